@@ -1,0 +1,127 @@
+VERSION = 0.1.0
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/rc-tools
+BASHDIR ?= $(DATADIR)/bash-completion/completions
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
+
+CFLAGS ?= -O2
+INSTALL ?= install
+PKG_CONFIG ?= pkg-config
+BATS ?= bats
+BUILD ?= build
+
+# Debian 12 has no libjq.pc.  -isystem, because jv.h does not pass our warnings.
+ifndef JQ_LIBS
+JQ_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libjq 2>/dev/null))
+JQ_LIBS := $(shell $(PKG_CONFIG) --libs libjq 2>/dev/null || echo -ljq)
+endif
+
+# Tables leave out the columns that are zero, hence the one exception.
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef -Wcast-qual \
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
+RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSION)"' -Ilib \
+	$(JQ_CFLAGS) $(WARNINGS)
+
+COMMANDS = $(notdir $(wildcard cmd/*))
+PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+LIBRARY = $(BUILD)/librc.a
+SOURCES = $(wildcard lib/*.c cmd/*/*.c tests/*/*.c)
+HEADERS = $(wildcard lib/*.h cmd/*/*.h tests/*/*.h)
+PAGES = $(wildcard man/*.[1-8])
+EXAMPLES = $(wildcard man/examples/*)
+SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)$$' .ci man/examples tests --exclude-dir=data) \
+	$(wildcard tests/*.bash tests/*/*.bash completions/bash/*)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(LDLIBS)
+with_programs = RC_BUILD='$(abspath $(BUILD))'
+
+all: $(PROGRAMS)
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(RC_CFLAGS) -MMD -MP $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(LIBRARY): $(call objects,lib/*.c)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+.SECONDEXPANSION:
+$(PROGRAMS): $(BUILD)/%: $$(call objects,cmd/$$*/*.c) $(LIBRARY)
+	$(link)
+
+$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(link)
+
+-include $(SOURCES:%.c=$(BUILD)/obj/%.d)
+
+deps:
+	@CC='$(CC)' CPPFLAGS='$(JQ_CFLAGS) $(CPPFLAGS)' .ci/deps
+
+# "make -j deps check" must not compile before the packages are there.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+$(call objects,$(SOURCES)): | deps
+endif
+
+demo: all
+	@PATH='$(abspath $(BUILD))':"$$PATH" man/examples/demo
+
+check: all $(UNIT_TESTS)
+	$(with_programs) $(BATS) $(BATSFLAGS) tests
+
+check-live: all
+	$(with_programs) tests/live/run $(BATSFLAGS)
+
+lint: lint-format lint-tidy lint-shell lint-man
+
+lint-format:
+	clang-format --dry-run --Werror $(SOURCES) $(HEADERS)
+
+lint-tidy: $(SOURCES:%=tidy/%)
+tidy/%:
+	clang-tidy --quiet $* -- $(RC_CFLAGS) $(CPPFLAGS)
+
+lint-shell:
+	shellcheck -x $(SCRIPTS)
+
+lint-man:
+	mandoc -Tlint -Wwarning $(PAGES)
+
+# Every installed file, as mode:source:destination.
+MANIFEST = $(foreach c,$(COMMANDS),755:$(BUILD)/$c:'$(DESTDIR)$(BINDIR)/$c' \
+		644:completions/bash/$c:'$(DESTDIR)$(BASHDIR)/$c' \
+		644:completions/zsh/_$c:'$(DESTDIR)$(ZSHDIR)/_$c' \
+		644:completions/fish/$c.fish:'$(DESTDIR)$(FISHDIR)/$c.fish') \
+	$(foreach p,$(PAGES),644:$p:'$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $p))/$(notdir $p)') \
+	$(foreach e,$(EXAMPLES),$(if $(suffix $e),644,755):$e:'$(DESTDIR)$(DOCDIR)/$(e:man/%=%)') \
+	644:README.md:'$(DESTDIR)$(DOCDIR)/README.md'
+
+install: all
+	@set -e; for entry in $(MANIFEST); do \
+		paths=$${entry#*:}; to=$${paths#*:}; echo "install $$to"; \
+		(umask 022; mkdir -p "$${to%/*}"); $(INSTALL) -m "$${entry%%:*}" "$${paths%%:*}" "$$to"; \
+	done
+
+uninstall:
+	@set -e; for entry in $(MANIFEST); do rm -f "$${entry#*:*:}"; done
+	@rmdir '$(DESTDIR)$(DOCDIR)/examples' '$(DESTDIR)$(DOCDIR)' 2>/dev/null || true
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/rc-tools-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform='s,^,rc-tools-$(VERSION)/,S' \
+		Makefile README.md cmd lib man tests completions .ci .clang-format .clang-tidy .shellcheckrc
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: all deps demo check check-live lint lint-format lint-tidy lint-shell lint-man \
+	install uninstall dist clean
+.DELETE_ON_ERROR:

@@ -1,0 +1,48 @@
+/* Writing JSON ourselves: libjq 1.6 would print 10^16 as 1e+16, and take twice as long. */
+#include "json.h"
+
+void rc_put_json_string(struct rc_buf *out, const char *text)
+{
+	rc_put_char(out, '"');
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+		if (*c == '"' || *c == '\\')
+			rc_put_format(out, "\\%c", *c);
+		else if (*c == '\n')
+			rc_put(out, "\\n");
+		else if (*c == '\t')
+			rc_put(out, "\\t");
+		else if (*c < ' ' || *c == 0x7F)
+			rc_put_format(out, "\\u%04x", *c);
+		else if (*c == 0xC2 && c[1] >= 0x80 && c[1] <= 0x9F) /* these steer terminals too */
+			rc_put_format(out, "\\u%04x", *++c);
+		else
+			rc_put_char(out, (char)*c);
+	}
+	rc_put_char(out, '"');
+}
+
+void rc_put_json_number(struct rc_buf *out, int64_t number)
+{
+	bool quoted = number > RC_JSON_MAX_EXACT;
+
+	if (quoted)
+		rc_put_char(out, '"');
+	rc_put_number(out, number);
+	if (quoted)
+		rc_put_char(out, '"');
+}
+
+void rc_put_json_comma(struct rc_buf *out)
+{
+	char last = out->data[out->len - 1];
+
+	if (last != '{' && last != '[')
+		rc_put_char(out, ',');
+}
+
+void rc_put_json_key(struct rc_buf *out, const char *key)
+{
+	rc_put_json_comma(out);
+	rc_put_json_string(out, key);
+	rc_put_char(out, ':');
+}

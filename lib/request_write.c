@@ -1,0 +1,91 @@
+/* Requests as our own JSON: plain bytes and seconds, in the order of the field table. */
+#include "request.h"
+#include "units.h"
+
+static void put_list(struct rc_buf *out, const struct rc_list *list, bool with_counts)
+{
+	rc_put_char(out, with_counts ? '{' : '[');
+	for (size_t i = 0; i < list->len; i++) {
+		rc_put_json_comma(out);
+		rc_put_json_string(out, list->items[i].text);
+		if (with_counts) {
+			rc_put_char(out, ':');
+			rc_put_json_number(out, list->items[i].number);
+		}
+	}
+	rc_put_char(out, with_counts ? '}' : ']');
+}
+
+static void put_value(struct rc_buf *out, const struct rc_value *value, enum rc_kind kind)
+{
+	if (value->state == RC_EXPR) {
+		rc_put(out, "{\"expr\":");
+		rc_put_json_string(out, value->text);
+		rc_put_char(out, '}');
+	} else if (value->state == RC_WORD || kind == RC_TEXT) {
+		rc_put_json_string(out, value->text);
+	} else if (kind == RC_FLAG) {
+		rc_put(out, value->state == RC_FALSE ? "false" : "true");
+	} else if (kind == RC_NAMES || kind == RC_TALLY) {
+		put_list(out, value->list, kind == RC_TALLY);
+	} else {
+		rc_put_json_number(out, value->number);
+	}
+}
+
+static void put_extra(struct rc_buf *out, const struct rc_list extra[RC_SCHEDULER_COUNT])
+{
+	if (!extra[RC_SBATCH].len && !extra[RC_CONDOR].len)
+		return;
+	rc_put_json_key(out, "extra");
+	rc_put_char(out, '{');
+	for (enum rc_scheduler scheduler = 0; scheduler < RC_SCHEDULER_COUNT; scheduler++) {
+		if (extra[scheduler].len) {
+			rc_put_json_key(out, rc_scheduler_names[scheduler]);
+			put_list(out, &extra[scheduler], false);
+		}
+	}
+	rc_put_char(out, '}');
+}
+
+static void put_request(struct rc_buf *out, const struct rc_request *request)
+{
+	rc_put_char(out, '{');
+	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++) {
+		if (request->at[field].state != RC_ABSENT) {
+			rc_put_json_key(out, rc_fields[field].name);
+			put_value(out, &request->at[field], rc_fields[field].kind);
+		}
+	}
+	put_extra(out, request->extra);
+	if (request->components) {
+		rc_put_json_key(out, "components");
+		rc_put_char(out, '[');
+		for (size_t i = 0; i < request->component_count; i++) {
+			rc_put_json_comma(out);
+			put_request(out, &request->components[i]);
+		}
+		rc_put_char(out, ']');
+	}
+	rc_put_char(out, '}');
+}
+
+bool rc_request_write(struct rc_buf *out, const struct rc_request *request, struct rc_error *err)
+{
+	size_t start = out->len;
+
+	if (request->refused) {
+		rc_put(out, "{\"refused\":");
+		rc_put_json_string(out, request->refused);
+		rc_put_char(out, '}');
+	} else {
+		put_request(out, request);
+	}
+	if (out->len - start >= RC_MAX_RECORD_MIB * RC_MIB) {
+		out->len = start;
+		rc_error_set(err, "the request is larger than %d MiB", RC_MAX_RECORD_MIB);
+		return rc_at(err, request->place);
+	}
+	rc_put_char(out, '\n');
+	return true;
+}

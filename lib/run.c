@@ -1,0 +1,123 @@
+#include "run.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "text.h"
+
+enum { FLUSH_BYTES = 32768 };
+
+bool rc_write_all(int fd, const char *bytes, size_t len)
+{
+	while (len > 0) {
+		ssize_t written = write(fd, bytes, len);
+
+		if (written >= 0) {
+			bytes += written;
+			len -= (size_t)written;
+		} else if (errno == EAGAIN) { /* the caller left the pipe non-blocking */
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		} else if (errno != EINTR) {
+			return false;
+		}
+	}
+	return true;
+}
+
+/* One write, so that the messages of a pipeline's commands do not interleave. */
+static void log_line(const struct rc_run *run, const char *label, const struct rc_error *err)
+{
+	struct rc_buf line = { 0 };
+
+	rc_put_format(&line, "%s: ", run->program);
+	if (err->place.file) {
+		rc_put_printable(&line, err->place.file);
+		if (err->place.line)
+			rc_put_format(&line, ":%ld", err->place.line);
+		rc_put(&line, ": ");
+	}
+	rc_put(&line, label);
+	if (err->field[0]) {
+		rc_put_printable(&line, err->field);
+		rc_put(&line, ": ");
+	}
+	rc_put_printable(&line, err->text);
+	rc_put_char(&line, '\n');
+	rc_write_all(run->log_fd, line.data, line.len);
+	rc_buf_free(&line);
+}
+
+void rc_raise(struct rc_run *run, enum rc_status status)
+{
+	if (run->status < status)
+		run->status = status;
+}
+
+void rc_flush(struct rc_run *run)
+{
+	struct rc_error err;
+
+	if (!rc_write_all(run->out_fd, run->out.data, run->out.len)) {
+		rc_error_set(&err, "cannot write the output: %s", strerror(errno));
+		log_line(run, "", &err);
+		rc_raise(run, RC_BAD_INPUT);
+		run->stopped = true;
+	}
+	run->out.len = 0;
+}
+
+void rc_end_record(struct rc_run *run)
+{
+	rc_arena_free(&run->arena);
+	run->lossy = false;
+	if (run->out.len >= FLUSH_BYTES)
+		rc_flush(run);
+}
+
+void rc_report(struct rc_run *run, enum rc_status status, const struct rc_error *err)
+{
+	rc_flush(run);
+	log_line(run, status == RC_REFUSED ? "refused: " : "", err);
+	rc_raise(run, status);
+	if (status > RC_REFUSED && !run->keep_going)
+		run->stopped = true;
+}
+
+RC_PRINTF(3, 0)
+static struct rc_error compose(struct rc_place place, const char *field, const char *format,
+			       va_list args)
+{
+	struct rc_error err = { .place = place };
+
+	vsnprintf(err.text, sizeof err.text, format, args);
+	if (field)
+		rc_error_within(&err, "%s", field);
+	return err;
+}
+
+void rc_warn(struct rc_run *run, struct rc_place place, const char *field, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	struct rc_error err = compose(place, field, format, args);
+	va_end(args);
+	log_line(run, "warning: ", &err);
+}
+
+void rc_lose(struct rc_run *run, struct rc_place place, const char *field, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	struct rc_error err = compose(place, field, format, args);
+	va_end(args);
+	run->lossy = true;
+	if (run->strict)
+		rc_report(run, RC_REFUSED, &err);
+	else
+		log_line(run, "warning: ", &err);
+}
