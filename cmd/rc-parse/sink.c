@@ -1,0 +1,87 @@
+#include "sink.h"
+
+#include <inttypes.h>
+
+#include "shape.h"
+#include "units.h"
+
+/* The share of each task's reserve that falls to one unit of the field: a CPU or a GPU. */
+static bool share_of_reserve(const struct rc_request *request, enum rc_field field, int64_t *bytes,
+			     struct rc_error *err)
+{
+	struct rc_shape shape;
+	int64_t tasks = 1, units = 1;
+
+	if (field == RC_RAM || field == RC_RAM_PER_NODE)
+		return true;
+	if (!rc_shape_of(request, &shape, err))
+		return false;
+	if (field == RC_RAM_PER_CPU) {
+		units = rc_max(1, shape.task_cpus);
+	} else if (rc_number(request, RC_GPUS_PER_TASK)) {
+		units = rc_number(request, RC_GPUS_PER_TASK);
+	} else if (shape.tasks_per_node && shape.node_gpus) {
+		tasks = shape.tasks_per_node;
+		units = shape.node_gpus;
+	} else if (shape.tasks && shape.gpus) {
+		tasks = shape.tasks;
+		units = shape.gpus;
+	} else {
+		return rc_fail(err, "--reserve-ram needs to know how many tasks share a GPU");
+	}
+	if (!rc_multiply(*bytes, tasks, bytes, err))
+		return false;
+	*bytes = rc_divide_up(*bytes, units);
+	return true;
+}
+
+static bool add_reserve(struct rc_arena *arena, struct rc_request *request, int64_t bytes,
+			struct rc_error *err)
+{
+	enum rc_field field = rc_memory_field(request);
+
+	if (field == RC_NO_FIELD || request->at[field].state == RC_WORD)
+		return true;
+
+	struct rc_value *ram = &request->at[field];
+	if (!share_of_reserve(request, field, &bytes, err) ||
+	    (ram->state == RC_GIVEN && !rc_add(ram->number, bytes, &ram->number, err)))
+		return rc_blame(err, "%s", rc_fields[field].name);
+	if (ram->state == RC_EXPR) /* HTCondor's expressions count memory in MiB */
+		ram->text =
+			rc_format(arena, "(%s) + %" PRId64, ram->text, rc_divide_up(bytes, RC_MIB));
+	return true;
+}
+
+static bool write_request(struct sink *sink, struct rc_request *request, struct rc_error *err)
+{
+	size_t count;
+	struct rc_request *parts = rc_parts(request, &count);
+
+	if (request->refused)
+		rc_raise(sink->run, RC_REFUSED);
+	for (size_t i = 0; sink->reserve_bytes && i < count; i++)
+		if (!add_reserve(&sink->run->arena, &parts[i], sink->reserve_bytes, err))
+			return rc_at(err, request->place);
+	return rc_request_write(&sink->run->out, request, err);
+}
+
+bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *err)
+{
+	if (sink->merging)
+		return merge(&sink->merger, request, err) || rc_at(err, request->place);
+	return write_request(sink, request, err);
+}
+
+void sink_close(struct sink *sink)
+{
+	struct merger *merger = &sink->merger;
+	struct rc_error err;
+
+	if (merger->count && !sink->run->stopped &&
+	    !((merger->request.refused ||
+	       rc_request_settle(&merger->arena, &merger->request, &err)) &&
+	      write_request(sink, &merger->request, &err)))
+		rc_report(sink->run, RC_BAD_INPUT, &err);
+	rc_arena_free(&merger->arena);
+}
