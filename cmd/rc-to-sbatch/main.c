@@ -1,0 +1,63 @@
+/* rc-to-sbatch: write requests as the arguments or directives of sbatch, or run it with them. */
+#include <unistd.h>
+
+#include "command.h"
+#include "writer.h"
+
+static struct {
+	int format, memory, gpu;
+	const char *script;
+	bool exec, strict, keep_going;
+} given = { .format = -1 };
+
+static const struct rc_option options[] = {
+	{ "format", FORMAT_NAMES, "shell words, NUL-ended words, #SBATCH lines or an array",
+	  .choice = &given.format },
+	{ "memory", MEMORY_MODES, "which memory option to write", .choice = &given.memory },
+	{ "gpu", GPU_MODES, "which GPU options to write", .choice = &given.gpu },
+	{ "script", "FILE", "write FILE with the request as its directives",
+	  .text = &given.script },
+	{ "exec", NULL, "run COMMAND once for each request", .flag = &given.exec },
+	{ "strict", NULL, "refuse a request rather than lose a part of it", .flag = &given.strict },
+	{ "keep-going", NULL, "go on after a bad record or a failed COMMAND",
+	  .flag = &given.keep_going },
+	{ NULL },
+};
+
+static void work(struct rc_run *run, const struct rc_operands *operands)
+{
+	struct rc_list files = operands->words;
+	struct writer writer = {
+		.format = given.script       ? SCRIPT
+			  : given.format < 0 ? LINE
+					     : (enum format)given.format,
+		.style = { (enum memory_mode)given.memory, (enum gpu_mode)given.gpu },
+	};
+
+	if (given.script && given.format >= 0 && given.format != SCRIPT)
+		rc_misuse(run, "--script writes a script, so it takes no other --format");
+	else if (given.exec && !given.script && given.format >= 0)
+		rc_misuse(run, "--exec passes arguments, so it takes no --format");
+	else if (given.exec)
+		exec_prepare(run, operands, &files, &writer.command);
+	writer.stdin_is_input = files.len == 0 || rc_list_find(&files, "-");
+	if (given.script && !run->stopped)
+		load_script(run, given.script, &writer);
+	run->strict = given.strict;
+	run->keep_going = given.keep_going;
+	rc_each_request(run, files, write_request, &writer);
+	writer_free(&writer);
+}
+
+int main(int argc, char *argv[])
+{
+	static const struct rc_command command = {
+		"rc-to-sbatch",
+		"[OPTION...] [FILE...]\n[OPTION...] [FILE...] --exec -- COMMAND [ARG...]",
+		"Write JSON resource requests as options for sbatch, never asking for less.",
+		options,
+		work,
+	};
+
+	return rc_main(&command, argc, argv, STDOUT_FILENO, STDERR_FILENO);
+}

@@ -1,0 +1,13 @@
+/* Words as #SBATCH lines, alone or in place of a script's own. */
+#ifndef SCRIPT_H
+#define SCRIPT_H
+
+#include "buffer.h"
+
+/* No word may hold a newline. */
+void put_directives(struct rc_buf *out, const struct rc_buf *words);
+
+/* The script must begin with "#!".  Its CRLF line breaks, which sbatch refuses, become LF. */
+void put_script(struct rc_buf *out, const char *script, const struct rc_buf *words);
+
+#endif

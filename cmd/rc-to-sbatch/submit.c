@@ -1,0 +1,91 @@
+/* --exec: hands a request to sbatch, or to whatever stands in for it. */
+#include <stdlib.h>
+
+#include "gres.h"
+#include "script.h"
+#include "words.h"
+#include "writer.h"
+
+/* Whether the request has something to say about what the option, with this value, would set. */
+static bool decides(const struct rc_request *request, const struct rc_sbatch_option *option,
+		    const char *value)
+{
+	if (option->field == RC_NO_FIELD)
+		return has_extra(request, option);
+
+	enum rc_group group = rc_fields[option->field].group;
+	bool about_gpus = group == RC_GPU_COUNTS || (rc_fields[option->field].kind == RC_TALLY &&
+						     value && strstr(value, "gpu"));
+	if (about_gpus && (rc_has_gpu_count(request) || rc_has_gpu_gres(request)))
+		return true;
+	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
+		if (rc_has(request, field) &&
+		    (field == option->field ||
+		     (group != RC_ALONE && rc_fields[field].group == group)))
+			return true;
+	return false;
+}
+
+static bool any_decides(const struct plan *plan, const struct rc_sbatch_option *option,
+			const char *value)
+{
+	for (size_t part = 0; part < plan->count; part++)
+		if (decides(&plan->parts[part], option, value))
+			return true;
+	return false;
+}
+
+/* SBATCH_* overrides a script and adds to a command line.  It may fill gaps, but change nothing. */
+static struct rc_list overriding_variables(const struct plan *plan)
+{
+	struct rc_list names = { 0 };
+
+	for (const struct rc_sbatch_option *option = rc_sbatch_options; option->name; option++) {
+		const char *value = option->variable ? getenv(option->variable) : NULL;
+
+		if (value && any_decides(plan, option, value))
+			rc_list_add(&plan->run->arena, &names, option->variable, 0);
+	}
+	if (any_decides(plan, rc_sbatch_option("hint"), NULL))
+		rc_list_add(&plan->run->arena, &names, "SLURM_HINT", 0);
+	return names;
+}
+
+/* What follows the generated arguments belongs to the last component, and reaches the others only
+ * as far as they inherit it. */
+static bool check_job_wide(const struct plan *plan, struct rc_list command, struct rc_error *err)
+{
+	struct rc_sbatch_cursor cursor = { .words = command, .next = 1 };
+	struct rc_sbatch_arg arg;
+	struct rc_error ignored; /* the command need not be sbatch */
+
+	while (rc_sbatch_more(&cursor) && rc_sbatch_next(&cursor, &arg, &ignored))
+		if (arg.option && !(arg.option->traits & RC_JOB_WIDE) &&
+		    (!(arg.option->traits & RC_CARRIED) ||
+		     any_decides(plan, arg.option, arg.value)))
+			return rc_fail(
+				err,
+				"--%s would reach only the last component (put it in the request)",
+				arg.option->name);
+	return true;
+}
+
+bool submit(struct writer *writer, const struct plan *plan, struct rc_error *err)
+{
+	struct exec exec = { .command = writer->command,
+			     .unset = overriding_variables(plan),
+			     .keep_stdin = !writer->stdin_is_input };
+
+	if (writer->script.len) {
+		writer->text.len = 0;
+		put_script(&writer->text, writer->script.data, &writer->words);
+		exec.input = &writer->text;
+	} else {
+		if (plan->count > 1 && !check_job_wide(plan, writer->command, err))
+			return false;
+		for (const char *word = NULL; next_word(&writer->words, &word);)
+			rc_list_add(&plan->run->arena, &exec.arguments, word, 0);
+	}
+	exec_run(plan->run, &exec, plan->place);
+	return true;
+}

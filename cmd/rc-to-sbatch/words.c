@@ -1,0 +1,191 @@
+#include "words.h"
+
+#include <inttypes.h>
+
+#include "gres.h"
+#include "units.h"
+
+static void put_name(struct rc_buf *words, const struct rc_sbatch_option *option)
+{
+	rc_put(words, "--");
+	rc_put(words, option->name);
+	rc_put_char(words, '=');
+}
+
+/* With every field, since "1:00" and "7-00" are so easily misread. */
+static void put_time(struct rc_buf *words, int64_t seconds)
+{
+	int64_t minutes = rc_divide_up(seconds, RC_MINUTE), hours = minutes / 60;
+
+	rc_put_format(words, "%" PRId64 "-%02d:%02d:00", hours / 24, (int)(hours % 24),
+		      (int)(minutes % 60));
+}
+
+static void put_list(struct rc_buf *words, const struct rc_list *list, bool with_counts)
+{
+	for (size_t i = 0; i < list->len; i++) {
+		rc_put_format(words, "%s%s", i ? "," : "", list->items[i].text);
+		if (with_counts)
+			rc_put_format(words, ":%" PRId64, list->items[i].number);
+	}
+}
+
+static void put_value(struct rc_buf *words, const struct rc_value *value, enum rc_kind kind)
+{
+	bool is_word = value->state == RC_WORD;
+
+	if (kind == RC_SECONDS) {
+		if (is_word)
+			rc_put(words, "UNLIMITED");
+		else
+			put_time(words, value->number);
+	} else if (kind == RC_TEXT || kind == RC_FLAG) {
+		rc_put(words, value->text);
+	} else if (kind == RC_NAMES || kind == RC_TALLY) {
+		put_list(words, value->list, kind == RC_TALLY);
+	} else if (is_word) { /* all memory, or no special cores */
+		rc_put_char(words, '0');
+	} else if (kind ==
+		   RC_BYTES) { /* with the suffix, as a site may make gigabytes the default */
+		rc_put_number(words, rc_divide_up(value->number, RC_MIB));
+		rc_put_char(words, 'M');
+	} else {
+		rc_put_number(words, value->number);
+	}
+}
+
+static void put_plain(struct rc_buf *words, const struct rc_sbatch_option *option,
+		      const struct rc_value *value)
+{
+	enum rc_kind kind = rc_fields[option->field].kind;
+
+	if (value->state == RC_FALSE && kind == RC_FLAG)
+		return;
+	put_name(words, option);
+	if (value->state == RC_GIVEN && kind == RC_FLAG)
+		words->len--; /* no "=" */
+	else if (value->state != RC_FALSE)
+		put_value(words, value, kind);
+	rc_put_char(words, '\0');
+}
+
+static void put_nodes(struct rc_buf *words, const struct rc_request *request)
+{
+	int64_t nodes = rc_max(1, rc_number(request, RC_NODES));
+
+	if (!rc_has(request, RC_NODES) && !rc_has(request, RC_MAX_NODES))
+		return;
+	rc_put(words, "--nodes=");
+	if (rc_has(request, RC_NODE_COUNTS))
+		rc_put(words, rc_text(request, RC_NODE_COUNTS));
+	else if (rc_number(request, RC_MAX_NODES) > nodes)
+		rc_put_format(words, "%" PRId64 "-%" PRId64, nodes,
+			      rc_number(request, RC_MAX_NODES));
+	else
+		rc_put_number(words, nodes);
+	rc_put_char(words, '\0');
+}
+
+/* Begins the next entry of a list option, and the option itself if this is its first. */
+static void begin_entry(struct rc_buf *words, size_t start, const char *option)
+{
+	if (words->len == start)
+		rc_put_format(words, "--%s=", option);
+	else
+		rc_put_char(words, ',');
+}
+
+static void end_list(struct rc_buf *words, size_t start)
+{
+	if (words->len > start)
+		rc_put_char(words, '\0');
+}
+
+/* --gpus and its kin: [type:]count,... */
+static void put_gpus(struct rc_buf *words, const struct rc_request *request, enum rc_scope scope)
+{
+	const char *option = rc_sbatch_option_for(rc_scopes[scope].gpus)->name;
+	const char *type = rc_text(request, RC_GPU_TYPE);
+	struct rc_list tally = rc_items(request, rc_scopes[scope].tally);
+	size_t start = words->len;
+
+	if (rc_has(request, rc_scopes[scope].gpus)) {
+		begin_entry(words, start, option);
+		rc_put_format(words, "%s%s%" PRId64, type ? type : "", type ? ":" : "",
+			      rc_number(request, rc_scopes[scope].gpus));
+	}
+	/* A mix of types, which --gres and --tres-per-task hold for their scopes. */
+	for (size_t i = 0; (scope == RC_PER_JOB || scope == RC_PER_SOCKET) && i < tally.len; i++) {
+		if ((type = rc_gpu_type(tally.items[i].text))) {
+			begin_entry(words, start, option);
+			rc_put_format(words, "%s%s%" PRId64, type, *type ? ":" : "",
+				      tally.items[i].number);
+		}
+	}
+	end_list(words, start);
+}
+
+static void put_entries(struct rc_buf *words, size_t start, const char *option, const char *prefix,
+			struct rc_list tally)
+{
+	for (size_t i = 0; i < tally.len; i++) {
+		begin_entry(words, start, option);
+		rc_put_format(words, "%s%s:%" PRId64, prefix, tally.items[i].text,
+			      tally.items[i].number);
+	}
+}
+
+/* A second --gres would replace the first, so GPUs per node share one with the other resources. */
+static void put_resources(struct rc_buf *words, const struct rc_request *request,
+			  enum gpu_mode mode)
+{
+	const char *type = rc_text(request, RC_GPU_TYPE);
+
+	for (enum rc_scope scope = 0; scope < RC_SCOPE_COUNT; scope++)
+		if ((scope != RC_PER_NODE || mode == GPU_GPUS) &&
+		    (rc_has(request, rc_scopes[scope].gpus) ||
+		     rc_has(request, rc_scopes[scope].tally)))
+			put_gpus(words, request, scope);
+
+	size_t start = words->len;
+	if (mode != GPU_GPUS && rc_has(request, RC_GPUS_PER_NODE))
+		rc_put_format(words, "--gres=gpu:%s%s%" PRId64, type ? type : "", type ? ":" : "",
+			      rc_number(request, RC_GPUS_PER_NODE));
+	put_entries(words, start, "gres", "", rc_items(request, RC_GRES));
+	end_list(words, start);
+
+	start = words->len;
+	put_entries(words, start, "tres-per-task", "gres/", rc_items(request, RC_GRES_PER_TASK));
+	put_entries(words, start, "tres-per-task", "license/",
+		    rc_items(request, RC_LICENSES_PER_TASK));
+	end_list(words, start);
+}
+
+static void put_component(struct rc_buf *words, const struct rc_request *request,
+			  enum gpu_mode mode)
+{
+	const struct rc_list *extra = &request->extra[RC_SBATCH];
+
+	for (const struct rc_sbatch_option *option = rc_sbatch_options;
+	     option->field != RC_NO_FIELD; option++) {
+		if (!(option->traits & RC_OWN_SYNTAX)) {
+			if (request->at[option->field].state != RC_ABSENT)
+				put_plain(words, option, &request->at[option->field]);
+		} else if (option->field == RC_NODES) {
+			put_nodes(words, request);
+		} else if (option->field == RC_GRES) {
+			put_resources(words, request, mode);
+		}
+	}
+	for (size_t i = 0; i < extra->len; i++)
+		rc_put_bytes(words, extra->items[i].text, strlen(extra->items[i].text) + 1);
+}
+
+void put_words(struct rc_buf *words, const struct plan *plan)
+{
+	for (size_t part = 0; part < plan->count; part++) {
+		if (part > 0)
+			rc_put_bytes(words, ":", sizeof ":");
+		put_component(words, &plan->parts[part], plan->style.gpu);
+	}
+}

@@ -1,0 +1,169 @@
+#include "writer.h"
+
+#include "sbatch_script.h"
+#include "script.h"
+#include "text.h"
+#include "words.h"
+
+static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
+{
+	struct writer *writer = data;
+	bool crlf = false;
+
+	if (!rc_input_rest(in, err))
+		return false;
+	if (!rc_after(in->window, "#!"))
+		return rc_fail(err, "a batch script must begin with #!, as in #!/bin/sh") ||
+		       rc_at(err, in->place);
+	for (struct rc_script_line line = { .next = in->window }; rc_script_next(&line);) {
+		writer->script_is_foreign |= line.kind == RC_LINE_PBS || line.kind == RC_LINE_BSUB;
+		crlf |= line.crlf;
+	}
+	if (crlf || in->had_bom)
+		rc_warn(in->run, (struct rc_place){ in->place.file, 0 }, NULL,
+			"written without its %s, which sbatch refuses",
+			crlf ? "CRLF line breaks" : "byte-order mark");
+	/* sbatch sets this variable for --gpus-per-node, but not for --gres. */
+	if (writer->style.gpu == GPU_AUTO && strstr(in->window, "SLURM_GPUS_PER_NODE"))
+		writer->style.gpu = GPU_GPUS;
+	rc_put_bytes(&writer->script, in->window, in->len + 1);
+	return true;
+}
+
+void load_script(struct rc_run *run, const char *name, struct writer *writer)
+{
+	if (strcmp(name, "-") == 0 && writer->stdin_is_input)
+		rc_misuse(run, "the script and the requests cannot both come from stdin");
+	rc_each_input(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, read_script,
+		      writer);
+}
+
+void writer_free(struct writer *writer)
+{
+	rc_buf_free(&writer->script);
+	rc_buf_free(&writer->words);
+	rc_buf_free(&writer->text);
+}
+
+static bool is_plain_in_shell(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || rc_is_digit(c) ||
+	       strchr("-=_,:./@%+", c);
+}
+
+static void put_shell_word(struct rc_buf *out, const char *word)
+{
+	size_t plain = 0, name = strcspn(word, "=") + 1;
+
+	while (word[plain] && is_plain_in_shell(word[plain]))
+		plain++;
+	if (!word[plain]) {
+		rc_put_bytes(out, word, plain);
+		return;
+	}
+	rc_put_bytes(out, word, name <= plain ? name : 0);
+	rc_put_char(out, '\'');
+	for (word += name <= plain ? name : 0; *word; word++) {
+		if (*word == '\'')
+			rc_put(out, "'\\'");
+		rc_put_char(out, *word);
+	}
+	rc_put_char(out, '\'');
+}
+
+static void put_line(struct rc_buf *out, const struct writer *writer)
+{
+	for (const char *word = NULL; next_word(&writer->words, &word);) {
+		if (word != writer->words.data)
+			rc_put_char(out, ' ');
+		put_shell_word(out, word);
+	}
+	rc_put_char(out, '\n');
+}
+
+/* The empty word stands between requests, not after each, so that one request suits xargs -0. */
+static void put_nul(struct rc_buf *out, const struct writer *writer)
+{
+	if (writer->written)
+		rc_put_char(out, '\0');
+	if (writer->words.len)
+		rc_put_bytes(out, writer->words.data, writer->words.len);
+}
+
+static void put_header(struct rc_buf *out, const struct writer *writer)
+{
+	if (writer->written)
+		rc_put_char(out, '\n');
+	if (writer->script.len)
+		put_script(out, writer->script.data, &writer->words);
+	else
+		put_directives(out, &writer->words);
+}
+
+static void put_json(struct rc_buf *out, const struct writer *writer)
+{
+	rc_put_char(out, '[');
+	for (const char *word = NULL; next_word(&writer->words, &word);) {
+		rc_put_json_comma(out);
+		rc_put_json_string(out, word);
+	}
+	rc_put(out, "]\n");
+}
+
+static void (*const formats[])(struct rc_buf *, const struct writer *) = {
+	[LINE] = put_line,
+	[NUL] = put_nul,
+	[SCRIPT] = put_header,
+	[JSON] = put_json,
+};
+
+static bool fits_on_lines(const struct writer *writer, struct rc_error *err)
+{
+	if (writer->format != SCRIPT && (writer->format != LINE || writer->command.len))
+		return true;
+	for (const char *word = NULL; next_word(&writer->words, &word);)
+		if (strchr(word, '\n'))
+			return rc_refuse(err, RC_QUOTED " holds a newline, which %s", word,
+					 writer->format == SCRIPT
+						 ? "a directive cannot"
+						 : "one line cannot (try --format=nul or --exec)");
+	return true;
+}
+
+/* #PBS lines override #SBATCH, wherever they stand; what they said is in the request by now. */
+static void ignore_foreign_lines(struct rc_arena *arena, struct rc_request *first)
+{
+	if (!rc_list_find(&first->extra[RC_SBATCH], "--ignore-pbs"))
+		rc_list_add(arena, &first->extra[RC_SBATCH], "--ignore-pbs", 0);
+}
+
+bool write_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
+{
+	struct writer *writer = data;
+	struct plan plan = { run, writer->style, request->place };
+
+	if (request->refused)
+		return rc_refuse(err, "%s", request->refused);
+	plan.style.in_script = writer->format == SCRIPT;
+	plan.parts = rc_parts(request, &plan.count);
+	for (size_t part = 0; rc_has(request, RC_HOLD) && part < plan.count; part++)
+		rc_set_flag(&plan.parts[part], RC_HOLD);
+	if (writer->script_is_foreign)
+		ignore_foreign_lines(&run->arena, plan.parts);
+	if (!make_plan(&plan, err))
+		return false;
+	writer->words.len = 0;
+	put_words(&writer->words, &plan);
+	if (!fits_on_lines(writer, err))
+		return false;
+	if (writer->format == SCRIPT && writer->written && !writer->command.len)
+		rc_lose(run, request->place, NULL,
+			"a script holds one request, and this is another (try --exec)");
+	if (run->strict && run->lossy)
+		return true;
+	if (writer->command.len)
+		return submit(writer, &plan, err);
+	formats[writer->format](&run->out, writer);
+	writer->written++;
+	return true;
+}

@@ -1,0 +1,34 @@
+/* What becomes of each request: text in one of the formats, or a run of the command. */
+#ifndef WRITER_H
+#define WRITER_H
+
+#include "exec.h"
+#include "plan.h"
+
+#define FORMAT_NAMES "line|nul|script|json"
+enum format { LINE, NUL, SCRIPT, JSON };
+
+struct writer {
+	enum format format;
+	struct style style;
+	struct rc_list command; /* for --exec, or empty */
+	struct rc_buf script;   /* for --script, NUL-terminated, or empty */
+	bool script_is_foreign; /* it has #PBS or #BSUB lines */
+	bool stdin_is_input;
+	struct rc_buf words, text;
+	size_t written;
+};
+
+/* Reports an error, and stops the run, if the file cannot serve as a batch script. */
+void load_script(struct rc_run *run, const char *name, struct writer *writer);
+
+/* An rc_request_fn, with the writer as its data. */
+bool write_request(struct rc_run *run, struct rc_request *request, void *data,
+		   struct rc_error *err);
+
+void writer_free(struct writer *writer);
+
+/* Runs the writer's command for a request whose words are ready. */
+bool submit(struct writer *writer, const struct plan *plan, struct rc_error *err);
+
+#endif
