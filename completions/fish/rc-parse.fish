@@ -1,0 +1,6 @@
+complete -c rc-parse -l from -x -a 'auto json arvados sbatch sbatch-args' -d 'Format of the input'
+complete -c rc-parse -l merge -d 'Fold all requests into one'
+complete -c rc-parse -l reserve-ram -x -d 'Add memory to each task'
+complete -c rc-parse -l keep-going -d 'Skip a bad record'
+complete -c rc-parse -l help -d 'Show help'
+complete -c rc-parse -l version -d 'Show the version'
