@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Asking the lab's controller what it has recorded.
+
+teardown() {
+	cat "$SCRATCH/last-case" 2>/dev/null # shown if the test has failed
+	scancel --user=root
+	cd / && rm -rf "$SCRATCH"
+}
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+	local deadline=$((SECONDS + 120))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
+		sleep 0.2
+	done
+}
+
+# recorded JOB KEYS: the KEY=VALUE words of each component, a line each.  KEYS is a pattern.
+recorded() {
+	scontrol -o show job "$1" | while read -r line; do
+		tr ' ' '\n' <<<"$line" | grep -E "^($2)=" | grep -vE '=(\(null\))?$' | paste -sd ' '
+	done
+}
+
+in_state() {
+	[[ $(squeue -h -t all -j "$1" -o %T | sort -u) == "$2" ]]
+}
