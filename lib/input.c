@@ -126,6 +126,10 @@ bool rc_input_rest(struct rc_input *in, struct rc_error *err)
 			return fail_on_file(in, err->text, err);
 		}
 	} while (rc_input_more(in));
+
+	const char *cr = strchr(in->window, '\r');
+	if (cr && cr[1] && !strchr(in->window, '\n'))
+		return fail_on_file(in, "the lines end in CR alone (try tr '\\r' '\\n')", err);
 	return rc_input_sound(in, err);
 }
 

@@ -50,6 +50,7 @@ json() {
 	rejects 'runtime_constraints.ram: expected one amount' json '{"runtime_constraints":{"ram":[1,4]}}'
 	rejects 'runtime_constraints.vcpu: unknown' json '{"runtime_constraints":{"vcpu":1}}'
 	rejects 'gpu.device_count: -1 is negative' json '{"gpu":{"device_count":-1}}'
+	rejects 'mounts./a.kind: expected "tmp"' json '{"mounts":{"/a":{"kind":"tmp ","capacity":5}}}'
 	rejects 'belongs in' json '{"ram":5,"mounts":{}}'
 	rejects 'expected an object' json '{"runtime_constraints":5}'
 }

@@ -117,6 +117,7 @@ bytes() {
 	rejects 'expected a JSON object' json '[1]'
 	rejects 'expected a JSON object' json 12 --from=json
 	rejects 'cannot tell the format' json 'hello'
+	rejects 'no comment' json $'// mine\n{}'
 	rejects 'put rc-parse before' rc-to-sbatch <<<'#!/bin/sh'
 	rejects 'UTF-16' bytes '\377\376{\0}\0'
 	rejects 'UTF-16' bytes '{\0}\0'

@@ -58,6 +58,8 @@ parse() {
 @test "what is not text is an error" {
 	printf '#!/bin/sh\n\ntrue \0\n' >job.sh
 	rejects 'job.sh:3: a NUL' rc-parse job.sh
+	printf '#!/bin/sh\r#SBATCH -n2\r' >job.sh
+	rejects 'CR alone' rc-parse job.sh
 	rejects 'job.sh:2: --job-name: is not UTF-8' parse $'#SBATCH -J caf\351'
 	gives '{}' parse $'# caf\351'
 }

@@ -120,20 +120,27 @@ static bool read_scheduling(struct rc_run *run, jv parameters, struct rc_request
 	       rc_blame(err, "partitions");
 }
 
+static bool add_mount(jv mount, int64_t *bytes, struct rc_error *err)
+{
+	jv kind = rc_json_get(mount, "kind");
+	const char *name = rc_json_is(kind, JV_KIND_STRING) ? jv_string_value(kind) : "";
+	int64_t capacity;
+
+	if (!check_object(mount, NULL, err) ||
+	    !get_number(mount, "capacity", RC_BYTES, &capacity, err))
+		return false;
+	if (capacity && rc_choice("tmp|collection|file|json|text|git_tree", name) < 0)
+		return rc_json_unexpected(kind, "\"tmp\" beside a capacity", err) ||
+		       rc_blame(err, "kind");
+	return strcasecmp(name, "tmp") != 0 || rc_add(*bytes, capacity, bytes, err);
+}
+
 static bool sum_tmp_mounts(jv mounts, int64_t *bytes, struct rc_error *err)
 {
 	*bytes = 0;
-	for (struct rc_json_member m = { .object = mounts }; rc_json_next(&m);) {
-		jv kind = rc_json_get(m.value, "kind");
-		int64_t capacity;
-
-		if (!check_object(m.value, NULL, err) ||
-		    (rc_json_is(kind, JV_KIND_STRING) &&
-		     strcasecmp(jv_string_value(kind), "tmp") == 0 &&
-		     !(get_number(m.value, "capacity", RC_BYTES, &capacity, err) &&
-		       rc_add(*bytes, capacity, bytes, err))))
+	for (struct rc_json_member m = { .object = mounts }; rc_json_next(&m);)
+		if (!add_mount(m.value, bytes, err))
 			return rc_blame(err, "%s", m.key);
-	}
 	return check_object(mounts, NULL, err);
 }
 

@@ -62,8 +62,9 @@ static bool read_text(struct rc_input *in, const struct source *source, struct r
 	for (const struct reader *reader = readers; reader < readers + FORMATS; reader++)
 		if (reader->knows_text && reader->knows_text(in->window))
 			return reader->read_text(in, source->sink, err);
-	rc_error_set(err, "cannot tell the format: this is neither JSON nor a batch script "
-			  "(name it with --from)");
+	rc_error_set(err, "cannot tell the format (%s)",
+		     strstr(in->window, "\n{") ? "JSON can have no comment or other text before it"
+					       : "name it with --from");
 	return rc_at(err, (struct rc_place){ in->place.file, 0 });
 }
 
