@@ -1,7 +1,6 @@
 /* The field table, and the rules that hold between fields. */
 #include "request.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "gres.h"
@@ -111,11 +110,8 @@ bool rc_set_word(struct rc_arena *arena, struct rc_request *request, enum rc_fie
 {
 	if (rc_choice(rc_fields[field].words, word) < 0)
 		return false;
-
-	char *lower = rc_copy(arena, word, strlen(word));
-	for (char *c = lower; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	request->at[field] = (struct rc_value){ RC_WORD, .text = lower };
+	request->at[field].state = RC_WORD;
+	request->at[field].text = rc_lower(rc_copy(arena, word, strlen(word)));
 	return true;
 }
 

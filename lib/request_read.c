@@ -203,7 +203,7 @@ static bool read_extra(struct rc_arena *arena, jv value, struct rc_request *requ
 		if (!is_absent(m.value) &&
 		    !(read_strings(arena, m.value, extra, err) &&
 		      (scheduler == RC_SBATCH ? rc_sbatch_check_extra(*extra, err)
-					      : rc_submit_check_extra(*extra, err))))
+					      : rc_submit_check_extra(arena, *extra, err))))
 			return rc_blame(err, "%s", m.key);
 	}
 	return true;

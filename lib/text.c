@@ -13,6 +13,22 @@ const char *rc_skip_spaces(const char *text)
 	return text;
 }
 
+char *rc_trimmed(struct rc_arena *arena, const char *text, size_t len)
+{
+	for (; len && rc_is_space(*text); len--)
+		text++;
+	while (len && rc_is_space(text[len - 1]))
+		len--;
+	return rc_copy(arena, text, len);
+}
+
+char *rc_lower(char *text)
+{
+	for (char *c = text; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return text;
+}
+
 const char *rc_after(const char *text, const char *prefix)
 {
 	size_t len = strlen(prefix);

@@ -5,10 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "alloc.h"
 #include "buffer.h"
 
 #define RC_BOM "\xEF\xBB\xBF"
 #define RC_SPACES " \t\n\v\f\r"
+#define RC_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define RC_DIGITS "0123456789"
 
 static inline bool rc_is_digit(char c)
@@ -22,6 +24,12 @@ static inline bool rc_is_space(char c)
 }
 
 const char *rc_skip_spaces(const char *text);
+
+/* A copy of the first len bytes, without the white space at either end. */
+char *rc_trimmed(struct rc_arena *arena, const char *text, size_t len);
+
+/* Changes the text, and returns it. */
+char *rc_lower(char *text);
 
 /* What follows the prefix, or NULL if text does not begin with it. */
 const char *rc_after(const char *text, const char *prefix);

@@ -1,44 +1,16 @@
 /* Arvados: bare runtime_constraints, or a container record.  Throughout, 0 means unset. */
 #include <strings.h>
 
-#include "formats.h"
+#include "dialect.h"
 #include "text.h"
-#include "units.h"
 
 #define CONSTRAINTS "ram|vcpus|keep_cache_ram|keep_cache_disk|API|gpu|cuda"
 #define RECORD_KEYS "runtime_constraints|scheduling_parameters|mounts|container_image|uuid"
-
-static bool has_any(jv object, const char *keys)
-{
-	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);)
-		if (rc_choice(keys, m.key) >= 0)
-			return true;
-	return false;
-}
 
 bool is_arvados(jv record)
 {
 	return has_any(record, RECORD_KEYS "|keep_cache_ram|keep_cache_disk|API|cuda") ||
 	       rc_json_is(rc_json_get(record, "gpu"), JV_KIND_OBJECT);
-}
-
-/* Null passes for an empty object.  With keys given, no others may be there. */
-static bool check_object(jv value, const char *keys, struct rc_error *err)
-{
-	unsigned seen = 0;
-
-	if (!rc_json_is(value, JV_KIND_OBJECT) && !rc_json_is(value, JV_KIND_NULL))
-		return rc_json_unexpected(value, "an object", err);
-	for (struct rc_json_member m = { .object = value }; keys && rc_json_next(&m);) {
-		int key = rc_choice(keys, m.key);
-
-		if (key < 0)
-			return rc_fail_in(err, m.key, "unknown to Arvados here (it has %s)", keys);
-		if (seen >> key & 1)
-			return rc_fail_in(err, m.key, "is given twice");
-		seen |= 1U << key;
-	}
-	return true;
 }
 
 /* Arvados has only plain amounts, which are spelled like ours. */
@@ -51,8 +23,7 @@ static bool get_number(jv object, const char *key, enum rc_kind kind, int64_t *n
 
 static bool is_stated(jv value)
 {
-	return rc_json_is(value, JV_KIND_STRING) ? *jv_string_value(value)
-						 : rc_json_length(value) > 0;
+	return *string_of(value) || rc_json_length(value) > 0;
 }
 
 static bool read_devices(struct rc_run *run, jv devices, const char *keys,
@@ -123,7 +94,7 @@ static bool read_scheduling(struct rc_run *run, jv parameters, struct rc_request
 static bool add_mount(jv mount, int64_t *bytes, struct rc_error *err)
 {
 	jv kind = rc_json_get(mount, "kind");
-	const char *name = rc_json_is(kind, JV_KIND_STRING) ? jv_string_value(kind) : "";
+	const char *name = string_of(kind);
 	int64_t capacity;
 
 	if (!check_object(mount, NULL, err) ||
@@ -151,7 +122,7 @@ static bool sum_tmp_mounts(jv mounts, int64_t *bytes, struct rc_error *err)
 static bool estimate_image(jv image, int64_t *bytes, struct rc_error *err)
 {
 	enum { HASH_DIGITS = 32, MANIFEST_BYTES = 80, BYTES_PER_BLOCK = 42 };
-	const char *name = rc_json_is(image, JV_KIND_STRING) ? jv_string_value(image) : "";
+	const char *name = string_of(image);
 	int64_t length;
 
 	*bytes = 0;

@@ -1,17 +1,29 @@
 /* Tells the format of an input by its content, and hands the input to that format's reader. */
 #include "formats.h"
 
+#include "command.h"
+#include "dialect.h"
 #include "sbatch.h"
+#include "submit.h"
+#include "text.h"
 
-/* A format is either JSON, read a record at a time, or text, read whole. */
+/* A format is JSON, read a record at a time; or text, read whole; or a command line. */
 static const struct reader {
 	bool (*knows_record)(jv record);
 	bool (*read_record)(struct rc_run *, jv record, struct rc_request *, struct rc_error *);
 	bool (*knows_text)(const char *text);
 	bool (*read_text)(struct rc_input *, struct sink *, struct rc_error *);
+	bool (*read_args)(struct rc_list words, struct sink *, struct rc_error *);
+	bool (*locate)(struct rc_run *, struct rc_list words, struct operand *, struct rc_error *);
 } readers[FORMATS] = {
-	[FORMAT_ARVADOS] = { is_arvados, read_arvados },
-	[FORMAT_SBATCH] = { .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
+	[ARVADOS] = { is_arvados, read_arvados },
+	[CWL] = { is_cwl, read_cwl },
+	[K8S] = { is_k8s, read_k8s },
+	[WDL] = { is_wdl, read_wdl },
+	[SBATCH] = { .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
+	[SUBMIT] = { .knows_text = is_submit_file, .read_text = read_submit_file },
+	[SBATCH_ARGS] = { .read_args = read_sbatch_args, .locate = locate_script },
+	[SUBMIT_ARGS] = { .read_args = read_submit_args, .locate = locate_submit_file },
 };
 
 struct source {
@@ -45,7 +57,7 @@ static bool read_record(jv record, struct rc_place place, void *data, struct rc_
 			request.place = place;
 			return sink_take(source->sink, &request, err);
 		}
-		if (source->format != FORMAT_AUTO || !(dialect = dialect_of(record)))
+		if (source->format != AUTO || !(dialect = dialect_of(record)))
 			return false;
 	}
 	request = (struct rc_request){ .place = place };
@@ -53,15 +65,39 @@ static bool read_record(jv record, struct rc_place place, void *data, struct rc_
 	       sink_take(source->sink, &request, err);
 }
 
-static bool read_text(struct rc_input *in, const struct source *source, struct rc_error *err)
+/* Whether the first line that is no comment is "---", or begins with "key:" or "- key:". */
+static bool is_yaml(const char *text)
 {
-	if (!rc_input_rest(in, err))
+	bool is_script = rc_after(text, "#!");
+
+	if (is_script && !strstr(text, "\ncwlVersion:"))
 		return false;
-	if (source->format != FORMAT_AUTO)
-		return readers[source->format].read_text(in, source->sink, err);
+	while (*(text = rc_skip_spaces(text)) == '#')
+		text += strcspn(text, "\n");
+	if (rc_after(text, "---"))
+		return true;
+	text += rc_after(text, "- ") ? 2 : 0;
+
+	size_t len = strspn(text, RC_LETTERS RC_DIGITS "_-./$");
+	return len && text[len] == ':' && (!text[len + 1] || rc_is_space(text[len + 1]));
+}
+
+static bool refuse_yaml(const struct rc_input *in, struct rc_error *err)
+{
+	rc_error_set(err, "this is YAML: convert it to JSON first (yq -o=json, or for Kubernetes "
+			  "kubectl create --dry-run=client -o json -f FILE)");
+	return rc_at(err, (struct rc_place){ in->place.file, 0 });
+}
+
+static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
+{
 	for (const struct reader *reader = readers; reader < readers + FORMATS; reader++)
 		if (reader->knows_text && reader->knows_text(in->window))
-			return reader->read_text(in, source->sink, err);
+			return reader->read_text(in, sink, err);
+	if (is_yaml(in->window))
+		return refuse_yaml(in, err);
+	if (rc_after(rc_skip_spaces(in->window), "#!"))
+		return read_sbatch_script(in, sink, err);
 	rc_error_set(err, "cannot tell the format (%s)",
 		     strstr(in->window, "\n{") ? "JSON can have no comment or other text before it"
 					       : "name it with --from");
@@ -71,14 +107,39 @@ static bool read_text(struct rc_input *in, const struct source *source, struct r
 static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 {
 	struct source *source = data;
+	const struct reader *reader = &readers[source->format];
 	char first = rc_input_peek(in);
-	bool is_json = source->format == FORMAT_AUTO ? first == '{' || first == '['
-						     : !readers[source->format].read_text;
 
-	return is_json ? rc_each_json(in, read_record, source, err) : read_text(in, source, err);
+	if (reader->read_text)
+		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);
+	if (first != '{' && first != '[') {
+		if (source->format == AUTO)
+			return rc_input_rest(in, err) && read_any_text(in, source->sink, err);
+		if (is_yaml(in->window))
+			return refuse_yaml(in, err);
+	}
+	return rc_each_json(in, read_record, source, err);
 }
 
-void read_files(struct rc_list names, enum format format, struct sink *sink)
+void read_operands(struct rc_list operands, enum format format, struct sink *sink)
 {
-	rc_each_input(sink->run, names, read_file, &(struct source){ format, sink });
+	struct rc_error err;
+
+	if (!readers[format].read_args)
+		rc_each_input(sink->run, operands, read_file, &(struct source){ format, sink });
+	else if (!readers[format].read_args(operands, sink, &err))
+		rc_report(sink->run, RC_BAD_INPUT, &err);
+}
+
+void locate_file(struct rc_run *run, struct rc_list operands, enum format format)
+{
+	struct operand file;
+	struct rc_error err;
+
+	if (!readers[format].locate)
+		rc_misuse(run, "--locate needs --from=sbatch-args or --from=submit-args");
+	else if (!readers[format].locate(run, operands, &file, &err))
+		rc_report(run, RC_BAD_INPUT, &err);
+	else
+		rc_put_format(&run->out, "%zu:%s\n", file.words, file.path ? file.path : "");
 }

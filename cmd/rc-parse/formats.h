@@ -4,21 +4,25 @@
 
 #include "sink.h"
 
-#define FORMAT_NAMES "auto|json|arvados|sbatch|sbatch-args"
+#define FORMAT_NAMES "auto|json|arvados|cwl|k8s|wdl|sbatch|sbatch-args|submit|submit-args"
 enum format {
-	FORMAT_AUTO,
-	FORMAT_JSON,
-	FORMAT_ARVADOS,
-	FORMAT_SBATCH,
-	FORMAT_SBATCH_ARGS,
+	AUTO,
+	JSON,
+	ARVADOS,
+	CWL,
+	K8S,
+	WDL,
+	SBATCH,
+	SBATCH_ARGS,
+	SUBMIT,
+	SUBMIT_ARGS,
 	FORMATS
 };
 
-/* Reads the named files, or stdin, into the sink. */
-void read_files(struct rc_list names, enum format format, struct sink *sink);
+/* Reads the operands into the sink: as files, or as the arguments of a submit command. */
+void read_operands(struct rc_list operands, enum format format, struct sink *sink);
 
-/* A dialect of JSON: one function to know a record by its keys, and one to read it. */
-bool is_arvados(jv record);
-bool read_arvados(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err);
+/* Writes the line of --locate. */
+void locate_file(struct rc_run *run, struct rc_list operands, enum format format);
 
 #endif

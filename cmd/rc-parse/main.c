@@ -3,13 +3,12 @@
 
 #include "command.h"
 #include "formats.h"
-#include "sbatch.h"
 #include "units.h"
 
 static struct {
 	int format;
-	bool merge, keep_going;
-	const char *reserve_ram;
+	bool merge, keep_going, locate;
+	const char *reserve_ram, *time_attribute;
 } given;
 
 static const struct rc_option options[] = {
@@ -17,6 +16,9 @@ static const struct rc_option options[] = {
 	  .choice = &given.format },
 	{ "merge", NULL, "fold all requests into one, later over earlier", .flag = &given.merge },
 	{ "reserve-ram", "SIZE", "add this much memory to each task", .text = &given.reserve_ram },
+	{ "time-attribute", "NAME[:UNIT]", "take a submit file's run time from +NAME",
+	  .text = &given.time_attribute },
+	{ "locate", NULL, "only say which file the arguments name", .flag = &given.locate },
 	{ "keep-going", NULL, "skip a bad record, and exit 2 at the end",
 	  .flag = &given.keep_going },
 	{ NULL },
@@ -27,16 +29,17 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	struct sink sink = { .run = run, .merging = given.merge };
 	struct rc_error err;
 
-	if (given.reserve_ram &&
-	    !rc_parse_size(given.reserve_ram, RC_ROUND_UP, &sink.reserve_bytes, &err)) {
-		rc_misuse(run, "--reserve-ram: %s", err.text);
-		return;
-	}
 	run->keep_going = given.keep_going;
-	if (given.format != FORMAT_SBATCH_ARGS)
-		read_files(operands->words, (enum format)given.format, &sink);
-	else if (!read_sbatch_args(operands->words, &sink, &err))
-		rc_report(run, RC_BAD_INPUT, &err);
+	if (given.reserve_ram &&
+	    !rc_parse_size(given.reserve_ram, RC_ROUND_UP, &sink.reserve_bytes, &err))
+		rc_misuse(run, "--reserve-ram: %s", err.text);
+	else if (given.time_attribute &&
+		 !rc_parse_time_attribute(given.time_attribute, &sink.time, &err))
+		rc_misuse(run, "--time-attribute: %s", err.text);
+	else if (given.locate)
+		locate_file(run, operands->words, (enum format)given.format);
+	else
+		read_operands(operands->words, (enum format)given.format, &sink);
 	sink_close(&sink);
 }
 
@@ -44,7 +47,7 @@ int main(int argc, char *argv[])
 {
 	static const struct rc_command command = {
 		"rc-parse",
-		"[OPTION...] [FILE...]\n[OPTION...] --from=sbatch-args -- [SBATCH-ARGUMENT...]",
+		"[OPTION...] [FILE...]\n[OPTION...] --from=sbatch-args|submit-args -- [ARGUMENT...]",
 		"Read resource requests in any dialect, and write them as JSON, one a line.",
 		options,
 		work,

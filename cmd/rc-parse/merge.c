@@ -33,8 +33,7 @@ static void keep_field(struct rc_arena *arena, struct rc_request *to, const stru
 	}
 }
 
-/* Copies what "from" states over "to", into the arena. */
-static void overlay(struct rc_arena *arena, struct rc_request *to, const struct rc_request *from)
+void overlay(struct rc_arena *arena, struct rc_request *to, const struct rc_request *from)
 {
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (from->at[field].state != RC_ABSENT)

@@ -12,6 +12,8 @@
 bool is_sbatch_script(const char *text);
 bool read_sbatch_script(struct rc_input *in, struct sink *sink, struct rc_error *err);
 bool read_sbatch_args(struct rc_list words, struct sink *sink, struct rc_error *err);
+bool locate_script(struct rc_run *run, struct rc_list words, struct operand *script,
+		   struct rc_error *err);
 
 struct args {
 	struct rc_sbatch_arg *items;

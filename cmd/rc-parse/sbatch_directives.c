@@ -202,7 +202,7 @@ bool is_sbatch_script(const char *text)
 	for (struct rc_script_line line = { .next = text }; rc_script_next(&line);)
 		if (line.kind != RC_LINE_OTHER)
 			return true;
-	return rc_after(rc_skip_spaces(text), "#!");
+	return false;
 }
 
 bool read_sbatch_script(struct rc_input *in, struct sink *sink, struct rc_error *err)

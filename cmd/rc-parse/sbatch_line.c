@@ -85,24 +85,45 @@ static bool read_script(struct rc_run *run, const char *path, struct script *scr
 	return ok;
 }
 
-bool read_sbatch_args(struct rc_list words, struct sink *sink, struct rc_error *err)
+static bool split_line(struct rc_run *run, struct rc_list words, struct groups *line,
+		       struct operand *script, struct rc_error *err)
 {
 	struct rc_sbatch_cursor cursor = { .words = words, .is_operand = looks_like_script };
-	struct groups line = { 0 };
-	struct script script = { 0 };
 
+	*line = (struct groups){ 0 };
 	do {
-		if (!add_group(sink->run, &line, &cursor, err))
+		if (!add_group(run, line, &cursor, err))
 			return false;
+		*script = (struct operand){ last_arg(line, "wrap") ? NULL : "-", cursor.next };
 		if (cursor.next == words.len)
-			return read_job(&script, &line, sink, err);
+			return true;
 	} while (strcmp(words.items[cursor.next++].text, ":") == 0);
 
 	const char *name = words.items[cursor.next - 1].text;
-	if (last_arg(&line, "wrap"))
+	if (!script->path)
 		return rc_fail(err,
 			       RC_QUOTED " is not an option, and --wrap takes the script's place",
 			       name);
-	return read_script(sink->run, find_script(&sink->run->arena, &line, name), &script, err) &&
+	*script = (struct operand){ find_script(&run->arena, line, name), cursor.next };
+	return true;
+}
+
+bool locate_script(struct rc_run *run, struct rc_list words, struct operand *script,
+		   struct rc_error *err)
+{
+	struct groups line;
+
+	return split_line(run, words, &line, script, err);
+}
+
+bool read_sbatch_args(struct rc_list words, struct sink *sink, struct rc_error *err)
+{
+	struct groups line;
+	struct operand file;
+	struct script script = { 0 };
+
+	return split_line(sink->run, words, &line, &file, err) &&
+	       (!file.path || strcmp(file.path, "-") == 0 ||
+		read_script(sink->run, file.path, &script, err)) &&
 	       read_job(&script, &line, sink, err);
 }

@@ -2,7 +2,7 @@
 #ifndef SINK_H
 #define SINK_H
 
-#include "request.h"
+#include "submit_commands.h"
 
 struct merger {
 	struct rc_request request;
@@ -14,6 +14,7 @@ struct merger {
 struct sink {
 	struct rc_run *run;
 	int64_t reserve_bytes;
+	struct rc_time_attribute time; /* for the readers of submit files */
 	bool merging;
 	struct merger merger;
 };
@@ -22,6 +23,15 @@ bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *e
 
 /* Writes the merged request, unless the run was stopped. */
 void sink_close(struct sink *sink);
+
+/* Copies what "from" states over "to", into the arena. */
+void overlay(struct rc_arena *arena, struct rc_request *to, const struct rc_request *from);
+
+/* The file that a submit command's arguments name. */
+struct operand {
+	const char *path; /* "-" for stdin; NULL if the command needs none */
+	size_t words;     /* how many of the arguments are the command's own, and not the job's */
+};
 
 /* Lays a request over those merged so far.  Changes nothing if it fails. */
 bool merge(struct merger *merger, const struct rc_request *later, struct rc_error *err);

@@ -39,7 +39,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	else if (given.exec && !given.script && given.format >= 0)
 		rc_misuse(run, "--exec passes arguments, so it takes no --format");
 	else if (given.exec)
-		exec_prepare(run, operands, &files, &writer.command);
+		rc_exec_prepare(run, operands, &files, &writer.command);
 	writer.stdin_is_input = files.len == 0 || rc_list_find(&files, "-");
 	if (given.script && !run->stopped)
 		load_script(run, given.script, &writer);

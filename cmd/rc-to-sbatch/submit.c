@@ -72,20 +72,24 @@ static bool check_job_wide(const struct plan *plan, struct rc_list command, stru
 
 bool submit(struct writer *writer, const struct plan *plan, struct rc_error *err)
 {
-	struct exec exec = { .command = writer->command,
-			     .unset = overriding_variables(plan),
-			     .keep_stdin = !writer->stdin_is_input };
+	struct rc_exec exec = { .command = writer->command,
+				.unset = overriding_variables(plan),
+				.keep_stdin = !writer->stdin_is_input };
 
 	if (writer->script.len) {
 		writer->text.len = 0;
 		put_script(&writer->text, writer->script.data, &writer->words);
 		exec.input = &writer->text;
+		/* sbatch would name the job after the file, had it not come on stdin. */
+		if (writer->script_name && !any_decides(plan, rc_sbatch_option("job-name"), NULL))
+			exec.fallback = rc_format(&plan->run->arena, "SBATCH_JOB_NAME=%s",
+						  writer->script_name);
 	} else {
 		if (plan->count > 1 && !check_job_wide(plan, writer->command, err))
 			return false;
 		for (const char *word = NULL; next_word(&writer->words, &word);)
 			rc_list_add(&plan->run->arena, &exec.arguments, word, 0);
 	}
-	exec_run(plan->run, &exec, plan->place);
+	rc_exec_run(plan->run, &exec, plan->place);
 	return true;
 }

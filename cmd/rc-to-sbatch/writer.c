@@ -32,7 +32,11 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 
 void load_script(struct rc_run *run, const char *name, struct writer *writer)
 {
-	if (strcmp(name, "-") == 0 && writer->stdin_is_input)
+	const char *slash = strrchr(name, '/');
+
+	if (strcmp(name, "-") != 0)
+		writer->script_name = slash ? slash + 1 : name;
+	else if (writer->stdin_is_input)
 		rc_misuse(run, "the script and the requests cannot both come from stdin");
 	rc_each_input(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, read_script,
 		      writer);

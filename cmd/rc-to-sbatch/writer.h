@@ -11,9 +11,10 @@ enum format { LINE, NUL, SCRIPT, JSON };
 struct writer {
 	enum format format;
 	struct style style;
-	struct rc_list command; /* for --exec, or empty */
-	struct rc_buf script;   /* for --script, NUL-terminated, or empty */
-	bool script_is_foreign; /* it has #PBS or #BSUB lines */
+	struct rc_list command;  /* for --exec, or empty */
+	struct rc_buf script;    /* for --script, NUL-terminated, or empty */
+	const char *script_name; /* without its folder; NULL for stdin */
+	bool script_is_foreign;  /* it has #PBS or #BSUB lines */
 	bool stdin_is_input;
 	struct rc_buf words, text;
 	size_t written;

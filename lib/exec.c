@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void exec_prepare(struct rc_run *run, const struct rc_operands *operands, struct rc_list *files,
-		  struct rc_list *command)
+void rc_exec_prepare(struct rc_run *run, const struct rc_operands *operands, struct rc_list *files,
+		     struct rc_list *command)
 {
 	size_t split = operands->before_dashes;
 
@@ -21,7 +21,7 @@ void exec_prepare(struct rc_run *run, const struct rc_operands *operands, struct
 	*command = (struct rc_list){ operands->words.items + split, operands->words.len - split };
 }
 
-static char **make_argv(struct rc_arena *arena, const struct exec *exec)
+static char **make_argv(struct rc_arena *arena, const struct rc_exec *exec)
 {
 	size_t inserted = exec->arguments.len, count = exec->command.len + inserted;
 	char **argv = rc_alloc(arena, count + 1, sizeof *argv);
@@ -36,16 +36,25 @@ static char **make_argv(struct rc_arena *arena, const struct exec *exec)
 	return argv;
 }
 
-static char **make_environment(struct rc_arena *arena, const struct rc_list *unset)
+static char **make_environment(struct rc_arena *arena, const struct rc_exec *exec)
 {
+	const char *fallback = exec->fallback;
 	size_t count = 0, kept = 0;
 
 	while (environ[count])
 		count++;
-	char **variables = rc_alloc(arena, count + 1, sizeof *variables);
-	for (size_t i = 0; i < count; i++)
-		if (!rc_list_find(unset, rc_copy(arena, environ[i], strcspn(environ[i], "="))))
-			variables[kept++] = environ[i];
+	char **variables = rc_alloc(arena, count + 2, sizeof *variables);
+	for (size_t i = 0; i < count; i++) {
+		size_t len = strcspn(environ[i], "=");
+
+		if (rc_list_find(&exec->unset, rc_copy(arena, environ[i], len)))
+			continue;
+		if (fallback && strncmp(fallback, environ[i], len + 1) == 0)
+			fallback = NULL;
+		variables[kept++] = environ[i];
+	}
+	if (fallback)
+		variables[kept] = rc_copy(arena, fallback, strlen(fallback));
 	return variables;
 }
 
@@ -65,9 +74,9 @@ static int open_input(const struct rc_buf *input)
 }
 
 /* Returns 0 or an errno. */
-static int spawn(struct rc_arena *arena, const struct exec *exec, pid_t *child)
+static int spawn(struct rc_arena *arena, const struct rc_exec *exec, pid_t *child)
 {
-	char **argv = make_argv(arena, exec), **variables = make_environment(arena, &exec->unset);
+	char **argv = make_argv(arena, exec), **variables = make_environment(arena, exec);
 	posix_spawn_file_actions_t actions;
 
 	if (exec->keep_stdin && !exec->input)
@@ -86,7 +95,7 @@ static int spawn(struct rc_arena *arena, const struct exec *exec, pid_t *child)
 	return error;
 }
 
-void exec_run(struct rc_run *run, const struct exec *exec, struct rc_place place)
+void rc_exec_run(struct rc_run *run, const struct rc_exec *exec, struct rc_place place)
 {
 	const char *name = exec->command.items[0].text;
 	struct rc_error err;

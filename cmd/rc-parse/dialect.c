@@ -1,0 +1,75 @@
+#include "dialect.h"
+
+#include <stdlib.h>
+
+#include "text.h"
+
+bool has_any(jv object, const char *keys)
+{
+	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);)
+		if (rc_choice(keys, m.key) >= 0)
+			return true;
+	return false;
+}
+
+bool check_object(jv value, const char *keys, struct rc_error *err)
+{
+	uint32_t seen = 0;
+
+	if (!rc_json_is(value, JV_KIND_OBJECT) && !rc_json_is(value, JV_KIND_NULL))
+		return rc_json_unexpected(value, "an object", err);
+	for (struct rc_json_member m = { .object = value }; keys && rc_json_next(&m);) {
+		int key = rc_choice(keys, m.key);
+
+		if (key < 0)
+			return rc_fail_in(err, m.key, "unknown key (expected %s)", keys);
+		if (seen >> key & 1)
+			return rc_fail_in(err, m.key, "is given twice");
+		seen |= UINT32_C(1) << key;
+	}
+	return true;
+}
+
+const char *string_of(jv value)
+{
+	return rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : "";
+}
+
+bool number_text(struct rc_arena *arena, jv value, const char **text, struct rc_error *err)
+{
+	int64_t whole;
+
+	if (rc_json_is(value, JV_KIND_STRING)) {
+		*text = rc_trimmed(arena, string_of(value), strlen(string_of(value)));
+		return **text != '-' || rc_fail(err, RC_QUOTED " is negative", *text);
+	}
+
+	double real = rc_json_is(value, JV_KIND_NUMBER) ? jv_number_value(value) : -1;
+	if (!(real >= 0 && real <= (double)RC_JSON_MAX_EXACT))
+		return rc_json_whole(value, &whole, err) && false; /* which says what is wrong */
+	for (int digits = 15; digits <= 17; digits++)
+		if (strtod(*text = rc_format(arena, "%.*g", digits, real + 0.0), NULL) == real)
+			break;
+	return true;
+}
+
+bool read_scaled(struct rc_arena *arena, jv value, int64_t factor, int64_t *amount,
+		 struct rc_error *err)
+{
+	struct rc_decimal decimal;
+	const char *text, *end;
+
+	*amount = 0;
+	if (rc_json_is(value, JV_KIND_NULL))
+		return true;
+	if (!number_text(arena, value, &text, err))
+		return false;
+	if (!(end = rc_scan_decimal(text, &decimal)) || *end)
+		return rc_fail(
+			err, RC_QUOTED " is %s", text,
+			strpbrk(text, "$~")
+				? "an expression, which only the workflow engine can work out"
+				: "not a number");
+	return rc_scale(&decimal, factor, RC_ROUND_UP, amount) ||
+	       rc_fail(err, RC_QUOTED " is too large", text);
+}

@@ -1,0 +1,287 @@
+#include "macro_file.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "arithmetic.h"
+#include "input.h"
+#include "submit_commands.h"
+#include "text.h"
+#include "units.h"
+
+enum { MAX_IF_DEPTH = 60, MAX_INCLUDE_DEPTH = 20, MAX_INCLUDES = 1000 };
+
+const char *next_line(struct rc_arena *arena, struct lines *lines)
+{
+	struct rc_buf joined = { 0 };
+	bool more = true;
+
+	if (!*lines->rest)
+		return NULL;
+	lines->place.line = lines->next_line;
+	for (bool first = true; more && *lines->rest; first = false) {
+		const char *start = lines->rest, *end = start + strcspn(start, "\n");
+
+		lines->rest = end + (*end == '\n');
+		while (start < end && rc_is_space(*start))
+			start++;
+		while (end > start && rc_is_space(end[-1]))
+			end--;
+		more = end > start && end[-1] == '\\' && !(first && *start == '#');
+		/* Of a comment inside a continuation, HTCondor keeps the last character. */
+		if (!first && *start == '#') {
+			start = end - 1;
+			lines->broken_at = more ? lines->broken_at : lines->next_line;
+		}
+		rc_put_bytes(&joined, start, (size_t)(end - start) - more);
+		lines->next_line++;
+	}
+
+	const char *line = rc_copy(arena, joined.data, joined.len);
+	rc_buf_free(&joined);
+	return line;
+}
+
+const char *after_keyword(const char *line, const char *keyword)
+{
+	const char *rest = rc_after_any_case(line, keyword);
+
+	return rest && (!*rest || rc_is_space(*rest)) ? rc_skip_spaces(rest) : NULL;
+}
+
+bool read_named_file(struct rc_run *run, const char *path, const char **text, struct rc_error *err)
+{
+	struct stat status;
+	struct rc_input in;
+
+	*text = "";
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return rc_fail(err, "cannot read " RC_QUOTED ": %s", path,
+			       access(path, F_OK) ? strerror(errno) : "not a regular file");
+	if (status.st_size == 0)
+		return true;
+
+	bool ok = rc_input_open(&in, run, strcmp(path, "-") == 0 ? "./-" : path, err) &&
+		  rc_input_rest(&in, err);
+	if (ok)
+		*text = rc_copy(&run->arena, in.window, in.len);
+	rc_input_close(&in);
+	return ok || rc_fail(err, "cannot read " RC_QUOTED ": %s", path, err->text);
+}
+
+static bool expand_now(struct macro_reader *reader, const char *text, const char **result,
+		       struct rc_error *err)
+{
+	struct expansion x = { reader->macros, &reader->run->arena };
+
+	return expand(&x, text, result, err) &&
+	       (!(x.depends & ON_UNKNOWN) ||
+		rc_fail(err, RC_QUOTED " is known only to condor_submit itself", *result));
+}
+
+/* version = ["!"] ("<" | "<=" | "==" | ">=" | ">") major "." minor ["." patch] */
+static bool compare_version(const char *text, bool *truth, struct rc_error *err)
+{
+	static const int64_t ours[] = { 23, 9, 6 }; /* the release whose rules we follow */
+	size_t len = strspn(text, "!<=>");
+	const char *p = rc_skip_spaces(text + len);
+	int order = 0, parts = 0;
+
+	p += *p == 'v' || *p == 'V';
+	for (int64_t part; parts < 3 && (p = rc_scan_digits(p, &part)); p += *p == '.') {
+		order = order ? order : (ours[parts] > part) - (ours[parts] < part);
+		parts++;
+	}
+	if (parts < 2)
+		return rc_fail(err, RC_QUOTED " is not a comparison with a version", text);
+	*truth =
+		(order ? memchr(text, order < 0 ? '<' : '>', len) : memchr(text, '=', len)) != NULL;
+	*truth ^= *text == '!';
+	return true;
+}
+
+/* condition = ["!"] (boolean | number | "defined" name | "version" version) */
+static bool test(struct macro_reader *reader, const char *text, bool *truth, struct rc_error *err)
+{
+	const char *rest;
+	struct number number;
+
+	if (!expand_now(reader, text, &text, err))
+		return false;
+	text = rc_trimmed(&reader->run->arena, text, strlen(text));
+
+	bool negated = *text == '!';
+	int word = rc_choice("|false|no|f|n|true|yes|t|y", text = rc_skip_spaces(text + negated));
+	if (word >= 0) {
+		*truth = word > 4;
+	} else if ((rest = after_keyword(text, "defined"))) {
+		const struct macro *macro = find_macro(reader->macros, rest);
+
+		*truth = macro ? !macro->value || *macro->value
+			       : rc_is_digit(*rest) || rc_choice("true|false|yes|no", rest) >= 0;
+	} else if ((rest = rc_after_any_case(text, "version"))) {
+		if (!compare_version(rc_skip_spaces(rest), truth, err))
+			return false;
+	} else if (!text[strspn(text, RC_DIGITS ".-")] && fold(text, &number, err) &&
+		   number.known) {
+		*truth = number.numerator != 0;
+	} else {
+		return rc_fail(err,
+			       RC_QUOTED " is not a condition: if takes a boolean, a number, "
+					 "defined NAME or version",
+			       text);
+	}
+	*truth ^= negated;
+	return true;
+}
+
+struct branches {
+	struct branch {
+		bool on;    /* its lines count */
+		bool taken; /* no later branch may */
+		bool in_else;
+	} open[MAX_IF_DEPTH + 1];
+	int depth;
+};
+
+static bool begin_branch(struct macro_reader *reader, struct branch *branch, const char *condition,
+			 struct rc_error *err)
+{
+	branch->in_else = !condition;
+	branch->on = !branch->taken;
+	if (branch->on && condition && !test(reader, condition, &branch->on, err))
+		return false;
+	branch->taken |= branch->on;
+	return true;
+}
+
+/* Follows if, elif, else and endif.  *done says whether the line was one of them. */
+static bool follow_branches(struct macro_reader *reader, struct branches *branches,
+			    const char *line, bool *done, struct rc_error *err)
+{
+	struct branch *branch = &branches->open[branches->depth];
+	const char *condition = after_keyword(line, "if");
+
+	*done = true;
+	if (condition) {
+		if (++branches->depth > MAX_IF_DEPTH)
+			return rc_fail(err, "if is nested more than %d deep", MAX_IF_DEPTH);
+		branch[1].taken = !branch->on;
+		return begin_branch(reader, &branch[1], condition, err);
+	}
+	if (after_keyword(line, "endif"))
+		return branches->depth-- > 0 || rc_fail(err, "endif without if");
+	condition = after_keyword(line, "elif");
+	if (!(*done = condition || after_keyword(line, "else")))
+		return true;
+	if (branches->depth == 0 || branch->in_else)
+		return rc_fail(err, "%.4s without if", line);
+	return begin_branch(reader, branch, condition, err);
+}
+
+/* NAME @=TAG, then lines up to @TAG. */
+static bool define_block(struct macro_reader *reader, const char *name, const char *tag,
+			 struct lines *lines, struct rc_error *err)
+{
+	struct rc_arena *arena = &reader->run->arena;
+	struct rc_place place = lines->place;
+	struct rc_buf value = { 0 };
+	const char *line;
+
+	while ((line = next_line(arena, lines)) && (*line != '@' || strcmp(line + 1, tag) != 0))
+		if (*line && *line != '#')
+			rc_put_format(&value, "%s%s", value.len ? "\n" : "", line);
+	rc_put_char(&value, '\0');
+	lines->place = place;
+
+	bool ok = line ? define_macro(reader->macros, name, value.data, place, err)
+		       : rc_fail(err, "no @%.40s ends this value", tag);
+	rc_buf_free(&value);
+	return ok;
+}
+
+/* include ["ifexist"] ":" file */
+static bool include(struct macro_reader *reader, const char *options, const char *path,
+		    struct rc_error *err)
+{
+	bool optional = rc_choice("ifexist|ifexists", options) >= 0;
+	const char *text;
+
+	if (!expand_now(reader, path, &path, err))
+		return false;
+	if ((*options && !optional) || (*path && path[strlen(path) - 1] == '|'))
+		return rc_fail(err, "cannot tell what this includes without running a command");
+	if (optional && access(path, F_OK) != 0)
+		return true;
+	if (++reader->files > MAX_INCLUDES || reader->depth == MAX_INCLUDE_DEPTH)
+		return rc_fail(err, "more than %d files are included, or more than %d deep",
+			       MAX_INCLUDES, MAX_INCLUDE_DEPTH);
+	reader->depth++;
+
+	bool ok = read_named_file(reader->run, path, &text, err) &&
+		  spend(reader->macros, strlen(text), err) &&
+		  read_macro_text(reader, text, (struct rc_place){ path, 1 }, err);
+	reader->depth--;
+	return ok;
+}
+
+/* line = name "=" value | name "@=" tag | keyword [options] ":" text | statement */
+static bool read_line(struct macro_reader *reader, const char *line, struct lines *lines,
+		      struct rc_error *err)
+{
+	struct rc_arena *arena = &reader->run->arena;
+	size_t len = strcspn(line, RC_SPACES "=:");
+	const char *name = rc_copy(arena, line, len), *rest = rc_skip_spaces(line + len), *value;
+
+	if (*rest == '=' && rc_choice("queue", name) < 0) {
+		if (!expand_now(reader, name, &name, err))
+			return false;
+		bool removed = *name == '-';
+		if (!rc_submit_split(arena,
+				     removed ? rc_format(arena, "+%s =", name + 1)
+					     : rc_format(arena, "%s %s", name, rest),
+				     &name, &value))
+			return rc_fail(err, RC_QUOTED " cannot be a name%s", name,
+				       strstr(name, "\xC2\xA0") ? ": it holds a no-break space"
+								: "");
+		return define_macro(reader->macros, name, value, lines->place, err);
+	}
+	if (rc_after(rest, "@="))
+		return define_block(reader, name, rc_skip_spaces(rest + 2), lines, err);
+
+	int keyword =
+		(value = strchr(rest, ':')) ? rc_choice("include|error|warning|use", name) : -1;
+	if (keyword < 0)
+		return reader->statement(reader->data, line, lines, err);
+	if (keyword == 0)
+		return include(reader, rc_trimmed(arena, rest, (size_t)(value - rest)),
+			       rc_skip_spaces(value + 1), err);
+	if (keyword == 1)
+		return rc_fail(err, "the file stops itself with " RC_QUOTED, line);
+	return keyword == 2 ||
+	       rc_fail(err, RC_QUOTED " names a template that only the site knows", line);
+}
+
+bool read_macro_text(struct macro_reader *reader, const char *text, struct rc_place start,
+		     struct rc_error *err)
+{
+	struct lines lines = { text, start, start.line };
+	struct branches branches = { .open[0].on = true };
+	const char *line;
+	bool done;
+
+	while ((line = next_line(&reader->run->arena, &lines))) {
+		if (!*line || *line == '#')
+			continue;
+		if (lines.broken_at >= lines.place.line && lines.broken_at)
+			rc_warn(reader->run, (struct rc_place){ start.file, lines.broken_at }, NULL,
+				"this comment ends the continued line, and leaves its last character in it "
+				"(end it with \\)");
+		if (!follow_branches(reader, &branches, line, &done, err) ||
+		    (!done && branches.open[branches.depth].on &&
+		     !read_line(reader, line, &lines, err)))
+			return err->place.file ? false : rc_at(err, lines.place);
+	}
+	return branches.depth == 0 || rc_fail(err, "an if has no endif") || rc_at(err, lines.place);
+}

@@ -1,0 +1,197 @@
+/* $INT(), $ENV() and their kin.  Those that need chance or a ClassAd evaluator stay unknown. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "arithmetic.h"
+#include "macros.h"
+#include "text.h"
+#include "units.h"
+
+struct call {
+	struct expansion *x;
+	const char *name;
+	struct rc_list args;
+	const char *result;
+	bool unknown;
+	struct rc_error *err;
+};
+
+/* An argument is the name of a macro, or else stands for itself. */
+static bool value_of(struct call *call, size_t arg, const char **value)
+{
+	const char *text = call->args.items[arg].text;
+	unsigned before = call->x->depends;
+
+	if (find_macro(call->x->macros, text))
+		text = rc_format(call->x->arena, "$(%s)", text);
+	call->x->depends = 0;
+
+	bool ok = expand(call->x, text, value, call->err);
+	call->unknown |= call->x->depends & ON_UNKNOWN;
+	call->x->depends |= before;
+	return ok;
+}
+
+static bool integer_of(struct call *call, size_t arg, int64_t *integer)
+{
+	const char *text;
+	struct number number;
+
+	*integer = 0;
+	if (!value_of(call, arg, &text))
+		return false;
+	if (call->unknown)
+		return true;
+	if (!fold(text, &number, call->err))
+		return false;
+	call->unknown = !number.known;
+	if (number.known)
+		*integer = number.numerator / number.denominator;
+	return true;
+}
+
+/* $INT(name[, "%" ["0"] width "d"]) */
+static bool call_int(struct call *call)
+{
+	const char *format = call->args.len > 1 ? rc_after(call->args.items[1].text, "%") : "d";
+	int64_t integer, width = 0;
+	const char *letter =
+		format && rc_is_digit(*format) ? rc_scan_digits(format, &width) : format;
+
+	call->unknown |= !letter || rc_choice("d|i|ld|lld", letter) < 0 || width > 20;
+	if (!integer_of(call, 0, &integer))
+		return false;
+	if (!call->unknown && format)
+		call->result =
+			rc_format(call->x->arena, *format == '0' ? "%0*" PRId64 : "%*" PRId64,
+				  (int)width, integer);
+	return true;
+}
+
+/* $ENV(name[:default]) */
+static bool call_env(struct call *call)
+{
+	const char *body = call->args.items[0].text, *colon = strchr(body, ':');
+
+	call->result = getenv(rc_copy(call->x->arena, body, strcspn(body, ":")));
+	if (!call->result)
+		call->result = colon ? colon + 1 : "UNDEFINED";
+	return true;
+}
+
+static struct rc_list split_trimmed(struct rc_arena *arena, const char *text)
+{
+	struct rc_list list = rc_split(arena, text, ",");
+
+	for (size_t i = 0; i < list.len; i++)
+		list.items[i].text =
+			rc_trimmed(arena, list.items[i].text, strlen(list.items[i].text));
+	return list;
+}
+
+/* $CHOICE(index, list name) or $CHOICE(index, item, item...) */
+static bool call_choice(struct call *call)
+{
+	struct rc_list items = { call->args.items + 1, call->args.len - 1 };
+	const char *list;
+	int64_t index;
+
+	if (!integer_of(call, 0, &index))
+		return false;
+	if (items.len == 1) {
+		if (!value_of(call, 1, &list))
+			return false;
+		items = split_trimmed(call->x->arena, list);
+	}
+	if (!call->unknown && (index < 0 || (uint64_t)index >= items.len))
+		return rc_fail(call->err, "$CHOICE has no item %" PRId64, index);
+	call->result = call->unknown ? NULL : items.items[index].text;
+	return true;
+}
+
+/* $SUBSTR(name, start[, length]); negative numbers count from the end. */
+static bool call_substr(struct call *call)
+{
+	const char *text = "";
+	int64_t start, length = INT32_MAX;
+
+	if ((find_macro(call->x->macros, call->args.items[0].text) && !value_of(call, 0, &text)) ||
+	    !integer_of(call, 1, &start) || (call->args.len > 2 && !integer_of(call, 2, &length)))
+		return false;
+
+	int64_t len = (int64_t)strlen(text);
+	start = start < 0 ? rc_max(0, len + start) : rc_min(start, len);
+	length = length < 0 ? rc_max(0, len - start + length) : rc_min(length, len - start);
+	call->result = rc_copy(call->x->arena, text + start, (size_t)length);
+	return true;
+}
+
+/* $F[pnx](name): a file's folder, name and extension.  Its further letters stay unknown. */
+static bool call_file(struct call *call)
+{
+	const char *parts = strcmp(call->name, "BASENAME") == 0  ? "nx"
+			    : strcmp(call->name, "DIRNAME") == 0 ? "p"
+			    : call->name[1]                      ? call->name + 1
+								 : "pnx";
+	const char *path;
+
+	if (!value_of(call, 0, &path))
+		return false;
+	call->unknown |= parts[strspn(parts, "pnx")] || *path == '"' || call->args.len > 1;
+
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	const char *dot = strrchr(name, '.'), *end = name + strlen(name);
+	const char *extension = dot && dot > name ? dot : end;
+	const char *from = strchr(parts, 'p') ? path : strchr(parts, 'n') ? name : extension;
+	const char *to = strchr(parts, 'x') ? end : strchr(parts, 'n') ? extension : name;
+	call->result = rc_copy(call->x->arena, from, to > from ? (size_t)(to - from) : 0);
+	return true;
+}
+
+static const struct function {
+	const char *name;
+	size_t least_args;
+	bool (*call)(struct call *call);
+} functions[] = {
+	{ "F", 1, call_file },
+	{ "BASENAME", 1, call_file },
+	{ "DIRNAME", 1, call_file },
+	{ "INT", 1, call_int },
+	{ "ENV", 1, call_env },
+	{ "CHOICE", 2, call_choice },
+	{ "SUBSTR", 2, call_substr },
+	{ "REAL" },
+	{ "STRING" },
+	{ "EVAL" },
+	{ "RANDOM_CHOICE" },
+	{ "RANDOM_INTEGER" },
+};
+
+static const struct function *find_function(const char *name)
+{
+	if (*name == 'F' && !name[1 + strspn(name + 1, "abdfnpquwx")])
+		name = "F";
+	for (size_t i = 0; i < RC_LENGTH(functions); i++)
+		if (strcmp(functions[i].name, name) == 0)
+			return &functions[i];
+	return NULL;
+}
+
+bool is_macro_function(const char *name)
+{
+	return find_function(name);
+}
+
+bool call_macro_function(struct expansion *x, const char *name, const char *body,
+			 const char **result, struct rc_error *err)
+{
+	const struct function *function = find_function(name);
+	struct call call = { x, name, split_trimmed(x->arena, body), .err = err };
+
+	if (call.args.len < function->least_args)
+		return rc_fail(err, "$%s(%.80s) lacks an argument", name, body);
+	if (function->call && !function->call(&call))
+		return false;
+	*result = call.unknown ? NULL : call.result;
+	return true;
+}

@@ -1,0 +1,241 @@
+#include "macros.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "text.h"
+
+#define NAME_CHARACTERS RC_LETTERS RC_DIGITS "_./"
+
+enum { MAX_DEPTH = 100, MAX_WORK = 200000000, WORK_PER_REFERENCE = 16 };
+
+static uint16_t *slot_of(struct macros *macros, const char *name)
+{
+	uint32_t hash = 2166136261U; /* FNV-1a */
+
+	for (const char *c = name; *c; c++)
+		hash = (hash ^ (uint32_t)tolower((unsigned char)*c)) * 16777619U;
+	for (;; hash++) {
+		uint16_t *slot = &macros->slots[hash % RC_LENGTH(macros->slots)];
+
+		if (!*slot || strcasecmp(macros->items[*slot - 1].name, name) == 0)
+			return slot;
+	}
+}
+
+struct macro *find_macro(struct macros *macros, const char *name)
+{
+	uint16_t position = *slot_of(macros, name);
+
+	return position ? &macros->items[position - 1] : NULL;
+}
+
+bool add_macro(struct macros *macros, const char *name, struct macro **macro, struct rc_error *err)
+{
+	uint16_t *slot = slot_of(macros, name);
+
+	if (!*slot) {
+		if (macros->count == MAX_MACROS)
+			return rc_fail(err, "more than %d names are defined", MAX_MACROS);
+		macros->items =
+			rc_grow(macros->arena, macros->items, macros->count, sizeof **macro);
+		macros->items[macros->count++] = (struct macro){ name, "" };
+		*slot = (uint16_t)macros->count;
+	}
+	*macro = &macros->items[*slot - 1];
+	return true;
+}
+
+bool spend(struct macros *macros, size_t work, struct rc_error *err)
+{
+	if (work > (size_t)(MAX_WORK - macros->work))
+		return rc_fail(err, "the macros are too much work to expand");
+	macros->work += (long)work;
+	return true;
+}
+
+static bool put(struct macros *macros, const char *text, size_t len, struct rc_error *err)
+{
+	if (macros->text.len + len > (size_t)MAX_EXPANSION_KIB * 1024)
+		return rc_fail(err, "a value expands to more than %d KiB", MAX_EXPANSION_KIB);
+	rc_put_bytes(&macros->text, text, len);
+	return spend(macros, len + WORK_PER_REFERENCE, err);
+}
+
+/* Moves the text from start on into the arena. */
+static const char *take(struct macros *macros, size_t start, struct rc_arena *arena)
+{
+	size_t len = macros->text.len - start;
+
+	macros->text.len = start;
+	return len ? rc_copy(arena, macros->text.data + start, len) : "";
+}
+
+struct reference {
+	const char *name, *fallback, *end;
+	size_t name_len, fallback_len;
+};
+
+/* body = name [":" default] ")".  A default with a "+" or a quote makes it no reference at all. */
+static bool parse_reference(const char *body, struct reference *ref)
+{
+	const char *p = body + strspn(body, NAME_CHARACTERS);
+
+	*ref = (struct reference){ .name = body, .name_len = (size_t)(p - body) };
+	if (*p == ':') {
+		ref->fallback = ++p;
+		while (*(p += strspn(p, NAME_CHARACTERS "$ ,\\:")) == '(' && strchr(p, ')'))
+			p = strchr(p, ')') + 1;
+		ref->fallback_len = (size_t)(p - ref->fallback);
+	}
+	ref->end = p + 1;
+	return *p == ')';
+}
+
+/* Finds the next $NAME( or $(, passing over $$(, which is for the matchmaker.  NULL at the end. */
+static const char *next_dollar(const char *text, const char **body)
+{
+	while ((text = strchr(text, '$'))) {
+		const char *name = text + 1 + (text[1] == '$');
+		const char *end = name + strspn(name, RC_LETTERS RC_DIGITS "_");
+
+		*body = end + 1;
+		if (*end == '(' && text[1] != '$')
+			return text;
+		text = end;
+	}
+	return NULL;
+}
+
+bool define_macro(struct macros *macros, const char *name, const char *value, struct rc_place place,
+		  struct rc_error *err)
+{
+	struct macro *macro;
+	struct reference ref;
+	const char *rest = value, *body;
+
+	if (!add_macro(macros, name, &macro, err))
+		return false;
+	macros->text.len = 0;
+	for (const char *at = value; (at = next_dollar(at, &body)); at = body) {
+		if (body != at + 2 || !parse_reference(body, &ref) ||
+		    ref.name_len != strlen(name) || strncasecmp(ref.name, name, ref.name_len) != 0)
+			continue;
+
+		const char *old = macro->value ? macro->value : "";
+		if (!put(macros, rest, (size_t)(at - rest), err) ||
+		    !(*old || !ref.fallback ? put(macros, old, strlen(old), err)
+					    : put(macros, ref.fallback, ref.fallback_len, err)))
+			return false;
+		rest = body = ref.end;
+	}
+	if (!put(macros, rest, strlen(rest), err))
+		return false;
+	*macro = (struct macro){ macro->name, take(macros, 0, macros->arena), place,
+				 .written = true, .fresh = true };
+	return true;
+}
+
+static bool put_expanded(struct expansion *x, const char *text, struct rc_error *err);
+
+static bool put_unknown(struct expansion *x, const char *from, const char *to, struct rc_error *err)
+{
+	x->depends |= ON_UNKNOWN;
+	return put(x->macros, from, (size_t)(to - from), err);
+}
+
+static bool put_reference(struct expansion *x, const struct reference *ref, struct rc_error *err)
+{
+	const char *name = rc_copy(x->arena, ref->name, ref->name_len);
+	const struct macro *macro = find_macro(x->macros, name);
+
+	if (strcasecmp(name, "DOLLAR") == 0)
+		return put(x->macros, "$", 1, err);
+	if (macro)
+		x->depends |= macro->depends;
+	if (macro && !macro->value)
+		return put(x->macros, "$(", 2, err) && put_unknown(x, ref->name, ref->end, err);
+	if (macro && *macro->value)
+		return put_expanded(x, macro->value, err);
+	return !ref->fallback ||
+	       put_expanded(x, rc_copy(x->arena, ref->fallback, ref->fallback_len), err);
+}
+
+/* In $($(N)) the inner reference gives the name of the outer.  Leaves *end alone if there is none.
+ */
+static bool put_indirect(struct expansion *x, const char *body, const char **end,
+			 struct rc_error *err)
+{
+	const char *close = body, *inside;
+	struct reference ref;
+
+	if (body[strspn(body, NAME_CHARACTERS)] != '$')
+		return true;
+	for (int depth = 1; *close && (depth += (*close == '(') - (*close == ')'));)
+		close++;
+	if (!spend(x->macros, (size_t)(close - body), err))
+		return false;
+	if (!*close)
+		return true;
+	if (!expand(x, rc_copy(x->arena, body, (size_t)(close + 1 - body)), &inside, err))
+		return false;
+	*end = close + 1;
+	if (parse_reference(inside, &ref) && !*ref.end)
+		return put_reference(x, &ref, err);
+	return put(x->macros, "$(", 2, err) && put(x->macros, inside, strlen(inside), err);
+}
+
+/* Expands what begins at the dollar and sets *end, unless it turns out to be plain text. */
+static bool put_macro(struct expansion *x, const char *dollar, const char *body, const char **end,
+		      struct rc_error *err)
+{
+	const char *function = rc_copy(x->arena, dollar + 1, (size_t)(body - dollar - 2));
+	const char *close = body + strcspn(body, ")"), *result;
+	struct reference ref;
+
+	if (!spend(x->macros, (size_t)(close - dollar), err))
+		return false;
+	if (!*function) {
+		if (!parse_reference(body, &ref))
+			return put_indirect(x, body, end, err);
+		*end = ref.end;
+		return put_reference(x, &ref, err);
+	}
+	if (!*close || !is_macro_function(function))
+		return true;
+	*end = close + 1;
+	if (!call_macro_function(x, function, rc_copy(x->arena, body, (size_t)(close - body)),
+				 &result, err))
+		return false;
+	return result ? put(x->macros, result, strlen(result), err)
+		      : put_unknown(x, dollar, *end, err);
+}
+
+static bool put_expanded(struct expansion *x, const char *text, struct rc_error *err)
+{
+	const char *dollar, *body;
+
+	if (++x->depth > MAX_DEPTH)
+		return rc_fail(err, "macros refer to each other in a circle, or more than %d deep",
+			       MAX_DEPTH);
+	while ((dollar = next_dollar(text, &body))) {
+		const char *end = NULL;
+
+		if (!put(x->macros, text, (size_t)(dollar - text), err) ||
+		    !put_macro(x, dollar, body, &end, err) ||
+		    (!end && !put(x->macros, dollar, (size_t)(body - dollar), err)))
+			return false;
+		text = end ? end : body;
+	}
+	x->depth--;
+	return put(x->macros, text, strlen(text), err);
+}
+
+bool expand(struct expansion *x, const char *text, const char **result, struct rc_error *err)
+{
+	size_t start = x->macros->text.len;
+	bool ok = put_expanded(x, text, err);
+
+	*result = take(x->macros, start, x->arena);
+	return ok;
+}
