@@ -15,6 +15,11 @@ struct rc_place {
 	long line;        /* 0 if there is none */
 };
 
+static inline struct rc_place rc_whole_file(const char *file)
+{
+	return (struct rc_place){ file, 0 };
+}
+
 struct rc_error {
 	struct rc_place place;
 	char field[96]; /* an option, or a path such as components[1].ram */
@@ -32,7 +37,10 @@ void rc_error_within(struct rc_error *err, const char *format, ...) RC_PRINTF(2,
 #define rc_fail(...) (rc_error_set(__VA_ARGS__), false)
 #define rc_refuse(err, ...) (rc_error_set(err, __VA_ARGS__), (err)->refusal = true, false)
 #define rc_blame(...) (rc_error_within(__VA_ARGS__), false)
+#define rc_blame_at(err, place, name) (rc_error_within(err, "%s", name), rc_at(err, place))
 #define rc_fail_in(err, name, ...) (rc_error_set(err, __VA_ARGS__), rc_blame(err, "%s", name))
+#define rc_fail_at(err, place, ...) (rc_error_set(err, __VA_ARGS__), rc_at(err, place))
+#define rc_refuse_in(err, name, ...) ((void)rc_refuse(err, __VA_ARGS__), rc_blame(err, "%s", name))
 
 static inline bool rc_at(struct rc_error *err, struct rc_place place)
 {

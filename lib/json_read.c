@@ -215,7 +215,7 @@ static bool read_stream(struct reader *reader, struct rc_error *err)
 		rc_error_set(err, "the input is empty: it holds no record");
 	else
 		return true;
-	return rc_at(err, (struct rc_place){ in->place.file, 0 });
+	return rc_at(err, rc_whole_file(in->place.file));
 }
 
 bool rc_each_json(struct rc_input *in, rc_json_fn *use, void *data, struct rc_error *err)

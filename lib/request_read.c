@@ -234,10 +234,11 @@ static bool read_components(const struct reading *reading, jv value, struct rc_r
 	return true;
 }
 
-static bool erases(jv value)
+static bool erases(jv value, enum rc_kind kind)
 {
 	return rc_json_is(value, JV_KIND_FALSE) ||
-	       (rc_json_is(value, JV_KIND_ARRAY) && rc_json_length(value) == 0);
+	       (rc_json_is(value, kind == RC_TALLY ? JV_KIND_OBJECT : JV_KIND_ARRAY) &&
+		rc_json_length(value) == 0);
 }
 
 static bool read_member(const struct reading *reading, int key, jv value,
@@ -251,7 +252,7 @@ static bool read_member(const struct reading *reading, int key, jv value,
 		request->refused = jv_string_value(value);
 		return true;
 	}
-	if (reading->erasing && erases(value)) {
+	if (reading->erasing && erases(value, rc_fields[key].kind)) {
 		request->at[key].state = RC_FALSE;
 		return true;
 	}
@@ -289,8 +290,10 @@ static bool read_object(const struct reading *reading, jv object, bool is_compon
 
 		while (key < KEY_COUNT && strcasecmp(m.key, key_name(key)) != 0)
 			key++;
-		if (key == KEY_COUNT)
-			return unknown_key(m.key, err) || rc_blame(err, "%s", m.key);
+		if (key == KEY_COUNT) {
+			unknown_key(m.key, err);
+			return rc_blame(err, "%s", m.key);
+		}
 		if (seen[key])
 			return rc_fail_in(err, m.key, "is given twice");
 		seen[key] = true;

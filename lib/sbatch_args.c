@@ -55,7 +55,7 @@ static bool take_plugin_value(struct rc_sbatch_cursor *cursor, struct rc_sbatch_
 	const char *word = upcoming(cursor);
 
 	if (word && word[0] != '-' && strcmp(word, ":") != 0 &&
-	    !(cursor->is_operand && cursor->is_operand(word))) {
+	    !(cursor->is_operand && cursor->is_operand(word, cursor->data))) {
 		arg->value = word;
 		cursor->next++;
 	}
@@ -66,12 +66,16 @@ static bool take_value(struct rc_sbatch_cursor *cursor, struct rc_sbatch_arg *ar
 		       struct rc_error *err)
 {
 	/* A flag in extra may have gained a value, as --requeue did in Slurm 25.11. */
-	if (arg->value && arg->option->traits & RC_NO_VALUE && arg->option->field != RC_NO_FIELD)
-		return rc_fail(err, "takes no value") || rc_blame(err, "--%s", arg->option->name);
+	if (arg->value && arg->option->traits & RC_NO_VALUE && arg->option->field != RC_NO_FIELD) {
+		rc_error_set(err, "takes no value");
+		return rc_blame(err, "--%s", arg->option->name);
+	}
 	if (arg->value || arg->option->traits & (RC_NO_VALUE | RC_MAYBE_VALUE))
 		return true;
-	if (!(arg->value = upcoming(cursor)))
-		return rc_fail(err, "needs a value") || rc_blame(err, "--%s", arg->option->name);
+	if (!(arg->value = upcoming(cursor))) {
+		rc_error_set(err, "needs a value");
+		return rc_blame(err, "--%s", arg->option->name);
+	}
 	cursor->next++;
 	return true;
 }

@@ -54,7 +54,8 @@ struct rc_sbatch_cursor {
 	size_t next;
 	const char *letters; /* the rest of a word such as -Hn4 */
 	/* Says that a word after an unknown option is not its value.  May be NULL. */
-	bool (*is_operand)(const char *word);
+	bool (*is_operand)(const char *word, void *data);
+	void *data;
 };
 
 /* Whether an option stands next.  Skips "--", after which none does. */

@@ -18,6 +18,7 @@ static int64_t ratio(const struct rc_request *request, enum rc_field whole, enum
 static int64_t fixed_nodes(const struct rc_request *request, int64_t tasks, int64_t per_node)
 {
 	int64_t nodes = number_or_one(request, RC_NODES);
+	const char *hosts = rc_text(request, RC_NODELIST);
 
 	if (tasks == 1)
 		return 1;
@@ -25,11 +26,9 @@ static int64_t fixed_nodes(const struct rc_request *request, int64_t tasks, int6
 		return rc_number(request, RC_MAX_NODES) == nodes ? nodes : 0;
 	if (rc_has(request, RC_NODES))
 		return tasks ? rc_min(nodes, tasks) : nodes;
-	if (rc_has(request, RC_NODELIST) || rc_has(request, RC_NODEFILE)) {
-		const char *hosts = rc_text(request, RC_NODELIST);
-
-		return hosts && !strpbrk(hosts, ",[{/ ");
-	}
+	/* A list is not counted here, and Slurm tops it up if the tasks need more nodes. */
+	if (hosts || rc_has(request, RC_NODEFILE))
+		return !tasks && hosts && !strpbrk(hosts, ",[{/ ");
 	if (ratio(request, RC_GPUS, RC_GPUS_PER_NODE))
 		return ratio(request, RC_GPUS, RC_GPUS_PER_NODE);
 	if (tasks)
@@ -37,22 +36,19 @@ static int64_t fixed_nodes(const struct rc_request *request, int64_t tasks, int6
 	return !rc_has(request, RC_TASKS);
 }
 
-/* Told nothing about tasks, sbatch runs one on each node, or on each thread that is asked for. */
-static bool implied_tasks_per_node(const struct rc_request *request, int64_t *tasks,
-				   struct rc_error *err)
+/* Told nothing about tasks, sbatch runs one on each node, unless one of these makes it more. */
+static bool has_one_task_a_node(const struct rc_request *request)
 {
-	static const enum rc_field factors[] = { RC_SOCKETS_PER_NODE, RC_CORES_PER_SOCKET,
-						 RC_THREADS_PER_CORE };
+	const char *distribution = rc_text(request, RC_DISTRIBUTION);
 
-	*tasks = !rc_has(request, RC_TASKS) && !rc_has(request, RC_TASKS_PER_NODE) &&
-		 !rc_has(request, RC_TASKS_PER_SOCKET) && !rc_has(request, RC_TASKS_PER_GPU);
-	if (!rc_has(request, RC_NODES) ||
-	    rc_number(request, RC_MAX_NODES) > rc_number(request, RC_NODES))
-		return true;
-	for (size_t i = 0; i < RC_LENGTH(factors); i++)
-		if (!rc_multiply(*tasks, number_or_one(request, factors[i]), tasks, err))
+	for (enum rc_field field = RC_SOCKETS_PER_NODE; field <= RC_THREADS_PER_CORE; field++)
+		if (rc_number(request, field) > 1)
 			return false;
-	return true;
+	if (distribution &&
+	    (strcasestr(distribution, "arbitrary") || strcasestr(distribution, "hostfile")))
+		return false;
+	return !rc_has(request, RC_TASKS) && !rc_has(request, RC_TASKS_PER_NODE) &&
+	       !rc_has(request, RC_TASKS_PER_SOCKET) && !rc_has(request, RC_TASKS_PER_GPU);
 }
 
 static bool count_tasks(const struct rc_request *request, struct rc_shape *shape,
@@ -68,8 +64,8 @@ static bool count_tasks(const struct rc_request *request, struct rc_shape *shape
 	if (!per_node && !(per_node = ratio(request, RC_GPUS_PER_NODE, RC_GPUS_PER_TASK)) &&
 	    !rc_multiply(per_gpu, rc_number(request, RC_GPUS_PER_NODE), &per_node, err))
 		return false;
-	if (!tasks && !per_node && !implied_tasks_per_node(request, &per_node, err))
-		return false;
+	if (!tasks && !per_node)
+		per_node = has_one_task_a_node(request);
 	shape->nodes = fixed_nodes(request, tasks, per_node);
 
 	if (!tasks) {
@@ -115,7 +111,13 @@ bool rc_shape_of(const struct rc_request *request, struct rc_shape *shape, struc
 	if (!rc_has(request, RC_VCPUS_PER_GPU))
 		return rc_multiply(shape->task_cpus, shape->tasks_per_node, &shape->node_cpus, err);
 
-	int64_t task_gpus = shape->tasks == 1 ? shape->gpus : rc_number(request, RC_GPUS_PER_TASK);
+	/* Left to itself Slurm may spread a job's GPUs over nodes, and their CPUs go with them. */
+	if (rc_number(request, RC_GPUS) > 1 && !rc_has(request, RC_GPUS_PER_NODE) &&
+	    !rc_has(request, RC_NODES) && !rc_has(request, RC_TASKS))
+		shape->even = false;
+
+	int64_t task_gpus = shape->tasks == 1 && shape->even ? shape->gpus
+							     : rc_number(request, RC_GPUS_PER_TASK);
 	return rc_multiply(per_gpu, task_gpus, &shape->task_cpus, err) &&
 	       rc_multiply(per_gpu, shape->node_gpus, &shape->node_cpus, err);
 }

@@ -16,7 +16,7 @@ json() {
 		"gpu":{"device_count":0,"vram":5,"stack":"","driver_version":"","hardware_target":[]}},
 		"scheduling_parameters":{"partitions":null,"max_run_time":0}}'
 	gives '{}' json '{"runtime_constraints":null}'
-	gives '{}' json '{"uuid":"zzzzz-dz642-000000000000000"}'
+	gives '{}' json '{"uuid":"zzzzz-dz642-000000000000000"}' --from=arvados
 	warns 'ram is unset' json '{"ram":0,"keep_cache_ram":1000}'
 	same "$out" '{}'
 }
@@ -24,6 +24,7 @@ json() {
 @test "legacy cuda with a count replaces gpu" {
 	reads '{"gpus":2,"gpu_ram":8000}' json '{"gpu":{"device_count":2,"vram":8000},"cuda":{"device_count":0}}'
 	reads '{"gpus":1}' json '{"gpu":{"device_count":2,"vram":8000},"cuda":{"device_count":1}}'
+	warns 'not carried over' json '{"gpu":{"device_count":1,"stack":"rocm"}}'
 	warns 'not carried over' json '{"gpu":{"device_count":1,"stack":"cuda","driver_version":"12.1"}}'
 }
 
@@ -51,6 +52,9 @@ json() {
 	rejects 'runtime_constraints.vcpu: unknown' json '{"runtime_constraints":{"vcpu":1}}'
 	rejects 'gpu.device_count: -1 is negative' json '{"gpu":{"device_count":-1}}'
 	rejects 'mounts./a.kind: expected "tmp"' json '{"mounts":{"/a":{"kind":"tmp ","capacity":5}}}'
+	rejects '(try runtime_constraints)' json '{"mounts":{},"runtime_constraint":{"ram":5}}'
+	rejects '(try max_run_time)' json '{"scheduling_parameters":{"max_runtime":5}}'
+	rejects 'uuid: unknown field' json '{"uuid":"x"}'
 	rejects 'belongs in' json '{"ram":5,"mounts":{}}'
 	rejects 'expected an object' json '{"runtime_constraints":5}'
 }

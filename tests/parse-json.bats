@@ -42,7 +42,7 @@ bytes() {
 
 @test "an unknown key gets a suggestion" {
 	rejects 'vcpu: unknown field (try vcpus)' json '{"vcpu":1}'
-	rejects '(try ram)' json '{"memory":1}' --from=json
+	rejects '(try ram)' json '{"memory":1,"vcpus":1}'
 	rejects 'rc-parse --from=arvados' rc-to-sbatch <<<'{"keep_cache_ram":1}'
 }
 

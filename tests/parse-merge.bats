@@ -19,7 +19,12 @@ merged() {
 	reads '{"partitions":["c"],"licenses":{"y":1},"extra":{"sbatch":["--nice","--reboot"]}}' \
 		merged '{"partitions":["a","b"],"licenses":{"x":1},"extra":{"sbatch":["--nice"]}}' \
 		'{"partitions":["c"],"licenses":{"y":1},"extra":{"sbatch":["--reboot"]}}'
-	gives '{}' merged '{"partitions":["a"]}' '{"partitions":[]}'
+	gives '{}' merged '{"partitions":["a"],"licenses":{"x":1}}' '{"partitions":[],"licenses":{}}'
+}
+
+@test "a number of nodes replaces a range that it does not fit" {
+	gives '{"nodes":3}' merged '{"nodes":1,"max_nodes":2}' '{"nodes":3}'
+	gives '{"nodes":2}' merged '{"node_counts":"1,4"}' '{"nodes":2}'
 }
 
 @test "memory forms replace each other, as GPU counts do" {
@@ -37,9 +42,10 @@ merged() {
 @test "nothing is written after an error" {
 	rejects 'cannot be merged' merged '{"vcpus":1}' '{"components":[{},{}]}'
 	rejects 'cannot be merged' merged '{"components":[{},{}]}' '{}'
-	rejects 'less than nodes' merged '{"nodes":1,"max_nodes":2}' '{"nodes":3}'
+	rejects 'less than nodes' merged '{"nodes":3}' '{"max_nodes":2}'
 	echo '{"vcpus":1}' >defaults.json
 	rejects 'empty' rc-parse --merge defaults.json - </dev/null
+	rejects 'missing' rc-parse --merge --keep-going defaults.json missing
 }
 
 @test "a refusal refuses the whole" {

@@ -58,6 +58,7 @@ load helper
 	SBATCH_MEM_PER_CPU=1 reads '{"ram_per_node":8388608}' args job.sh
 	SBATCH_MEM_PER_CPU=1 SBATCH_MEM_PER_NODE=1 rejects 'together' args
 	rejects 'together' args -c2 --cpus-per-gpu=2
+	rejects 'together' args -c2 --tres-per-task=cpu=4
 	rejects 'together' args --exclusive --oversubscribe
 }
 
@@ -153,6 +154,19 @@ load helper
 		rejects '--gres: ' args --gres="$value"
 	done
 	rejects 'no count' args --gpus-per-task=a100
+}
+
+@test "a placeholder that is overridden is no error, where sbatch never looks at it" {
+	script '#SBATCH --gres=gpu:a100:$N -L a:$N --hint=$H'
+	reads '{"gpus_per_node":1,"licenses":{"a":1},"hint":"multithread"}' args --gres=gpu -La --hint=multithread job.sh
+	rejects 'job.sh:2: --gres: "$N" is not a count' args -La --hint=multithread job.sh
+}
+
+@test "a plug-in's flag does not swallow the script" {
+	mkdir sub
+	(cd sub && script '#SBATCH -n3')
+	reads '{"tasks":3,"extra":{"sbatch":["--chdir=sub","--x11"]}}' args -D sub --x11 job.sh
+	warns '"typo.sh" is no batch script' args --x11 typo.sh
 }
 
 @test "licenses add up" {

@@ -50,10 +50,24 @@ stub() {
 	gives 'SBATCH_ACCOUNT=a' rc-to-sbatch --exec -- ./stub <<<'{"ram":1,"gpus":2,"partitions":["q"]}'
 }
 
+@test "neither requeue variable overrides either requeue option" {
+	stub 'env | grep ^SBATCH_; true'
+	SBATCH_REQUEUE=1 gives '' rc-to-sbatch --exec -- ./stub <<<'{"extra":{"sbatch":["--no-requeue"]}}'
+}
+
+@test "a job without a name is named after its script, as sbatch would" {
+	stub 'echo "${SBATCH_JOB_NAME-none}"'
+	script true
+	gives $'job.sh\nnone' rc-to-sbatch --script=./job.sh --exec -- ./stub <<<'{} {"name":"x"}'
+	SBATCH_JOB_NAME=site gives site rc-to-sbatch --script=job.sh --exec -- ./stub <<<'{}'
+}
+
 @test "with components, an argument must be job-wide" {
 	local job='{"components":[{"time":60},{"time":60}]}'
-	rejects '--partition would reach only the last' rc-to-sbatch --exec -- echo -p x <<<"$job"
-	rejects '--time would reach only the last' rc-to-sbatch --exec -- echo -t 5 <<<"$job"
+	rejects '--partition is not job-wide' rc-to-sbatch --exec -- echo -p x <<<"$job"
+	rejects '--time is not job-wide' rc-to-sbatch --exec -- echo -t 5 <<<"$job"
+	script true
+	rejects '--ntasks is not job-wide' rc-to-sbatch --script=job.sh --exec -- echo -n5 <<<"$job"
 	try 0 rc-to-sbatch --exec -- echo --parsable -o out --wrap=true <<<"$job"
 }
 
@@ -80,7 +94,8 @@ stub() {
 	gives "$(printf '%s\n' '#!/bin/sh' '#SBATCH --ntasks=3' '#DW first' '#SBATCH hetjob' \
 		'#SBATCH --ntasks=4' '#DW second' '#SBATCH hetjob' '#SBATCH --ntasks=5' true)" \
 		rc-to-sbatch --script=job.sh <<<'{"components":[{"tasks":3},{"tasks":4},{"tasks":5}]}'
-	gives $'#!/bin/sh\n#DW first\n#DW second\ntrue' rc-to-sbatch --script=job.sh <<<'{}'
+	warns 'the script has 2 components, and the request 1' rc-to-sbatch --script=job.sh <<<'{}'
+	same "$out" $'#!/bin/sh\n#DW first\n#DW second\ntrue'
 }
 
 @test "--script keeps #PBS lines from overriding the request" {

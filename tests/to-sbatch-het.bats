@@ -56,6 +56,14 @@ het() {
 	gives '--output=x --parsable :' het '{"extra":{"sbatch":["--output=x","--parsable"]}},{}'
 }
 
+@test "all memory changes its form before an amount does" {
+	gives '--mem-per-cpu=0 : --mem-per-cpu=5M' het '{"ram_per_node":"all"},{"ram_per_cpu":"5M"}'
+}
+
+@test "an array is refused" {
+	refuses 'no arrays of heterogeneous jobs' het '{"array":"1-3"},{}'
+}
+
 @test "hold beside the components holds them all" {
 	gives '--hold : --hold' rc-to-sbatch <<<'{"hold":true,"components":[{},{}]}'
 }

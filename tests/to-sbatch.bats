@@ -80,6 +80,29 @@ flags() {
 	refuses 'gpus: cannot be written as --gres' flags '{"gpus":8,"tasks":4}' --gpu=gres
 }
 
+@test "--gpu=gres writes out the layout that two GPU counts implied, or refuses a contradiction" {
+	gives '--ntasks=4 --ntasks-per-node=2 --gres=gpu:2' flags '{"tasks":4,"gpus_per_task":1,"gpus_per_node":2}' --gpu=gres
+	refuses disagrees flags '{"gpus":4,"gpus_per_node":1,"nodes":2}' --gpu=gres
+	refuses disagrees flags '{"gpus":1,"gpus_per_task":2,"tasks":2,"nodes":1}' --gpu=gres
+}
+
+@test "an amount per task comes with a count of tasks that sbatch accepts" {
+	gives '--ntasks=1 --gpus-per-task=1 --nodelist=g1' flags '{"gpus_per_task":1,"nodelist":"g1"}'
+	gives '--nodes=1-2 --ntasks=1 --gpus-per-task=1' flags '{"gpus_per_task":1,"max_nodes":2}'
+	gives '--nodes=1 --ntasks=4 --gpus-per-task=1 --gres=gpu:4' flags '{"gpus_per_node":4,"gpus_per_task":1,"nodes":1}'
+}
+
+@test "a layout that Slurm is free to choose is not used to convert memory" {
+	local layout
+	for layout in '"tasks":4,"nodelist":"n1"' '"gpus":8,"vcpus_per_gpu":1' '"nodes":1,"sockets_per_node":2'; do
+		refuses 'cannot be written per CPU' flags "{\"ram_per_node\":\"4G\",$layout}" --memory=per-cpu
+	done
+	for layout in '"cores_per_socket":2,"nodelist":"n1"' '"distribution":"arbitrary","nodelist":"n1,n1"'; do
+		try 0 flags "{\"ram\":\"1G\",$layout}"
+		holds "$out" --mem-per-cpu=1024M
+	done
+}
+
 @test "every limit of Slurm's is met exactly, and one more is refused" {
 	local field limit
 	while read -r field limit; do

@@ -5,12 +5,29 @@
 #include "text.h"
 
 #define CONSTRAINTS "ram|vcpus|keep_cache_ram|keep_cache_disk|API|gpu|cuda"
-#define RECORD_KEYS "runtime_constraints|scheduling_parameters|mounts|container_image|uuid"
+#define RECORD_KEYS "runtime_constraints|scheduling_parameters|mounts|container_image"
 
 bool is_arvados(jv record)
 {
 	return has_any(record, RECORD_KEYS "|keep_cache_ram|keep_cache_disk|API|cuda") ||
 	       rc_json_is(rc_json_get(record, "gpu"), JV_KIND_OBJECT);
+}
+
+/* Most keys of a record say nothing of resources, but one so close to these must be a slip. */
+static bool check_spelling(struct rc_arena *arena, jv object, const char *keys,
+			   struct rc_error *err)
+{
+	struct rc_list known = rc_split(arena, keys, "|");
+
+	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) {
+		struct rc_guess guess = { .word = m.key };
+
+		for (size_t i = 0; i < known.len; i++)
+			rc_guess_offer(&guess, known.items[i].text);
+		if (guess.best && guess.edits)
+			return rc_fail_in(err, m.key, "unknown key (try %s)", guess.best);
+	}
+	return check_object(object, NULL, err);
 }
 
 /* Arvados has only plain amounts, which are spelled like ours. */
@@ -39,7 +56,8 @@ static bool read_devices(struct rc_run *run, jv devices, const char *keys,
 		return true;
 	rc_set_number(request, RC_GPUS, count);
 	rc_set_number(request, RC_GPU_RAM, vram_bytes);
-	if (is_stated(rc_json_get(devices, "driver_version")) ||
+	if (rc_choice("|cuda", string_of(rc_json_get(devices, "stack"))) < 0 ||
+	    is_stated(rc_json_get(devices, "driver_version")) ||
 	    is_stated(rc_json_get(devices, "hardware_target")) ||
 	    is_stated(rc_json_get(devices, "hardware_capability")))
 		rc_warn(run, request->place, "gpu",
@@ -82,7 +100,7 @@ static bool read_scheduling(struct rc_run *run, jv parameters, struct rc_request
 {
 	int64_t seconds;
 
-	if (!check_object(parameters, NULL, err) ||
+	if (!check_spelling(&run->arena, parameters, "partitions|max_run_time", err) ||
 	    !get_number(parameters, "max_run_time", RC_SECONDS, &seconds, err))
 		return false;
 	rc_set_number(request, RC_TIME, seconds);
@@ -100,9 +118,10 @@ static bool add_mount(jv mount, int64_t *bytes, struct rc_error *err)
 	if (!check_object(mount, NULL, err) ||
 	    !get_number(mount, "capacity", RC_BYTES, &capacity, err))
 		return false;
-	if (capacity && rc_choice("tmp|collection|file|json|text|git_tree", name) < 0)
-		return rc_json_unexpected(kind, "\"tmp\" beside a capacity", err) ||
-		       rc_blame(err, "kind");
+	if (capacity && rc_choice("tmp|collection|file|json|text|git_tree", name) < 0) {
+		rc_json_unexpected(kind, "\"tmp\" beside a capacity", err);
+		return rc_blame(err, "kind");
+	}
 	return strcasecmp(name, "tmp") != 0 || rc_add(*bytes, capacity, bytes, err);
 }
 
@@ -153,12 +172,14 @@ static bool add_scratch(jv record, struct rc_request *request, struct rc_error *
 
 bool read_arvados(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err)
 {
-	if (!has_any(record, RECORD_KEYS))
+	if (!has_any(record, RECORD_KEYS "|uuid"))
 		return read_constraints(run, record, request, err);
 	for (struct rc_json_member m = { .object = record }; rc_json_next(&m);)
 		if (rc_choice(CONSTRAINTS, m.key) >= 0)
 			return rc_fail_in(err, m.key,
 					  "belongs in a container's runtime_constraints");
+	if (!check_spelling(&run->arena, record, RECORD_KEYS, err))
+		return false;
 	if (!read_constraints(run, rc_json_get(record, "runtime_constraints"), request, err))
 		return rc_blame(err, "runtime_constraints");
 	if (!read_scheduling(run, rc_json_get(record, "scheduling_parameters"), request, err))

@@ -86,7 +86,7 @@ static bool refuse_yaml(const struct rc_input *in, struct rc_error *err)
 {
 	rc_error_set(err, "this is YAML: convert it to JSON first (yq -o=json, or for Kubernetes "
 			  "kubectl create --dry-run=client -o json -f FILE)");
-	return rc_at(err, (struct rc_place){ in->place.file, 0 });
+	return rc_at(err, rc_whole_file(in->place.file));
 }
 
 static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
@@ -101,7 +101,7 @@ static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_erro
 	rc_error_set(err, "cannot tell the format (%s)",
 		     strstr(in->window, "\n{") ? "JSON can have no comment or other text before it"
 					       : "name it with --from");
-	return rc_at(err, (struct rc_place){ in->place.file, 0 });
+	return rc_at(err, rc_whole_file(in->place.file));
 }
 
 static bool read_file(struct rc_input *in, void *data, struct rc_error *err)

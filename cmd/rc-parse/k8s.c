@@ -127,8 +127,10 @@ static bool read_pod(const struct reading *r, jv spec, struct amounts *peak, str
 	   containers = rc_json_get(spec, "containers");
 	struct amounts running = { 0 }, own = { 0 };
 
-	if (!rc_json_is(containers, JV_KIND_ARRAY))
-		return rc_json_unexpected(containers, "a list", err) || rc_blame(err, "containers");
+	if (!rc_json_is(containers, JV_KIND_ARRAY)) {
+		rc_json_unexpected(containers, "a list", err);
+		return rc_blame(err, "containers");
+	}
 	for (int i = 0; i < rc_json_length(first); i++) {
 		struct amounts with = running;
 

@@ -283,5 +283,5 @@ bool read_macro_text(struct macro_reader *reader, const char *text, struct rc_pl
 		     !read_line(reader, line, &lines, err)))
 			return err->place.file ? false : rc_at(err, lines.place);
 	}
-	return branches.depth == 0 || rc_fail(err, "an if has no endif") || rc_at(err, lines.place);
+	return branches.depth == 0 || rc_fail_at(err, lines.place, "an if has no endif");
 }

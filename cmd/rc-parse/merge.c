@@ -65,6 +65,10 @@ static void make_way(struct rc_arena *arena, struct rc_request *earlier,
 		rc_drop_gpu_gres(arena, earlier);
 	if (rc_has_gpu_gres(later))
 		rc_clear(earlier, RC_GPU_TYPE);
+	if (rc_has(later, RC_NODES) &&
+	    (rc_has(earlier, RC_NODE_COUNTS) ||
+	     rc_number(later, RC_NODES) > rc_number(earlier, RC_MAX_NODES)))
+		rc_clear(earlier, RC_MAX_NODES);
 	if (later->at[RC_NODES].state != RC_ABSENT || later->at[RC_MAX_NODES].state != RC_ABSENT)
 		rc_clear(earlier, RC_NODE_COUNTS);
 }

@@ -72,24 +72,31 @@ static bool is_utf8(const char *text)
 	return !text || !text[rc_utf8_span(text, strlen(text))];
 }
 
+/* sbatch looks into these only if they are not overridden, so a script may hold a placeholder. */
+static bool is_judged_last(enum rc_field field)
+{
+	return rc_fields[field].kind == RC_TALLY || rc_fields[field].group == RC_GPU_COUNTS ||
+	       field == RC_HINT;
+}
+
 bool check_arg(struct rc_run *run, const struct rc_sbatch_arg *arg, struct rc_error *err)
 {
 	struct rc_arena *arena = &run->arena;
 	struct rc_request scratch = { 0 };
 	const char *doubt;
 
-	if (!is_utf8(arg->word) || !is_utf8(arg->value))
-		return rc_fail_in(
-			       err, arg_label(arena, arg),
-			       "is not UTF-8, so JSON cannot hold it (try iconv -f latin1 -t UTF-8)") ||
-		       rc_at(err, arg->place);
+	if (!is_utf8(arg->word) || !is_utf8(arg->value)) {
+		rc_error_set(err,
+			     "is not UTF-8, so JSON cannot hold it (try iconv -f latin1 -t UTF-8)");
+		return rc_blame_at(err, arg->place, arg_label(arena, arg));
+	}
 	if (!arg->option) {
 		warn_of_typo(run, arg);
 	} else if (arg->option->field == RC_NO_FIELD) {
 		if ((doubt = doubt_about_extra(arena, arg)))
 			rc_warn(run, arg->place, arg_label(arena, arg),
 				"sbatch will refuse " RC_QUOTED " (%s)", arg->value, doubt);
-	} else if (!read_value(arena, arg, &scratch, err)) {
+	} else if (!is_judged_last(arg->option->field) && !read_value(arena, arg, &scratch, err)) {
 		return false;
 	} else if (arg->value && !*arg->value &&
 		   !(arg->option->traits & (RC_BLANKABLE | RC_MAYBE_VALUE))) {
@@ -101,25 +108,25 @@ bool check_arg(struct rc_run *run, const struct rc_sbatch_arg *arg, struct rc_er
 bool add_group(struct rc_run *run, struct groups *groups, struct rc_sbatch_cursor *cursor,
 	       struct rc_error *err)
 {
-	struct args group = { 0 };
 	struct rc_sbatch_arg arg;
 
 	if (groups->len == RC_MAX_COMPONENTS)
-		return rc_fail(err, "the job has more than %d components", RC_MAX_COMPONENTS) ||
-		       rc_at(err, (struct rc_place){ cursor->file, 0 });
+		return rc_fail_at(err, rc_whole_file(cursor->file),
+				  "the job has more than %d components", RC_MAX_COMPONENTS);
+	groups->items = rc_grow(&run->arena, groups->items, groups->len, sizeof *groups->items);
+
+	struct args *group = &groups->items[groups->len++];
 	while (rc_sbatch_more(cursor)) {
 		if (!rc_sbatch_next(cursor, &arg, err) || !check_arg(run, &arg, err))
 			return false;
-		if (group.len == RC_MAX_LIST)
-			return rc_fail(err, "a component has more than %d options", RC_MAX_LIST) ||
-			       rc_at(err, arg.place);
+		if (group->len == RC_MAX_LIST)
+			return rc_fail_at(err, arg.place, "a component has more than %d options",
+					  RC_MAX_LIST);
 		if (cursor->file && arg.option && arg.option->traits & RC_NOT_IN_SCRIPT)
 			rc_warn(run, arg.place, arg_label(&run->arena, &arg),
 				"ignored: sbatch takes it from the command line only");
 		else
-			add_arg(&run->arena, &group, arg);
+			add_arg(&run->arena, group, arg);
 	}
-	groups->items = rc_grow(&run->arena, groups->items, groups->len, sizeof group);
-	groups->items[groups->len++] = group;
 	return true;
 }

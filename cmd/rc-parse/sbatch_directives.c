@@ -191,7 +191,7 @@ bool read_directives(struct rc_input *in, struct script *script, struct rc_error
 			return false;
 	}
 	if (r.ignored_lines > MAX_IGNORED_LINE_WARNINGS)
-		rc_warn(r.run, (struct rc_place){ script->file, 0 }, NULL,
+		rc_warn(r.run, rc_whole_file(script->file), NULL,
 			"sbatch ignores %ld more #SBATCH lines",
 			r.ignored_lines - MAX_IGNORED_LINE_WARNINGS);
 	return end_component(&r, err);

@@ -30,8 +30,7 @@ static bool emit(struct translation *t, const char *name, const char *value)
 				     t->origin.place };
 
 	if (t->args->len == RC_MAX_LIST)
-		return rc_fail(t->err, "more than %d options", RC_MAX_LIST) ||
-		       rc_at(t->err, arg.place);
+		return rc_fail_at(t->err, arg.place, "more than %d options", RC_MAX_LIST);
 	add_arg(&t->run->arena, t->args, arg);
 	return check_arg(t->run, &arg, t->err);
 }

@@ -159,7 +159,7 @@ static bool conflict(const struct job *job, const struct setting *earlier,
 	rc_error_set(err, "sbatch refuses it together with %s%s", arg_label(arena, &earlier->arg),
 		     earlier->component != job->component ? ", which this component inherits"
 							  : " (keep one)");
-	return rc_blame(err, "%s", arg_label(arena, &later->arg)) || rc_at(err, later->arg.place);
+	return rc_blame_at(err, later->arg.place, arg_label(arena, &later->arg));
 }
 
 /* Leaves one option of the group, such as one of --mem, --mem-per-cpu and --mem-per-gpu. */
@@ -278,7 +278,7 @@ static bool make_request(const struct job *job, struct rc_request *request, stru
 		rc_error_set(err, "a component has more than %d options", RC_MAX_LIST);
 	else if (draw_conclusions(job, request, err) && rc_request_settle(arena, request, err))
 		return true;
-	return rc_at(err, (struct rc_place){ job->script->file, 0 });
+	return rc_at(err, rc_whole_file(job->script->file));
 }
 
 static bool read_component(struct job *job, struct rc_request *request, struct rc_error *err)
@@ -289,6 +289,10 @@ static bool read_component(struct job *job, struct rc_request *request, struct r
 	for (enum rc_group group = RC_MEMORY_FORMS; group < RC_GROUP_COUNT; group++)
 		if (!settle_rivals(job, group, err))
 			return false;
+
+	const struct setting *cpus = find(job, "cpus-per-task"), *tres = find(job, "tres-per-task");
+	if (cpus && tres && !tres->weak && strcasestr(tres->arg.value, "cpu"))
+		return conflict(job, cpus, tres, err);
 	settle_hint(job);
 	return make_request(job, request, err);
 }

@@ -14,8 +14,7 @@ static bool is_file(const char *path)
 	return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
-/* Tells the script from the value of a plug-in's option.  A pipe is not read, so as not to drain
- * it. */
+/* A pipe is not read, so as not to drain it. */
 static bool looks_like_script(const char *path)
 {
 	struct stat status;
@@ -68,7 +67,7 @@ static bool can_be_read_twice(const char *path, struct rc_error *err)
 	if (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
 		return true;
 	rc_error_set(err, "is not a regular file, and reading it would use it up (save it first)");
-	return rc_at(err, (struct rc_place){ path, 0 });
+	return rc_at(err, rc_whole_file(path));
 }
 
 static bool read_script(struct rc_run *run, const char *path, struct script *script,
@@ -85,10 +84,36 @@ static bool read_script(struct rc_run *run, const char *path, struct script *scr
 	return ok;
 }
 
+struct so_far {
+	struct rc_run *run;
+	const struct groups *line;
+	const char *last_word;
+};
+
+/* Tells the script from the value of a plug-in's option. */
+static bool is_the_script(const char *word, void *data)
+{
+	const struct so_far *so_far = data;
+
+	if (last_arg(so_far->line, "wrap"))
+		return false;
+	if (looks_like_script(find_script(&so_far->run->arena, so_far->line, word)))
+		return true;
+	if (word == so_far->last_word && strpbrk(word, "./"))
+		rc_warn(so_far->run, (struct rc_place){ 0 }, NULL,
+			RC_QUOTED
+			" is no batch script, so it is taken for the value of the option before it",
+			word);
+	return false;
+}
+
 static bool split_line(struct rc_run *run, struct rc_list words, struct groups *line,
 		       struct operand *script, struct rc_error *err)
 {
-	struct rc_sbatch_cursor cursor = { .words = words, .is_operand = looks_like_script };
+	struct so_far so_far = { run, line, words.len ? words.items[words.len - 1].text : NULL };
+	struct rc_sbatch_cursor cursor = { .words = words,
+					   .is_operand = is_the_script,
+					   .data = &so_far };
 
 	*line = (struct groups){ 0 };
 	do {

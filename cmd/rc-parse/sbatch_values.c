@@ -270,5 +270,5 @@ bool read_value(struct rc_arena *arena, const struct rc_sbatch_arg *arg, struct 
 		ok = read_counted(arena, arg, request, err);
 	else
 		ok = read_by_kind(arena, arg, request, err);
-	return ok || rc_blame(err, "%s", arg_label(arena, arg)) || rc_at(err, arg->place);
+	return ok || rc_blame_at(err, arg->place, arg_label(arena, arg));
 }

@@ -78,7 +78,7 @@ void sink_close(struct sink *sink)
 	struct merger *merger = &sink->merger;
 	struct rc_error err;
 
-	if (merger->count && !sink->run->stopped &&
+	if (merger->count && sink->run->status < RC_BAD_INPUT &&
 	    !((merger->request.refused ||
 	       rc_request_settle(&merger->arena, &merger->request, &err)) &&
 	      write_request(sink, &merger->request, &err)))

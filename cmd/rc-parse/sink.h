@@ -21,7 +21,7 @@ struct sink {
 
 bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *err);
 
-/* Writes the merged request, unless the run was stopped. */
+/* Writes the merged request, unless a part of it is missing after an error. */
 void sink_close(struct sink *sink);
 
 /* Copies what "from" states over "to", into the arena. */

@@ -277,7 +277,7 @@ bool read_submit_text(const char *text, const char *file, const struct submit_li
 		  read_macro_text(&s->reader, text, (struct rc_place){ file, 1 }, err) &&
 		  finish(s, file, err) && hand_over(s, file, err);
 	if (!ok && !err->place.file)
-		err->place = (struct rc_place){ file, 0 };
+		err->place = rc_whole_file(file);
 	jv_free(s->distinct.positions);
 	rc_buf_free(&s->macros.text);
 	rc_arena_free(&s->scratch);

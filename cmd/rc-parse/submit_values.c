@@ -44,7 +44,7 @@ RC_PRINTF(2, 3) static void warn(const struct setting *setting, const char *form
 
 static bool blame(const struct macro *macro, struct rc_error *err)
 {
-	return rc_blame(err, "%s", macro->name) || rc_at(err, macro->place);
+	return rc_blame_at(err, macro->place, macro->name);
 }
 
 /* The text is empty if there is no such definition. */
@@ -63,8 +63,10 @@ static bool look_up(struct submit_job *job, const struct macro *macro, struct se
 	setting->forced = rc_after_any_case(macro->name, "MY.");
 	setting->unknown = job->x.depends & ON_UNKNOWN;
 	job->x.depends = (job->x.depends | before) & ~(unsigned)ON_UNKNOWN;
-	return !setting->text[rc_utf8_span(setting->text, strlen(setting->text))] ||
-	       rc_fail(err, "is not UTF-8, so JSON cannot hold it") || blame(macro, err);
+	if (!setting->text[rc_utf8_span(setting->text, strlen(setting->text))])
+		return true;
+	rc_error_set(err, "is not UTF-8, so JSON cannot hold it");
+	return blame(macro, err);
 }
 
 static const struct macro *definition_of(struct submit_job *job,

@@ -24,6 +24,11 @@ static bool count_per_node(const struct plan *plan, size_t part, enum rc_field f
 			"cannot be written as --gres, as the request does not fix the GPUs "
 			"of each node (give %s)",
 			field == RC_GPUS_PER_TASK ? "tasks_per_node" : "gpus_per_node or nodes");
+
+	int64_t task_gpus = rc_number(request, RC_GPUS_PER_TASK);
+	if ((shape.nodes && rc_divide_up(shape.gpus, shape.nodes) > per_node) ||
+	    (task_gpus && per_node / task_gpus < shape.tasks_per_node))
+		return rc_refuse(err, "disagrees with the other counts of GPUs, tasks and nodes");
 	if (shape.nodes && shape.gpus && shape.gpus / shape.nodes < per_node)
 		rc_lose(plan->run, plan->place, field_path(plan, part, rc_fields[field].name),
 			"%" PRId64 " GPUs become %" PRId64 " on each of %" PRId64 " nodes",
@@ -32,8 +37,9 @@ static bool count_per_node(const struct plan *plan, size_t part, enum rc_field f
 	/* sbatch works these out from two GPU counts, and is about to be given one. */
 	if (rc_has(request, RC_GPUS) && rc_has(request, RC_GPUS_PER_NODE) && shape.nodes)
 		rc_set_number(request, RC_NODES, shape.nodes);
-	if (rc_has(request, RC_GPUS_PER_TASK) && shape.tasks > 1 &&
-	    !rc_has(request, RC_TASKS_PER_NODE))
+	if (task_gpus && rc_has(request, RC_GPUS_PER_NODE))
+		rc_set_number(request, RC_TASKS_PER_NODE, shape.tasks_per_node);
+	if (task_gpus && rc_has(request, RC_GPUS) && shape.tasks > 1)
 		rc_set_number(request, RC_TASKS, shape.tasks);
 	for (enum rc_scope scope = 0; scope < RC_SCOPE_COUNT; scope++)
 		rc_clear(request, rc_scopes[scope].gpus);
@@ -41,19 +47,27 @@ static bool count_per_node(const struct plan *plan, size_t part, enum rc_field f
 	return true;
 }
 
-/* sbatch refuses an amount per task unless it is told the tasks, the nodes or the GPUs. */
-static void spell_out_tasks(struct rc_request *request)
+/* sbatch refuses an amount per task unless it can count the tasks, which it does from few options.
+ */
+static bool spell_out_tasks(struct rc_request *request, struct rc_error *err)
 {
-	if ((rc_has(request, RC_GPUS_PER_TASK) || rc_has(request, RC_GRES_PER_TASK)) &&
-	    !rc_has(request, RC_TASKS) && !rc_has(request, RC_NODES) && !rc_has(request, RC_GPUS) &&
-	    !rc_has(request, RC_MAX_NODES) && !rc_has(request, RC_NODELIST) &&
-	    !rc_has(request, RC_NODEFILE)) {
-		struct rc_shape shape;
-		struct rc_error ignored;
+	struct rc_shape shape;
 
-		if (rc_shape_of(request, &shape, &ignored))
-			rc_set_number(request, RC_TASKS, shape.tasks);
-	}
+	if ((!rc_has(request, RC_GPUS_PER_TASK) && !rc_has(request, RC_GRES_PER_TASK)) ||
+	    rc_has(request, RC_TASKS) || rc_has(request, RC_GPUS))
+		return true;
+	if (!rc_shape_of(request, &shape, err))
+		return false;
+	if (rc_has(request, RC_NODES) && shape.nodes &&
+	    (rc_has(request, RC_TASKS_PER_NODE) || !rc_has(request, RC_GPUS_PER_NODE)))
+		return true;
+	if (!shape.tasks && rc_has(request, RC_MAX_NODES) &&
+	    !rc_multiply(rc_max(1, rc_number(request, RC_NODES)), shape.tasks_per_node,
+			 &shape.tasks, err))
+		return false;
+	rc_set_number(request, RC_TASKS, shape.tasks);
+	return shape.tasks <= RC_SBATCH_MAX_INT ||
+	       rc_refuse(err, "makes more tasks than Slurm can count");
 }
 
 static void lose_other_gres(const struct plan *plan, size_t part, enum rc_field field)
@@ -85,6 +99,5 @@ bool plan_gpus(const struct plan *plan, size_t part, struct rc_error *err)
 		    !count_per_node(plan, part, field, err))
 			return blame_field(plan, part, field, err);
 	}
-	spell_out_tasks(request);
-	return true;
+	return spell_out_tasks(request, err) || blame_field(plan, part, RC_GPUS_PER_TASK, err);
 }

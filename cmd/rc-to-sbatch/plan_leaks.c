@@ -19,11 +19,11 @@ static bool stop_leak(const struct plan *plan, const struct rc_sbatch_option *op
 	if (option->traits & RC_BLANKABLE) {
 		plan->parts[to].at[option->field].state = RC_FALSE;
 	} else if (option->field != RC_NO_FIELD) {
-		return rc_refuse(err,
-				 "sbatch would pass it on to component %zu, which has none (give "
-				 "it one%s)",
-				 to, or_script) ||
-		       blame_field(plan, from, option->field, err);
+		return rc_refuse_in(
+			err, field_path(plan, from, rc_fields[option->field].name),
+			"sbatch would pass it on to component %zu, which has none (give "
+			"it one%s)",
+			to, or_script);
 	} else if (to == 0 || !(option->traits & RC_FIRST_ONLY)) {
 		rc_lose(plan->run, plan->place, field_path(plan, from, "extra.sbatch"),
 			"sbatch will pass --%s on to component %zu (give it its own%s)",
@@ -112,12 +112,11 @@ static bool check_rivals_ahead(const struct plan *plan, enum rc_group group, str
 		} else if (!seen[field]) {
 			seen[field] = true;
 			if (bare != none && ++ahead == 2)
-				return rc_refuse(
-					       err,
-					       "sbatch would find it in conflict on component %zu (give "
-					       "that one an amount too, or use --format=script)",
-					       bare) ||
-				       blame_field(plan, part, field, err);
+				return rc_refuse_in(
+					err, field_path(plan, part, rc_fields[field].name),
+					"sbatch would find it in conflict on component %zu (give "
+					"that one an amount too, or use --format=script)",
+					bare);
 		}
 	}
 	return true;
@@ -125,6 +124,10 @@ static bool check_rivals_ahead(const struct plan *plan, enum rc_group group, str
 
 bool plan_leaks(const struct plan *plan, struct rc_error *err)
 {
+	for (size_t part = 0; part < plan->count; part++)
+		if (rc_has(&plan->parts[part], RC_ARRAY))
+			return rc_refuse_in(err, field_path(plan, part, "array"),
+					    "Slurm has no arrays of heterogeneous jobs");
 	for (const struct rc_sbatch_option *option = rc_sbatch_options; option->name; option++)
 		if ((option->traits & (RC_CARRIED | RC_JOB_WIDE | RC_OWN_SYNTAX)) == RC_CARRIED &&
 		    option->field != RC_RAM_PER_NODE && !stop_leaks_of(plan, option, err))

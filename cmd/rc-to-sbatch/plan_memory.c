@@ -95,6 +95,8 @@ static bool find_forms(const struct rc_request *request, enum memory_mode mode, 
 			 forms->given == RC_RAM_PER_GPU ? "the GPUs and tasks of each node"
 			 : forms->cpus_unbounded && forms->given == RC_RAM_PER_CPU
 				 ? "the CPUs of an exclusive node"
+			 : rc_has(request, RC_TASKS_PER_NODE)
+				 ? "the CPUs of each node"
 				 : "what each node gets (give tasks_per_node)");
 }
 
@@ -109,8 +111,9 @@ static long cost_of(const struct forms *forms, bool with_mem, enum memory_mode m
 	    !can_take(forms, with_mem ? RC_RAM_PER_NODE : RC_RAM_PER_CPU) ||
 	    (!with_mem && forms->cpus_unbounded && !forms->all))
 		return IMPOSSIBLE;
-	/* Rather convert every "ram", which has no form of its own, than one that has. */
-	return forms->given == RC_RAM ? 1 : RC_MAX_COMPONENTS + 1;
+	/* Rather convert every "ram" and "all", which lose nothing, than one form that was chosen.
+	 */
+	return forms->given == RC_RAM || forms->all ? 1 : RC_MAX_COMPONENTS + 1;
 }
 
 static long cost_of_split(const struct plan *plan, const struct forms *forms, size_t split)
@@ -151,9 +154,10 @@ static bool stop_mem_leaking(const struct plan *plan, struct forms *forms, struc
 	if (least == IMPOSSIBLE) {
 		while (cost_of(&forms[culprit], false, plan->style.memory) != IMPOSSIBLE)
 			culprit++;
-		return rc_refuse(err, "needs --mem, which sbatch would pass on to other components "
-				      "(give each of them ram_per_node)") ||
-		       blame_field(plan, culprit, forms[culprit].given, err);
+		return rc_refuse_in(err,
+				    field_path(plan, culprit, rc_fields[forms[culprit].given].name),
+				    "needs --mem, which sbatch would pass on to other components "
+				    "(give each of them ram_per_node)");
 	}
 	for (size_t part = 0; part < plan->count; part++)
 		if (cost_of(&forms[part], part >= best, plan->style.memory) > 0)

@@ -10,6 +10,9 @@
 static bool decides(const struct rc_request *request, const struct rc_sbatch_option *option,
 		    const char *value)
 {
+	if (strstr(option->name, "requeue"))
+		return has_extra(request, rc_sbatch_option("requeue")) ||
+		       has_extra(request, rc_sbatch_option("no-requeue"));
 	if (option->field == RC_NO_FIELD)
 		return has_extra(request, option);
 
@@ -63,10 +66,8 @@ static bool check_job_wide(const struct plan *plan, struct rc_list command, stru
 		if (arg.option && !(arg.option->traits & RC_JOB_WIDE) &&
 		    (!(arg.option->traits & RC_CARRIED) ||
 		     any_decides(plan, arg.option, arg.value)))
-			return rc_fail(
-				err,
-				"--%s would reach only the last component (put it in the request)",
-				arg.option->name);
+			return rc_fail(err, "--%s is not job-wide (put it in the components)",
+				       arg.option->name);
 	return true;
 }
 
@@ -76,6 +77,8 @@ bool submit(struct writer *writer, const struct plan *plan, struct rc_error *err
 				.unset = overriding_variables(plan),
 				.keep_stdin = !writer->stdin_is_input };
 
+	if (plan->count > 1 && !check_job_wide(plan, writer->command, err))
+		return false;
 	if (writer->script.len) {
 		writer->text.len = 0;
 		put_script(&writer->text, writer->script.data, &writer->words);
@@ -85,8 +88,6 @@ bool submit(struct writer *writer, const struct plan *plan, struct rc_error *err
 			exec.fallback = rc_format(&plan->run->arena, "SBATCH_JOB_NAME=%s",
 						  writer->script_name);
 	} else {
-		if (plan->count > 1 && !check_job_wide(plan, writer->command, err))
-			return false;
 		for (const char *word = NULL; next_word(&writer->words, &word);)
 			rc_list_add(&plan->run->arena, &exec.arguments, word, 0);
 	}

@@ -5,13 +5,6 @@
 #include "gres.h"
 #include "units.h"
 
-static void put_name(struct rc_buf *words, const struct rc_sbatch_option *option)
-{
-	rc_put(words, "--");
-	rc_put(words, option->name);
-	rc_put_char(words, '=');
-}
-
 /* With every field, since "1:00" and "7-00" are so easily misread. */
 static void put_time(struct rc_buf *words, int64_t seconds)
 {
@@ -61,10 +54,11 @@ static void put_plain(struct rc_buf *words, const struct rc_sbatch_option *optio
 
 	if (value->state == RC_FALSE && kind == RC_FLAG)
 		return;
-	put_name(words, option);
-	if (value->state == RC_GIVEN && kind == RC_FLAG)
-		words->len--; /* no "=" */
-	else if (value->state != RC_FALSE)
+	rc_put(words, "--");
+	rc_put(words, option->name);
+	if (kind != RC_FLAG || value->state == RC_WORD)
+		rc_put_char(words, '=');
+	if (value->state == RC_WORD || (value->state == RC_GIVEN && kind != RC_FLAG))
 		put_value(words, value, kind);
 	rc_put_char(words, '\0');
 }

@@ -13,14 +13,15 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 	if (!rc_input_rest(in, err))
 		return false;
 	if (!rc_after(in->window, "#!"))
-		return rc_fail(err, "a batch script must begin with #!, as in #!/bin/sh") ||
-		       rc_at(err, in->place);
+		return rc_fail_at(err, in->place,
+				  "a batch script must begin with #!, as in #!/bin/sh");
 	for (struct rc_script_line line = { .next = in->window }; rc_script_next(&line);) {
 		writer->script_is_foreign |= line.kind == RC_LINE_PBS || line.kind == RC_LINE_BSUB;
+		writer->script_separators += line.kind == RC_LINE_SEPARATOR;
 		crlf |= line.crlf;
 	}
 	if (crlf || in->had_bom)
-		rc_warn(in->run, (struct rc_place){ in->place.file, 0 }, NULL,
+		rc_warn(in->run, rc_whole_file(in->place.file), NULL,
 			"written without its %s, which sbatch refuses",
 			crlf ? "CRLF line breaks" : "byte-order mark");
 	/* sbatch sets this variable for --gpus-per-node, but not for --gres. */
@@ -138,7 +139,8 @@ static bool fits_on_lines(const struct writer *writer, struct rc_error *err)
 static void ignore_foreign_lines(struct rc_arena *arena, struct rc_request *first)
 {
 	if (!rc_list_find(&first->extra[RC_SBATCH], "--ignore-pbs"))
-		rc_list_add(arena, &first->extra[RC_SBATCH], "--ignore-pbs", 0);
+		rc_list_add(arena, &first->extra[RC_SBATCH], "--ignore-pbs",
+			    rc_sbatch_option("ignore-pbs") - rc_sbatch_options);
 }
 
 bool write_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
@@ -163,6 +165,10 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 	if (writer->format == SCRIPT && writer->written && !writer->command.len)
 		rc_lose(run, request->place, NULL,
 			"a script holds one request, and this is another (try --exec)");
+	if (writer->script_separators >= plan.count)
+		rc_lose(run, request->place, NULL,
+			"the script has %zu components, and the request %zu",
+			writer->script_separators + 1, plan.count);
 	if (run->strict && run->lossy)
 		return true;
 	if (writer->command.len)

@@ -15,6 +15,7 @@ struct writer {
 	struct rc_buf script;    /* for --script, NUL-terminated, or empty */
 	const char *script_name; /* without its folder; NULL for stdin */
 	bool script_is_foreign;  /* it has #PBS or #BSUB lines */
+	size_t script_separators;
 	bool stdin_is_input;
 	struct rc_buf words, text;
 	size_t written;
