@@ -123,6 +123,11 @@ enum rc_field rc_memory_field(const struct rc_request *request)
 	return RC_NO_FIELD;
 }
 
+const char *rc_field_path(struct rc_arena *arena, size_t count, size_t part, const char *name)
+{
+	return count > 1 ? rc_format(arena, "components[%zu].%s", part, name) : name;
+}
+
 static bool one_of_each_group(const struct rc_request *request, struct rc_error *err)
 {
 	const char *seen[RC_GROUP_COUNT] = { 0 };

@@ -181,6 +181,9 @@ static inline struct rc_request *rc_parts(struct rc_request *request, size_t *co
 	return request->components ? request->components : request;
 }
 
+/* What a message calls a field of one of so many parts: "ram", or "components[1].ram". */
+const char *rc_field_path(struct rc_arena *arena, size_t count, size_t part, const char *name);
+
 /* Checks the rules between the fields of one component, and gives each thing its one spelling. */
 bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struct rc_error *err);
 

@@ -5,12 +5,6 @@
 
 #include "units.h"
 
-const char *field_path(const struct plan *plan, size_t part, const char *name)
-{
-	return plan->count > 1 ? rc_format(&plan->run->arena, "components[%zu].%s", part, name)
-			       : name;
-}
-
 static bool check_range(const struct rc_request *request, enum rc_field field, struct rc_error *err)
 {
 	const struct rc_sbatch_option *option =

@@ -39,8 +39,10 @@ bool plan_memory(const struct plan *plan, struct rc_error *err);
 bool plan_gpus(const struct plan *plan, size_t part, struct rc_error *err);
 bool plan_leaks(const struct plan *plan, struct rc_error *err);
 
-/* "ram", or in a heterogeneous job "components[1].ram". */
-const char *field_path(const struct plan *plan, size_t part, const char *name);
+static inline const char *field_path(const struct plan *plan, size_t part, const char *name)
+{
+	return rc_field_path(&plan->run->arena, plan->count, part, name);
+}
 
 static inline bool blame_field(const struct plan *plan, size_t part, enum rc_field field,
 			       struct rc_error *err)

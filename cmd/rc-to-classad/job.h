@@ -1,0 +1,71 @@
+/* A request in HTCondor's terms: for each component, some like slots and what each must have. */
+#ifndef JOB_H
+#define JOB_H
+
+#include "submit_commands.h"
+
+/* No value may begin with these: after -append they would be part of the "=" before it. */
+#define BAD_BEGINNINGS " \t\v\f@=:"
+
+enum type { NUMBER, STRING, EXPRESSION };
+
+struct setting {
+	const char *command;   /* "request_cpus", or "MY.Name" */
+	const char *attribute; /* in the job ad */
+	enum type type;
+	const char *text;   /* a string is not quoted */
+	const char *suffix; /* for a number in a submit file: "M" or "K" */
+	const char *unset;  /* the value that undoes it in a later component, if there is one */
+	enum rc_field field;
+};
+
+struct slots {
+	int64_t count;
+	struct setting *settings;
+	size_t setting_count;
+};
+
+struct job {
+	struct rc_run *run;
+	struct rc_place place;
+	const struct rc_time_attribute *time;
+	struct rc_request *parts;
+	size_t count;
+	struct slots *slots; /* one for each part */
+	bool parallel, held;
+};
+
+/* Fills in the slots.  What HTCondor cannot express goes to rc_lose; what it would misread is a
+ * refusal. */
+bool plan_slots(struct job *job, struct rc_error *err);
+
+const struct setting *find_setting(const struct slots *slots, const char *command);
+
+/* The value of the last line of extra.condor that defines the name, or NULL. */
+const char *extra_value(const struct job *job, size_t part, const char *name);
+
+static inline const char *path_of(const struct job *job, size_t part, const char *name)
+{
+	return rc_field_path(&job->run->arena, job->count, part, name);
+}
+
+/* The text as a ClassAd string in the old syntax, where a backslash escapes only a quote. */
+const char *quote_string(struct rc_arena *arena, const char *text);
+
+/* The job's submit commands; with an executable, a whole submit file. */
+bool make_commands(const struct job *job, const char *executable, struct rc_list *lines,
+		   struct rc_error *err);
+
+/* The text with each $ that HTCondor would expand escaped; a refusal if that cannot be done. */
+bool escape_macros(struct rc_arena *arena, const char *text, const char **escaped,
+		   struct rc_error *err);
+
+/* Adds the lines that queue an array's jobs, each with its index in the environment. */
+bool queue_array(const struct job *job, struct rc_list *lines, struct rc_error *err);
+
+/* The attributes of one component's job ad, as settings. */
+bool make_ad(const struct job *job, size_t part, struct slots *ad, struct rc_error *err);
+
+void add_setting(struct rc_arena *arena, struct slots *slots, struct setting setting);
+
+#endif

@@ -1,0 +1,121 @@
+#include "writer.h"
+
+#include "exec.h"
+#include "text.h"
+
+bool check_executable(const char *path, struct rc_error *err)
+{
+	size_t len = strlen(path);
+
+	if (!len || strpbrk(path, "\r\n") || strchr(BAD_BEGINNINGS, *path) ||
+	    strchr(RC_SPACES "\\", path[len - 1]))
+		return rc_fail(err, "a submit file cannot name " RC_QUOTED, path);
+	return true;
+}
+
+static void put_lines(struct rc_buf *out, struct rc_list lines)
+{
+	for (size_t i = 0; i < lines.len; i++)
+		rc_put_format(out, "%s\n", lines.items[i].text);
+}
+
+/* condor_submit takes one queue statement on its command line, so several go to its stdin. */
+static void submit(const struct writer *writer, const struct job *job, struct rc_list lines)
+{
+	struct rc_exec exec = { .command = writer->command, .keep_stdin = !writer->stdin_is_input };
+	struct rc_buf file = { 0 };
+
+	if (job->count > 1) {
+		put_lines(&file, lines);
+		exec.input = &file;
+	}
+	for (size_t i = 0; !exec.input && i < lines.len; i++) {
+		rc_list_add(&job->run->arena, &exec.arguments, "-append", 0);
+		rc_list_add(&job->run->arena, &exec.arguments, lines.items[i].text, 0);
+	}
+	rc_exec_run(job->run, &exec, job->place);
+	rc_buf_free(&file);
+}
+
+static bool write_commands(struct writer *writer, const struct job *job, struct rc_error *err)
+{
+	struct rc_run *run = job->run;
+	struct rc_list lines = { 0 };
+
+	if (!make_commands(job, writer->executable, &lines, err))
+		return false;
+	if (writer->written)
+		rc_lose(run, job->place, NULL,
+			"in one submit file, this request inherits from the one before (try --exec)");
+	if (run->strict && run->lossy)
+		return true;
+	if (writer->command.len) {
+		submit(writer, job, lines);
+		return true;
+	}
+	rc_put(&run->out, writer->written++ ? "\n" : "");
+	put_lines(&run->out, lines);
+	return true;
+}
+
+/* As condor_q -long has it, with a blank line between ads. */
+static void put_ad(struct writer *writer, struct rc_run *run, const struct slots *ad)
+{
+	rc_put(&run->out, writer->written++ ? "\n" : "");
+	for (const struct setting *s = ad->settings; s < ad->settings + ad->setting_count; s++)
+		rc_put_format(&run->out, "%s = %s\n", s->attribute,
+			      s->type == STRING ? quote_string(&run->arena, s->text) : s->text);
+}
+
+/* As condor_q -json has it.  The escaped slashes tell an expression from a string. */
+static void put_json(struct rc_run *run, const struct slots *ad)
+{
+	struct rc_buf *out = &run->out, quoted = { 0 };
+
+	rc_put_char(out, '{');
+	for (const struct setting *s = ad->settings; s < ad->settings + ad->setting_count; s++) {
+		rc_put_json_key(out, s->attribute);
+		if (s->type == NUMBER) {
+			rc_put(out, s->text);
+		} else if (s->type == STRING) {
+			rc_put_json_string(out, s->text);
+		} else {
+			quoted.len = 0;
+			rc_put_json_string(&quoted, s->text);
+			rc_put_format(out, "\"\\/Expr(%.*s)\\/\"", (int)quoted.len - 2,
+				      quoted.data + 1);
+		}
+	}
+	rc_put(out, "}\n");
+	rc_buf_free(&quoted);
+}
+
+static bool write_ads(struct writer *writer, const struct job *job, struct rc_error *err)
+{
+	struct slots *ads = rc_alloc(&job->run->arena, job->count, sizeof *ads);
+
+	for (size_t part = 0; part < job->count; part++)
+		if (!make_ad(job, part, &ads[part], err))
+			return false;
+	for (size_t part = 0; part < job->count && !(job->run->strict && job->run->lossy); part++) {
+		if (writer->format == AD)
+			put_ad(writer, job->run, &ads[part]);
+		else
+			put_json(job->run, &ads[part]);
+	}
+	return true;
+}
+
+bool write_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
+{
+	struct writer *writer = data;
+	struct job job = { run, request->place, &writer->time, .held = rc_has(request, RC_HOLD) };
+
+	if (request->refused)
+		return rc_refuse(err, "%s", request->refused);
+	job.parts = rc_parts(request, &job.count);
+	for (size_t part = 0; part < job.count; part++)
+		job.held |= rc_has(&job.parts[part], RC_HOLD);
+	return plan_slots(&job, err) &&
+	       (writer->format == SUBMIT ? write_commands : write_ads)(writer, &job, err);
+}

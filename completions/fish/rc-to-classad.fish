@@ -1,0 +1,8 @@
+complete -c rc-to-classad -l format -x -a 'submit ad json' -d 'Form of the output'
+complete -c rc-to-classad -l executable -r -d 'Write a whole submit file that runs this'
+complete -c rc-to-classad -l time-attribute -x -d 'Attribute to write the run time as'
+complete -c rc-to-classad -l exec -d 'Run a command for each request'
+complete -c rc-to-classad -l strict -d 'Refuse rather than lose a part of a request'
+complete -c rc-to-classad -l keep-going -d 'Go on after a bad record or a failed command'
+complete -c rc-to-classad -l help -d 'Show help'
+complete -c rc-to-classad -l version -d 'Show the version'
