@@ -96,3 +96,22 @@ pick() {
 quickly() {
 	MiB=$MiB bash -ec "$(declare -f draw pick fail same holds args script "$1"); \"\$@\"" - "$@"
 }
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+	local deadline=$((SECONDS + 120))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
+		sleep 0.2
+	done
+}
+
+# wrap COMMAND [CHECKS]: puts the example wrapper first in PATH, with a pipeline as its checks.
+wrap() {
+	mkdir -p wrappers
+	CHECKS=${2:-} awk '/^checks\(\)/ && ENVIRON["CHECKS"] { print "checks() {", ENVIRON["CHECKS"], "\n}"; print "unused() {"; next } 1' \
+		"$ROOT/man/examples/$1-wrapper" >"wrappers/$1"
+	chmod +x "wrappers/$1"
+	PATH=$PWD/wrappers:$PATH
+	hash -r
+}

@@ -107,6 +107,14 @@ static bool is_the_script(const char *word, void *data)
 	return false;
 }
 
+static bool needs_script(const struct groups *line)
+{
+	for (const struct rc_sbatch_option *option = rc_sbatch_options; option->name; option++)
+		if (option->traits & RC_NOT_IN_SCRIPT && last_arg(line, option->name))
+			return false;
+	return true;
+}
+
 static bool split_line(struct rc_run *run, struct rc_list words, struct groups *line,
 		       struct operand *script, struct rc_error *err)
 {
@@ -119,13 +127,13 @@ static bool split_line(struct rc_run *run, struct rc_list words, struct groups *
 	do {
 		if (!add_group(run, line, &cursor, err))
 			return false;
-		*script = (struct operand){ last_arg(line, "wrap") ? NULL : "-", cursor.next };
+		*script = (struct operand){ needs_script(line) ? "-" : NULL, cursor.next };
 		if (cursor.next == words.len)
 			return true;
 	} while (strcmp(words.items[cursor.next++].text, ":") == 0);
 
 	const char *name = words.items[cursor.next - 1].text;
-	if (!script->path)
+	if (last_arg(line, "wrap"))
 		return rc_fail(err,
 			       RC_QUOTED " is not an option, and --wrap takes the script's place",
 			       name);

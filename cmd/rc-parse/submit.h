@@ -21,6 +21,7 @@ struct submit_line {
 	struct rc_list append; /* lines that go before each queue statement */
 	const char *queue;
 	struct operand file;
+	bool needs_no_file;
 };
 
 bool read_submit_text(const char *text, const char *file, const struct submit_line *line,

@@ -235,7 +235,7 @@ static bool finish(struct submit *s, const char *file, struct rc_error *err)
 
 	if (s->line->queue && s->queued)
 		return rc_fail(err, "the file has a queue statement, and so has the command line");
-	if (!s->line->queue && !s->queued)
+	if (!s->line->queue && !s->queued && file)
 		rc_warn(s->sink->run, lines.place, NULL,
 			"condor_submit will refuse a file without a queue statement");
 	if (!s->queued &&

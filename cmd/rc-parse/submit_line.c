@@ -2,18 +2,22 @@
 #include "submit.h"
 #include "text.h"
 
-enum effect { IGNORED, APPEND, BATCH_NAME, QUEUE, FILE_NAME };
+enum effect { IGNORED, APPEND, BATCH_NAME, QUEUE, FILE_NAME, NO_FILE };
 
-/* Those that take a value, each with the fewest letters that name it. */
+/* Those that take a value or need no file, each with the fewest letters that name it. */
 static const struct option {
 	const char *name;
 	size_t least;
 	enum effect effect;
 } options[] = {
-	{ "file", 2, FILE_NAME },        { "digest", 6, IGNORED },   { "address", 2, IGNORED },
-	{ "remote", 1, IGNORED },        { "name", 1, IGNORED },     { "append", 1, APPEND },
-	{ "batch-name", 1, BATCH_NAME }, { "batch-id", 1, IGNORED }, { "queue", 1, QUEUE },
-	{ "pool", 2, IGNORED },          { "dump", 2, IGNORED },     { "dry-run", 3, IGNORED },
+	{ "file", 2, FILE_NAME },        { "digest", 6, IGNORED },
+	{ "address", 2, IGNORED },       { "remote", 1, IGNORED },
+	{ "name", 1, IGNORED },          { "append", 1, APPEND },
+	{ "batch-name", 1, BATCH_NAME }, { "batch-id", 1, IGNORED },
+	{ "queue", 1, QUEUE },           { "pool", 2, IGNORED },
+	{ "dump", 2, IGNORED },          { "dry-run", 3, IGNORED },
+	{ "help", 1, NO_FILE },          { "capabilities", 3, NO_FILE },
+	{ "interactive", 1, NO_FILE },
 };
 
 static const struct option *find_option(const char *word)
@@ -59,7 +63,9 @@ static bool split_line(struct rc_arena *arena, struct rc_list words, struct subm
 			rc_list_add(arena, &line->before, word, 0);
 		else if (!is_option(word))
 			line->file.path = word;
-		if (!option)
+		if (option && option->effect == NO_FILE)
+			line->needs_no_file = true;
+		if (!option || option->effect == NO_FILE)
 			continue;
 		if (i + 1 == words.len)
 			return rc_fail_in(err, word, "needs a value");
@@ -68,6 +74,10 @@ static bool split_line(struct rc_arena *arena, struct rc_list words, struct subm
 		while (option->effect == QUEUE && i + 1 < words.len &&
 		       !is_option(words.items[i + 1].text));
 	}
+	/* With a queue statement and commands of its own, the line needs no file. */
+	line->needs_no_file |= line->queue && (line->before.len || line->append.len);
+	if (line->needs_no_file && strcmp(line->file.path, "-") == 0 && !rc_list_find(&words, "-"))
+		line->file.path = NULL;
 	return true;
 }
 
@@ -77,10 +87,6 @@ bool locate_submit_file(struct rc_run *run, struct rc_list words, struct operand
 	struct submit_line line;
 	bool ok = split_line(&run->arena, words, &line, err);
 
-	/* With a queue statement and commands of its own, the line needs no file. */
-	if (line.queue && (line.before.len || line.append.len) &&
-	    strcmp(line.file.path, "-") == 0 && !rc_list_find(&words, "-"))
-		line.file.path = NULL;
 	*file = line.file;
 	return ok;
 }
@@ -91,8 +97,7 @@ bool read_submit_args(struct rc_list words, struct sink *sink, struct rc_error *
 	struct rc_input in;
 	const char *text = "";
 
-	if (!split_line(&sink->run->arena, words, &line, err) ||
-	    !locate_submit_file(sink->run, words, &line.file, err))
+	if (!split_line(&sink->run->arena, words, &line, err))
 		return false;
 	if (!line.file.path || strcmp(line.file.path, "-") != 0)
 		return (!line.file.path ||

@@ -321,7 +321,8 @@ static bool is_taken(struct submit_job *job, const struct macro *macro, bool *ta
 		warn(&(struct setting){ job, macro }, "HTCondor ignores it (did you mean %ss?)",
 		     macro->name);
 	else if (rc_choice("universe", macro->name) == 0)
-		*taken = job->parallel || !macro->value || rc_choice("vanilla", macro->value) == 0;
+		*taken = (job->parallel && rc_number(&job->request, RC_NODES) != 1) ||
+			 !macro->value || rc_choice("vanilla", macro->value) == 0;
 	else if (rc_choice("require_gpus", macro->name) == 0)
 		*taken = rc_has(&job->request, RC_GPU_TYPE);
 	else
@@ -355,6 +356,11 @@ static bool read_remaining(struct submit_job *job, struct rc_error *err)
 			     "not kept: it is not UTF-8, or ends in \\");
 			continue;
 		}
+		if ((attribute || rc_choice("requirements|rank|require_gpus", macro->name) >= 0) &&
+		    *macro->value && !strchr(macro->value, '$') &&
+		    !fold(macro->value, &(struct number){ 0 }, err))
+			warn(&(struct setting){ job, macro }, "%s, so condor_submit will refuse it",
+			     err->text);
 		for (char *c = line; (c = strpbrk(c, "\r\n"));)
 			*c = ' ';
 		rc_list_add(job->x.arena, &job->request.extra[RC_CONDOR], line, (int64_t)i);

@@ -7,15 +7,6 @@ teardown() {
 	cd / && rm -rf "$SCRATCH"
 }
 
-# eventually COMMAND...: waits until it succeeds.
-eventually() {
-	local deadline=$((SECONDS + 120))
-	until "$@"; do
-		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
-		sleep 0.2
-	done
-}
-
 # recorded JOB KEYS: the KEY=VALUE words of each component, a line each.  KEYS is a pattern.
 recorded() {
 	scontrol -o show job "$1" | while read -r line; do

@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets out and err
+# The example wrappers, around commands that show what they were given.
+load helper
+
+REFUSE="echo '{\"refused\":\"no\"}' | rc-parse"
+
+# around COMMAND [CHECKS]
+around() {
+	mkdir -p real tmp
+	printf '#!/bin/sh\nprintf "<%%s>" "$@"\ncat\nexit ${STATUS:-0}\n' >"real/$1"
+	chmod +x "real/$1"
+	PATH=$PWD/real:$PATH
+	export TMPDIR=$PWD/tmp
+	wrap "$@"
+}
+
+@test "arguments, stdin and the exit status pass through intact" {
+	around sbatch
+	script '#SBATCH -c2'
+	gives '<-J><a b><--site=*><job.sh><><-n9>text' sbatch -J 'a b' '--site=*' job.sh '' -n9 <<<text
+	STATUS=7 try 7 sbatch --wrap=true </dev/null
+	around condor_submit
+	echo queue >job.sub
+	gives '<-a><x = "a b"><job.sub>text' condor_submit -a 'x = "a b"' job.sub <<<text
+	STATUS=7 try 7 condor_submit job.sub </dev/null
+}
+
+@test "a script on stdin is checked, submitted, and not left behind" {
+	around sbatch 'tee checked'
+	script '#SBATCH -c2'
+	gives "<-n3>$(<job.sh)" sbatch -n3 <job.sh
+	same "$(<checked)" '{"vcpus":2,"tasks":3}'
+	around condor_submit 'tee checked'
+	gives $'<-terse>request_cpus = 2\nqueue' condor_submit -terse <<<$'request_cpus = 2\nqueue'
+	same "$(<checked)" '{"vcpus":2}'
+	same "$(ls tmp)" ''
+}
+
+@test "asking for help does not wait for stdin" {
+	mkfifo never
+	for command in sbatch condor_submit; do
+		around "$command"
+		printf '#!/bin/sh\necho usage\n' >"real/$command"
+		gives usage timeout 60 "$command" -h <>never
+	done
+}
+
+@test "exit 1 from the checks refuses the job" {
+	around sbatch "$REFUSE"
+	refuses 'was refused' sbatch <<<'#!/bin/sh'
+	around condor_submit "$REFUSE"
+	refuses 'was refused' condor_submit <<<queue
+	same "$(ls tmp)" ''
+}
+
+@test "exit 2 from rc-parse or the checks submits it with a warning" {
+	around sbatch
+	warns 'could not be checked' sbatch <<<$'#!/bin/sh\n#SBATCH --mem=1.5G'
+	same "$out" $'<>#!/bin/sh\n#SBATCH --mem=1.5G'
+	warns 'could not be checked' sbatch --mem=1.5G <<<text
+	same "$out" '<--mem=1.5G>text'
+	around condor_submit 'rc-parse missing'
+	warns 'could not be checked' condor_submit <<<queue
+	same "$out" '<>queue'
+}
+
+@test "a held job gets one more argument" {
+	around sbatch 'jq -c ".hold = true" | rc-parse'
+	gives '<--hold><-n1><--wrap=true>' sbatch -n1 --wrap=true </dev/null
+	gives '<--hold><-n1><:><-n2><--wrap=true>' sbatch -n1 : -n2 --wrap=true </dev/null
+	around condor_submit 'jq -c ".hold = true" | rc-parse'
+	gives '<-append><hold = true>queue' condor_submit <<<queue
+}
+
+@test "a repaired job keeps its script and that script's arguments" {
+	around sbatch 'jq -c ".vcpus = 1" | rc-parse'
+	script '#SBATCH -c2' true
+	gives $'</dev/stdin><a b>#!/bin/sh\n#SBATCH --ntasks=3\n#SBATCH --cpus-per-task=1\ntrue' sbatch -n 3 job.sh 'a b'
+	gives '<--cpus-per-task=1><--wrap=a b>' sbatch --wrap 'a b'
+}
+
+@test "--locate counts the command's own words and names the file" {
+	script true
+	gives 3:job.sh rc-parse --from=sbatch-args --locate -- -n 2 job.sh x
+	gives 1:- rc-parse --from=sbatch-args --locate -- -n2
+	gives 1: rc-parse --from=sbatch-args --locate -- --wrap=true
+	gives 4:job.sub rc-parse --from=submit-args --locate -- -name s a=b job.sub
+	gives 3: rc-parse --from=submit-args --locate -- executable=x -queue 2
+	rejects 'needs --from' rc-parse --locate job.sh
+}
