@@ -69,11 +69,18 @@ memory() {
 	gives 1024 memory 'request_memory = 1G' 'queue 2000000000'
 }
 
+@test "a kept line does not depend on how a field was spelled, and one that varies is named" {
+	try 0 parse 'request_memory = 4096' 'environment = HEAP=$(Request_Memory)m $(other)' queue
+	same "$(jq -r '.extra.condor[]' <<<"$out")" 'environment = HEAP=4096m $(other)'
+	warns 'differs from job to job' parse 'requirements = Machine == "$(x)"' 'queue x in (a b)'
+}
+
 @test "items come from lists, files and patterns" {
 	printf '1 1G x\r\n2,2G\r\n' >items
 	gives '1024 2048' memory 'request_memory = $(m)' 'queue c,m,rest from items'
 	gives '3072 1024' memory 'request_memory = $(m)' 'queue c m from (' '1 3G' '# no' '1 1G' ')'
 	gives '2048 3072' memory 'request_memory = $(Item)G' 'queue in [1:-1] 1 2 3 4'
+	gives 8192 memory 'request_memory = $CHOICE(ItemIndex, 1G, 2G, 8G)' 'queue x in [2:] (a b c)'
 	mkdir 5.d && touch 6.d
 	gives 6144 memory 'request_memory = $Fn(f)G' 'queue f matching files *.d'
 	gives 5120 memory 'request_memory = $Fn(f)G' 'queue f matching dirs *.d'

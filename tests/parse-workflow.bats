@@ -83,6 +83,24 @@ json() {
 	rejects 'expected the resources' json '{"apiVersion":"v1","kind":"Service","spec":{}}'
 }
 
+@test "a stray key does not make our own JSON another dialect's" {
+	for key in '"requirements":["gpu"]' '"class":"x"' '"hints":[]' '"resources":{}' '"memory":1'; do
+		rejects 'unknown field' json "{\"vcpus\":4,$key}"
+	done
+	rejects 'unknown field' json '{"memory":4096,"cpus":4}'
+	rejects 'unknown field' json '{"class":"DockerRequirement"}'
+	reads '{"vcpus":1,"ram":1024}' json '{"cpu":"500m","memory":"1Ki"}'
+}
+
+@test "what a document asks for elsewhere is not dropped in silence" {
+	rejects 'such as $import' json '{"class":"CommandLineTool","requirements":[{"$import":"res.yml"}]}'
+	rejects 'requirements: expected' json '{"class":"CommandLineTool","requirements":"x"}'
+	warns 'MPIRequirement' json '{"class":"CommandLineTool","hints":{"cwltool:MPIRequirement":{"processes":16}}}'
+	warns 'nodeSelector' json '{"containers":[],"nodeSelector":{"a":"b"}}'
+	rejects 'belong in' json '{"containers":[{"requests":{"cpu":1}}]}'
+	rejects 'initContainers' json '{"containers":[],"initContainers":"x"}'
+}
+
 @test "YAML gets a message that says how to convert it" {
 	for text in $'apiVersion: v1\nkind: Pod' $'# note\n---\na: 1' $'#!/usr/bin/env cwl-runner\ncwlVersion: v1.2' '- class: X'; do
 		rejects 'YAML: convert it to JSON first (yq' json "$text"

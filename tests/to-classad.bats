@@ -108,6 +108,7 @@ ad() {
 		refuses 'not carried over' lines "{\"ram\":1,$field}" --strict
 	done
 	warns 'nothing defines $(host)' lines '{"ram":1,"extra":{"condor":["requirements = $(host)"]}}' --executable=x
+	warns 'is overridden' lines '{"ram":1,"extra":{"condor":["executable = y"]}}' --executable=x
 	warns 'inherits from the one before' lines '{"ram":1} {"ram":1}'
 }
 
@@ -135,6 +136,7 @@ ad() {
 		grep -qxF "$line" <<<"$out" || fail "no line $line" "$out"
 	done
 	holds "$out" 'Requirements = (a || b) && (TARGET.Disk >= RequestDisk) && (TARGET.Memory >= RequestMemory) && (TARGET.Cpus >= RequestCpus) && (countMatches(MY.RequireGPUs,TARGET.AvailableGPUs) >= RequestGPUs) && (TARGET.fpga >= Requestfpga)'
+	refuses 'left out of the ad' ad '{"extra":{"condor":["request_foo = MY.x"]}}' --strict
 	refuses 'holds a macro' ad '{"ram":{"expr":"$(m)"}}'
 }
 
@@ -151,6 +153,7 @@ ad() {
 	gives '<-append><request_cpus = 2><-append><request_memory = 1M><job.sub>0' \
 		rc-to-classad --exec -- ./stub job.sub <<<'{"ram":1,"vcpus":2}'
 	gives '<-terse>2' rc-to-classad --executable=x --exec -- ./stub -terse <<<'{"components":[{"ram":1},{"ram":1}]}'
+	rejects 'cannot be given too' rc-to-classad --executable=x --exec -- ./stub stub <<<'{"components":[{"ram":1},{"ram":1}]}'
 	STATUS=1 try 3 rc-to-classad --exec -- ./stub <<<'{"ram":1}'
 	refuses 'refused: no' rc-to-classad --exec -- ./stub <<<'{"refused":"no"}'
 	refuses 'qos' rc-to-classad --strict --exec -- ./stub <<<'{"qos":"q"}'

@@ -31,6 +31,8 @@ around() {
 	script '#SBATCH -c2'
 	gives "<-n3>$(<job.sh)" sbatch -n3 <job.sh
 	same "$(<checked)" '{"vcpus":2,"tasks":3}'
+	gives "</dev/stdin><x>$(<job.sh)" sbatch /dev/stdin x < <(cat job.sh)
+	same "$(<checked)" '{"vcpus":2}'
 	around condor_submit 'tee checked'
 	gives $'<-terse>request_cpus = 2\nqueue' condor_submit -terse <<<$'request_cpus = 2\nqueue'
 	same "$(<checked)" '{"vcpus":2}'
@@ -70,7 +72,8 @@ around() {
 	gives '<--hold><-n1><--wrap=true>' sbatch -n1 --wrap=true </dev/null
 	gives '<--hold><-n1><:><-n2><--wrap=true>' sbatch -n1 : -n2 --wrap=true </dev/null
 	around condor_submit 'jq -c ".hold = true" | rc-parse'
-	gives '<-append><hold = true>queue' condor_submit <<<queue
+	warns 'so it is held' condor_submit <<<queue
+	same "$out" '<-append><hold = true>queue'
 }
 
 @test "a repaired job keeps its script and that script's arguments" {
@@ -85,7 +88,7 @@ around() {
 	gives 3:job.sh rc-parse --from=sbatch-args --locate -- -n 2 job.sh x
 	gives 1:- rc-parse --from=sbatch-args --locate -- -n2
 	gives 1: rc-parse --from=sbatch-args --locate -- --wrap=true
-	gives 4:job.sub rc-parse --from=submit-args --locate -- -name s a=b job.sub
+	gives 5:job.sub rc-parse --from=submit-args --locate -- -name s job.sub -maxjobs 3
 	gives 3: rc-parse --from=submit-args --locate -- executable=x -queue 2
 	rejects 'needs --from' rc-parse --locate job.sh
 }

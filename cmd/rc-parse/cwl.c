@@ -3,6 +3,7 @@
 #include "text.h"
 
 #define BOUNDS "coresMin|coresMax|ramMin|ramMax|tmpdirMin|tmpdirMax|outdirMin|outdirMax"
+#define CUDA "cwltool:CUDARequirement|http://commonwl.org/cwltool#CUDARequirement"
 #define CLASSES "ResourceRequirement|ToolTimeLimit"
 
 static const struct resource {
@@ -18,7 +19,9 @@ static const struct resource {
 
 bool is_cwl(jv record)
 {
-	return has_any(record, BOUNDS "|" CLASSES "|cwlVersion|class") ||
+	return has_any(record, BOUNDS "|" CLASSES "|cwlVersion") ||
+	       rc_choice(CLASSES "|CommandLineTool|Workflow|Operation",
+			 string_of(rc_json_get(record, "class"))) >= 0 ||
 	       has_any(rc_json_get(record, "requirements"), CLASSES) ||
 	       has_any(rc_json_get(record, "hints"), CLASSES) ||
 	       rc_json_is(rc_json_get(record, "requirements"), JV_KIND_ARRAY) ||
@@ -77,12 +80,15 @@ static bool read_time_limit(struct rc_arena *arena, jv requirement, struct rc_re
 /* Requirements are a map by class, or a list.  Null if there is none of this class. */
 static jv find_class(jv requirements, const char *class)
 {
-	jv found = rc_json_get(requirements, class);
+	jv found = jv_null();
 
+	for (struct rc_json_member m = { .object = requirements }; rc_json_next(&m);)
+		if (rc_choice(class, m.key) >= 0)
+			found = m.value;
 	for (int i = 0; rc_json_is(requirements, JV_KIND_ARRAY) && i < rc_json_length(requirements);
 	     i++)
 		if (rc_choice(class,
-			      string_of(rc_json_get(rc_json_item(requirements, i), "class"))) == 0)
+			      string_of(rc_json_get(rc_json_item(requirements, i), "class"))) >= 0)
 			found = rc_json_item(requirements, i);
 	return found;
 }
@@ -92,7 +98,7 @@ static jv requirement_of(jv process, const char *class)
 {
 	jv found = find_class(rc_json_get(process, "requirements"), class);
 
-	if (rc_choice(class, string_of(rc_json_get(process, "class"))) == 0)
+	if (rc_choice(class, string_of(rc_json_get(process, "class"))) >= 0)
 		return process;
 	if (rc_json_is(found, JV_KIND_NULL))
 		found = find_class(rc_json_get(process, "hints"), class);
@@ -105,13 +111,39 @@ static bool read_gpus(struct rc_arena *arena, jv process, struct rc_request *req
 {
 	static const struct resource devices = { "cudaDeviceCountMin", "cudaDeviceCountMax",
 						 RC_GPUS, 1 };
-	jv cuda = requirement_of(process, "cwltool:CUDARequirement");
+	jv cuda = requirement_of(process, CUDA);
 
 	if (!add_resource(arena, cuda, &devices, request, err))
 		return false;
 	if (!rc_json_is(cuda, JV_KIND_NULL) && !rc_has(request, RC_GPUS))
 		rc_set_number(request, RC_GPUS, 1);
 	return true;
+}
+
+static bool check_requirements(jv requirements, struct rc_error *err)
+{
+	bool imports = rc_json_has(requirements, "$import");
+
+	for (int i = 0; rc_json_is(requirements, JV_KIND_ARRAY) && i < rc_json_length(requirements);
+	     i++)
+		imports |= !rc_json_has(rc_json_item(requirements, i), "class");
+	if (imports)
+		return rc_fail(
+			err,
+			"has an entry without a class, such as $import (try cwltool --print-pre)");
+	return rc_json_is(requirements, JV_KIND_ARRAY) || check_object(requirements, NULL, err);
+}
+
+static void warn_of_extensions(struct rc_run *run, jv process, struct rc_place place)
+{
+	static const char *const classes[] = { "cwltool:MPIRequirement", "cwltool:TimeLimit" };
+
+	for (size_t i = 0; i < RC_LENGTH(classes); i++)
+		if (!rc_json_is(requirement_of(process, classes[i]), JV_KIND_NULL))
+			rc_warn(run, place, classes[i], "not carried over");
+	if (has_any(requirement_of(process, CUDA), "cudaVersionMin|cudaComputeCapability"))
+		rc_warn(run, place, "cwltool:CUDARequirement",
+			"its version and capability are not carried over");
 }
 
 bool read_cwl(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err)
@@ -121,6 +153,11 @@ bool read_cwl(struct rc_run *run, jv record, struct rc_request *request, struct 
 	if (has_any(record, "steps|$graph"))
 		return rc_fail(err,
 			       "this CWL document has several processes (pick out one with jq)");
+	if (!check_requirements(rc_json_get(record, "requirements"), err))
+		return rc_blame(err, "requirements");
+	if (!check_requirements(rc_json_get(record, "hints"), err))
+		return rc_blame(err, "hints");
+	warn_of_extensions(run, record, request->place);
 	return read_resources(&run->arena,
 			      bare ? record : requirement_of(record, "ResourceRequirement"),
 			      request, err) &&

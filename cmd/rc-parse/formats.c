@@ -37,8 +37,19 @@ static bool read_own(struct sink *sink, jv record, struct rc_request *request, s
 								    request, err);
 }
 
+/* Then a key that we do not know is a slip in our own JSON, and no sign of another's. */
+static bool has_key_of_ours(jv record)
+{
+	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
+		if (field != RC_NAME && rc_json_has(record, rc_fields[field].name))
+			return true;
+	return has_any(record, "extra|components|cpus|cores|mem");
+}
+
 static const struct reader *dialect_of(jv record)
 {
+	if (has_key_of_ours(record)) /* Arvados alone shares some */
+		return is_arvados(record) ? &readers[ARVADOS] : NULL;
 	for (const struct reader *reader = readers; reader < readers + FORMATS; reader++)
 		if (reader->knows_record && reader->knows_record(record))
 			return reader;

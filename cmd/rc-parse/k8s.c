@@ -36,7 +36,9 @@ static const struct rc_unit units[] = {
 
 bool is_k8s(jv record)
 {
-	return has_any(record, "apiVersion|containers|resources|requests|limits") ||
+	return has_any(record,
+		       "apiVersion|containers|resources|requests|limits|ephemeral-storage|nvidia.com/gpu|amd.com/gpu") ||
+	       strchr(string_of(rc_json_get(record, "cpu")), 'm') ||
 	       (rc_json_has(record, "spec") && !rc_json_has(record, "runtime"));
 }
 
@@ -100,6 +102,8 @@ static bool add_resources(const struct reading *r, jv resources, struct amounts 
 {
 	jv requests = rc_json_get(resources, "requests");
 
+	if (rc_json_length(rc_json_get(resources, "claims")))
+		rc_warn(r->run, r->place, "claims", "not carried over");
 	return check_object(resources, "requests|limits|claims", err) &&
 	       (add_map(r, requests, jv_null(), sum, err) || rc_blame(err, "requests")) &&
 	       (add_map(r, rc_json_get(resources, "limits"), requests, sum, err) ||
@@ -109,6 +113,11 @@ static bool add_resources(const struct reading *r, jv resources, struct amounts 
 static bool add_container(const struct reading *r, jv container, struct amounts *sum,
 			  struct rc_error *err)
 {
+	if (has_any(container, "resource|requests|limits"))
+		return rc_fail(err, "requests and limits belong in \"resources\"");
+	for (struct rc_json_member m = { .object = container }; rc_json_next(&m);)
+		if (rc_choice("nodeSelector|affinity", m.key) >= 0 && rc_json_length(m.value))
+			rc_warn(r->run, r->place, m.key, "not carried over");
 	return check_object(container, NULL, err) &&
 	       (add_resources(r, rc_json_get(container, "resources"), sum, err) ||
 		rc_blame(err, "resources"));
@@ -131,6 +140,8 @@ static bool read_pod(const struct reading *r, jv spec, struct amounts *peak, str
 		rc_json_unexpected(containers, "a list", err);
 		return rc_blame(err, "containers");
 	}
+	if (!rc_json_is(first, JV_KIND_ARRAY) && !rc_json_is(first, JV_KIND_NULL))
+		return rc_fail_in(err, "initContainers", "expected a list");
 	for (int i = 0; i < rc_json_length(first); i++) {
 		struct amounts with = running;
 
@@ -179,7 +190,7 @@ static bool read_object(const struct reading *r, jv object, struct amounts *amou
 		return add_container(r, object, amounts, err);
 	if (has_any(object, "requests|limits"))
 		return add_resources(r, object, amounts, err);
-	if (has_any(object, "cpu|memory|ephemeral-storage"))
+	if (has_any(object, "cpu|memory|ephemeral-storage|nvidia.com/gpu|amd.com/gpu"))
 		return add_map(r, object, jv_null(), amounts, err);
 	return rc_fail(err, "expected the resources of a container, a pod or a job");
 }

@@ -30,7 +30,8 @@ bool read_submit_text(const char *text, const char *file, const struct submit_li
 struct queue {
 	struct rc_place place;
 	int64_t count; /* of jobs for each item */
-	struct rc_list variables, items;
+	struct rc_list variables;
+	struct rc_list items;    /* each numbered with its place before any slice */
 	const char *why_unknown; /* if the items cannot be listed */
 };
 
@@ -54,6 +55,8 @@ struct submit_job {
 
 /* Sets the request's fields, and in extra.condor its lines, numbered by their macro. */
 bool read_job_request(struct submit_job *job, struct rc_error *err);
+
+bool bears_on_matchmaking(const char *line);
 
 /* The distinct requests of a file, in order. */
 struct distinct {

@@ -128,11 +128,14 @@ static bool read_one(struct submit *s, struct numbers at, unsigned *depends, str
 		s->sink->run, { &s->macros, &s->scratch }, &s->sink->time, &s->warned
 	};
 
+	const struct rc_item *item = at.item < 0 ? NULL : &queue->items.items[at.item];
+
 	rc_arena_free(&s->scratch);
 	s->jobs_read++;
-	if (!set_item(&s->macros, &s->scratch, queue,
-		      at.item < 0 ? NULL : queue->items.items[at.item].text, err) ||
-	    !set_numbers(s, &s->scratch, at, err) || !read_job_request(&job, err))
+	if (!set_item(&s->macros, &s->scratch, queue, item ? item->text : NULL, err) ||
+	    !set_numbers(s, &s->scratch,
+			 (struct numbers){ at.process, at.step, item ? item->number : -1 }, err) ||
+	    !read_job_request(&job, err))
 		return false;
 	*depends = job.x.depends;
 	inherit(s, &job.request);

@@ -10,13 +10,11 @@ static const struct option {
 	size_t least;
 	enum effect effect;
 } options[] = {
-	{ "file", 2, FILE_NAME },        { "digest", 6, IGNORED },
-	{ "address", 2, IGNORED },       { "remote", 1, IGNORED },
-	{ "name", 1, IGNORED },          { "append", 1, APPEND },
-	{ "batch-name", 1, BATCH_NAME }, { "batch-id", 1, IGNORED },
-	{ "queue", 1, QUEUE },           { "pool", 2, IGNORED },
-	{ "dump", 2, IGNORED },          { "dry-run", 3, IGNORED },
-	{ "help", 1, NO_FILE },          { "capabilities", 3, NO_FILE },
+	{ "file", 2, FILE_NAME },        { "digest", 6, IGNORED },   { "address", 2, IGNORED },
+	{ "remote", 1, IGNORED },        { "name", 1, IGNORED },     { "append", 1, APPEND },
+	{ "batch-name", 1, BATCH_NAME }, { "batch-id", 1, IGNORED }, { "queue", 1, QUEUE },
+	{ "pool", 2, IGNORED },          { "maxjobs", 3, IGNORED },  { "dump", 2, IGNORED },
+	{ "dry-run", 3, IGNORED },       { "help", 1, NO_FILE },     { "capabilities", 3, NO_FILE },
 	{ "interactive", 1, NO_FILE },
 };
 

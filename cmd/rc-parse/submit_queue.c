@@ -100,7 +100,8 @@ static void add_items(struct rc_arena *arena, struct queue *queue, enum source s
 		if (queue->items.len == MAX_ITEMS)
 			queue->why_unknown = "there are over a million";
 		else
-			rc_list_add(arena, &queue->items, words.items[i].text, 0);
+			rc_list_add(arena, &queue->items, words.items[i].text,
+				    (int64_t)queue->items.len);
 	}
 }
 

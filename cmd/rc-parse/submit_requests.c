@@ -5,7 +5,7 @@
 #include "submit.h"
 #include "text.h"
 
-static bool bears_on_matchmaking(const char *line)
+bool bears_on_matchmaking(const char *line)
 {
 	static const char *const beginnings[] = { "+",           "require",    "request",
 						  "rank",        "gpus_",      "universe",

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "arithmetic.h"
-#include "submit.h"
+#include "submit_setting.h"
 #include "text.h"
 #include "units.h"
 
@@ -16,16 +16,7 @@ static const struct rc_unit size_units[] = {
 	{ "GB", RC_GIB }, { "T", RC_TIB },  { "TB", RC_TIB }, { NULL, 0 },
 };
 
-/* A definition, expanded for the job at hand. */
-struct setting {
-	struct submit_job *job;
-	const struct macro *macro;
-	const char *text;
-	bool forced;  /* as +Attribute, which is always an expression */
-	bool unknown; /* it still holds a macro */
-};
-
-RC_PRINTF(2, 3) static void warn(const struct setting *setting, const char *format, ...)
+void warn_once(const struct setting *setting, const char *format, ...)
 {
 	struct submit_job *job = setting->job;
 	const char *key = rc_format(job->x.arena, "%ld %s %s", setting->macro->place.line,
@@ -42,14 +33,13 @@ RC_PRINTF(2, 3) static void warn(const struct setting *setting, const char *form
 	rc_warn(job->run, setting->macro->place, setting->macro->name, "%s", text);
 }
 
-static bool blame(const struct macro *macro, struct rc_error *err)
+bool blame_macro(const struct macro *macro, struct rc_error *err)
 {
 	return rc_blame_at(err, macro->place, macro->name);
 }
 
-/* The text is empty if there is no such definition. */
-static bool look_up(struct submit_job *job, const struct macro *macro, struct setting *setting,
-		    struct rc_error *err)
+bool look_up(struct submit_job *job, const struct macro *macro, struct setting *setting,
+	     struct rc_error *err)
 {
 	unsigned before = job->x.depends;
 
@@ -58,7 +48,7 @@ static bool look_up(struct submit_job *job, const struct macro *macro, struct se
 		return true;
 	job->x.depends = 0;
 	if (!expand(&job->x, rc_format(job->x.arena, "$(%s)", macro->name), &setting->text, err))
-		return blame(macro, err);
+		return blame_macro(macro, err);
 	setting->text = rc_trimmed(job->x.arena, setting->text, strlen(setting->text));
 	setting->forced = rc_after_any_case(macro->name, "MY.");
 	setting->unknown = job->x.depends & ON_UNKNOWN;
@@ -66,7 +56,7 @@ static bool look_up(struct submit_job *job, const struct macro *macro, struct se
 	if (!setting->text[rc_utf8_span(setting->text, strlen(setting->text))])
 		return true;
 	rc_error_set(err, "is not UTF-8, so JSON cannot hold it");
-	return blame(macro, err);
+	return blame_macro(macro, err);
 }
 
 static const struct macro *definition_of(struct submit_job *job,
@@ -105,18 +95,18 @@ static bool read_size(const struct setting *setting, int64_t unit, int64_t *byte
 
 	const char *unit_name = unit == RC_MIB ? "MiB" : "KiB";
 	if (*rest)
-		warn(setting,
-		     "HTCondor ends the amount at the comma, so " RC_QUOTED " is %" PRId64 " %s",
-		     setting->text, *bytes / unit, unit_name);
+		warn_once(setting,
+			  "HTCondor ends the amount at the comma, so " RC_QUOTED " is %" PRId64
+			  " %s",
+			  setting->text, *bytes / unit, unit_name);
 	else if (!len && *bytes && *bytes / unit <= SUSPICIOUSLY_SMALL)
-		warn(setting, "a bare %.40s means %" PRId64 " %s (for GiB, write %.40sG)", text,
-		     *bytes / unit, unit_name, text);
+		warn_once(setting, "a bare %.40s means %" PRId64 " %s (for GiB, write %.40sG)",
+			  text, *bytes / unit, unit_name, text);
 	return true;
 }
 
-/* *amount stays negative if the expression is not plain arithmetic. */
-static bool read_expression(const struct setting *setting, int64_t unit, int64_t *amount,
-			    struct rc_error *err)
+bool read_expression(const struct setting *setting, int64_t unit, int64_t *amount,
+		     struct rc_error *err)
 {
 	struct number number;
 	int64_t bytes;
@@ -133,15 +123,16 @@ static bool read_expression(const struct setting *setting, int64_t unit, int64_t
 	}
 	if (!number.known) {
 		if (*setting->text == '"')
-			warn(setting, "%.80s is a string, which is no amount (drop the quotes)",
-			     setting->text);
+			warn_once(setting,
+				  "%.80s is a string, which is no amount (drop the quotes)",
+				  setting->text);
 		return true;
 	}
 	if (number.numerator < 0)
 		return rc_fail(err, RC_QUOTED " is negative", setting->text);
 	*amount = rc_divide_up(number.numerator, number.denominator);
 	if (number.denominator > 1 && unit == 1)
-		warn(setting, RC_QUOTED " is rounded up to %" PRId64, setting->text, *amount);
+		warn_once(setting, RC_QUOTED " is rounded up to %" PRId64, setting->text, *amount);
 	return rc_multiply(*amount, unit, amount, err);
 }
 
@@ -159,7 +150,7 @@ static bool read_amount(const struct setting *setting, enum rc_field field, int6
 	if (!setting->unknown && amount < 0 && !read_expression(setting, unit, &amount, err))
 		return false;
 	if (amount == 0 && (field == RC_VCPUS || field == RC_RAM_PER_NODE))
-		warn(setting, "0 is read as not stated");
+		warn_once(setting, "0 is read as not stated");
 	if (amount >= 0)
 		*value = (struct rc_value){ amount ? RC_GIVEN : RC_FALSE, .number = amount };
 	else if (field == RC_TIME && unit > 1)
@@ -171,7 +162,7 @@ static bool read_amount(const struct setting *setting, enum rc_field field, int6
 	return true;
 }
 
-static void add_count(struct submit_job *job, enum rc_field field, const char *name, int64_t count)
+void add_count(struct submit_job *job, enum rc_field field, const char *name, int64_t count)
 {
 	struct rc_list tally = rc_items(&job->request, field);
 	struct rc_item *known = rc_list_find(&tally, name);
@@ -205,7 +196,7 @@ static bool read_limits(const struct setting *setting, struct rc_error *err)
 				    rc_scale(&decimal, 1, RC_ROUND_DOWN, &whole)))
 			return rc_fail(err, RC_QUOTED " is too large", limit);
 		if (whole != (count = rc_max(1, count)))
-			warn(setting, RC_QUOTED " is read as %s:%" PRId64, limit, name, count);
+			warn_once(setting, RC_QUOTED " is read as %s:%" PRId64, limit, name, count);
 		add_count(setting->job, RC_LICENSES, rc_lower(name), count);
 	}
 	return true;
@@ -239,8 +230,8 @@ static bool read_other(const struct setting *setting, enum rc_field field, struc
 	if (field == RC_NAME)
 		text = unquote(setting->job->x.arena, text, setting->forced);
 	if (!text || (setting->unknown && field != RC_NAME) || (field == RC_HOLD && truth < 0))
-		warn(setting, RC_QUOTED " cannot be worked out here, and is not carried over",
-		     setting->text);
+		warn_once(setting, RC_QUOTED " cannot be worked out here, and is not carried over",
+			  setting->text);
 	else if (field == RC_LICENSES)
 		return read_limits(setting, err);
 	else if (field == RC_HOLD)
@@ -248,8 +239,9 @@ static bool read_other(const struct setting *setting, enum rc_field field, struc
 	else
 		rc_set_text(request, field, text);
 	if (text && setting->unknown && field == RC_NAME)
-		warn(setting, "only condor_submit can expand " RC_QUOTED ", so it stays as it is",
-		     text);
+		warn_once(setting,
+			  "only condor_submit can expand " RC_QUOTED ", so it stays as it is",
+			  text);
 	return true;
 }
 
@@ -263,10 +255,10 @@ static bool read_command(struct submit_job *job, const struct macro *macro, enum
 	if (*setting.text)
 		return (unit ? read_amount(&setting, field, unit, err)
 			     : read_other(&setting, field, err)) ||
-		       blame(macro, err);
+		       blame_macro(macro, err);
 	if (macro && macro->written && strchr(macro->value, '$'))
-		warn(&setting, RC_QUOTED " expands to nothing, and is read as not stated",
-		     macro->value);
+		warn_once(&setting, RC_QUOTED " expands to nothing, and is read as not stated",
+			  macro->value);
 	return true;
 }
 
@@ -281,93 +273,6 @@ static const char *gpu_type_in(struct rc_arena *arena, const char *expression)
 	return unquote(arena, rc_copy(arena, quoted, len - after), true);
 }
 
-/* request_NAME, if its amount is plain; others stay in extra.  *taken says which. */
-static bool read_custom(struct submit_job *job, const struct macro *macro, bool *taken,
-			struct rc_error *err)
-{
-	const char *name = rc_after_any_case(macro->name, "request_");
-	struct setting setting;
-	int64_t count = -1;
-
-	if (!look_up(job, macro, &setting, err))
-		return false;
-	if (rc_choice("cpu|gpu", name) >= 0) {
-		warn(&setting, "HTCondor ignores it (did you mean request_%ss?)", name);
-		count = 0;
-	} else if (*setting.text && !setting.unknown && *setting.text != '"' &&
-		   !read_expression(&setting, 1, &count, err)) {
-		return blame(macro, err);
-	}
-	if (count > 0)
-		add_count(job, RC_GRES, name, count);
-	*taken = count >= 0;
-	return true;
-}
-
-/* Whether the definition is part of a field, or else no part of a request. */
-static bool is_taken(struct submit_job *job, const struct macro *macro, bool *taken,
-		     struct rc_error *err)
-{
-	const char *resource = rc_after_any_case(macro->name, "request_");
-
-	*taken = true;
-	if (rc_submit_command(macro->name) ||
-	    rc_choice("executable|arguments|args", macro->name) >= 0 ||
-	    rc_choice(job->time->name, macro->name) == 0)
-		return true;
-	if (resource && strlen(resource) > 1 && *resource != '_')
-		return read_custom(job, macro, taken, err);
-	if (rc_choice("RequestCpu|RequestGpu", macro->name) >= 0)
-		warn(&(struct setting){ job, macro }, "HTCondor ignores it (did you mean %ss?)",
-		     macro->name);
-	else if (rc_choice("universe", macro->name) == 0)
-		*taken = (job->parallel && rc_number(&job->request, RC_NODES) != 1) ||
-			 !macro->value || rc_choice("vanilla", macro->value) == 0;
-	else if (rc_choice("require_gpus", macro->name) == 0)
-		*taken = rc_has(&job->request, RC_GPU_TYPE);
-	else
-		*taken = false;
-	return true;
-}
-
-/* The lines keep their macros, which are kept too, so they mean the same before the same queue. */
-static bool read_remaining(struct submit_job *job, struct rc_error *err)
-{
-	const struct macros *macros = job->x.macros;
-
-	for (size_t i = 0; i < macros->count; i++) {
-		const struct macro *macro = &macros->items[i];
-		const char *attribute = rc_after_any_case(macro->name, "MY.");
-		bool taken;
-
-		if (!is_taken(job, macro, &taken, err))
-			return false;
-		if (taken || !macro->written)
-			continue;
-
-		char *line = rc_format(job->x.arena, "%s%s =%s%s", attribute ? "+" : "",
-				       attribute ? attribute : macro->name,
-				       *macro->value ? " " : "", macro->value);
-		size_t len = strlen(line);
-		if (!spend(job->x.macros, 16 * len, err))
-			return false;
-		if (rc_utf8_span(line, len) < len || line[len - 1] == '\\') {
-			warn(&(struct setting){ job, macro },
-			     "not kept: it is not UTF-8, or ends in \\");
-			continue;
-		}
-		if ((attribute || rc_choice("requirements|rank|require_gpus", macro->name) >= 0) &&
-		    *macro->value && !strchr(macro->value, '$') &&
-		    !fold(macro->value, &(struct number){ 0 }, err))
-			warn(&(struct setting){ job, macro }, "%s, so condor_submit will refuse it",
-			     err->text);
-		for (char *c = line; (c = strpbrk(c, "\r\n"));)
-			*c = ' ';
-		rc_list_add(job->x.arena, &job->request.extra[RC_CONDOR], line, (int64_t)i);
-	}
-	return true;
-}
-
 /* A slot lies on one machine; in the parallel universe there is one for each of machine_count. */
 static bool place_on_nodes(struct submit_job *job, const struct macro *count, struct rc_error *err)
 {
@@ -380,8 +285,8 @@ static bool place_on_nodes(struct submit_job *job, const struct macro *count, st
 		       rc_fail_in(err, "universe", "the parallel universe needs machine_count");
 	}
 	if (rc_has(request, RC_NODES))
-		warn(&(struct setting){ job, count },
-		     "HTCondor ignores it without universe = parallel");
+		warn_once(&(struct setting){ job, count },
+			  "HTCondor ignores it without universe = parallel");
 	rc_set_number(request, RC_NODES, rc_number(request, RC_GPUS) > 1);
 	return true;
 }

@@ -18,12 +18,8 @@ static const struct rc_unit units[] = {
 };
 /* clang-format on */
 
-/* A key of ours shows that "memory" or "cpu" is a slip in our own JSON. */
 bool is_wdl(jv record)
 {
-	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
-		if (rc_json_has(record, rc_fields[field].name))
-			return false;
 	return rc_json_is(rc_json_get(record, "runtime"), JV_KIND_OBJECT) ||
 	       has_any(record, "cpu|memory|disks") ||
 	       rc_json_is(rc_json_get(record, "gpu"), JV_KIND_TRUE);

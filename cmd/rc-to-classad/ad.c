@@ -106,15 +106,30 @@ static void set_requirements(const struct builder *b)
 	set(b, "Requirements", EXPRESSION, all);
 }
 
+static bool is_beyond_us(const char *name, const char *value)
+{
+	return rc_after_any_case(name, "request_") ||
+	       rc_choice(
+		       "gpus_minimum_runtime|concurrency_limits_expr|container_image|docker_image",
+		       name) >= 0 ||
+	       (rc_choice("universe", name) == 0 && rc_choice("vanilla|parallel", value) < 0);
+}
+
 static void set_forced_attributes(const struct builder *b)
 {
 	const struct rc_list *lines = &b->job->parts[b->part].extra[RC_CONDOR];
 	const char *name, *value, *attribute;
 
-	for (size_t i = 0; i < lines->len; i++)
-		if (rc_submit_split(b->arena, lines->items[i].text, &name, &value) &&
-		    (attribute = rc_after_any_case(name, "MY.")) && (value = extra(b, name)))
+	for (size_t i = 0;
+	     i < lines->len && rc_submit_split(b->arena, lines->items[i].text, &name, &value);
+	     i++) {
+		if (is_beyond_us(name, value))
+			rc_lose(b->job->run, b->job->place,
+				path_of(b->job, b->part, "extra.condor"),
+				"what %.80s requires of a slot is left out of the ad", name);
+		else if ((attribute = rc_after_any_case(name, "MY.")) && (value = extra(b, name)))
 			set(b, attribute, EXPRESSION, value);
+	}
 }
 
 bool make_ad(const struct job *job, size_t part, struct slots *ad, struct rc_error *err)

@@ -140,11 +140,16 @@ static bool add_component(const struct job *job, size_t part, bool whole_file,
 			return false;
 	if (part > 0)
 		undo_previous(job, part, lines);
-	for (size_t i = 0; i < extra->len; i++)
-		if (rc_submit_split(arena, extra->items[i].text, &name, &value) &&
-		    !find_setting(slots, name) &&
-		    !(job->parallel && strcasecmp(name, "universe") == 0))
+	for (size_t i = 0;
+	     i < extra->len && rc_submit_split(arena, extra->items[i].text, &name, &value); i++) {
+		if (!find_setting(slots, name) &&
+		    !(job->parallel && strcasecmp(name, "universe") == 0) &&
+		    !(whole_file && strcasecmp(name, "executable") == 0))
 			rc_list_add(arena, lines, extra->items[i].text, 0);
+		else if (rc_choice("universe|require_gpus", name) < 0)
+			rc_lose(job->run, job->place, path_of(job, part, "extra.condor"),
+				RC_QUOTED " is overridden", extra->items[i].text);
+	}
 	for (size_t i = first; whole_file && i < lines->len; i++)
 		warn_of_undefined(job, part, lines->items[i].text);
 	return true;

@@ -1,5 +1,7 @@
 #include "writer.h"
 
+#include <sys/stat.h>
+
 #include "exec.h"
 #include "text.h"
 
@@ -17,6 +19,21 @@ static void put_lines(struct rc_buf *out, struct rc_list lines)
 {
 	for (size_t i = 0; i < lines.len; i++)
 		rc_put_format(out, "%s\n", lines.items[i].text);
+}
+
+/* Given a file, condor_submit would submit that and never look at its stdin. */
+static bool check_no_file(struct rc_list command, struct rc_error *err)
+{
+	struct stat status;
+
+	for (size_t i = 1; i < command.len; i++)
+		if (!strstr(command.items[i - 1].text, "-dry") &&
+		    stat(command.items[i].text, &status) == 0 && S_ISREG(status.st_mode))
+			return rc_fail(err,
+				       "components make a submit file of their own, so " RC_QUOTED
+				       " cannot be given too",
+				       command.items[i].text);
+	return true;
 }
 
 /* condor_submit takes one queue statement on its command line, so several go to its stdin. */
@@ -42,7 +59,8 @@ static bool write_commands(struct writer *writer, const struct job *job, struct 
 	struct rc_run *run = job->run;
 	struct rc_list lines = { 0 };
 
-	if (!make_commands(job, writer->executable, &lines, err))
+	if (!make_commands(job, writer->executable, &lines, err) ||
+	    (job->count > 1 && !check_no_file(writer->command, err)))
 		return false;
 	if (writer->written)
 		rc_lose(run, job->place, NULL,
