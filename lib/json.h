@@ -59,6 +59,12 @@ void rc_put_json_number(struct rc_buf *out, int64_t number);
 /* Writes "key":, after a comma unless it is the first of its object. */
 void rc_put_json_key(struct rc_buf *out, const char *key);
 
+/* An array of its texts or, with counts, an object. */
+void rc_put_json_list(struct rc_buf *out, const struct rc_list *list, bool with_counts);
+
+/* Ends the line that began at start, or takes it back if it would be too large to read. */
+bool rc_end_json_record(struct rc_buf *out, size_t start, struct rc_error *err);
+
 /* Writes a comma unless an array or object has just been opened. */
 void rc_put_json_comma(struct rc_buf *out);
 

@@ -46,3 +46,27 @@ void rc_put_json_key(struct rc_buf *out, const char *key)
 	rc_put_json_string(out, key);
 	rc_put_char(out, ':');
 }
+
+void rc_put_json_list(struct rc_buf *out, const struct rc_list *list, bool with_counts)
+{
+	rc_put_char(out, with_counts ? '{' : '[');
+	for (size_t i = 0; i < list->len; i++) {
+		rc_put_json_comma(out);
+		rc_put_json_string(out, list->items[i].text);
+		if (with_counts) {
+			rc_put_char(out, ':');
+			rc_put_json_number(out, list->items[i].number);
+		}
+	}
+	rc_put_char(out, with_counts ? '}' : ']');
+}
+
+bool rc_end_json_record(struct rc_buf *out, size_t start, struct rc_error *err)
+{
+	if (out->len - start >= (size_t)RC_MAX_RECORD_MIB << 20) {
+		out->len = start;
+		return rc_fail(err, "the record is larger than %d MiB", RC_MAX_RECORD_MIB);
+	}
+	rc_put_char(out, '\n');
+	return true;
+}

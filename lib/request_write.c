@@ -1,20 +1,5 @@
 /* Requests as our own JSON: plain bytes and seconds, in the order of the field table. */
 #include "request.h"
-#include "units.h"
-
-static void put_list(struct rc_buf *out, const struct rc_list *list, bool with_counts)
-{
-	rc_put_char(out, with_counts ? '{' : '[');
-	for (size_t i = 0; i < list->len; i++) {
-		rc_put_json_comma(out);
-		rc_put_json_string(out, list->items[i].text);
-		if (with_counts) {
-			rc_put_char(out, ':');
-			rc_put_json_number(out, list->items[i].number);
-		}
-	}
-	rc_put_char(out, with_counts ? '}' : ']');
-}
 
 static void put_value(struct rc_buf *out, const struct rc_value *value, enum rc_kind kind)
 {
@@ -27,7 +12,7 @@ static void put_value(struct rc_buf *out, const struct rc_value *value, enum rc_
 	} else if (kind == RC_FLAG) {
 		rc_put(out, value->state == RC_FALSE ? "false" : "true");
 	} else if (kind == RC_NAMES || kind == RC_TALLY) {
-		put_list(out, value->list, kind == RC_TALLY);
+		rc_put_json_list(out, value->list, kind == RC_TALLY);
 	} else {
 		rc_put_json_number(out, value->number);
 	}
@@ -42,7 +27,7 @@ static void put_extra(struct rc_buf *out, const struct rc_list extra[RC_SCHEDULE
 	for (enum rc_scheduler scheduler = 0; scheduler < RC_SCHEDULER_COUNT; scheduler++) {
 		if (extra[scheduler].len) {
 			rc_put_json_key(out, rc_scheduler_names[scheduler]);
-			put_list(out, &extra[scheduler], false);
+			rc_put_json_list(out, &extra[scheduler], false);
 		}
 	}
 	rc_put_char(out, '}');
@@ -81,11 +66,5 @@ bool rc_request_write(struct rc_buf *out, const struct rc_request *request, stru
 	} else {
 		put_request(out, request);
 	}
-	if (out->len - start >= RC_MAX_RECORD_MIB * RC_MIB) {
-		out->len = start;
-		rc_error_set(err, "the request is larger than %d MiB", RC_MAX_RECORD_MIB);
-		return rc_at(err, request->place);
-	}
-	rc_put_char(out, '\n');
-	return true;
+	return rc_end_json_record(out, start, err) || rc_at(err, request->place);
 }

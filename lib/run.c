@@ -115,6 +115,8 @@ void rc_lose(struct rc_run *run, struct rc_place place, const char *field, const
 	va_start(args, format);
 	struct rc_error err = compose(place, field, format, args);
 	va_end(args);
+	if (run->muted)
+		return;
 	run->lossy = true;
 	if (run->strict)
 		rc_report(run, RC_REFUSED, &err);

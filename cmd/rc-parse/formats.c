@@ -1,9 +1,12 @@
 /* Tells the format of an input by its content, and hands the input to that format's reader. */
 #include "formats.h"
 
+#include <sys/stat.h>
+
 #include "command.h"
 #include "dialect.h"
 #include "sbatch.h"
+#include "scontrol.h"
 #include "submit.h"
 #include "text.h"
 
@@ -22,6 +25,7 @@ static const struct reader {
 	[WDL] = { is_wdl, read_wdl },
 	[SBATCH] = { .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
 	[SUBMIT] = { .knows_text = is_submit_file, .read_text = read_submit_file },
+	[SCONTROL] = { .knows_text = is_scontrol, .read_text = read_scontrol },
 	[SBATCH_ARGS] = { .read_args = read_sbatch_args, .locate = locate_script },
 	[SUBMIT_ARGS] = { .read_args = read_submit_args, .locate = locate_submit_file },
 };
@@ -67,6 +71,13 @@ static bool read_record(jv record, struct rc_place place, void *data, struct rc_
 		if (read_own(source->sink, record, &request, err)) {
 			request.place = place;
 			return sink_take(source->sink, &request, err);
+		}
+		if (rc_is_cluster(record)) {
+			struct rc_run *run = source->sink->run;
+			struct rc_cluster cluster;
+
+			return rc_cluster_read(&run->arena, record, &cluster, err) &&
+			       rc_cluster_write(&run->out, &cluster, err);
 		}
 		if (source->format != AUTO || !(dialect = dialect_of(record)))
 			return false;
@@ -132,12 +143,34 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	return rc_each_json(in, read_record, source, err);
 }
 
+/* "scontrol show burst" says nothing if there are no burst buffers, so empty files wait till last.
+ */
+static void read_files(struct rc_list names, struct source *source)
+{
+	struct rc_run *run = source->sink->run;
+	struct rc_arena arena = { 0 };
+	struct rc_list full = { 0 }, empty = { 0 };
+	struct stat status;
+
+	for (size_t i = 0; i < names.len; i++) {
+		bool is_empty = stat(names.items[i].text, &status) == 0 &&
+				S_ISREG(status.st_mode) && status.st_size == 0;
+
+		rc_list_add(&arena, is_empty ? &empty : &full, names.items[i].text, 0);
+	}
+	if (full.len || !empty.len)
+		rc_each_input(run, full, read_file, source);
+	if (empty.len && !source->sink->survey)
+		rc_each_input(run, empty, read_file, source);
+	rc_arena_free(&arena);
+}
+
 void read_operands(struct rc_list operands, enum format format, struct sink *sink)
 {
 	struct rc_error err;
 
 	if (!readers[format].read_args)
-		rc_each_input(sink->run, operands, read_file, &(struct source){ format, sink });
+		read_files(operands, &(struct source){ format, sink });
 	else if (!readers[format].read_args(operands, sink, &err))
 		rc_report(sink->run, RC_BAD_INPUT, &err);
 }

@@ -4,7 +4,7 @@
 
 #include "sink.h"
 
-#define FORMAT_NAMES "auto|json|arvados|cwl|k8s|wdl|sbatch|sbatch-args|submit|submit-args"
+#define FORMAT_NAMES "auto|json|arvados|cwl|k8s|wdl|sbatch|sbatch-args|submit|submit-args|scontrol"
 enum format {
 	AUTO,
 	JSON,
@@ -16,6 +16,7 @@ enum format {
 	SBATCH_ARGS,
 	SUBMIT,
 	SUBMIT_ARGS,
+	SCONTROL,
 	FORMATS
 };
 

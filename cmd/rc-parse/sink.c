@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "scontrol.h"
 #include "shape.h"
 #include "units.h"
 
@@ -84,4 +85,6 @@ void sink_close(struct sink *sink)
 	      write_request(sink, &merger->request, &err)))
 		rc_report(sink->run, RC_BAD_INPUT, &err);
 	rc_arena_free(&merger->arena);
+	if (sink->survey)
+		end_survey(sink->run, sink->survey);
 }

@@ -17,11 +17,12 @@ struct sink {
 	struct rc_time_attribute time; /* for the readers of submit files */
 	bool merging;
 	struct merger merger;
+	struct survey *survey; /* the cluster that the inputs so far describe, or NULL */
 };
 
 bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *err);
 
-/* Writes the merged request, unless a part of it is missing after an error. */
+/* Writes the merged request and the cluster, each unless a part of it is missing after an error. */
 void sink_close(struct sink *sink);
 
 /* Copies what "from" states over "to", into the arena. */

@@ -13,8 +13,8 @@ static struct {
 static const struct rc_option options[] = {
 	{ "format", FORMAT_NAMES, "shell words, NUL-ended words, #SBATCH lines or an array",
 	  .choice = &given.format },
-	{ "memory", MEMORY_MODES, "which memory option to write", .choice = &given.memory },
-	{ "gpu", GPU_MODES, "which GPU options to write", .choice = &given.gpu },
+	{ "memory", RC_MEMORY_MODES, "which memory option to write", .choice = &given.memory },
+	{ "gpu", RC_GPU_MODES, "which GPU options to write", .choice = &given.gpu },
 	{ "script", "FILE", "write FILE with the request as its directives",
 	  .text = &given.script },
 	{ "exec", NULL, "run COMMAND once for each request", .flag = &given.exec },
@@ -31,7 +31,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		.format = given.script       ? SCRIPT
 			  : given.format < 0 ? LINE
 					     : (enum format)given.format,
-		.style = { (enum memory_mode)given.memory, (enum gpu_mode)given.gpu },
+		.style = { (enum rc_memory_mode)given.memory, (enum rc_gpu_mode)given.gpu },
 	};
 
 	if (given.script && given.format >= 0 && given.format != SCRIPT)

@@ -11,10 +11,10 @@ static bool decides(const struct rc_request *request, const struct rc_sbatch_opt
 		    const char *value)
 {
 	if (strstr(option->name, "requeue"))
-		return has_extra(request, rc_sbatch_option("requeue")) ||
-		       has_extra(request, rc_sbatch_option("no-requeue"));
+		return rc_has_extra(request, rc_sbatch_option("requeue")) ||
+		       rc_has_extra(request, rc_sbatch_option("no-requeue"));
 	if (option->field == RC_NO_FIELD)
-		return has_extra(request, option);
+		return rc_has_extra(request, option);
 
 	enum rc_group group = rc_fields[option->field].group;
 	bool about_gpus = group == RC_GPU_COUNTS || (rc_fields[option->field].kind == RC_TALLY &&
@@ -29,7 +29,7 @@ static bool decides(const struct rc_request *request, const struct rc_sbatch_opt
 	return false;
 }
 
-static bool any_decides(const struct plan *plan, const struct rc_sbatch_option *option,
+static bool any_decides(const struct rc_plan *plan, const struct rc_sbatch_option *option,
 			const char *value)
 {
 	for (size_t part = 0; part < plan->count; part++)
@@ -39,7 +39,7 @@ static bool any_decides(const struct plan *plan, const struct rc_sbatch_option *
 }
 
 /* SBATCH_* overrides a script and adds to a command line.  It may fill gaps, but change nothing. */
-static struct rc_list overriding_variables(const struct plan *plan)
+static struct rc_list overriding_variables(const struct rc_plan *plan)
 {
 	struct rc_list names = { 0 };
 
@@ -56,7 +56,7 @@ static struct rc_list overriding_variables(const struct plan *plan)
 
 /* What follows the generated arguments belongs to the last component, and reaches the others only
  * as far as they inherit it. */
-static bool check_job_wide(const struct plan *plan, struct rc_list command, struct rc_error *err)
+static bool check_job_wide(const struct rc_plan *plan, struct rc_list command, struct rc_error *err)
 {
 	struct rc_sbatch_cursor cursor = { .words = command, .next = 1 };
 	struct rc_sbatch_arg arg;
@@ -71,7 +71,7 @@ static bool check_job_wide(const struct plan *plan, struct rc_list command, stru
 	return true;
 }
 
-bool submit(struct writer *writer, const struct plan *plan, struct rc_error *err)
+bool submit(struct writer *writer, const struct rc_plan *plan, struct rc_error *err)
 {
 	struct rc_exec exec = { .command = writer->command,
 				.unset = overriding_variables(plan),

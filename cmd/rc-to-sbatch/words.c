@@ -131,18 +131,18 @@ static void put_entries(struct rc_buf *words, size_t start, const char *option, 
 
 /* A second --gres would replace the first, so GPUs per node share one with the other resources. */
 static void put_resources(struct rc_buf *words, const struct rc_request *request,
-			  enum gpu_mode mode)
+			  enum rc_gpu_mode mode)
 {
 	const char *type = rc_text(request, RC_GPU_TYPE);
 
 	for (enum rc_scope scope = 0; scope < RC_SCOPE_COUNT; scope++)
-		if ((scope != RC_PER_NODE || mode == GPU_GPUS) &&
+		if ((scope != RC_PER_NODE || mode == RC_GPU_GPUS) &&
 		    (rc_has(request, rc_scopes[scope].gpus) ||
 		     rc_has(request, rc_scopes[scope].tally)))
 			put_gpus(words, request, scope);
 
 	size_t start = words->len;
-	if (mode != GPU_GPUS && rc_has(request, RC_GPUS_PER_NODE))
+	if (mode != RC_GPU_GPUS && rc_has(request, RC_GPUS_PER_NODE))
 		rc_put_format(words, "--gres=gpu:%s%s%" PRId64, type ? type : "", type ? ":" : "",
 			      rc_number(request, RC_GPUS_PER_NODE));
 	put_entries(words, start, "gres", "", rc_items(request, RC_GRES));
@@ -156,7 +156,7 @@ static void put_resources(struct rc_buf *words, const struct rc_request *request
 }
 
 static void put_component(struct rc_buf *words, const struct rc_request *request,
-			  enum gpu_mode mode)
+			  enum rc_gpu_mode mode)
 {
 	const struct rc_list *extra = &request->extra[RC_SBATCH];
 
@@ -175,7 +175,7 @@ static void put_component(struct rc_buf *words, const struct rc_request *request
 		rc_put_bytes(words, extra->items[i].text, strlen(extra->items[i].text) + 1);
 }
 
-void put_words(struct rc_buf *words, const struct plan *plan)
+void put_words(struct rc_buf *words, const struct rc_plan *plan)
 {
 	for (size_t part = 0; part < plan->count; part++) {
 		if (part > 0)

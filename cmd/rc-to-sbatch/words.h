@@ -2,10 +2,10 @@
 #ifndef WORDS_H
 #define WORDS_H
 
-#include "plan.h"
+#include "sbatch_plan.h"
 
 /* Appends the words, each ended by a NUL, with the word ":" between components. */
-void put_words(struct rc_buf *words, const struct plan *plan);
+void put_words(struct rc_buf *words, const struct rc_plan *plan);
 
 /* for (const char *word = NULL; next_word(words, &word);) ... */
 static inline bool next_word(const struct rc_buf *words, const char **word)

@@ -25,8 +25,8 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 			"written without its %s, which sbatch refuses",
 			crlf ? "CRLF line breaks" : "byte-order mark");
 	/* sbatch sets this variable for --gpus-per-node, but not for --gres. */
-	if (writer->style.gpu == GPU_AUTO && strstr(in->window, "SLURM_GPUS_PER_NODE"))
-		writer->style.gpu = GPU_GPUS;
+	if (writer->style.gpu == RC_GPU_AUTO && strstr(in->window, "SLURM_GPUS_PER_NODE"))
+		writer->style.gpu = RC_GPU_GPUS;
 	rc_put_bytes(&writer->script, in->window, in->len + 1);
 	return true;
 }
@@ -146,7 +146,7 @@ static void ignore_foreign_lines(struct rc_arena *arena, struct rc_request *firs
 bool write_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
 {
 	struct writer *writer = data;
-	struct plan plan = { run, writer->style, request->place };
+	struct rc_plan plan = { run, writer->style, request->place };
 
 	if (request->refused)
 		return rc_refuse(err, "%s", request->refused);
@@ -156,7 +156,7 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 		rc_set_flag(&plan.parts[part], RC_HOLD);
 	if (writer->script_is_foreign)
 		ignore_foreign_lines(&run->arena, plan.parts);
-	if (!make_plan(&plan, err))
+	if (!rc_make_plan(&plan, err))
 		return false;
 	writer->words.len = 0;
 	put_words(&writer->words, &plan);

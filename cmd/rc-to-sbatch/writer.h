@@ -3,14 +3,14 @@
 #define WRITER_H
 
 #include "exec.h"
-#include "plan.h"
+#include "sbatch_plan.h"
 
 #define FORMAT_NAMES "line|nul|script|json"
 enum format { LINE, NUL, SCRIPT, JSON };
 
 struct writer {
 	enum format format;
-	struct style style;
+	struct rc_style style;
 	struct rc_list command;  /* for --exec, or empty */
 	struct rc_buf script;    /* for --script, NUL-terminated, or empty */
 	const char *script_name; /* without its folder; NULL for stdin */
@@ -31,6 +31,6 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data,
 void writer_free(struct writer *writer);
 
 /* Runs the writer's command for a request whose words are ready. */
-bool submit(struct writer *writer, const struct plan *plan, struct rc_error *err);
+bool submit(struct writer *writer, const struct rc_plan *plan, struct rc_error *err);
 
 #endif

@@ -1,5 +1,5 @@
 /* The order of planning, and the checks that concern one field at a time. */
-#include "plan.h"
+#include "sbatch_plan.h"
 
 #include <inttypes.h>
 
@@ -67,32 +67,32 @@ static bool check_field(const struct rc_request *request, enum rc_field field, s
 	return rc_fields[field].kind == RC_TEXT || check_range(request, field, err);
 }
 
-static void lose_the_inexpressible(const struct plan *plan, size_t part)
+static void lose_the_inexpressible(const struct rc_plan *plan, size_t part)
 {
 	struct rc_request *request = &plan->parts[part];
 	int64_t tasks = rc_number(request, RC_TASKS);
 
 	if (rc_has(request, RC_GPU_RAM))
-		rc_lose(plan->run, plan->place, field_path(plan, part, "gpu_ram"),
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "gpu_ram"),
 			"sbatch has no option for it (try gpu_type or features)");
 	if (request->extra[RC_CONDOR].len)
-		rc_lose(plan->run, plan->place, field_path(plan, part, "extra.condor"),
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "extra.condor"),
 			"not carried over: " RC_QUOTED "%s",
 			request->extra[RC_CONDOR].items[0].text,
 			request->extra[RC_CONDOR].len > 1 ? " and more" : "");
 	if (tasks && tasks < rc_number(request, RC_NODES))
-		rc_lose(plan->run, plan->place, field_path(plan, part, "nodes"),
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "nodes"),
 			"sbatch will lower it to %" PRId64 ", the number of tasks", tasks);
 	if (rc_has(request, RC_HINT) &&
 	    (rc_has(request, RC_THREADS_PER_CORE) || rc_has(request, RC_TASKS_PER_CORE))) {
-		rc_lose(plan->run, plan->place, field_path(plan, part, "hint"),
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "hint"),
 			"sbatch ignores it beside threads_per_core or tasks_per_core");
 		rc_clear(request, RC_HINT);
 	}
 }
 
 /* Gives each option of extra.sbatch its long name and one word, numbered with its row. */
-static bool spell_extra(const struct plan *plan, size_t part, struct rc_error *err)
+static bool spell_extra(const struct rc_plan *plan, size_t part, struct rc_error *err)
 {
 	struct rc_arena *arena = &plan->run->arena;
 	struct rc_list *extra = &plan->parts[part].extra[RC_SBATCH];
@@ -104,7 +104,7 @@ static bool spell_extra(const struct plan *plan, size_t part, struct rc_error *e
 		if (!rc_sbatch_next(&cursor, &arg, err))
 			return false;
 		if (plan->style.in_script && arg.option && arg.option->traits & RC_NOT_IN_SCRIPT)
-			rc_lose(plan->run, plan->place, field_path(plan, part, "extra.sbatch"),
+			rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "extra.sbatch"),
 				"sbatch takes --%s from the command line only", arg.option->name);
 		else
 			rc_list_add(arena, extra, rc_sbatch_spell(arena, &arg),
@@ -113,7 +113,7 @@ static bool spell_extra(const struct plan *plan, size_t part, struct rc_error *e
 	return true;
 }
 
-bool has_extra(const struct rc_request *request, const struct rc_sbatch_option *option)
+bool rc_has_extra(const struct rc_request *request, const struct rc_sbatch_option *option)
 {
 	const struct rc_list *extra = &request->extra[RC_SBATCH];
 
@@ -123,19 +123,19 @@ bool has_extra(const struct rc_request *request, const struct rc_sbatch_option *
 	return false;
 }
 
-bool make_plan(struct plan *plan, struct rc_error *err)
+bool rc_make_plan(struct rc_plan *plan, struct rc_error *err)
 {
 	for (size_t part = 0; part < plan->count; part++)
 		for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 			if (rc_has(&plan->parts[part], field) &&
 			    !check_field(&plan->parts[part], field, err))
-				return blame_field(plan, part, field, err);
-	if (!plan_memory(plan, err))
+				return rc_blame_field(plan, part, field, err);
+	if (!rc_plan_memory(plan, err))
 		return false;
 	for (size_t part = 0; part < plan->count; part++) {
-		if (!plan_gpus(plan, part, err) || !spell_extra(plan, part, err))
+		if (!rc_plan_gpus(plan, part, err) || !spell_extra(plan, part, err))
 			return false;
 		lose_the_inexpressible(plan, part);
 	}
-	return plan->count == 1 || plan_leaks(plan, err);
+	return plan->count == 1 || rc_plan_leaks(plan, err);
 }

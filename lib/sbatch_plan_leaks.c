@@ -2,17 +2,17 @@
  * Keeps the components of a heterogeneous job from inheriting.  sbatch carries some options from
  * each component to the next and, on a command line, from the last mention back to the first.
  */
-#include "plan.h"
+#include "sbatch_plan.h"
 #include "text.h"
 
 static bool states(const struct rc_request *request, const struct rc_sbatch_option *option)
 {
-	return option->field == RC_NO_FIELD ? has_extra(request, option)
+	return option->field == RC_NO_FIELD ? rc_has_extra(request, option)
 					    : rc_has(request, option->field);
 }
 
-static bool stop_leak(const struct plan *plan, const struct rc_sbatch_option *option, size_t from,
-		      size_t to, struct rc_error *err)
+static bool stop_leak(const struct rc_plan *plan, const struct rc_sbatch_option *option,
+		      size_t from, size_t to, struct rc_error *err)
 {
 	const char *or_script = from > to ? ", or use --format=script" : "";
 
@@ -20,19 +20,19 @@ static bool stop_leak(const struct plan *plan, const struct rc_sbatch_option *op
 		plan->parts[to].at[option->field].state = RC_FALSE;
 	} else if (option->field != RC_NO_FIELD) {
 		return rc_refuse_in(
-			err, field_path(plan, from, rc_fields[option->field].name),
+			err, rc_plan_path(plan, from, rc_fields[option->field].name),
 			"sbatch would pass it on to component %zu, which has none (give "
 			"it one%s)",
 			to, or_script);
 	} else if (to == 0 || !(option->traits & RC_FIRST_ONLY)) {
-		rc_lose(plan->run, plan->place, field_path(plan, from, "extra.sbatch"),
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, from, "extra.sbatch"),
 			"sbatch will pass --%s on to component %zu (give it its own%s)",
 			option->name, to, or_script);
 	}
 	return true;
 }
 
-static bool stop_leaks_of(const struct plan *plan, const struct rc_sbatch_option *option,
+static bool stop_leaks_of(const struct rc_plan *plan, const struct rc_sbatch_option *option,
 			  struct rc_error *err)
 {
 	size_t none = plan->count, from = none;
@@ -53,7 +53,7 @@ static bool stop_leaks_of(const struct plan *plan, const struct rc_sbatch_option
 }
 
 /* Whether a later component would end up with this hint against its will. */
-static bool hint_leaks(const struct plan *plan, size_t part)
+static bool hint_leaks(const struct rc_plan *plan, size_t part)
 {
 	const char *hint = rc_text(&plan->parts[part], RC_HINT);
 
@@ -96,7 +96,8 @@ static bool spell_out_hint(struct rc_request *request, struct rc_error *err)
  * On a command line, a component with no option of a group sees those that are yet to come as if
  * the environment had set them, and sbatch gives up if that makes two rivals.
  */
-static bool check_rivals_ahead(const struct plan *plan, enum rc_group group, struct rc_error *err)
+static bool check_rivals_ahead(const struct rc_plan *plan, enum rc_group group,
+			       struct rc_error *err)
 {
 	bool seen[RC_FIELD_COUNT] = { 0 };
 	size_t none = plan->count, bare = none, ahead = 0;
@@ -113,7 +114,7 @@ static bool check_rivals_ahead(const struct plan *plan, enum rc_group group, str
 			seen[field] = true;
 			if (bare != none && ++ahead == 2)
 				return rc_refuse_in(
-					err, field_path(plan, part, rc_fields[field].name),
+					err, rc_plan_path(plan, part, rc_fields[field].name),
 					"sbatch would find it in conflict on component %zu (give "
 					"that one an amount too, or use --format=script)",
 					bare);
@@ -122,11 +123,11 @@ static bool check_rivals_ahead(const struct plan *plan, enum rc_group group, str
 	return true;
 }
 
-bool plan_leaks(const struct plan *plan, struct rc_error *err)
+bool rc_plan_leaks(const struct rc_plan *plan, struct rc_error *err)
 {
 	for (size_t part = 0; part < plan->count; part++)
 		if (rc_has(&plan->parts[part], RC_ARRAY))
-			return rc_refuse_in(err, field_path(plan, part, "array"),
+			return rc_refuse_in(err, rc_plan_path(plan, part, "array"),
 					    "Slurm has no arrays of heterogeneous jobs");
 	for (const struct rc_sbatch_option *option = rc_sbatch_options; option->name; option++)
 		if ((option->traits & (RC_CARRIED | RC_JOB_WIDE | RC_OWN_SYNTAX)) == RC_CARRIED &&
@@ -137,7 +138,7 @@ bool plan_leaks(const struct plan *plan, struct rc_error *err)
 	for (size_t part = plan->count; part-- > 0;)
 		if (rc_has(&plan->parts[part], RC_HINT) && hint_leaks(plan, part) &&
 		    !spell_out_hint(&plan->parts[part], err))
-			return blame_field(plan, part, RC_HINT, err);
+			return rc_blame_field(plan, part, RC_HINT, err);
 	return plan->style.in_script || (check_rivals_ahead(plan, RC_MEMORY_FORMS, err) &&
 					 check_rivals_ahead(plan, RC_CPU_FORMS, err));
 }

@@ -1,5 +1,5 @@
 /* Chooses one memory option for each component.  Amounts stay in bytes, to be rounded once. */
-#include "plan.h"
+#include "sbatch_plan.h"
 #include "shape.h"
 #include "units.h"
 
@@ -72,8 +72,8 @@ static enum rc_field natural_form(const struct rc_request *request, const struct
 	return RC_RAM_PER_CPU;
 }
 
-static bool find_forms(const struct rc_request *request, enum memory_mode mode, struct forms *forms,
-		       struct rc_error *err)
+static bool find_forms(const struct rc_request *request, enum rc_memory_mode mode,
+		       struct forms *forms, struct rc_error *err)
 {
 	struct rc_shape shape;
 
@@ -85,9 +85,9 @@ static bool find_forms(const struct rc_request *request, enum memory_mode mode, 
 	forms->all = request->at[forms->given].state == RC_WORD;
 	forms->cpus_unbounded = rc_takes_whole_nodes(request);
 	convert(request, &shape, forms);
-	forms->chosen = mode == MEMORY_AUTO      ? natural_form(request, forms)
-			: mode == MEMORY_PER_CPU ? RC_RAM_PER_CPU
-						 : RC_RAM_PER_NODE;
+	forms->chosen = mode == RC_MEMORY_AUTO      ? natural_form(request, forms)
+			: mode == RC_MEMORY_PER_CPU ? RC_RAM_PER_CPU
+						    : RC_RAM_PER_NODE;
 	if (can_take(forms, forms->chosen))
 		return true;
 	return rc_refuse(err, "cannot be written %s, as the request does not fix %s",
@@ -103,11 +103,11 @@ static bool find_forms(const struct rc_request *request, enum memory_mode mode, 
 enum { IMPOSSIBLE = -1 };
 
 /* The cost of putting a component among those with --mem, or those without. */
-static long cost_of(const struct forms *forms, bool with_mem, enum memory_mode mode)
+static long cost_of(const struct forms *forms, bool with_mem, enum rc_memory_mode mode)
 {
 	if ((forms->chosen == RC_RAM_PER_NODE) == with_mem)
 		return 0;
-	if (mode != MEMORY_AUTO || forms->given == RC_NO_FIELD ||
+	if (mode != RC_MEMORY_AUTO || forms->given == RC_NO_FIELD ||
 	    !can_take(forms, with_mem ? RC_RAM_PER_NODE : RC_RAM_PER_CPU) ||
 	    (!with_mem && forms->cpus_unbounded && !forms->all))
 		return IMPOSSIBLE;
@@ -116,7 +116,7 @@ static long cost_of(const struct forms *forms, bool with_mem, enum memory_mode m
 	return forms->given == RC_RAM || forms->all ? 1 : RC_MAX_COMPONENTS + 1;
 }
 
-static long cost_of_split(const struct plan *plan, const struct forms *forms, size_t split)
+static long cost_of_split(const struct rc_plan *plan, const struct forms *forms, size_t split)
 {
 	long total = 0;
 
@@ -138,7 +138,7 @@ static long cost_of_split(const struct plan *plan, const struct forms *forms, si
  * Every component after a --mem inherits it, and one with --mem-per-cpu then fails.  So those with
  * --mem must come last: find the split that converts the fewest.
  */
-static bool stop_mem_leaking(const struct plan *plan, struct forms *forms, struct rc_error *err)
+static bool stop_mem_leaking(const struct rc_plan *plan, struct forms *forms, struct rc_error *err)
 {
 	size_t best = 0, culprit = 0;
 	long least = IMPOSSIBLE;
@@ -154,10 +154,10 @@ static bool stop_mem_leaking(const struct plan *plan, struct forms *forms, struc
 	if (least == IMPOSSIBLE) {
 		while (cost_of(&forms[culprit], false, plan->style.memory) != IMPOSSIBLE)
 			culprit++;
-		return rc_refuse_in(err,
-				    field_path(plan, culprit, rc_fields[forms[culprit].given].name),
-				    "needs --mem, which sbatch would pass on to other components "
-				    "(give each of them ram_per_node)");
+		return rc_refuse_in(
+			err, rc_plan_path(plan, culprit, rc_fields[forms[culprit].given].name),
+			"needs --mem, which sbatch would pass on to other components "
+			"(give each of them ram_per_node)");
 	}
 	for (size_t part = 0; part < plan->count; part++)
 		if (cost_of(&forms[part], part >= best, plan->style.memory) > 0)
@@ -180,18 +180,18 @@ static bool adopt(struct rc_request *request, const struct forms *forms, struct 
 	return true;
 }
 
-bool plan_memory(const struct plan *plan, struct rc_error *err)
+bool rc_plan_memory(const struct rc_plan *plan, struct rc_error *err)
 {
 	struct forms *forms = rc_alloc(&plan->run->arena, plan->count, sizeof *forms);
 
 	for (size_t part = 0; part < plan->count; part++)
 		if (!find_forms(&plan->parts[part], plan->style.memory, &forms[part], err))
-			return blame_field(plan, part, forms[part].given, err);
+			return rc_blame_field(plan, part, forms[part].given, err);
 	if (plan->count > 1 && !stop_mem_leaking(plan, forms, err))
 		return false;
 	for (size_t part = 0; part < plan->count; part++)
 		if (forms[part].given != RC_NO_FIELD &&
 		    !adopt(&plan->parts[part], &forms[part], err))
-			return blame_field(plan, part, forms[part].given, err);
+			return rc_blame_field(plan, part, forms[part].given, err);
 	return true;
 }

@@ -2,12 +2,12 @@
 #include <inttypes.h>
 
 #include "gres.h"
-#include "plan.h"
+#include "sbatch_plan.h"
 #include "shape.h"
 #include "units.h"
 
 /* --gres counts per node, so the other scopes must be multiplied or divided out. */
-static bool count_per_node(const struct plan *plan, size_t part, enum rc_field field,
+static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_field field,
 			   struct rc_error *err)
 {
 	struct rc_request *request = &plan->parts[part];
@@ -30,7 +30,7 @@ static bool count_per_node(const struct plan *plan, size_t part, enum rc_field f
 	    (task_gpus && per_node / task_gpus < shape.tasks_per_node))
 		return rc_refuse(err, "disagrees with the other counts of GPUs, tasks and nodes");
 	if (shape.nodes && shape.gpus && shape.gpus / shape.nodes < per_node)
-		rc_lose(plan->run, plan->place, field_path(plan, part, rc_fields[field].name),
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, rc_fields[field].name),
 			"%" PRId64 " GPUs become %" PRId64 " on each of %" PRId64 " nodes",
 			shape.gpus, per_node, shape.nodes);
 
@@ -70,34 +70,34 @@ static bool spell_out_tasks(struct rc_request *request, struct rc_error *err)
 	       rc_refuse(err, "makes more tasks than Slurm can count");
 }
 
-static void lose_other_gres(const struct plan *plan, size_t part, enum rc_field field)
+static void lose_other_gres(const struct rc_plan *plan, size_t part, enum rc_field field)
 {
 	struct rc_list tally = rc_items(&plan->parts[part], field);
 
 	for (size_t i = 0; i < tally.len; i++)
 		if (!rc_gpu_type(tally.items[i].text))
 			rc_lose(plan->run, plan->place,
-				field_path(plan, part, rc_fields[field].name),
+				rc_plan_path(plan, part, rc_fields[field].name),
 				"sbatch has no option for " RC_QUOTED " in this scope (try gres)",
 				tally.items[i].text);
 }
 
-bool plan_gpus(const struct plan *plan, size_t part, struct rc_error *err)
+bool rc_plan_gpus(const struct rc_plan *plan, size_t part, struct rc_error *err)
 {
 	struct rc_request *request = &plan->parts[part];
 
 	if (rc_has(request, RC_GPU_TYPE) && !rc_has_gpu_count(request))
-		rc_lose(plan->run, plan->place, field_path(plan, part, "gpu_type"),
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "gpu_type"),
 			"means nothing without a number of GPUs (give gpus)");
 	lose_other_gres(plan, part, RC_GRES_PER_JOB);
 	lose_other_gres(plan, part, RC_GRES_PER_SOCKET);
-	for (enum rc_scope scope = 0; plan->style.gpu == GPU_GRES && scope < RC_SCOPE_COUNT;
+	for (enum rc_scope scope = 0; plan->style.gpu == RC_GPU_GRES && scope < RC_SCOPE_COUNT;
 	     scope++) {
 		enum rc_field field = rc_scopes[scope].gpus;
 
 		if (scope != RC_PER_NODE && rc_has(request, field) &&
 		    !count_per_node(plan, part, field, err))
-			return blame_field(plan, part, field, err);
+			return rc_blame_field(plan, part, field, err);
 	}
-	return spell_out_tasks(request, err) || blame_field(plan, part, RC_GPUS_PER_TASK, err);
+	return spell_out_tasks(request, err) || rc_blame_field(plan, part, RC_GPUS_PER_TASK, err);
 }

@@ -1,0 +1,275 @@
+/* Divides the text into records.  One begins in column 1; with -o it also ends there. */
+#include "scontrol.h"
+
+#include <stdlib.h>
+
+#include "text.h"
+#include "units.h"
+
+static const struct kind {
+	const char *beginning, *also; /* of its first line */
+	void (*read)(struct entry *entry);
+} kinds[] = {
+	{ "NodeName=", "", read_node },
+	{ "PartitionName=", "", read_partition },
+	{ "LicenseName=", "", read_license },
+	{ "Name=", " Granularity=", read_burst_buffer },
+	{ "UserName=", " DefAccount=", read_user },
+	{ "ClusterName=", " Account=", read_association },
+	{ "QOS=", "(", read_qos },
+	{ "Configuration data as of", "", read_config },
+	{ "No licenses configured", "", read_license },
+	{ "Current Association Manager state", "" },
+};
+
+static const struct kind *kind_of(const char *line, size_t len)
+{
+	for (const struct kind *kind = kinds; kind < kinds + RC_LENGTH(kinds); kind++)
+		if (rc_after(line, kind->beginning) &&
+		    memmem(line, len, kind->also, strlen(kind->also)))
+			return kind;
+	return NULL;
+}
+
+static bool has_heading(const char *line, size_t len, const char *heading)
+{
+	for (const char *cell = line, *end; cell;
+	     cell = (cell = memchr(cell, '|', len - (size_t)(cell - line))) ? cell + 1 : NULL)
+		if ((end = rc_after(cell, heading)) && strchr("|\r\n", *end))
+			return memchr(line, '|', len);
+	return false;
+}
+
+/* The reader for the rows under a heading line of sacctmgr -P; or NULL. */
+static void (*table_of(const char *line, size_t len))(struct entry *)
+{
+	if (has_heading(line, len, "Account") && has_heading(line, len, "User"))
+		return read_association;
+	if (has_heading(line, len, "User") && has_heading(line, len, "Def Acct"))
+		return read_user;
+	return has_heading(line, len, "Name") ? read_qos : NULL;
+}
+
+bool is_scontrol(const char *text)
+{
+	size_t len = strcspn(text = rc_skip_spaces(text), "\n");
+
+	return kind_of(text, len) || table_of(text, len);
+}
+
+const char *entry_value(const struct entry *entry, const char *keys)
+{
+	for (size_t i = 0; i < entry->keys.len; i++)
+		if (rc_choice(keys, entry->keys.items[i].text) >= 0 &&
+		    rc_choice("|(null)|N/A|none|UNLIMITED|INFINITE", entry->values.items[i].text) <
+			    0)
+			return entry->values.items[i].text;
+	return NULL;
+}
+
+const char *entry_text(const struct entry *entry, const char *keys)
+{
+	const char *value = entry_value(entry, keys);
+
+	/* A name may be followed by its number, as in alice(1000). */
+	return value ? rc_copy(&entry->survey->arena, value, strcspn(value, "(")) : NULL;
+}
+
+struct rc_list entry_names(const struct entry *entry, const char *keys)
+{
+	const char *value = entry_value(entry, keys);
+
+	return rc_split(&entry->survey->arena, value && strcmp(value, "ALL") != 0 ? value : "",
+			",");
+}
+
+/* A limit may be followed by its usage, as in 48(16), and is N if there is none. */
+int64_t parse_number(struct entry *entry, const char *key, const char *text, int64_t unit)
+{
+	int64_t number = RC_UNSET;
+	bool ok;
+
+	if (!text || entry->failed ||
+	    rc_choice("N||-1", text = rc_copy(entry->scratch, text, strcspn(text, "("))) >= 0)
+		return RC_UNSET;
+	if (!unit)
+		ok = rc_parse_clock(text, &number) ||
+		     rc_fail(entry->err, RC_QUOTED " is not a time", text);
+	else if (text[strspn(text, RC_DIGITS)])
+		ok = rc_parse_size(text, RC_ROUND_DOWN, &number, entry->err);
+	else
+		ok = rc_parse_count(text, &number, entry->err) &&
+		     rc_multiply(number, unit, &number, entry->err);
+	if (!ok)
+		entry->failed = !rc_blame(entry->err, "%.*s", (int)strcspn(key, "|"), key);
+	return ok ? number : RC_UNSET;
+}
+
+int64_t entry_number(struct entry *entry, const char *keys, int64_t unit)
+{
+	return parse_number(entry, keys, entry_value(entry, keys), unit);
+}
+
+void *find_or_add(struct survey *survey, enum rc_part part, const char *key)
+{
+	jv name = jv_string_append_str(jv_string_fmt("%d ", (int)part), key);
+	jv position = jv_object_get(jv_copy(survey->positions), jv_copy(name));
+	size_t count = rc_cluster_part(&survey->cluster, part)->len;
+	size_t index = jv_is_valid(position) ? (size_t)jv_number_value(position) : count;
+
+	jv_free(position);
+	survey->positions = jv_object_set(survey->positions, name, jv_number((double)index));
+	if (index == count)
+		rc_cluster_add(&survey->arena, &survey->cluster, part);
+	return rc_cluster_item(&survey->cluster, part, index);
+}
+
+static void add_pair(struct entry *entry, const char *key, size_t key_len, const char *value,
+		     size_t value_len)
+{
+	rc_list_add(entry->scratch, &entry->keys, rc_trimmed(entry->scratch, key, key_len), 0);
+	rc_list_add(entry->scratch, &entry->values, rc_trimmed(entry->scratch, value, value_len),
+		    0);
+}
+
+/* Free text runs to the end of its line, and may hold anything. */
+static void add_words(struct entry *entry, const char *word, const char *end)
+{
+	while ((word += strspn(word, " \t\r")) < end && !rc_after(word, "Reason=") &&
+	       !rc_after(word, "Comment=") && !rc_after(word, "Extra=")) {
+		size_t len = strcspn(word, RC_SPACES), key_len = strcspn(word, "=" RC_SPACES);
+
+		if (key_len < len)
+			add_pair(entry, word, key_len, word + key_len + 1, len - key_len - 1);
+		word += len + !len;
+	}
+}
+
+static const char *after_line(const char *line)
+{
+	line += strcspn(line, "\n");
+	return line + (*line == '\n');
+}
+
+/* Each of these gathers the record that begins at the line, and returns the line after it. */
+static const char *gather_words(struct entry *entry, const char *line)
+{
+	do
+		add_words(entry, line, line + strcspn(line, "\n"));
+	while (*(line = after_line(line)) == ' ' || *line == '\t');
+	return line;
+}
+
+static const char *gather_config(struct entry *entry, const char *line)
+{
+	while (*(line = after_line(line))) {
+		size_t len = strcspn(line, "\n"), key_len = strcspn(line, "=\n");
+
+		if (kind_of(line, len) || table_of(line, len))
+			break;
+		if (key_len < len)
+			add_pair(entry, line, key_len, line + key_len + 1, len - key_len - 1);
+	}
+	return line;
+}
+
+static const char *gather_row(struct entry *entry, const char *heading, const char *line)
+{
+	for (const char *cell = line;; heading++, cell++) {
+		size_t heading_len = strcspn(heading, "|\n"), len = strcspn(cell, "|\n");
+
+		add_pair(entry, heading, heading_len, cell, len);
+		heading += heading_len;
+		cell += len;
+		if ((*heading == '|') != (*cell == '|'))
+			entry->failed = !rc_fail(entry->err,
+						 "this row has not as many cells as its heading");
+		if (*heading != '|' || *cell != '|')
+			return after_line(line);
+	}
+}
+
+static bool read_records(struct rc_input *in, struct survey *survey, struct rc_arena *scratch,
+			 struct rc_error *err)
+{
+	void (*read_row)(struct entry *) = NULL;
+	const char *heading = NULL;
+	bool found = false;
+
+	while (in->len) {
+		const char *line = in->window, *next = after_line(line);
+		size_t len = strcspn(line, "\n");
+		const struct kind *kind = kind_of(line, len);
+		struct entry entry = { survey, scratch, .err = err };
+		void (*read)(struct entry *) = kind ? kind->read : NULL;
+
+		if (kind) {
+			next = (read == read_config ? gather_config : gather_words)(&entry, line);
+			read_row = NULL;
+		} else if (table_of(line, len)) {
+			read_row = table_of(heading = line, len);
+		} else if (read_row && memchr(line, '|', len)) {
+			next = gather_row(&entry, heading, line);
+			read = read_row;
+		}
+		found |= kind || read_row;
+		if (read && !entry.failed)
+			read(&entry);
+		if (entry.failed)
+			return rc_at(err, in->place);
+		rc_arena_free(scratch);
+		rc_input_take(in, (size_t)(next - line));
+	}
+	return found || rc_fail_at(err, rc_whole_file(in->place.file),
+				   "holds no output of scontrol show or sacctmgr -P");
+}
+
+bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
+{
+	struct rc_arena scratch = { 0 };
+
+	if (!sink->survey) {
+		sink->survey = rc_realloc(NULL, sizeof *sink->survey);
+		*sink->survey = (struct survey){ .positions = jv_object() };
+	}
+
+	bool ok = read_records(in, sink->survey, &scratch, err);
+	rc_arena_free(&scratch);
+	return ok;
+}
+
+static void name_the_groups(struct survey *survey)
+{
+	struct rc_array *groups = &survey->cluster.nodes;
+	struct rc_hosts *hosts = rc_alloc(&survey->arena, groups->len, sizeof *hosts);
+
+	rc_hosts_sort(&survey->hosts);
+	for (size_t i = 0; i < survey->hosts.len; i++)
+		rc_hosts_push(&survey->arena, &hosts[survey->hosts.ranges[i].tag],
+			      survey->hosts.ranges[i]);
+	for (size_t i = 0; i < groups->len; i++)
+		((struct rc_nodes *)groups->items)[i].names =
+			rc_hosts_text(&survey->arena, &hosts[i]);
+}
+
+void end_survey(struct rc_run *run, struct survey *survey)
+{
+	struct rc_error err;
+
+	name_the_groups(survey);
+	rc_each (struct rc_association, association, survey->cluster.associations)
+		if (association->user && !association->is_default)
+			association->is_default = rc_json_is(
+				jv_object_get(jv_copy(survey->positions),
+					      jv_string(rc_format(
+						      &survey->arena, DEFAULT_ACCOUNT_KEY,
+						      association->user, association->account))),
+				JV_KIND_TRUE);
+	if (!survey->cluster.name)
+		survey->cluster.name = "";
+	if (run->status < RC_BAD_INPUT && !rc_cluster_write(&run->out, &survey->cluster, &err))
+		rc_report(run, RC_BAD_INPUT, &err);
+	jv_free(survey->positions);
+	rc_arena_free(&survey->arena);
+	free(survey);
+}

@@ -1,0 +1,58 @@
+/* The output of scontrol and sacctmgr, in any order and any number of files, as one cluster record.
+ */
+#ifndef SCONTROL_H
+#define SCONTROL_H
+
+#include "cluster.h"
+#include "hostlist.h"
+#include "sink.h"
+
+bool is_scontrol(const char *text);
+bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err);
+
+/* Writes the record, unless an input was bad, and frees the survey. */
+void end_survey(struct rc_run *run, struct survey *survey);
+
+struct survey {
+	struct rc_arena arena;
+	struct rc_cluster cluster;
+	struct rc_hosts hosts; /* tagged with their group of nodes */
+	jv positions;          /* of node groups, partitions, QOS and associations, by a key */
+};
+
+/* Among the positions, this marks a user's default account. */
+#define DEFAULT_ACCOUNT_KEY "default %s|%s"
+
+/* The Key=Value words of one record, or the cells of a table's row under their headings. */
+struct entry {
+	struct survey *survey;
+	struct rc_arena *scratch;
+	struct rc_list keys, values;
+	struct rc_error *err;
+	bool failed; /* then err is set, and the getters below go on returning nothing */
+};
+
+/* The value of the first of the keys, "a|b", that is there and not a word for nothing; or NULL. */
+const char *entry_value(const struct entry *entry, const char *keys);
+
+/* These copy what they return into the survey. */
+const char *entry_text(const struct entry *entry, const char *keys);
+struct rc_list entry_names(const struct entry *entry, const char *keys);
+
+/* A number times the unit or, with a unit of 0, a time.  RC_UNSET if there is none or no limit. */
+int64_t entry_number(struct entry *entry, const char *keys, int64_t unit);
+int64_t parse_number(struct entry *entry, const char *key, const char *text, int64_t unit);
+
+/* The element with that key, which is added if it is new. */
+void *find_or_add(struct survey *survey, enum rc_part part, const char *key);
+
+void read_config(struct entry *entry);
+void read_node(struct entry *entry);
+void read_partition(struct entry *entry);
+void read_license(struct entry *entry);
+void read_burst_buffer(struct entry *entry);
+void read_user(struct entry *entry);
+void read_association(struct entry *entry);
+void read_qos(struct entry *entry);
+
+#endif

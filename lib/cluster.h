@@ -1,0 +1,111 @@
+/* The cluster record of rc-cluster(5).  To add a field, add it here and to its table in cluster.c.
+ */
+#ifndef RC_CLUSTER_H
+#define RC_CLUSTER_H
+
+#include "json.h"
+
+/* A number that is not stated.  Here 0 is zero.  A list or array that is not stated has no items
+ * pointer. */
+#define RC_UNSET INT64_C(-1)
+
+struct rc_array {
+	void *items;
+	size_t len;
+};
+
+#define rc_each(type, item, array)                                                                 \
+	for (type *item = (array).items; item && item < (type *)(array).items + (array).len; item++)
+
+/* What a job gets if it states no memory, and the most that it may state. */
+struct rc_memory_rules {
+	int64_t per_cpu_bytes, per_node_bytes, per_gpu_bytes, max_per_cpu_bytes, max_per_node_bytes;
+	int64_t cpus_per_gpu;
+};
+
+struct rc_config {
+	const char *version, *scheduler, *select, *topology;
+	struct rc_list select_options, enforce, job_submit, private_data, priority;
+	const char *enforce_part_limits;
+	int64_t max_tasks_per_node;
+	struct rc_memory_rules rules;
+};
+
+struct rc_nodes {
+	const char *names;
+	int64_t cpus, sockets, threads, ram_bytes, disk_bytes, weight;
+	struct rc_list gres, features;
+	bool down;
+};
+
+struct rc_partition {
+	const char *name, *nodes, *state, *qos;
+	bool is_default, exclusive, least_loaded;
+	int64_t max_seconds, min_nodes, max_nodes, max_cpus_per_node, tier;
+	struct rc_list allow_accounts, deny_accounts, allow_qos, deny_qos, unmodelled;
+	struct rc_memory_rules rules;
+};
+
+struct rc_pool {
+	const char *name;
+	int64_t bytes, granularity_bytes;
+	bool is_default;
+};
+
+/* Each is a tally of Slurm's TRES, and of "jobs", "submitted" and "time". */
+enum rc_limit_kind {
+	RC_GROUP,
+	RC_PER_USER,
+	RC_PER_ACCOUNT,
+	RC_PER_JOB,
+	RC_PER_JOB_NODE,
+	RC_LEAST,
+	RC_LIMIT_KINDS
+};
+
+struct rc_limits {
+	struct rc_list of[RC_LIMIT_KINDS];
+	bool on_usage; /* there are also limits on accrued usage, which no record can judge */
+};
+
+struct rc_qos {
+	const char *name;
+	struct rc_list flags;
+	struct rc_limits limits;
+};
+
+struct rc_association {
+	const char *account, *user, *partition, *parent, *default_qos;
+	bool is_default;
+	struct rc_list qos;
+	struct rc_limits limits;
+};
+
+struct rc_cluster {
+	const char *name;
+	struct rc_array config; /* none, or one */
+	struct rc_array nodes, partitions, pools, qos, associations;
+	struct rc_list licenses;
+};
+
+enum rc_part { RC_CONFIG, RC_NODES_PART, RC_PARTITION, RC_POOL, RC_QOS_PART, RC_ASSOCIATION };
+
+struct rc_array *rc_cluster_part(struct rc_cluster *cluster, enum rc_part part);
+void *rc_cluster_item(struct rc_cluster *cluster, enum rc_part part, size_t index);
+
+/* Appends one with nothing stated.  Earlier ones may move. */
+void *rc_cluster_add(struct rc_arena *arena, struct rc_cluster *cluster, enum rc_part part);
+
+/* Makes a list stated, though empty. */
+void rc_state_list(struct rc_arena *arena, struct rc_list *list);
+
+bool rc_is_cluster(jv record);
+
+/* Its texts are copied into the arena. */
+bool rc_cluster_read(struct rc_arena *arena, jv record, struct rc_cluster *cluster,
+		     struct rc_error *err);
+
+/* Appends it as one line, or nothing if it would be too large to read back. */
+bool rc_cluster_write(struct rc_buf *out, const struct rc_cluster *cluster, struct rc_error *err);
+
+#endif
