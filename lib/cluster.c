@@ -31,10 +31,10 @@ struct field {
 
 #define ALL_LIMITS(type) \
 	{ "group", LIMITS, offsetof(type, limits.of[RC_GROUP]) }, \
-	{ "per_user", LIMITS, offsetof(type, limits.of[RC_PER_USER]) }, \
-	{ "per_account", LIMITS, offsetof(type, limits.of[RC_PER_ACCOUNT]) }, \
-	{ "per_job", LIMITS, offsetof(type, limits.of[RC_PER_JOB]) }, \
-	{ "per_node", LIMITS, offsetof(type, limits.of[RC_PER_JOB_NODE]) }, \
+	{ "per_user", LIMITS, offsetof(type, limits.of[RC_EACH_USER]) }, \
+	{ "per_account", LIMITS, offsetof(type, limits.of[RC_EACH_ACCOUNT]) }, \
+	{ "per_job", LIMITS, offsetof(type, limits.of[RC_EACH_JOB]) }, \
+	{ "per_node", LIMITS, offsetof(type, limits.of[RC_EACH_NODE]) }, \
 	{ "min_per_job", LIMITS, offsetof(type, limits.of[RC_LEAST]) }, \
 	{ "usage_limits", FLAG, offsetof(type, limits.on_usage) }
 /* clang-format on */

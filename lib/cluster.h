@@ -55,10 +55,10 @@ struct rc_pool {
 /* Each is a tally of Slurm's TRES, and of "jobs", "submitted" and "time". */
 enum rc_limit_kind {
 	RC_GROUP,
-	RC_PER_USER,
-	RC_PER_ACCOUNT,
-	RC_PER_JOB,
-	RC_PER_JOB_NODE,
+	RC_EACH_USER,
+	RC_EACH_ACCOUNT,
+	RC_EACH_JOB,
+	RC_EACH_NODE,
 	RC_LEAST,
 	RC_LIMIT_KINDS
 };

@@ -205,6 +205,9 @@ bool rc_override_read(struct rc_arena *arena, jv record, struct rc_request *requ
 /* Appends a request or a refusal as one line, or nothing if it would be too large to read back. */
 bool rc_request_write(struct rc_buf *out, const struct rc_request *request, struct rc_error *err);
 
+/* Appends just the object. */
+void rc_put_request(struct rc_buf *out, const struct rc_request *request);
+
 /* Calls use on each request and refusal in the named files, or on stdin. */
 typedef bool rc_request_fn(struct rc_run *run, struct rc_request *request, void *data,
 			   struct rc_error *err);

@@ -33,7 +33,7 @@ static void put_extra(struct rc_buf *out, const struct rc_list extra[RC_SCHEDULE
 	rc_put_char(out, '}');
 }
 
-static void put_request(struct rc_buf *out, const struct rc_request *request)
+void rc_put_request(struct rc_buf *out, const struct rc_request *request)
 {
 	rc_put_char(out, '{');
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++) {
@@ -48,7 +48,7 @@ static void put_request(struct rc_buf *out, const struct rc_request *request)
 		rc_put_char(out, '[');
 		for (size_t i = 0; i < request->component_count; i++) {
 			rc_put_json_comma(out);
-			put_request(out, &request->components[i]);
+			rc_put_request(out, &request->components[i]);
 		}
 		rc_put_char(out, ']');
 	}
@@ -64,7 +64,7 @@ bool rc_request_write(struct rc_buf *out, const struct rc_request *request, stru
 		rc_put_json_string(out, request->refused);
 		rc_put_char(out, '}');
 	} else {
-		put_request(out, request);
+		rc_put_request(out, request);
 	}
 	return rc_end_json_record(out, start, err) || rc_at(err, request->place);
 }

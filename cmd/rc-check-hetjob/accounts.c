@@ -1,0 +1,141 @@
+/* Which association and which QOS a component runs under.  An error that is a refusal is a doubt.
+ */
+#include <strings.h>
+
+#include "job.h"
+
+static bool same(const char *a, const char *b)
+{
+	return a && b && strcasecmp(a, b) == 0;
+}
+
+const struct rc_association *parent_of(const struct site *site, const struct rc_association *child)
+{
+	rc_each (const struct rc_association, a, site->cluster.associations)
+		if (!a->user && a != child &&
+		    same(a->account, child->user ? child->account : child->parent))
+			return a;
+	return NULL;
+}
+
+/* The user's default account, or the only one; NULL if that cannot be told. */
+static const char *default_account(const struct job *job, bool *has_any)
+{
+	const char *only = NULL;
+	bool several = false;
+
+	rc_each (const struct rc_association, a, job->site->cluster.associations) {
+		if (!same(a->user, job->asker->user))
+			continue;
+		*has_any = true;
+		if (a->is_default)
+			return a->account;
+		several |= only && !same(only, a->account);
+		only = a->account;
+	}
+	return several ? NULL : only;
+}
+
+static bool find_association(struct job *job, struct component *c, struct variant *v,
+			     struct rc_error *err)
+{
+	const struct rc_config *config = job->site->config;
+	const char *user = job->asker->user ? job->asker->user : "(unknown)";
+	bool has_any = false;
+	const char *usual = default_account(job, &has_any);
+
+	if (!c->account && !(c->account = usual) && has_any)
+		return rc_refuse(
+			err,
+			"has no account, and the record does not say which is the default of %s (give --account)",
+			user);
+	rc_each (const struct rc_association, a, job->site->cluster.associations)
+		if (same(a->user, user) && same(a->account, c->account) &&
+		    (a->partition ? same(a->partition, v->partition->name) : !v->association))
+			v->association = a;
+	if (v->association ||
+	    (job->site->cluster.config.len && !listed(config->enforce, "associations")))
+		return true;
+	rc_error_set(err, "needs an association of user %.80s%s%.80s, and the record has none",
+		     user, c->account ? " with account " : "", c->account ? c->account : "");
+	err->refusal = !job->asker->user || !job->site->cluster.config.len ||
+		       listed(config->private_data, "users") ||
+		       listed(config->private_data, "usage") ||
+		       listed(config->private_data, "accounts");
+	return false;
+}
+
+static const struct rc_qos *qos_named(const struct site *site, const char *name)
+{
+	rc_each (const struct rc_qos, qos, site->cluster.qos)
+		if (same(qos->name, name))
+			return qos;
+	return NULL;
+}
+
+static bool find_qos(struct job *job, struct component *c, struct variant *v, const char **name,
+		     struct rc_error *err)
+{
+	const struct rc_association *a = v->association;
+	bool enforced = listed(job->site->config->enforce, "qos");
+
+	if (*name && strchr(*name, ','))
+		return rc_refuse(err, "has a list of QOS, which is not modelled");
+	c->qos_is_guess = !*name && !(a && a->qos.items) && job->site->cluster.qos.len > 1;
+	if (!*name)
+		*name = a && a->default_qos    ? a->default_qos
+			: a && a->qos.len == 1 ? a->qos.items[0].text
+					       : "normal";
+
+	const struct rc_qos *own = qos_named(job->site, *name),
+			    *partition = qos_named(job->site, v->partition->qos);
+	if (enforced && rc_has(&c->request, RC_QOS) && !own && job->site->cluster.qos.len)
+		return rc_fail(err, "names QOS %.80s, which the cluster lacks", *name);
+	if (enforced && a && a->qos.len && !listed(a->qos, *name))
+		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", *name,
+			       a->user, a->account);
+
+	bool own_first = !partition || (own && listed(own->flags, "OverPartQOS"));
+	v->qos[0] = own_first ? own : partition;
+	v->qos[1] = own == partition ? NULL : own_first ? partition : own;
+	return true;
+}
+
+/* An account is allowed or denied together with those below it. */
+static bool account_among(const struct job *job, const struct component *c, const struct variant *v,
+			  struct rc_list list)
+{
+	const struct rc_association *a = v->association;
+
+	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(job->site, a))
+		if (listed(list, a->account))
+			return true;
+	return listed(list, c->account);
+}
+
+bool find_account(struct job *job, struct component *c, struct variant *v, struct rc_error *err)
+{
+	const struct rc_partition *p = v->partition;
+	const char *qos = rc_text(&c->request, RC_QOS);
+	bool accounting = job->site->cluster.associations.len;
+
+	c->account = rc_has(&c->request, RC_ACCOUNT) ? rc_text(&c->request, RC_ACCOUNT)
+						     : job->asker->account;
+	if (!accounting && listed(job->site->config->enforce, "limits"))
+		find(job, UNKNOWN,
+		     "the cluster enforces limits, and its record has no associations");
+	if ((accounting && !find_association(job, c, v, err)) || !find_qos(job, c, v, &qos, err))
+		return false;
+	if (!accounting && !p->allow_accounts.len && !p->allow_qos.len)
+		return true;
+	if (p->allow_accounts.len ? !c->account || !account_among(job, c, v, p->allow_accounts)
+				  : c->account && listed(p->deny_accounts, c->account))
+		rc_error_set(err, "has account %.80s, which partition %s does not allow",
+			     c->account ? c->account : "(none)", p->name);
+	else if (p->allow_qos.len ? !listed(p->allow_qos, qos) : listed(p->deny_qos, qos))
+		rc_error_set(err, "has QOS %.80s, which partition %s does not allow", qos, p->name);
+	else
+		return true;
+	err->refusal = !accounting || c->qos_is_guess;
+	return false;
+}

@@ -1,0 +1,66 @@
+/* --explain: a row for each component, across the cluster's nodes. */
+#include <inttypes.h>
+
+#include "checker.h"
+#include "text.h"
+#include "units.h"
+
+enum { COLUMNS = 48 };
+
+static bool meets(struct spans nodes, struct span span)
+{
+	for (size_t i = 0; i < nodes.len; i++)
+		if (nodes.items[i].first < span.end && span.first < nodes.items[i].end)
+			return true;
+	return false;
+}
+
+static char mark(const struct job *job, const struct component *c, struct span column)
+{
+	char best = ' ';
+
+	if (meets(c->planned, column))
+		return '#';
+	for (size_t s = 0; s < job->segment_count; s++) {
+		struct span span = overlap_of(job->segments[s].span, column);
+		bool suits = false;
+
+		for (size_t i = 0; span.first < span.end && i < c->variant_count; i++)
+			suits |= c->variants[i].gives && c->variants[i].gives[s].of[0];
+		if (suits)
+			best = job->segments[s].node->down ? 'x' : '.';
+		for (size_t other = 0; suits && !c->planned.len && other < job->count; other++)
+			if (meets(job->components[other].planned, span))
+				return '!';
+	}
+	return best;
+}
+
+void explain(const struct job *job)
+{
+	const struct site *site = job->site;
+	int64_t nodes = site->starts[site->hosts.len],
+		step = rc_max(1, rc_divide_up(nodes, COLUMNS));
+	struct rc_buf text = { 0 };
+
+	if (!job->segment_count)
+		return;
+	rc_put(&text, "Slurm's plan for ");
+	rc_put_printable(&text,
+			 rc_format(job->arena, "%.200s",
+				   node_names(site, job->arena,
+					      (struct spans){ &(struct span){ 0, nodes }, 1 })));
+	rc_put_format(&text, ", %" PRId64 " to a column:\n", step);
+	for (const struct component *c = job->components; c < job->components + job->count; c++) {
+		rc_put_format(&text, "%4td |", c - job->components);
+		for (int64_t first = 0; first < nodes; first += step)
+			rc_put_char(&text, mark(job, c, (struct span){ first, first + step }));
+		rc_put(&text, "| ");
+		rc_put_printable(&text, c->planned.len ? node_names(site, job->arena, c->planned)
+						       : "no nodes");
+		rc_put_char(&text, '\n');
+	}
+	rc_put(&text, "     # gets   . could use   ! could use, but taken   x down\n");
+	rc_write_all(job->run->log_fd, text.data, text.len);
+	rc_buf_free(&text);
+}

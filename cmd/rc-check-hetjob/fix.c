@@ -1,0 +1,113 @@
+/*
+ * --fix.  The solver has a placement.  If each component excludes the nodes that it gives the
+ * others, the planner cannot miss it; then every exclusion that the planner can do without is
+ * dropped.
+ */
+#include "checker.h"
+
+enum { MAX_TRIALS = 300 };
+
+struct repair {
+	const struct job *job;
+	struct rc_request *original, trial;
+	bool *shuns; /* component x component: the first excludes the second's nodes */
+	bool use_min_nodes;
+	int trials;
+	long budget;
+};
+
+static void restrict_part(struct repair *r, struct rc_arena *arena, size_t part,
+			  struct rc_request *request)
+{
+	const struct job *job = r->job;
+	const struct component *c = &job->components[part];
+	const char *own = rc_text(request, RC_EXCLUDE);
+	struct spans nodes = { 0 };
+
+	for (size_t other = 0; other < job->count; other++) {
+		struct spans theirs = job->components[other].nodes;
+
+		for (size_t s = 0; r->shuns[part * job->count + other] && s < job->segment_count;
+		     s++) {
+			struct span span = job->segments[s].span;
+			bool suits = false;
+
+			for (size_t i = 0; i < c->variant_count; i++)
+				suits |= c->variants[i].gives[s].of[0] > 0;
+			for (size_t i = 0; suits && i < theirs.len; i++)
+				add_span(arena, &nodes, overlap_of(theirs.items[i], span));
+		}
+	}
+	sort_spans(&nodes);
+	if (nodes.len)
+		rc_set_text(request, RC_EXCLUDE,
+			    rc_format(arena, "%s%s%s", own ? own : "", own ? "," : "",
+				      node_names(job->site, arena, nodes)));
+	if (r->use_min_nodes && rc_has(request, RC_MAX_NODES))
+		rc_set_flag(request, RC_USE_MIN_NODES);
+}
+
+static void build(struct repair *r, struct rc_arena *arena)
+{
+	size_t count;
+	const struct rc_request *parts = rc_parts(r->original, &count);
+
+	r->trial = *r->original;
+	if (count > 1)
+		r->trial.components =
+			memcpy(rc_alloc(arena, count, sizeof *parts), parts, count * sizeof *parts);
+	for (size_t part = 0; part < count; part++)
+		restrict_part(r, arena, part, &rc_parts(&r->trial, &count)[part]);
+}
+
+/* Each trial has a run of its own, so that its memory can be let go at once. */
+static bool starts(struct repair *r)
+{
+	struct rc_run run = { .log_fd = -1 };
+	struct job trial = { &run, &run.arena, r->job->asker, r->job->site, .budget = r->budget };
+
+	if (++r->trials > MAX_TRIALS || r->budget <= 0)
+		return false;
+	build(r, &run.arena);
+	judge(&trial, &r->trial);
+	r->budget = trial.budget;
+	rc_arena_free(&run.arena);
+	return trial.verdict == STARTS;
+}
+
+/* Tries to do without some exclusions: all at once, or else each half. */
+static void loosen(struct repair *r, bool *shuns, size_t count)
+{
+	if (!memchr(shuns, true, count) || r->trials >= MAX_TRIALS)
+		return;
+
+	bool *saved =
+		memcpy(rc_alloc(r->job->arena, count, sizeof *saved), shuns, count * sizeof *saved);
+	memset(shuns, 0, count * sizeof *shuns);
+	if (starts(r))
+		return;
+	memcpy(shuns, saved, count * sizeof *shuns);
+	if (count > 1) {
+		loosen(r, shuns + count / 2, count - count / 2);
+		loosen(r, shuns, count / 2);
+	}
+}
+
+bool fix(struct job *job, struct rc_request *request)
+{
+	size_t count = job->count;
+	struct repair r = { job, request,
+			    .shuns = rc_alloc(job->arena, count * count, sizeof(bool)),
+			    .budget = job->budget };
+
+	if (place_exactly(job, false) != FITS)
+		return false;
+	for (size_t i = 0; i < count * count; i++)
+		r.shuns[i] = i / count != i % count;
+	if (!starts(&r) && (r.use_min_nodes = true, !starts(&r)))
+		return false;
+	loosen(&r, r.shuns, count * count);
+	build(&r, job->arena);
+	*request = r.trial;
+	return true;
+}

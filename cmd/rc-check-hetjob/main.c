@@ -1,0 +1,65 @@
+/* rc-check-hetjob: say before submission whether Slurm can ever start a job, and if not, why. */
+#include <unistd.h>
+
+#include "checker.h"
+#include "command.h"
+
+static struct {
+	const char *cluster, *user, *account;
+	int on_stall, on_doubt, memory, format;
+	bool fix, explain, keep_going;
+} given = { .on_stall = HOLD };
+
+static const struct rc_option options[] = {
+	{ "cluster", "FILE", "the cluster record, from rc-parse", .text = &given.cluster },
+	{ "user", "NAME", "whose job it is, if not the caller's", .text = &given.user },
+	{ "account", "NAME", "the account, where a request names none", .text = &given.account },
+	{ "on-stall", ACTION_NAMES, "if the planner will not place it (hold)",
+	  .choice = &given.on_stall },
+	{ "on-doubt", ACTION_NAMES, "if it waits, or cannot be judged (pass)",
+	  .choice = &given.on_doubt },
+	{ "fix", NULL, "restrict a stalling job's nodes so that it starts", .flag = &given.fix },
+	{ "explain", NULL, "draw which component gets which nodes", .flag = &given.explain },
+	{ "memory", RC_MEMORY_MODES, "as given to rc-to-sbatch", .choice = &given.memory },
+	{ "format", "request|json", "pass on the requests, or write verdicts",
+	  .choice = &given.format },
+	{ "keep-going", NULL, "skip a bad record, and exit 2 at the end",
+	  .flag = &given.keep_going },
+	{ NULL },
+};
+
+static void work(struct rc_run *run, const struct rc_operands *operands)
+{
+	struct site site = { 0 };
+	struct checker checker = {
+		.asker = { &site, given.user, given.account, (enum rc_memory_mode)given.memory },
+		.on_stall = (enum action)given.on_stall,
+		.on_doubt = (enum action)given.on_doubt,
+		.fix = given.fix,
+		.explain = given.explain,
+		.verdicts = given.format == 1,
+	};
+
+	if (!given.cluster)
+		rc_misuse(run, "--cluster is needed");
+	else
+		load_site(run, given.cluster, &site);
+	if (!checker.asker.user && site.cluster.associations.len)
+		checker.asker.user = caller();
+	run->keep_going = given.keep_going;
+	rc_each_request(run, operands->words, check_request, &checker);
+	rc_arena_free(&site.arena);
+}
+
+int main(int argc, char *argv[])
+{
+	static const struct rc_command command = {
+		"rc-check-hetjob",
+		"--cluster=FILE [OPTION...] [FILE...]",
+		"Pass on the JSON requests that Slurm can start, and say why the others cannot.",
+		options,
+		work,
+	};
+
+	return rc_main(&command, argc, argv, STDOUT_FILENO, STDERR_FILENO);
+}

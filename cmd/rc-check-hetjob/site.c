@@ -1,0 +1,263 @@
+#include "site.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "text.h"
+#include "units.h"
+
+/* Past these, sums over all nodes could overflow. */
+#define MAX_NODES INT64_C(10000000)
+#define MAX_CPUS INT64_C(65535)
+
+void add_span(struct rc_arena *arena, struct spans *nodes, struct span span)
+{
+	if (span.end <= span.first)
+		return;
+	nodes->items = rc_grow(arena, nodes->items, nodes->len, sizeof span);
+	nodes->items[nodes->len++] = span;
+}
+
+int compare_spans(const void *left, const void *right)
+{
+	const struct span *a = left, *b = right;
+
+	return (a->first > b->first) - (a->first < b->first);
+}
+
+void sort_spans(struct spans *nodes)
+{
+	size_t last = 0;
+
+	if (!nodes->len)
+		return;
+	qsort(nodes->items, nodes->len, sizeof *nodes->items, compare_spans);
+	for (size_t i = 1; i < nodes->len; i++) {
+		if (nodes->items[i].first <= nodes->items[last].end)
+			nodes->items[last].end =
+				rc_max(nodes->items[last].end, nodes->items[i].end);
+		else
+			nodes->items[++last] = nodes->items[i];
+	}
+	nodes->len = last + 1;
+}
+
+bool contains(struct spans nodes, int64_t node)
+{
+	size_t low = 0, high = nodes.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (nodes.items[middle].end <= node)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < nodes.len && nodes.items[low].first <= node;
+}
+
+int64_t count_nodes(struct spans nodes)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < nodes.len; i++)
+		count += nodes.items[i].end - nodes.items[i].first;
+	return count;
+}
+
+bool listed(struct rc_list list, const char *name)
+{
+	for (size_t i = 0; i < list.len; i++)
+		if (strcasecmp(list.items[i].text, name) == 0)
+			return true;
+	return false;
+}
+
+bool selects(const struct site *site, const char *option)
+{
+	for (size_t i = 0; i < site->config->select_options.len; i++)
+		if (rc_after_any_case(site->config->select_options.items[i].text, option))
+			return true;
+	return false;
+}
+
+/* The first of the cluster's ranges that does not lie wholly before this one. */
+static size_t seek(const struct site *site, const struct rc_host_range *range)
+{
+	size_t low = 0, high = site->hosts.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		int order = rc_host_family_order(&site->hosts.ranges[middle], range);
+
+		if (order < 0 || (order == 0 && site->hosts.ranges[middle].last < range->first))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool find_nodes(const struct site *site, struct rc_arena *arena, const char *list,
+		struct spans *nodes, bool *all_known, struct rc_error *err)
+{
+	struct rc_hosts hosts = { 0 };
+	int64_t missing = 0;
+
+	*nodes = (struct spans){ 0 };
+	if (!rc_hosts_add(arena, &hosts, list, 0, err))
+		return false;
+	rc_hosts_sort(&hosts);
+	for (const struct rc_host_range *want = hosts.ranges;
+	     want && want < hosts.ranges + hosts.len; want++) {
+		missing += want->last - want->first + 1;
+		for (size_t i = seek(site, want); i < site->hosts.len; i++) {
+			const struct rc_host_range *have = &site->hosts.ranges[i];
+			int64_t offset = site->starts[i] - have->first;
+
+			if (rc_host_family_order(have, want) || have->first > want->last)
+				break;
+			add_span(arena, nodes,
+				 (struct span){ offset + rc_max(have->first, want->first),
+						offset + rc_min(have->last, want->last) + 1 });
+		}
+	}
+	sort_spans(nodes);
+	*all_known = missing == count_nodes(*nodes);
+	return true;
+}
+
+const char *node_names(const struct site *site, struct rc_arena *arena, struct spans nodes)
+{
+	struct rc_hosts hosts = { 0 };
+	size_t at = 0;
+
+	for (size_t s = 0; s < nodes.len; s++) {
+		for (int64_t node = nodes.items[s].first, end; node < nodes.items[s].end;
+		     node = end) {
+			while (site->starts[at + 1] <= node)
+				at++;
+
+			struct rc_host_range range = site->hosts.ranges[at];
+			end = rc_min(nodes.items[s].end, site->starts[at + 1]);
+			range.first += node - site->starts[at];
+			range.last = range.first + (end - node) - 1;
+			range.tag = 0;
+			rc_hosts_push(arena, &hosts, range);
+		}
+	}
+	return rc_hosts_text(arena, &hosts);
+}
+
+static bool number_nodes(struct site *site, struct rc_error *err)
+{
+	size_t index = 0;
+
+	rc_each (struct rc_nodes, group, site->cluster.nodes) {
+		group->threads = rc_max(1, group->threads);
+		if (group->cpus > MAX_CPUS || group->sockets > MAX_CPUS)
+			return rc_fail_in(err, "nodes",
+					  RC_QUOTED " has more CPUs than Slurm can count",
+					  group->names);
+		if (!rc_hosts_add(&site->arena, &site->hosts, group->names, index++, err))
+			return false;
+	}
+	rc_hosts_sort(&site->hosts);
+	site->starts = rc_alloc(&site->arena, site->hosts.len + 1, sizeof *site->starts);
+	for (size_t i = 0; i < site->hosts.len; i++) {
+		const struct rc_host_range *range = &site->hosts.ranges[i];
+
+		if (i > 0 && !rc_host_family_order(range - 1, range) &&
+		    range[-1].last >= range->first)
+			return rc_fail_in(
+				err, "nodes", "two groups share some of " RC_QUOTED,
+				rc_hosts_text(&site->arena,
+					      &(struct rc_hosts){ &site->hosts.ranges[i], 1 }));
+		if ((site->starts[i + 1] = site->starts[i] + range->last - range->first + 1) >
+		    MAX_NODES)
+			return rc_fail_in(err, "nodes", "there are more than ten million");
+	}
+	return true;
+}
+
+static bool find_members(struct site *site, struct rc_error *err)
+{
+	struct rc_cluster *cluster = &site->cluster;
+	bool all_known = true;
+
+	if (!(site->has_partitions = cluster->partitions.len))
+		((struct rc_partition *)rc_cluster_add(&site->arena, cluster, RC_PARTITION))->name =
+			"(all)";
+	site->members = rc_alloc(&site->arena, cluster->partitions.len, sizeof *site->members);
+	for (size_t i = 0; i < cluster->partitions.len; i++) {
+		const struct rc_partition *partition = rc_cluster_item(cluster, RC_PARTITION, i);
+
+		if (!partition->nodes)
+			add_span(&site->arena, &site->members[i],
+				 (struct span){ 0, site->starts[site->hosts.len] });
+		else if (!find_nodes(site, &site->arena, partition->nodes, &site->members[i],
+				     &all_known, err))
+			return false;
+		if (!all_known && cluster->nodes.len)
+			return rc_fail_in(err, "partitions",
+					  RC_QUOTED " has nodes that the record lacks",
+					  partition->name);
+	}
+	return true;
+}
+
+static bool read_record(jv record, struct rc_place place, void *data, struct rc_error *err)
+{
+	struct site *site = data;
+
+	(void)place;
+	if (site->loaded || !rc_is_cluster(record))
+		return rc_fail(err, site->loaded ? "a second cluster record"
+						 : "not a cluster record (see rc-cluster(5))");
+	site->loaded = true;
+	if (!rc_cluster_read(&site->arena, record, &site->cluster, err))
+		return false;
+
+	struct rc_cluster blank = { 0 };
+	site->config = site->cluster.config.len ? site->cluster.config.items
+						: rc_cluster_add(&site->arena, &blank, RC_CONFIG);
+	return number_nodes(site, err) && find_members(site, err);
+}
+
+static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
+{
+	char first = rc_input_peek(in);
+
+	if (first != '{' && first != '[')
+		return rc_fail_at(err, in->place, "this is not JSON (put it through rc-parse)");
+	return rc_each_json(in, read_record, data, err);
+}
+
+static void warn_of_gaps(struct rc_run *run, const char *name, const struct site *site)
+{
+	const struct rc_cluster *cluster = &site->cluster;
+	const struct rc_qos *qos = cluster->qos.len ? cluster->qos.items : NULL;
+	const char *gaps = rc_format(
+		&run->arena, "%s%s%s%s", cluster->config.len ? "" : ", config",
+		cluster->nodes.len ? "" : ", nodes", site->has_partitions ? "" : ", partitions",
+		cluster->associations.len ||
+				(cluster->config.len && !listed(site->config->enforce, "limits"))
+			? ""
+			: ", associations");
+
+	if (*gaps)
+		rc_warn(run, rc_whole_file(name), NULL,
+			"the record has no%s, so their rules are not checked", gaps + 1);
+	if (qos && !qos->flags.items && listed(site->config->enforce, "limits"))
+		rc_warn(run, rc_whole_file(name), NULL,
+			"scontrol shows no QOS flags and few limits per user, so those are not checked "
+			"(add sacctmgr -P show qos)");
+}
+
+void load_site(struct rc_run *run, const char *name, struct site *site)
+{
+	rc_each_input(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, read_input, site);
+	if (!run->stopped)
+		warn_of_gaps(run, name, site);
+}
