@@ -52,11 +52,14 @@ $(LIBRARY): $(call objects,lib/*.c)
 	rm -f $@
 	$(AR) rcs $@ $^
 
+# What a unit test needs from outside the library, which must come after it in the link.
+under_test_solver = $(call objects,cmd/rc-check-hetjob/solver.c)
+
 .SECONDEXPANSION:
 $(PROGRAMS): $(BUILD)/%: $$(call objects,cmd/$$*/*.c) $(LIBRARY)
 	$(link)
 
-$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
+$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $$(under_test_$$*) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(link)
 
@@ -78,6 +81,9 @@ check: all $(UNIT_TESTS)
 
 check-live: all
 	$(with_programs) tests/live/run $(BATSFLAGS)
+
+bench: all
+	$(with_programs) tests/bench/check-hetjob
 
 lint: lint-format lint-tidy lint-shell lint-man
 
@@ -122,6 +128,6 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps demo check check-live lint lint-format lint-tidy lint-shell lint-man \
+.PHONY: all deps demo check check-live bench lint lint-format lint-tidy lint-shell lint-man \
 	install uninstall dist clean
 .DELETE_ON_ERROR:
