@@ -122,7 +122,7 @@ bool find_account(struct job *job, struct component *c, struct variant *v, struc
 	c->account = rc_has(&c->request, RC_ACCOUNT) ? rc_text(&c->request, RC_ACCOUNT)
 						     : job->asker->account;
 	if (!accounting && listed(job->site->config->enforce, "limits"))
-		find(job, UNKNOWN,
+		find(job, UNCHECKED,
 		     "the cluster enforces limits, and its record has no associations");
 	if ((accounting && !find_association(job, c, v, err)) || !find_qos(job, c, v, &qos, err))
 		return false;

@@ -3,7 +3,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
-static const char *const verdict_names[] = { "starts", "waits", "stalls", "unknown", "impossible" };
+static const char *const verdict_names[] = { "starts", "unknown", "waits",
+					     "stalls", "unknown", "impossible" };
 
 const char *caller(void)
 {

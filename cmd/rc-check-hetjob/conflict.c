@@ -144,17 +144,31 @@ static bool report_variant(struct job *job, const struct component *c, const str
 	return true;
 }
 
+/* The need that is likeliest to be the scarce one. */
+static const char *chief_need(const struct job *job, const struct component *c)
+{
+	const struct variant *v = c->variants;
+	size_t need = v->needs.of[1] > 0;
+
+	for (size_t i = 0; !need && i < c->resource_count; i++)
+		if (c->resources[i].per_task && c->tasks)
+			return rc_format(job->arena, "%" PRId64 " of %.80s",
+					 times(c->tasks, c->resources[i].per_task),
+					 c->resources[i].name);
+	if (!need && v->cpus == v->min_nodes)
+		return rc_format(job->arena, "%" PRId64 " node%s", v->min_nodes,
+				 v->min_nodes == 1 ? "" : "s");
+	return rc_format(job->arena, "%" PRId64 " %s", v->needs.of[need],
+			 need_name(job, c, v, need));
+}
+
 static const char *describe_needs(const struct job *job, const size_t *members, size_t count)
 {
 	const char *text = "";
 
-	for (size_t m = 0; m < count && m < 4; m++) {
-		const struct component *c = &job->components[members[m]];
-		size_t need = c->variants->needs.of[1] > 0;
-
-		text = rc_format(job->arena, "%s%s%" PRId64 " %s", text, m ? " + " : "",
-				 c->variants->needs.of[need], need_name(job, c, c->variants, need));
-	}
+	for (size_t m = 0; m < count && m < 4; m++)
+		text = rc_format(job->arena, "%s%s%s", text, m ? " + " : "",
+				 chief_need(job, &job->components[members[m]]));
 	return count > 4 ? rc_format(job->arena, "%s and more", text) : text;
 }
 

@@ -72,7 +72,7 @@ static bool starts(struct repair *r)
 	judge(&trial, &r->trial);
 	r->budget = trial.budget;
 	rc_arena_free(&run.arena);
-	return trial.verdict == STARTS;
+	return trial.verdict <= UNCHECKED;
 }
 
 /* Tries to do without some exclusions: all at once, or else each half. */

@@ -6,8 +6,11 @@
 #include "site.h"
 #include "solver.h"
 
-/* From best to worst.  A proof outranks a doubt, and a doubt whatever a model has said. */
-enum verdict { STARTS, WAITS, STALLS, UNKNOWN, IMPOSSIBLE };
+/*
+ * From best to worst.  A proof outranks a doubt, and a doubt about nodes whatever the planner's
+ * model has said.  UNCHECKED is a lesser doubt: a rule that could stop a job, but never help it.
+ */
+enum verdict { STARTS, UNCHECKED, WAITS, STALLS, UNKNOWN, IMPOSSIBLE };
 
 struct asker {
 	const struct site *site;

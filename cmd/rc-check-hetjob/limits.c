@@ -121,7 +121,7 @@ static bool check_limit(const struct audit *audit, const struct limit *limit)
 
 	if (rc_choice("cpu|mem|node|jobs|submitted|time", name) < 0 && !rc_after(name, "gres/") &&
 	    !rc_after(name, "license/"))
-		find(job, UNKNOWN, "there is a limit on %.80s, which is not modelled", name);
+		find(job, UNCHECKED, "there is a limit on %.80s, which is not modelled", name);
 	if (audit->basis == REQUESTED &&
 	    (limit->kind > RC_EACH_JOB || rc_choice("jobs|time", name) >= 0))
 		return true;
@@ -182,7 +182,7 @@ static bool check_kind(const struct audit *audit, const struct component *c,
 				rc_list_add(audit->job->arena, &nearer, item->text, 0);
 		}
 		if (a->limits.on_usage)
-			find(audit->job, UNKNOWN,
+			find(audit->job, UNCHECKED,
 			     "account %s has limits on accrued usage, which is not modelled",
 			     a->account);
 	}
@@ -197,7 +197,7 @@ static bool applies(const struct audit *audit, const struct component *c)
 	for (size_t q = 0; q < RC_LENGTH(v->qos); q++) {
 		denies |= v->qos[q] && listed(v->qos[q]->flags, "DenyOnLimit");
 		if (v->qos[q] && v->qos[q]->limits.on_usage)
-			find(audit->job, UNKNOWN,
+			find(audit->job, UNCHECKED,
 			     "QOS %s has limits on accrued usage, which is not modelled",
 			     v->qos[q]->name);
 	}

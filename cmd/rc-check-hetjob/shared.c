@@ -24,14 +24,14 @@ bool check_licenses(struct job *job)
 				    "%s asks for licenses, which Slurm allows only component 0",
 				    called(job, c));
 		if (rc_has(&c->request, RC_LICENSES_PER_TASK))
-			find(job, UNKNOWN, "%s has licenses_per_task, which is not modelled",
+			find(job, UNCHECKED, "%s has licenses_per_task, which is not modelled",
 			     called(job, c));
 		for (const struct rc_item *want = wanted.items;
 		     want && want < wanted.items + wanted.len; want++) {
 			const struct rc_item *have = rc_list_find(known, want->text);
 
 			if (!known->items || strchr(want->text, '|'))
-				find(job, UNKNOWN,
+				find(job, UNCHECKED,
 				     "%s needs license %.80s, of which the cluster record says nothing",
 				     called(job, c), want->text);
 			else if (!have || want->number > have->number)
@@ -63,7 +63,7 @@ static bool add_buffer(struct job *job, const struct component *c, const char *l
 	int64_t bytes;
 
 	if (!capacity || !pools->len || !rc_parse_size(capacity, RC_ROUND_UP, &bytes, &err)) {
-		find(job, UNKNOWN,
+		find(job, UNCHECKED,
 		     "the burst buffer of %s is not modelled, or the cluster record has no pools",
 		     called(job, c));
 		return true;

@@ -234,6 +234,18 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 	return rc_each_json(in, read_record, data, err);
 }
 
+/* Slurm's accounts all descend from root, but sacctmgr does not show how unless it is asked to. */
+static bool lacks_parents(const struct rc_cluster *cluster)
+{
+	bool root = false, others = false, parents = false;
+
+	rc_each (const struct rc_association, a, cluster->associations) {
+		*(a->account && strcmp(a->account, "root") == 0 ? &root : &others) = true;
+		parents |= a->parent != NULL;
+	}
+	return root && others && !parents;
+}
+
 static void warn_of_gaps(struct rc_run *run, const char *name, const struct site *site)
 {
 	const struct rc_cluster *cluster = &site->cluster;
@@ -247,12 +259,16 @@ static void warn_of_gaps(struct rc_run *run, const char *name, const struct site
 			: ", associations");
 
 	if (*gaps)
-		rc_warn(run, rc_whole_file(name), NULL,
-			"the record has no%s, so their rules are not checked", gaps + 1);
+		rc_warn(run, rc_whole_file(name), NULL, "not in the record, so not checked:%s",
+			gaps + 1);
 	if (qos && !qos->flags.items && listed(site->config->enforce, "limits"))
 		rc_warn(run, rc_whole_file(name), NULL,
 			"scontrol shows no QOS flags and few limits per user, so those are not checked "
 			"(add sacctmgr -P show qos)");
+	if (lacks_parents(cluster))
+		rc_warn(run, rc_whole_file(name), NULL,
+			"no account names its parent, so the limits of parents are not checked "
+			"(add ParentName to sacctmgr's format)");
 }
 
 void load_site(struct rc_run *run, const char *name, struct site *site)

@@ -219,8 +219,7 @@ static bool apply_bounds(const struct job *job, const struct component *c, struc
 		v->max_nodes = rc_min(v->max_nodes, p->max_nodes);
 	}
 	if (p->min_nodes > v->min_nodes && !qos_has_flag(v, "PartitionMinNodes")) {
-		if (p->min_nodes > v->max_nodes ||
-		    (enforced && (rc_has(&c->request, RC_NODES) || c->listed.len)))
+		if (p->min_nodes > v->max_nodes || enforced)
 			return rc_fail(err,
 				       "asks for %" PRId64
 				       " nodes, and partition %s takes no fewer than %" PRId64,
@@ -247,6 +246,22 @@ static void count_cpus(const struct component *c, struct variant *v)
 	v->needs.of[0] = v->cpus;
 }
 
+static bool holds_listed(const struct job *job, const struct component *c,
+			 const struct rc_partition *p, struct rc_error *err)
+{
+	struct spans members = members_of(job->site, p);
+	int64_t inside = 0;
+
+	for (size_t i = 0, m = 0; i < c->listed.len && m < members.len;) {
+		struct span both = overlap_of(c->listed.items[i], members.items[m]);
+
+		inside += rc_max(0, both.end - both.first);
+		++*(c->listed.items[i].end < members.items[m].end ? &i : &m);
+	}
+	return c->list_is_pool || inside == count_nodes(c->listed) ||
+	       rc_fail(err, "lists a node that is not in partition %s", p->name);
+}
+
 static bool fit_to_partition(struct job *job, struct component *c, struct variant *v,
 			     struct rc_error *err)
 {
@@ -254,9 +269,10 @@ static bool fit_to_partition(struct job *job, struct component *c, struct varian
 
 	v->closed = p->state && rc_choice("UP", p->state) < 0;
 	for (size_t i = 0; i < p->unmodelled.len; i++)
-		find(job, UNKNOWN, "partition %s has %s, which is not modelled", p->name,
+		find(job, UNCHECKED, "partition %s has %s, which is not modelled", p->name,
 		     p->unmodelled.items[i].text);
-	if (!count_tasks_and_nodes(c, v, err) || !find_account(job, c, v, err))
+	if (!holds_listed(job, c, p, err) || !count_tasks_and_nodes(c, v, err) ||
+	    !find_account(job, c, v, err))
 		return false;
 	apply_defaults(job, c, v);
 	if (!apply_memory_limit(job, c, v, err) || !apply_bounds(job, c, v, err))
