@@ -114,4 +114,5 @@ wrap() {
 	chmod +x "wrappers/$1"
 	PATH=$PWD/wrappers:$PATH
 	hash -r
+	export RC_CLUSTER=${RC_CLUSTER:-$ROOT/man/examples/cluster.json}
 }

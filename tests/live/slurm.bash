@@ -17,3 +17,10 @@ recorded() {
 in_state() {
 	[[ $(squeue -h -t all -j "$1" -o %T | sort -u) == "$2" ]]
 }
+
+# survey: the record of the lab's cluster.
+survey() {
+	for part in config nodes partitions licenses burst assoc_mgr; do
+		scontrol -a show $part
+	done | rc-parse
+}

@@ -161,6 +161,8 @@ same_job() {
 
 @test "the wrapper submits a script from a file or from stdin, with its arguments" {
 	script '#SBATCH -c2 -o out' 'echo "$SLURM_CPUS_PER_TASK $*"'
+	survey >cluster.json
+	RC_CLUSTER=$PWD/cluster.json
 	wrap sbatch
 	sbatch --wait job.sh 'a b' -n9
 	same "$(<out)" '2 a b -n9'
