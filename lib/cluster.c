@@ -197,6 +197,10 @@ static bool read_number(jv value, enum shape shape, int64_t *number, struct rc_e
 
 	if (!text)
 		return rc_json_whole(value, number, err);
+	if (shape == SECONDS && rc_choice("unlimited", text) == 0) {
+		*number = RC_UNSET;
+		return true;
+	}
 	if (shape == BYTES)
 		return rc_parse_size(text, RC_ROUND_DOWN, number, err);
 	return shape == SECONDS ? rc_parse_duration(text, RC_ROUND_DOWN, number, err)

@@ -14,8 +14,10 @@ struct rc_array {
 	size_t len;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a declarator cannot be in parentheses. */
 #define rc_each(type, item, array)                                                                 \
 	for (type *item = (array).items; item && item < (type *)(array).items + (array).len; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What a job gets if it states no memory, and the most that it may state. */
 struct rc_memory_rules {

@@ -48,7 +48,7 @@ verdict() {
 @test "--fix changes nothing but node restrictions, and what it writes starts" {
 	site mixed
 	job='-N2 -c2 : -N4 -C intel --mem=1G'
-	warns repaired check "$job" --fix
+	warns 'repaired: component 0 now excludes cpu[01-04]' check "$job" --fix
 	same_json "$(jq 'del(.components[].exclude)' <<<"$out")" "$(eval "args $job")"
 	same "$(jq -c '[.components[].exclude]' <<<"$out")" '["cpu[01-04]",null]'
 	same "$(rc-check-hetjob --cluster=cluster.json --format=json <<<"$out" | jq -r .verdict)" starts
@@ -129,4 +129,43 @@ verdict() {
 		((status == 0 || status == 2))
 		check '-N2 : -n9' >/dev/null 2>&1 || (($? <= 2))
 	done
+}
+
+@test "a list of more nodes than the fewest asked for is a pool" {
+	site mixed
+	same "$(check "-N1-4 -w 'cpu[04-06]' -C amd" --format=json | jq -r '.placement[0].nodes')" 'cpu[05-06]'
+	same "$(verdict "-n2 -w 'cpu[01-03]'")" starts
+}
+
+@test "unlimited time, and the top of a range of nodes, count against a partition's limits" {
+	site mixed
+	try 1 check '-t 0'
+	holds "$err" 'needs unlimited time'
+	same "$(verdict '-p debug -N1-3')" impossible
+}
+
+@test "a limit for each node is proof only with the most nodes that the job may get" {
+	site limits
+	same "$(verdict '-q pernode -N2-8 -n32')" starts
+	same "$(verdict '-q pernode -N2 -n32')" impossible
+}
+
+@test "an association's limit proves nothing where an unseen QOS may replace it" {
+	for parts in 'sacctmgr-assoc' 'assoc_mgr'; do
+		rc-parse "$SITES"/limits/{config,nodes,partitions,$parts}.txt >cluster.json
+		warns 'sacctmgr -P show qos' check -n32 --user=carol --format=json
+		same "$(jq -r .verdict <<<"$out")" unknown
+	done
+}
+
+@test "memory is not charged by the core unless the record says so" {
+	rc-parse "$SITES"/mixed/{nodes,partitions}.txt >cluster.json
+	same "$(verdict '--mem-per-cpu=40000 -C intel')" starts
+}
+
+@test "a record may use Slurm's spelling of the scheduler, and unlimited for a time" {
+	jq '.config.scheduler = "sched/backfill" | .partitions[0].max_time = "unlimited"' <<<"$TEN" >cluster.json
+	same "$(verdict '-t 99-0 : -N1')" starts
+	jq '.config.scheduler = "builtin"' <<<"$TEN" >cluster.json
+	same "$(verdict '-N1 : -N1')" impossible
 }

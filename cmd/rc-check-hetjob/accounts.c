@@ -83,9 +83,9 @@ static bool find_qos(struct job *job, struct component *c, struct variant *v, co
 		return rc_refuse(err, "has a list of QOS, which is not modelled");
 	c->qos_is_guess = !*name && !(a && a->qos.items) && job->site->cluster.qos.len > 1;
 	if (!*name)
-		*name = a && a->default_qos    ? a->default_qos
-			: a && a->qos.len == 1 ? a->qos.items[0].text
-					       : "normal";
+		*name = a && a->default_qos                    ? a->default_qos
+			: a && a->qos.items && a->qos.len == 1 ? a->qos.items[0].text
+							       : "normal";
 
 	const struct rc_qos *own = qos_named(job->site, *name),
 			    *partition = qos_named(job->site, v->partition->qos);

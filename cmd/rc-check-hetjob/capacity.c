@@ -33,9 +33,10 @@ int64_t resource_count(const struct rc_nodes *node, const char *name)
 	return count;
 }
 
+/* Where the record does not say, the reading that refuses least. */
 static bool in_whole_cores(const struct job *job)
 {
-	return !selects(job->site, "CR_CPU");
+	return selects(job->site, "CR_CORE") || selects(job->site, "CR_SOCKET");
 }
 
 static int64_t threads_asked(const struct component *c, const struct rc_nodes *node)

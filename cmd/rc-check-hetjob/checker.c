@@ -84,6 +84,8 @@ static void announce(const struct job *job, const struct rc_request *request, en
 					 : verdict_names[job->verdict],
 			"%s", summary_of(job));
 	}
+	for (size_t i = 0; i < job->edits.len; i++)
+		rc_warn(job->run, request->place, "repaired", "%s", job->edits.items[i].text);
 }
 
 bool check_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)

@@ -160,6 +160,15 @@ static bool exclude_listed(struct job *job)
 	return true;
 }
 
+/* A list of more nodes than the fewest that the component asks for is one to choose from. */
+static bool lists_a_pool(const struct component *c)
+{
+	int64_t nodes = rc_number(&c->request, RC_NODES), tasks = rc_number(&c->request, RC_TASKS);
+	int64_t count = count_nodes(c->listed);
+
+	return (nodes && count > nodes) || (tasks && count > tasks);
+}
+
 bool read_components(struct job *job, struct rc_request *request)
 {
 	const struct rc_request *parts = rc_parts(request, &job->count);
@@ -172,21 +181,18 @@ bool read_components(struct job *job, struct rc_request *request)
 	for (struct component *c = job->components; c < job->components + job->count; c++)
 		if (!check_modelled(job, c))
 			return false;
-	if (job->count > 1 && scheduler && strcmp(scheduler, "backfill") != 0)
+	if (job->count > 1 && scheduler && strstr(scheduler, "builtin"))
 		return find(
 			job, IMPOSSIBLE,
 			"only the backfill scheduler starts heterogeneous jobs, and this cluster has %s",
 			scheduler);
 	for (struct component *c = job->components; c < job->components + job->count; c++) {
-		int64_t most = rc_max(rc_number(&c->request, RC_NODES),
-				      rc_number(&c->request, RC_MAX_NODES));
-
 		if (job->count > 1 && rc_has(&c->request, RC_ARRAY))
 			return find(job, IMPOSSIBLE, "Slurm has no arrays of heterogeneous jobs");
 		if (!read_resources(job, c) || !read_node_list(job, c, RC_NODELIST, &c->listed) ||
 		    !read_node_list(job, c, RC_EXCLUDE, &c->excluded))
 			return false;
-		c->list_is_pool = most && count_nodes(c->listed) > most;
+		c->list_is_pool = lists_a_pool(c);
 	}
 	return exclude_listed(job);
 }

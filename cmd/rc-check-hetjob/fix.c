@@ -93,6 +93,26 @@ static void loosen(struct repair *r, bool *shuns, size_t count)
 	}
 }
 
+/* Nothing is changed in silence, so each edit is named. */
+static void tell_edits(struct repair *r, struct job *job)
+{
+	size_t count;
+	const struct rc_request *before = rc_parts(r->original, &count),
+				*after = rc_parts(&r->trial, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		const char *who = called(job, &job->components[i]),
+			   *nodes = rc_text(&after[i], RC_EXCLUDE);
+
+		if (nodes != rc_text(&before[i], RC_EXCLUDE))
+			rc_list_add(job->arena, &job->edits,
+				    rc_format(job->arena, "%s now excludes %.100s", who, nodes), 0);
+		if (rc_has(&after[i], RC_USE_MIN_NODES) && !rc_has(&before[i], RC_USE_MIN_NODES))
+			rc_list_add(job->arena, &job->edits,
+				    rc_format(job->arena, "%s now takes its fewest nodes", who), 0);
+	}
+}
+
 bool fix(struct job *job, struct rc_request *request)
 {
 	size_t count = job->count;
@@ -108,6 +128,7 @@ bool fix(struct job *job, struct rc_request *request)
 		return false;
 	loosen(&r, r.shuns, count * count);
 	build(&r, job->arena);
+	tell_edits(&r, job);
 	*request = r.trial;
 	return true;
 }

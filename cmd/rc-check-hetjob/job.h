@@ -37,6 +37,8 @@ struct misfit {
 	int64_t need, have;
 };
 
+enum { QOS_COUNT = 2 }; /* the job's and its partition's */
+
 /* A component in one of its partitions, with one of its alternative features. */
 struct variant {
 	const struct rc_partition *partition;
@@ -47,7 +49,7 @@ struct variant {
 		cpus_per_gpu; /* cpus is the least in all */
 	int64_t cpu_bytes, node_bytes, gpu_bytes;
 	bool all_memory, whole_nodes;
-	const struct rc_qos *qos[2]; /* the one whose limits count first, and the other */
+	const struct rc_qos *qos[QOS_COUNT]; /* the one whose limits count first, and the other */
 	const struct rc_association *association;
 	struct supply
 		needs; /* CPUs, then the resources counted per job, then the counted features */
@@ -61,7 +63,7 @@ struct component {
 	struct resource *resources;
 	size_t resource_count;
 	struct spans listed, excluded;
-	bool list_is_pool; /* it names more nodes than the component may have */
+	bool list_is_pool; /* it names more nodes than the component needs */
 	int64_t tasks;     /* 0 if sbatch states none */
 	const char *account;
 	bool qos_is_guess;
@@ -84,6 +86,7 @@ struct job {
 	long budget;
 	enum verdict verdict;
 	struct rc_list reasons; /* each numbered with its verdict */
+	struct rc_list edits;   /* what a repair has changed */
 	bool placed;            /* every component has its nodes */
 };
 
@@ -126,6 +129,11 @@ const char *size_text(struct rc_arena *arena, int64_t bytes);
 
 /* A number of nodes that the variant cannot do with less than. */
 int64_t fewest_alone(const struct job *job, const struct variant *variant);
+
+/* The time that a component cannot do with less than: 0 if it states none. */
+#define ENDLESS_MINUTES (INT64_MAX / RC_MINUTE)
+int64_t least_minutes(const struct component *component);
+const char *minutes_text(struct rc_arena *arena, int64_t minutes);
 
 /* What a component is charged: as submitted, at the least, and on the nodes that it was given. */
 struct rc_list requested_usage(struct job *job, const struct component *component);

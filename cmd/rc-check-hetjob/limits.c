@@ -28,6 +28,12 @@ const char *size_text(struct rc_arena *arena, int64_t bytes)
 			      : rc_format(arena, "%" PRId64 " GiB", bytes / RC_GIB);
 }
 
+const char *minutes_text(struct rc_arena *arena, int64_t minutes)
+{
+	return minutes == ENDLESS_MINUTES ? "unlimited time"
+					  : rc_format(arena, "%" PRId64 " minutes", minutes);
+}
+
 static const struct variant *variant_of(const struct audit *audit, const struct component *c)
 {
 	return audit->basis == PLACED ? c->chosen : c->variants;
@@ -76,9 +82,30 @@ static const char *amount_text(struct rc_arena *arena, const char *name, int64_t
 	if (strcmp(name, "mem") == 0)
 		return rc_format(arena, "%s of memory", size_text(arena, amount));
 	if (strcmp(name, "time") == 0)
-		return rc_format(arena, "%" PRId64 " minutes", amount / RC_MINUTE);
+		return minutes_text(arena, amount / RC_MINUTE);
 	return rc_format(arena, "%" PRId64 " %s%s", amount, noun < 0 ? "of " : "",
 			 noun < 0 ? name : nouns[noun]);
+}
+
+static const struct rc_item *qos_limit(const struct rc_qos *qos, enum rc_limit_kind kind,
+				       const char *name)
+{
+	return qos ? rc_list_find(&qos->limits.of[kind], name) : NULL;
+}
+
+/* A limit proves nothing if a QOS that the record does not show could replace it. */
+static bool is_sure(const struct audit *audit, const struct limit *limit)
+{
+	const struct rc_array *all = &audit->job->site->cluster.qos;
+
+	if (limit->qos)
+		return !limit->c->qos_is_guess || variant_of(audit, limit->c)->partition->qos;
+	if (!all->len)
+		return !audit->job->site->cluster.config.len;
+	rc_each (const struct rc_qos, qos, *all)
+		if (limit->c->qos_is_guess && qos_limit(qos, limit->kind, limit->item->text))
+			return false;
+	return true;
 }
 
 static bool report(const struct audit *audit, const struct limit *limit, const size_t *members,
@@ -91,11 +118,9 @@ static bool report(const struct audit *audit, const struct limit *limit, const s
 	const char *name = limit->item->text, *owner = limit->qos ? "QOS"
 						       : a->user  ? "user"
 								  : "account";
-	enum verdict verdict = audit->basis == PLACED ? STALLS
-			       : limit->c->qos_is_guess && limit->qos &&
-					       !variant_of(audit, limit->c)->partition->qos
-				       ? UNKNOWN
-				       : IMPOSSIBLE;
+	enum verdict verdict = audit->basis == PLACED  ? STALLS
+			       : is_sure(audit, limit) ? IMPOSSIBLE
+						       : UNKNOWN;
 
 	return find(job, verdict, "%s %s %s, and %s %s %s %s %s%s", list_of(job, members, count),
 		    audit->basis == PLACED ? "would be given"
@@ -112,6 +137,15 @@ static bool report(const struct audit *audit, const struct limit *limit, const s
 			    : "");
 }
 
+static int64_t most_alone(const struct job *job, const struct variant *v)
+{
+	int64_t suitable = 0;
+
+	for (size_t s = 0; s < job->segment_count; s++)
+		suitable += v->gives[s].of[0] ? size_of(&job->segments[s]) : 0;
+	return rc_max(1, rc_min(suitable, v->max_nodes));
+}
+
 static bool check_limit(const struct audit *audit, const struct limit *limit)
 {
 	struct job *job = audit->job;
@@ -122,6 +156,9 @@ static bool check_limit(const struct audit *audit, const struct limit *limit)
 	if (rc_choice("cpu|mem|node|jobs|submitted|time", name) < 0 && !rc_after(name, "gres/") &&
 	    !rc_after(name, "license/"))
 		find(job, UNCHECKED, "there is a limit on %.80s, which is not modelled", name);
+	if (strcmp(name, "submitted") == 0 && rc_has(&limit->c->request, RC_ARRAY))
+		find(job, UNCHECKED,
+		     "each task of the array counts against a limit on submitted jobs, which is not modelled");
 	if (audit->basis == REQUESTED &&
 	    (limit->kind > RC_EACH_JOB || rc_choice("jobs|time", name) >= 0))
 		return true;
@@ -135,17 +172,12 @@ static bool check_limit(const struct audit *audit, const struct limit *limit)
 		}
 	}
 	if (limit->kind == RC_EACH_NODE) /* Slurm judges the mean */
-		amount /= used(audit, limit->c, "node");
+		amount /= audit->basis == PLACED ? used(audit, limit->c, "node")
+						 : most_alone(job, variant_of(audit, limit->c));
 	if (limit->kind == RC_LEAST)
 		return audit->basis != PLACED || amount >= limit->item->number ||
 		       report(audit, limit, members, count, amount);
 	return amount <= limit->item->number || report(audit, limit, members, count, amount);
-}
-
-static const struct rc_item *qos_limit(const struct rc_qos *qos, enum rc_limit_kind kind,
-				       const char *name)
-{
-	return qos ? rc_list_find(&qos->limits.of[kind], name) : NULL;
 }
 
 /* A limit set in the first QOS replaces the same in the second, and either replaces the
@@ -157,7 +189,7 @@ static bool check_kind(const struct audit *audit, const struct component *c,
 	const struct rc_association *a = v->association;
 	struct rc_list nearer = { 0 };
 
-	for (size_t q = 0; q < RC_LENGTH(v->qos); q++) {
+	for (size_t q = 0; q < QOS_COUNT; q++) {
 		for (size_t i = 0; v->qos[q] && i < v->qos[q]->limits.of[kind].len; i++) {
 			const struct rc_item *item = &v->qos[q]->limits.of[kind].items[i];
 
@@ -194,7 +226,7 @@ static bool applies(const struct audit *audit, const struct component *c)
 	const struct variant *v = variant_of(audit, c);
 	bool denies = false;
 
-	for (size_t q = 0; q < RC_LENGTH(v->qos); q++) {
+	for (size_t q = 0; q < QOS_COUNT; q++) {
 		denies |= v->qos[q] && listed(v->qos[q]->flags, "DenyOnLimit");
 		if (v->qos[q] && v->qos[q]->limits.on_usage)
 			find(audit->job, UNCHECKED,

@@ -4,7 +4,6 @@
  */
 #include <stdlib.h>
 
-#include "gres.h"
 #include "job.h"
 #include "text.h"
 #include "units.h"
@@ -87,16 +86,11 @@ static void fill(struct pick *p, size_t s, bool from_end, bool anchored)
 		take(p, s, count, from_end);
 }
 
-/* Of equal weights, a job that needs GPUs prefers the nodes that have more. */
 static int64_t weight_of(const struct pick *p, size_t s)
 {
-	const struct rc_nodes *node = p->job->segments[s].node;
-	int64_t gpus = 0;
+	int64_t weight = p->job->segments[s].node->weight;
 
-	for (size_t i = 0; i < p->c->resource_count; i++)
-		if (rc_gpu_type(p->c->resources[i].name))
-			gpus = plus(gpus, resource_count(node, p->c->resources[i].name));
-	return times(node->weight == RC_UNSET ? 1 : node->weight, 256) - rc_min(gpus, 255);
+	return weight == RC_UNSET ? 1 : weight;
 }
 
 static bool next_run(const struct pick *p, struct run *run)

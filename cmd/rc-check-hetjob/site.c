@@ -261,6 +261,9 @@ static void warn_of_gaps(struct rc_run *run, const char *name, const struct site
 	if (*gaps)
 		rc_warn(run, rc_whole_file(name), NULL, "not in the record, so not checked:%s",
 			gaps + 1);
+	if (!qos && cluster->associations.len && listed(site->config->enforce, "limits"))
+		rc_warn(run, rc_whole_file(name), NULL,
+			"not in the record, so not checked: qos (add sacctmgr -P show qos)");
 	if (qos && !qos->flags.items && listed(site->config->enforce, "limits"))
 		rc_warn(run, rc_whole_file(name), NULL,
 			"scontrol shows no QOS flags and few limits per user, so those are not checked "

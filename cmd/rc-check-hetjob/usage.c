@@ -23,11 +23,19 @@ static void charge_resource(struct job *job, struct rc_list *usage, const char *
 		       rc_format(job->arena, "gres/%.*s", (int)strcspn(name, ":"), name), amount);
 }
 
+int64_t least_minutes(const struct component *c)
+{
+	int64_t least = rc_number(&c->request, RC_MIN_TIME), most = rc_number(&c->request, RC_TIME);
+
+	if (!least && !most && rc_has(&c->request, RC_TIME))
+		return ENDLESS_MINUTES;
+	return rc_divide_up(least ? least : most, RC_MINUTE);
+}
+
 static struct rc_list tally(struct job *job, const struct component *c, const struct variant *v,
 			    int64_t nodes, int64_t cpus, int64_t bytes)
 {
 	struct rc_list usage = { 0 }, licenses = rc_items(&c->request, RC_LICENSES);
-	enum rc_field time = rc_has(&c->request, RC_MIN_TIME) ? RC_MIN_TIME : RC_TIME;
 	int64_t tasks = c->tasks ? c->tasks : times(nodes, rc_max(1, v->tasks_per_node));
 
 	for (const struct resource *r = c->resources; r && r < c->resources + c->resource_count;
@@ -49,8 +57,7 @@ static struct rc_list tally(struct job *job, const struct component *c, const st
 	charge(job, &usage, "node", nodes);
 	charge(job, &usage, "jobs", 1);
 	charge(job, &usage, "submitted", 1);
-	charge(job, &usage, "time",
-	       rc_divide_up(rc_number(&c->request, time), RC_MINUTE) * RC_MINUTE);
+	charge(job, &usage, "time", times(least_minutes(c), RC_MINUTE));
 	return usage;
 }
 

@@ -73,9 +73,6 @@ static bool count_tasks_and_nodes(struct component *c, struct variant *v, struct
 		c->tasks = times(v->min_nodes, threads);
 	if (c->tasks && c->tasks < v->min_nodes)
 		v->min_nodes = v->max_nodes = c->tasks;
-	if (listed > v->max_nodes)
-		return rc_fail(err, "lists %" PRId64 " nodes, but has only %" PRId64 " tasks",
-			       listed, c->tasks);
 	v->min_nodes = rc_max(v->min_nodes, listed);
 	for (size_t i = 0; i < c->resource_count; i++)
 		if (!count_by_resource(c, &c->resources[i], v, err))
@@ -196,20 +193,17 @@ static bool apply_bounds(const struct job *job, const struct component *c, struc
 			 struct rc_error *err)
 {
 	const struct rc_partition *p = v->partition;
-	enum rc_field least_time = rc_has(&c->request, RC_MIN_TIME) ? RC_MIN_TIME : RC_TIME;
-	int64_t minutes = rc_divide_up(rc_number(&c->request, least_time), RC_MINUTE);
+	int64_t minutes = least_minutes(c);
 	bool enforced = job->site->config->enforce_part_limits &&
 			rc_choice("NO", job->site->config->enforce_part_limits) < 0;
 
 	if (p->max_seconds != RC_UNSET && minutes > p->max_seconds / RC_MINUTE &&
 	    !qos_has_flag(v, "PartitionTimeLimit"))
-		return rc_fail(err, "needs %" PRId64 " minutes, and partition %s allows %" PRId64,
-			       minutes, p->name, p->max_seconds / RC_MINUTE);
+		return rc_fail(err, "needs %s, and partition %s allows %" PRId64,
+			       minutes_text(job->arena, minutes), p->name,
+			       p->max_seconds / RC_MINUTE);
 	if (p->max_nodes != RC_UNSET && !qos_has_flag(v, "PartitionMaxNodes")) {
-		int64_t asked =
-			enforced ? rc_max(v->min_nodes,
-					  rc_number(&c->request, RC_MAX_NODES) ? v->max_nodes : 0)
-				 : v->min_nodes;
+		int64_t asked = rc_has(&c->request, RC_MAX_NODES) ? v->max_nodes : v->min_nodes;
 
 		if (asked > p->max_nodes)
 			return rc_fail(err,

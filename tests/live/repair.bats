@@ -12,7 +12,7 @@ idle() {
 	[[ -z $(squeue -h) ]]
 }
 
-# RC_REPAIRS is how many jobs to try on each cluster.
+# RC_REPAIRS is how many jobs to try on each cluster.  Of all of them, smt-g035 is known to fail.
 @test "recorded jobs that stall in the planner start once the wrapper has repaired them" {
 	survey >cluster.json
 	RC_CLUSTER=$PWD/cluster.json
