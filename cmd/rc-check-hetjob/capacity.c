@@ -66,9 +66,9 @@ int64_t billed_cpus(const struct job *job, const struct component *c, const stru
 {
 	if (v->whole_nodes)
 		return node->cpus;
-	return in_whole_cores(job)
-		       ? rc_divide_up(cpus, used_threads(job, c, v, node)) * node->threads
-		       : cpus;
+	return in_whole_cores(job) ? rc_divide_up(cpus, rc_max(1, used_threads(job, c, v, node))) *
+					     node->threads
+				   : cpus;
 }
 
 /* Passes one check, or else notes how near the node came. */
