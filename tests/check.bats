@@ -169,3 +169,15 @@ verdict() {
 	jq '.config.scheduler = "builtin"' <<<"$TEN" >cluster.json
 	same "$(verdict '-N1 : -N1')" impossible
 }
+
+@test "memory that the record does not give is not taken for granted" {
+	jq 'del(.nodes[].ram)' <<<"$TEN" >cluster.json
+	same "$(verdict --mem=100T)" unknown
+	same "$(verdict -N2)" starts
+}
+
+@test "nodes and partitions that were pasted with an indent are not lost" {
+	site mixed
+	sed -E 's/^(NodeName|PartitionName)=/  &/' "$SITES"/mixed/*.txt >pasted
+	gives "$(<cluster.json)" rc-parse --from=scontrol pasted
+}

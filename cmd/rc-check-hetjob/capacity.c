@@ -3,6 +3,7 @@
 
 #include "gres.h"
 #include "job.h"
+#include "shape.h"
 #include "text.h"
 #include "units.h"
 
@@ -272,6 +273,11 @@ static void measure_variant(struct job *job, const struct component *c, struct v
 		if (contains(members, first) && !contains(c->excluded, first) &&
 		    (!c->list_is_pool || contains(c->listed, first)))
 			v->gives[s] = measure(&(struct fit){ job, c, v, job->segments[s].node });
+		if (v->gives[s].of[0] && job->segments[s].node->ram_bytes == RC_UNSET &&
+		    rc_memory_field(&c->request) != RC_NO_FIELD)
+			find(job, UNCHECKED,
+			     "the cluster record does not give the memory of %.100s",
+			     job->segments[s].node->names);
 	}
 }
 

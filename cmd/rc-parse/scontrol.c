@@ -151,12 +151,22 @@ static const char *after_line(const char *line)
 	return line + (*line == '\n');
 }
 
+/* The indent of a node or partition that was pasted with one, which is no continuation. */
+static size_t stray_indent(const char *line)
+{
+	size_t indent = strspn(line, " \t");
+
+	return rc_after(line + indent, "NodeName=") || rc_after(line + indent, "PartitionName=")
+		       ? indent
+		       : 0;
+}
+
 /* Each of these gathers the record that begins at the line, and returns the line after it. */
 static const char *gather_words(struct entry *entry, const char *line)
 {
 	do
 		add_words(entry, line, line + strcspn(line, "\n"));
-	while (*(line = after_line(line)) == ' ' || *line == '\t');
+	while ((*(line = after_line(line)) == ' ' || *line == '\t') && !stray_indent(line));
 	return line;
 }
 
@@ -165,7 +175,7 @@ static const char *gather_config(struct entry *entry, const char *line)
 	while (*(line = after_line(line))) {
 		size_t len = strcspn(line, "\n"), key_len = strcspn(line, "=\n");
 
-		if (kind_of(line, len) || table_of(line, len))
+		if (kind_of(line, len) || table_of(line, len) || stray_indent(line))
 			break;
 		if (key_len < len)
 			add_pair(entry, line, key_len, line + key_len + 1, len - key_len - 1);
@@ -197,7 +207,7 @@ static bool read_records(struct rc_input *in, struct survey *survey, struct rc_a
 	bool found = false;
 
 	while (in->len) {
-		const char *line = in->window, *next = after_line(line);
+		const char *line = in->window + stray_indent(in->window), *next = after_line(line);
 		size_t len = strcspn(line, "\n");
 		const struct kind *kind = kind_of(line, len);
 		struct entry entry = { survey, scratch, .err = err };
@@ -218,7 +228,7 @@ static bool read_records(struct rc_input *in, struct survey *survey, struct rc_a
 		if (entry.failed)
 			return rc_at(err, in->place);
 		rc_arena_free(scratch);
-		rc_input_take(in, (size_t)(next - line));
+		rc_input_take(in, (size_t)(next - in->window));
 	}
 	return found || rc_fail_at(err, rc_whole_file(in->place.file),
 				   "holds no output of scontrol show or sacctmgr -P");
