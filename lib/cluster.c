@@ -218,7 +218,7 @@ static bool read_text(struct rc_arena *arena, jv value, const char **text, struc
 static bool read_list(struct rc_arena *arena, jv value, enum shape shape, struct rc_list *list,
 		      struct rc_error *err)
 {
-	const char *name;
+	const char *name = NULL;
 	int64_t number;
 
 	if (!rc_json_is(value, shape == NAMES ? JV_KIND_ARRAY : JV_KIND_OBJECT))

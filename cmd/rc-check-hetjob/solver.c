@@ -218,7 +218,6 @@ enum answer solve(struct rc_arena *arena, const struct problem *problem, long *b
 		problem,
 		classes,
 		demands,
-		budget,
 		.free = rc_alloc(arena, classes, sizeof *s.free),
 		.placed = rc_alloc(arena, demands, sizeof *s.placed),
 		.ways = rc_alloc(arena, demands, sizeof *s.ways),
@@ -228,6 +227,7 @@ enum answer solve(struct rc_arena *arena, const struct problem *problem, long *b
 		.seen = rc_alloc(arena, demands, sizeof *s.seen),
 	};
 
+	s.budget = budget;
 	for (size_t c = 0; c < classes; c++)
 		s.free[c] = problem->sizes[c];
 	*solution = (struct solution){ s.ways, s.counts };
