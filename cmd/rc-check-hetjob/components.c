@@ -145,13 +145,11 @@ static bool exclude_listed(struct job *job)
 			for (size_t i = 0; other != c && i < other->listed.len; i++) {
 				struct span span = other->listed.items[i];
 
-				for (size_t n = 0; n < c->listed.len && !c->list_is_pool; n++)
-					if (c->listed.items[n].first < span.end &&
-					    span.first < c->listed.items[n].end)
-						return find(
-							job, IMPOSSIBLE,
-							"components %td and %td list the same node, and cannot share one",
-							c - all, other - all);
+				if (!c->list_is_pool && count_within(c->listed, span))
+					return find(
+						job, IMPOSSIBLE,
+						"components %td and %td list the same node, and cannot share one",
+						c - all, other - all);
 				add_span(job->arena, &c->excluded, span);
 			}
 		}

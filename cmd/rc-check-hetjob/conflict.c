@@ -20,6 +20,15 @@ static int64_t *segment_sizes(const struct job *job)
 	return sizes;
 }
 
+int64_t count_suitable(const struct job *job, const struct variant *v)
+{
+	int64_t count = 0;
+
+	for (size_t s = 0; s < job->segment_count; s++)
+		count += v->gives[s].of[0] ? size_of(&job->segments[s]) : 0;
+	return count;
+}
+
 int64_t fewest_alone(const struct job *job, const struct variant *v)
 {
 	int64_t nodes =
@@ -119,10 +128,9 @@ static bool report_misfit(struct job *job, const struct component *c, const stru
 /* False once it has found the cause in the variant itself. */
 static bool report_variant(struct job *job, const struct component *c, const struct variant *v)
 {
-	int64_t suitable = 0, most;
+	int64_t suitable = count_suitable(job, v), most;
 
 	for (size_t s = 0; s < job->segment_count; s++) {
-		suitable += v->gives[s].of[0] ? size_of(&job->segments[s]) : 0;
 		if (is_required(c, &job->segments[s]) && !v->gives[s].of[0])
 			return find(
 				job, IMPOSSIBLE,

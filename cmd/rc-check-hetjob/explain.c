@@ -7,30 +7,20 @@
 
 enum { COLUMNS = 48 };
 
-static bool meets(struct spans nodes, struct span span)
-{
-	for (size_t i = 0; i < nodes.len; i++)
-		if (nodes.items[i].first < span.end && span.first < nodes.items[i].end)
-			return true;
-	return false;
-}
-
 static char mark(const struct job *job, const struct component *c, struct span column)
 {
 	char best = ' ';
 
-	if (meets(c->planned, column))
+	if (count_within(c->planned, column))
 		return '#';
 	for (size_t s = 0; s < job->segment_count; s++) {
 		struct span span = overlap_of(job->segments[s].span, column);
-		bool suits = false;
 
-		for (size_t i = 0; span.first < span.end && i < c->variant_count; i++)
-			suits |= c->variants[i].gives && c->variants[i].gives[s].of[0];
-		if (suits)
-			best = job->segments[s].node->down ? 'x' : '.';
-		for (size_t other = 0; suits && !c->planned.len && other < job->count; other++)
-			if (meets(job->components[other].planned, span))
+		if (span.end <= span.first || !suits(c, s))
+			continue;
+		best = job->segments[s].node->down ? 'x' : '.';
+		for (size_t other = 0; !c->planned.len && other < job->count; other++)
+			if (count_within(job->components[other].planned, span))
 				return '!';
 	}
 	return best;

@@ -29,13 +29,11 @@ static void restrict_part(struct repair *r, struct rc_arena *arena, size_t part,
 
 		for (size_t s = 0; r->shuns[part * job->count + other] && s < job->segment_count;
 		     s++) {
-			struct span span = job->segments[s].span;
-			bool suits = false;
-
-			for (size_t i = 0; i < c->variant_count; i++)
-				suits |= c->variants[i].gives[s].of[0] > 0;
-			for (size_t i = 0; suits && i < theirs.len; i++)
-				add_span(arena, &nodes, overlap_of(theirs.items[i], span));
+			if (!suits(c, s))
+				continue;
+			for (size_t i = 0; i < theirs.len; i++)
+				add_span(arena, &nodes,
+					 overlap_of(theirs.items[i], job->segments[s].span));
 		}
 	}
 	sort_spans(&nodes);
@@ -124,8 +122,11 @@ bool fix(struct job *job, struct rc_request *request)
 		return false;
 	for (size_t i = 0; i < count * count; i++)
 		r.shuns[i] = i / count != i % count;
-	if (!starts(&r) && (r.use_min_nodes = true, !starts(&r)))
-		return false;
+	if (!starts(&r)) {
+		r.use_min_nodes = true;
+		if (!starts(&r))
+			return false;
+	}
 	loosen(&r, r.shuns, count * count);
 	build(&r, job->arena);
 	tell_edits(&r, job);

@@ -127,6 +127,9 @@ void report_conflict(struct job *job, const size_t *members, size_t count);
 const char *list_of(const struct job *job, const size_t *members, size_t count);
 const char *size_text(struct rc_arena *arena, int64_t bytes);
 
+/* How many nodes suit the variant. */
+int64_t count_suitable(const struct job *job, const struct variant *variant);
+
 /* A number of nodes that the variant cannot do with less than. */
 int64_t fewest_alone(const struct job *job, const struct variant *variant);
 
@@ -166,6 +169,15 @@ static inline int64_t size_of(const struct segment *segment)
 static inline bool is_required(const struct component *component, const struct segment *segment)
 {
 	return !component->list_is_pool && contains(component->listed, segment->span.first);
+}
+
+/* Whether any variant can use the segment.  A check that ended early leaves some unmeasured. */
+static inline bool suits(const struct component *component, size_t segment)
+{
+	for (size_t i = 0; i < component->variant_count; i++)
+		if (component->variants[i].gives && component->variants[i].gives[segment].of[0])
+			return true;
+	return false;
 }
 
 /* Amounts here only ever meet a comparison, so one too large to hold is as good as the largest. */

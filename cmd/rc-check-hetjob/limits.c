@@ -139,11 +139,7 @@ static bool report(const struct audit *audit, const struct limit *limit, const s
 
 static int64_t most_alone(const struct job *job, const struct variant *v)
 {
-	int64_t suitable = 0;
-
-	for (size_t s = 0; s < job->segment_count; s++)
-		suitable += v->gives[s].of[0] ? size_of(&job->segments[s]) : 0;
-	return rc_max(1, rc_min(suitable, v->max_nodes));
+	return rc_max(1, rc_min(count_suitable(job, v), v->max_nodes));
 }
 
 static bool check_limit(const struct audit *audit, const struct limit *limit)

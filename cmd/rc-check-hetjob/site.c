@@ -66,6 +66,18 @@ int64_t count_nodes(struct spans nodes)
 	return count;
 }
 
+int64_t count_within(struct spans nodes, struct span span)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < nodes.len; i++) {
+		struct span both = overlap_of(nodes.items[i], span);
+
+		count += rc_max(0, both.end - both.first);
+	}
+	return count;
+}
+
 bool listed(struct rc_list list, const char *name)
 {
 	for (size_t i = 0; i < list.len; i++)

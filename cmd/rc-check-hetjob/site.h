@@ -53,6 +53,7 @@ void sort_spans(struct spans *nodes);
 int compare_spans(const void *left, const void *right);
 bool contains(struct spans nodes, int64_t node);
 int64_t count_nodes(struct spans nodes);
+int64_t count_within(struct spans nodes, struct span span);
 
 /* Whether a name is in the list, in any case. */
 bool listed(struct rc_list list, const char *name);

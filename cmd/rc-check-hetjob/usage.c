@@ -108,16 +108,6 @@ struct rc_list least_usage(struct job *job, const struct component *c)
 	return usage;
 }
 
-static int64_t overlap(struct spans nodes, struct span span)
-{
-	int64_t count = 0;
-
-	for (size_t i = 0; i < nodes.len; i++)
-		count += rc_max(0, rc_min(nodes.items[i].end, span.end) -
-					   rc_max(nodes.items[i].first, span.first));
-	return count;
-}
-
 /* Each node has its least share of the CPUs, and the rest fill the nodes from the first on. */
 struct rc_list placed_usage(struct job *job, const struct component *c)
 {
@@ -128,7 +118,7 @@ struct rc_list placed_usage(struct job *job, const struct component *c)
 
 	for (size_t s = 0; s < job->segment_count; s++) {
 		const struct rc_nodes *node = job->segments[s].node;
-		int64_t count = overlap(c->nodes, job->segments[s].span),
+		int64_t count = count_within(c->nodes, job->segments[s].span),
 			room = rc_max(0, v->gives[s].of[0] - v->node_cpus);
 
 		for (int64_t alike; count > 0; count -= alike) {
