@@ -6,11 +6,6 @@
 #include "shape.h"
 #include "units.h"
 
-static int64_t or_one(int64_t count)
-{
-	return count ? count : 1;
-}
-
 static struct rc_value amount(int64_t number)
 {
 	return (struct rc_value){ number ? RC_GIVEN : RC_ABSENT, .number = number };
@@ -61,12 +56,12 @@ static bool count_slots(const struct job *job, size_t part, struct layout *layou
 			err, path_of(job, part, "nodelist"),
 			"HTCondor cannot be given a list of nodes (give nodes, to say how many)");
 
-	layout->slots = shape.nodes ? shape.nodes : or_one(nodes);
+	layout->slots = shape.nodes ? shape.nodes : rc_max(1, nodes);
 	if (shape.tasks && shape.tasks_per_node)
 		layout->slots =
 			rc_max(layout->slots, rc_divide_up(shape.tasks, shape.tasks_per_node));
 	layout->tasks = shape.tasks ? rc_divide_up(shape.tasks, layout->slots)
-				    : or_one(shape.tasks_per_node);
+				    : rc_max(1, shape.tasks_per_node);
 	if (shape.tasks > 1 && !nodes && !shape.nodes && !per_node)
 		rc_warn(job->run, job->place, path_of(job, part, "tasks"),
 			"all %" PRId64 " share one slot (give nodes to spread them)", shape.tasks);
@@ -90,7 +85,7 @@ static bool count_gpus(struct rc_arena *arena, const struct rc_request *request,
 	} else if (rc_has(request, RC_GPUS_PER_SOCKET)) {
 		*gpus = request->at[RC_GPUS_PER_SOCKET];
 		if (!multiply(arena, gpus, 1,
-			      amount(or_one(rc_number(request, RC_SOCKETS_PER_NODE))), err))
+			      amount(rc_max(1, rc_number(request, RC_SOCKETS_PER_NODE))), err))
 			return false;
 	} else if (request->at[RC_GPUS].state == RC_EXPR) {
 		*gpus = request->at[RC_GPUS];

@@ -50,18 +50,11 @@ void writer_free(struct writer *writer)
 	rc_buf_free(&writer->text);
 }
 
-static bool is_plain_in_shell(char c)
-{
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || rc_is_digit(c) ||
-	       strchr("-=_,:./@%+", c);
-}
-
 static void put_shell_word(struct rc_buf *out, const char *word)
 {
-	size_t plain = 0, name = strcspn(word, "=") + 1;
+	size_t plain = strspn(word, RC_LETTERS RC_DIGITS "-=_,:./@%+"),
+	       name = strcspn(word, "=") + 1;
 
-	while (word[plain] && is_plain_in_shell(word[plain]))
-		plain++;
 	if (!word[plain]) {
 		rc_put_bytes(out, word, plain);
 		return;
