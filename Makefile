@@ -52,6 +52,15 @@ $(LIBRARY): $(call objects,lib/*.c)
 	rm -f $@
 	$(AR) rcs $@ $^
 
+# The program that rc-policy writes out, as a C array.
+$(BUILD)/obj/job_submit.o: cmd/rc-policy/job_submit.lua Makefile
+	@mkdir -p $(@D)
+	{ echo 'const unsigned char job_submit_lua[] = {'; od -An -v -tu1 $< | sed 's/[0-9]\{1,\}/&,/g'; \
+		echo '0 };'; } >$(@:.o=.c)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
+
+$(BUILD)/rc-policy: $(BUILD)/obj/job_submit.o
+
 # What a unit test needs from outside the library, which must come after it in the link.
 under_test_solver = $(call objects,cmd/rc-check-hetjob/solver.c)
 
@@ -85,7 +94,7 @@ check-live: all
 bench: all
 	$(with_programs) tests/bench/check-hetjob
 
-lint: lint-format lint-tidy lint-shell lint-man
+lint: lint-format lint-tidy lint-shell lint-lua lint-man
 
 lint-format:
 	clang-format --dry-run --Werror $(SOURCES) $(HEADERS)
@@ -96,6 +105,10 @@ tidy/%:
 
 lint-shell:
 	shellcheck -x $(SCRIPTS)
+
+lint-lua:
+	luacheck -q --std=min --read-globals slurm policy --globals slurm_job_submit slurm_job_modify \
+		-- cmd/rc-policy/job_submit.lua
 
 lint-man:
 	mandoc -Tlint -Wwarning $(PAGES)
@@ -128,6 +141,6 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps demo check check-live bench lint lint-format lint-tidy lint-shell lint-man \
-	install uninstall dist clean
+.PHONY: all deps demo check check-live bench lint lint-format lint-tidy lint-shell lint-lua \
+	lint-man install uninstall dist clean
 .DELETE_ON_ERROR:

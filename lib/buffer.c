@@ -58,3 +58,11 @@ void rc_put_format(struct rc_buf *buf, const char *format, ...)
 	va_end(args);
 	buf->len += len;
 }
+
+char *rc_buf_keep(struct rc_arena *arena, struct rc_buf *buf)
+{
+	char *text = rc_copy(arena, buf->len ? buf->data : "", buf->len);
+
+	rc_buf_free(buf);
+	return text;
+}

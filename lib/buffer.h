@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "error.h"
+#include "alloc.h"
 
 struct rc_buf {
 	char *data;
@@ -16,6 +16,9 @@ struct rc_buf {
 /* Returns the end of the text, with room for more than the given bytes there. */
 char *rc_buf_room(struct rc_buf *buf, size_t bytes);
 void rc_buf_free(struct rc_buf *buf);
+
+/* Moves the text into the arena, with a NUL after it, and frees the buffer. */
+char *rc_buf_keep(struct rc_arena *arena, struct rc_buf *buf);
 
 void rc_put_bytes(struct rc_buf *buf, const char *bytes, size_t len);
 void rc_put_number(struct rc_buf *buf, int64_t number);

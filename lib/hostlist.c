@@ -189,7 +189,5 @@ const char *rc_hosts_text(struct rc_arena *arena, const struct rc_hosts *hosts)
 		rc_put_format(&text, "%s%s", brackets ? "]" : "", r[i].suffix);
 	}
 
-	const char *kept = text.len ? rc_copy(arena, text.data, text.len) : "";
-	rc_buf_free(&text);
-	return kept;
+	return rc_buf_keep(arena, &text);
 }

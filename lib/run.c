@@ -28,23 +28,24 @@ bool rc_write_all(int fd, const char *bytes, size_t len)
 }
 
 /* One write, so that the messages of a pipeline's commands do not interleave. */
-static void log_line(const struct rc_run *run, const char *label, const struct rc_error *err)
+static void log_line(const struct rc_run *run, const char *label, struct rc_place place,
+		     const char *field, const char *text)
 {
 	struct rc_buf line = { 0 };
 
 	rc_put_format(&line, "%s: ", run->program);
-	if (err->place.file) {
-		rc_put_printable(&line, err->place.file);
-		if (err->place.line)
-			rc_put_format(&line, ":%ld", err->place.line);
+	if (place.file) {
+		rc_put_printable(&line, place.file);
+		if (place.line)
+			rc_put_format(&line, ":%ld", place.line);
 		rc_put(&line, ": ");
 	}
 	rc_put(&line, label);
-	if (err->field[0]) {
-		rc_put_printable(&line, err->field);
+	if (*field) {
+		rc_put_printable(&line, field);
 		rc_put(&line, ": ");
 	}
-	rc_put_printable(&line, err->text);
+	rc_put_printable(&line, text);
 	rc_put_char(&line, '\n');
 	rc_write_all(run->log_fd, line.data, line.len);
 	rc_buf_free(&line);
@@ -62,7 +63,7 @@ void rc_flush(struct rc_run *run)
 
 	if (!rc_write_all(run->out_fd, run->out.data, run->out.len)) {
 		rc_error_set(&err, "cannot write the output: %s", strerror(errno));
-		log_line(run, "", &err);
+		log_line(run, "", err.place, err.field, err.text);
 		rc_raise(run, RC_BAD_INPUT);
 		run->stopped = true;
 	}
@@ -77,13 +78,24 @@ void rc_end_record(struct rc_run *run)
 		rc_flush(run);
 }
 
-void rc_report(struct rc_run *run, enum rc_status status, const struct rc_error *err)
+static void report(struct rc_run *run, enum rc_status status, struct rc_place place,
+		   const char *field, const char *text)
 {
 	rc_flush(run);
-	log_line(run, status == RC_REFUSED ? "refused: " : "", err);
+	log_line(run, status == RC_REFUSED ? "refused: " : "", place, field, text);
 	rc_raise(run, status);
 	if (status > RC_REFUSED && !run->keep_going)
 		run->stopped = true;
+}
+
+void rc_report(struct rc_run *run, enum rc_status status, const struct rc_error *err)
+{
+	report(run, status, err->place, err->field, err->text);
+}
+
+void rc_tell(struct rc_run *run, enum rc_status status, struct rc_place place, const char *text)
+{
+	report(run, status, place, "", text);
 }
 
 RC_PRINTF(3, 0)
@@ -105,7 +117,7 @@ void rc_warn(struct rc_run *run, struct rc_place place, const char *field, const
 	va_start(args, format);
 	struct rc_error err = compose(place, field, format, args);
 	va_end(args);
-	log_line(run, "warning: ", &err);
+	log_line(run, "warning: ", err.place, err.field, err.text);
 }
 
 void rc_lose(struct rc_run *run, struct rc_place place, const char *field, const char *format, ...)
@@ -121,5 +133,5 @@ void rc_lose(struct rc_run *run, struct rc_place place, const char *field, const
 	if (run->strict)
 		rc_report(run, RC_REFUSED, &err);
 	else
-		log_line(run, "warning: ", &err);
+		log_line(run, "warning: ", err.place, err.field, err.text);
 }

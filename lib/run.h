@@ -36,6 +36,9 @@ void rc_raise(struct rc_run *run, enum rc_status status);
 /* Logs "program: place: field: text".  Anything worse than a refusal stops the run by default. */
 void rc_report(struct rc_run *run, enum rc_status status, const struct rc_error *err);
 
+/* As rc_report, for a text of any length. */
+void rc_tell(struct rc_run *run, enum rc_status status, struct rc_place place, const char *text);
+
 /* The field may be NULL. */
 void rc_warn(struct rc_run *run, struct rc_place place, const char *field, const char *format, ...)
 	RC_PRINTF(4, 5);

@@ -1,17 +1,7 @@
 #include "checker.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
 static const char *const verdict_names[] = { "starts", "unknown", "waits",
 					     "stalls", "unknown", "impossible" };
-
-const char *caller(void)
-{
-	const struct passwd *user = getpwuid(getuid());
-
-	return user ? user->pw_name : NULL;
-}
 
 /* Those that made the verdict; lesser findings no longer matter. */
 static struct rc_list reasons_of(const struct job *job)
@@ -61,27 +51,23 @@ static bool put_verdict(struct rc_buf *out, const struct job *job,
 	return rc_end_json_record(out, start, err);
 }
 
-static enum action action_for(const struct checker *checker, enum verdict verdict)
+static enum rc_action action_for(const struct checker *checker, enum verdict verdict)
 {
 	if (verdict == STARTS || verdict == IMPOSSIBLE)
-		return verdict == STARTS ? PASS : REFUSE;
+		return verdict == STARTS ? RC_ACTION_PASS : RC_ACTION_REFUSE;
 	return verdict == STALLS ? checker->on_stall : checker->on_doubt;
 }
 
-static void announce(const struct job *job, const struct rc_request *request, enum action action,
+static void announce(const struct job *job, const struct rc_request *request, enum rc_action action,
 		     bool repaired)
 {
-	struct rc_error refusal;
-
-	if (action == REFUSE) {
-		rc_error_set(&refusal, "%s", summary_of(job));
-		refusal.place = request->place;
-		rc_report(job->run, RC_REFUSED, &refusal);
+	if (action == RC_ACTION_REFUSE) {
+		rc_tell(job->run, RC_REFUSED, request->place, summary_of(job));
 	} else if (job->verdict != STARTS) {
 		rc_warn(job->run, request->place,
-			repaired         ? "repaired"
-			: action == HOLD ? "held"
-					 : verdict_names[job->verdict],
+			repaired                   ? "repaired"
+			: action == RC_ACTION_HOLD ? "held"
+						   : verdict_names[job->verdict],
 			"%s", summary_of(job));
 	}
 	for (size_t i = 0; i < job->edits.len; i++)
@@ -100,18 +86,18 @@ bool check_request(struct rc_run *run, struct rc_request *request, void *data, s
 	judge(&job, request);
 
 	bool repaired = checker->fix && job.verdict == STALLS && fix(&job, request);
-	enum action action = repaired ? PASS : action_for(checker, job.verdict);
+	enum rc_action action = repaired ? RC_ACTION_PASS : action_for(checker, job.verdict);
 	if (!checker->verdicts)
 		announce(&job, request, action, repaired);
 	if (checker->explain)
 		explain(&job);
-	if (action == REFUSE) {
+	if (action == RC_ACTION_REFUSE) {
 		rc_raise(run, RC_REFUSED);
 		request->refused = summary_of(&job);
 	}
 	if (checker->verdicts)
 		return put_verdict(&run->out, &job, repaired ? request : NULL, err);
-	if (action == HOLD)
+	if (action == RC_ACTION_HOLD)
 		rc_set_flag(request, RC_HOLD);
 	return rc_request_write(&run->out, request, err);
 }

@@ -8,15 +8,15 @@ static struct {
 	const char *cluster, *user, *account;
 	int on_stall, on_doubt, memory, format;
 	bool fix, explain, keep_going;
-} given = { .on_stall = HOLD };
+} given = { .on_stall = RC_ACTION_HOLD };
 
 static const struct rc_option options[] = {
 	{ "cluster", "FILE", "the cluster record, from rc-parse", .text = &given.cluster },
 	{ "user", "NAME", "whose job it is, if not the caller's", .text = &given.user },
 	{ "account", "NAME", "the account, where a request names none", .text = &given.account },
-	{ "on-stall", ACTION_NAMES, "if the planner will not place it (hold)",
+	{ "on-stall", RC_ACTIONS, "if the planner will not place it (hold)",
 	  .choice = &given.on_stall },
-	{ "on-doubt", ACTION_NAMES, "if it waits, or cannot be judged (pass)",
+	{ "on-doubt", RC_ACTIONS, "if it waits, or cannot be judged (pass)",
 	  .choice = &given.on_doubt },
 	{ "fix", NULL, "restrict a stalling job's nodes so that it starts", .flag = &given.fix },
 	{ "explain", NULL, "draw which component gets which nodes", .flag = &given.explain },
@@ -33,8 +33,8 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	struct site site = { 0 };
 	struct checker checker = {
 		.asker = { &site, given.user, given.account, (enum rc_memory_mode)given.memory },
-		.on_stall = (enum action)given.on_stall,
-		.on_doubt = (enum action)given.on_doubt,
+		.on_stall = (enum rc_action)given.on_stall,
+		.on_doubt = (enum rc_action)given.on_doubt,
 		.fix = given.fix,
 		.explain = given.explain,
 		.verdicts = given.format == 1,
@@ -45,7 +45,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	else
 		load_site(run, given.cluster, &site);
 	if (!checker.asker.user && site.cluster.associations.len)
-		checker.asker.user = caller();
+		checker.asker.user = rc_caller();
 	run->keep_going = given.keep_going;
 	rc_each_request(run, operands->words, check_request, &checker);
 	rc_arena_free(&site.arena);

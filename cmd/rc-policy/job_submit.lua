@@ -1,0 +1,393 @@
+-- What follows is the same for every policy, and runs on Lua 5.1 to 5.4.
+
+---@alias Span {least: number, most: number}
+---@alias Job table<string, number|string> the fields of a job that decide its class
+---@alias Set table<string, boolean>
+
+local ENDLESS = math.huge
+local max, min, ceil = math.max, math.min, math.ceil
+
+-- Those fields, each with the value by which Slurm says that it was not given.
+local UNSET = {
+  cpus_per_task = slurm.NO_VAL16, ntasks_per_node = slurm.NO_VAL16, pn_min_cpus = slurm.NO_VAL16,
+  ntasks_per_socket = slurm.NO_VAL16, ntasks_per_tres = slurm.NO_VAL16,
+  sockets_per_node = slurm.NO_VAL16, shared = slurm.NO_VAL16,
+  num_tasks = slurm.NO_VAL, min_cpus = slurm.NO_VAL, min_nodes = slurm.NO_VAL,
+  max_nodes = slurm.NO_VAL, pn_min_tmp_disk = slurm.NO_VAL, time_limit = slurm.NO_VAL,
+  min_mem_per_node = false, min_mem_per_cpu = false, mem_per_tres = false, cpus_per_tres = false,
+  tres_per_job = false, tres_per_node = false, tres_per_socket = false, tres_per_task = false,
+  req_nodes = false, exc_nodes = false,
+}
+
+---@return Job
+local function fields_of(slurm_job)
+  local job = {}
+  for field, unset in pairs(UNSET) do
+    local value = slurm_job[field]
+    if value ~= unset then job[field] = value end
+  end
+  return job
+end
+
+---------------------------------------------------------------- What one node must give
+
+---@param count number?
+---@return number? count unless it is 0, which Slurm also uses for "not given"
+local function positive(count)
+  return count and count > 0 and count or nil
+end
+
+---@return Span
+local function span(least, most)
+  return {least = least, most = most or least}
+end
+
+---@param a Span
+---@param b Span
+local function times(a, b)
+  local function product(x, y) return (x == 0 or y == 0) and 0 or x * y end
+  return span(product(a.least, b.least), product(a.most, b.most))
+end
+
+---@param a Span
+---@param b Span
+local function larger(a, b)
+  return span(max(a.least, b.least), max(a.most, b.most))
+end
+
+--- The fullest node's share of a job's total.
+---@param total number
+---@param nodes Span
+local function share_of(total, nodes)
+  if total == 0 then return span(0) end
+  return span(max(1, ceil(total / nodes.most)), max(1, total - nodes.least + 1))
+end
+
+--- Adds up the counts of GPUs in a list such as "gres/gpu:a100:2,gres/gpu=1,cpu=4".
+---@param tres string?
+---@return number
+local function gpu_count(tres)
+  local sum = 0
+  for item in (tres or ""):lower():gmatch("[^,]+") do
+    local rest = item:gsub("^gres[:/]", ""):match("^gpu(.*)")
+    if rest and (rest == "" or rest:find("^[:=]")) then
+      local count, unit = rest:match("[:=]%s*%+?(%d+)([kmgtp]?)i?b?$")
+      local power = count and unit ~= "" and ("kmgtp"):find(unit) or 0
+      sum = sum + (tonumber(count) or 1) * 1024 ^ power
+    end
+  end
+  return sum
+end
+
+---@param job Job
+---@return Span nodes
+---@return Span tasks on the fullest of them
+local function layout_of(job)
+  local gpus, node_gpus = gpu_count(job.tres_per_job), gpu_count(job.tres_per_node)
+  local task_gpus = positive(gpu_count(job.tres_per_task))
+  local tasks = positive(job.num_tasks) or positive(task_gpus and ceil(gpus / task_gpus))
+    or positive((job.ntasks_per_tres or 0) * gpus)
+  local per_node = positive(job.ntasks_per_node)
+    or positive(task_gpus and ceil(node_gpus / task_gpus))
+    or positive((job.ntasks_per_tres or 0) * node_gpus)
+  local least = positive(job.min_nodes) or 1
+  local nodes = span(least, max(least, positive(job.max_nodes) or ENDLESS))
+
+  if not tasks then
+    if not positive(job.max_nodes) and not (job.req_nodes or ""):find("[,[]") then
+      nodes = span(node_gpus > 0 and max(least, ceil(gpus / node_gpus)) or least)
+    end
+    local open = not per_node and (job.ntasks_per_socket or job.ntasks_per_tres)
+    return nodes, open and span(1, ENDLESS) or span(per_node or 1)
+  end
+  if per_node and not positive(job.max_nodes) then
+    nodes = span(max(least, ceil(tasks / per_node)))
+  end
+  nodes = span(min(nodes.least, tasks), min(nodes.most, tasks))
+  local share = share_of(tasks, nodes)
+  return nodes, span(min(share.least, per_node or ENDLESS), min(share.most, per_node or ENDLESS))
+end
+
+---@param job Job
+---@param nodes Span
+---@param tasks Span
+local function gpus_of(job, nodes, tasks)
+  local sockets = positive(job.sockets_per_node) and span(job.sockets_per_node) or span(1, ENDLESS)
+  local share = share_of(gpu_count(job.tres_per_job), nodes)
+  local gpus = larger(span(gpu_count(job.tres_per_node)),
+    larger(times(span(gpu_count(job.tres_per_task)), tasks),
+      times(span(gpu_count(job.tres_per_socket)), sockets)))
+  return larger(gpus, gpus.most > 0 and span(share.least) or share)
+end
+
+---@param job Job
+---@return table<string, Span> amounts by resource
+local function amounts_of(job)
+  local nodes, tasks = layout_of(job)
+  local gpus = gpus_of(job, nodes, tasks)
+  local task_cpus = positive(job.cpus_per_task) or 1
+  local cpus = larger(times(span(task_cpus), tasks), times(span(gpu_count(job.cpus_per_tres)), gpus))
+
+  -- scontrol can ask for more CPUs than the tasks need, and these may all be on one node.
+  local planned = positive(job.num_tasks) and job.num_tasks * task_cpus or nodes.least * cpus.most
+  if (job.min_cpus or 0) > planned then cpus = larger(cpus, share_of(job.min_cpus, nodes)) end
+  cpus = larger(cpus, span(job.pn_min_cpus or 0))
+  if job.shared == slurm.JOB_SHARED_NONE then
+    cpus, gpus = span(cpus.least, ENDLESS), span(gpus.least, ENDLESS)
+  end
+
+  local ram = larger(span(job.min_mem_per_node or 0), larger(
+    times(span(job.min_mem_per_cpu or 0), cpus), times(span(gpu_count(job.mem_per_tres)), gpus)))
+  if job.min_mem_per_node == 0 or job.min_mem_per_cpu == 0 then ram = span(0, ENDLESS) end
+  local endless = job.time_limit == slurm.INFINITE or job.time_limit == 0
+  return {vcpus = cpus, ram = ram, gpus = gpus, disk = span(job.pn_min_tmp_disk or 0),
+    time = span(endless and ENDLESS or job.time_limit or 0)}
+end
+
+---------------------------------------------------------------- Classes
+
+---@param list string[]
+---@return Set
+local function set_of(list)
+  local set = {}
+  for _, name in ipairs(list) do set[name] = true end
+  return set
+end
+
+local members = {}
+for name, users in pairs(policy.groups) do members[name] = set_of(users) end
+
+---@param user string?
+local function is_open(class, user)
+  for _, group in ipairs(class.groups or {}) do
+    if members[group][user] then return true end
+  end
+  return not class.groups
+end
+
+---@param amounts table<string, Span>
+---@return string? objection that holds however the job is placed
+---@return string? doubt
+local function objection_of(class, user, amounts)
+  if not is_open(class, user) then return class.shut end
+  local doubt
+  for _, resource in ipairs(policy.resources) do
+    local name, unit = resource[1], resource[2]
+    local amount, limit, floor = amounts[name], class.max[name], class.above[name]
+    local function say(number, words, bound)
+      local text = number == ENDLESS and "unlimited" or ("%.0f%s"):format(number, unit)
+      return name .. " " .. text .. words .. bound[2]
+    end
+    if limit and amount.least > limit[1] then
+      return say(amount.least, policy.words.over, limit)
+    elseif floor and amount.most <= floor[1] then
+      return say(amount.most, policy.words.not_above, floor)
+    elseif limit and amount.most > limit[1] then
+      doubt = doubt or name .. " on a node may be over the limit of " .. limit[2]
+    elseif floor and amount.least <= floor[1] then
+      doubt = doubt or name .. " on a node may not be above " .. floor[2]
+    end
+  end
+  return nil, doubt
+end
+
+---@param job Job
+---@param user string?
+---@return table? classes that take the job
+---@return string? reason why none does
+local function classes_of(job, user)
+  local amounts = amounts_of(job)
+  local sure, possible, objections, first_doubt = {}, {}, {}, nil
+  for _, class in ipairs(policy.classes) do
+    local objection, doubt = objection_of(class, user, amounts)
+    table.insert(objection and objections or doubt and possible or sure,
+      objection and class.name .. ": " .. objection or class)
+    first_doubt = first_doubt or doubt and class.name .. ": " .. doubt
+  end
+  if #sure > 0 then return sure end
+  if not first_doubt then return nil, policy.words.no_class .. table.concat(objections, "; ") end
+  if policy.doubt_passes then return possible end
+  return nil, "cannot tell whether a class takes the job: " .. first_doubt
+    .. " (give --ntasks-per-node and --gpus-per-node, and neither --exclusive nor --mem=0)"
+end
+
+---------------------------------------------------------------- Nodes
+
+--- Adds the names in a list such as "a[01-03,07],b1" to a set, up to a number that bounds the work.
+---@param list string
+---@param hosts Set
+---@param budget {left: number}
+local function expand(list, hosts, budget)
+  for name in list:gsub("%b[]", function(b) return (b:gsub(",", ";")) end):gmatch("[^,%s]+") do
+    local before, ranges, after = name:match("^(.-)%[(.-)%](.*)$")
+    if not before then hosts[name] = true end
+    for first, last in (ranges or ""):gmatch("(%d+)%-?(%d*)") do
+      for n = tonumber(first), tonumber(last) or tonumber(first) do
+        budget.left = budget.left - 1
+        if budget.left < 0 then return hosts end
+        local digits = ("%.0f"):format(n)
+        expand(before .. ("0"):rep(#first - #digits) .. digits .. after, hosts, budget)
+      end
+    end
+  end
+  return hosts
+end
+
+---@param list string?
+---@return Set
+local function hosts_in(list)
+  return expand(list or "", {}, {left = 200000})
+end
+
+--- The nodes of a partition that are in a class, each with its classes.  A policy may name hosts
+--- that Slurm does not have, and to exclude one of those would fail every job.
+local classed = {}
+---@param list string
+local function classed_nodes(list)
+  if classed[list] then return classed[list] end
+  local by_name, nodes = {}, {}
+  for _, class in ipairs(policy.classes) do
+    for _, name in ipairs(class.nodes or {}) do
+      by_name[name:lower()] = by_name[name:lower()] or {}
+      by_name[name:lower()][class] = true
+      local short = name:lower():match("^([^.]+)%.")
+      if short then
+        by_name[short .. "."] = by_name[short .. "."] or {}
+        by_name[short .. "."][class] = true
+      end
+    end
+  end
+  for host in pairs(hosts_in(list)) do
+    local name = host:lower()
+    for _, key in ipairs({name, name:match("^([^.]+)%.") or name .. "."}) do
+      for class in pairs(by_name[key] or {}) do
+        nodes[host] = nodes[host] or {}
+        nodes[host][class] = true
+      end
+    end
+    for _, class in ipairs(policy.classes) do
+      if not class.nodes then
+        nodes[host] = nodes[host] or {}
+        nodes[host][class] = true
+      end
+    end
+  end
+  classed[list] = nodes
+  return nodes
+end
+
+---@return string[] hosts that are in a class, but in none of these
+local function barred_nodes(classes, partitions)
+  local barred, seen = {}, {}
+  for _, partition in pairs(partitions) do
+    for host, its_classes in pairs(classed_nodes(partition.nodes or "")) do
+      local allowed = seen[host]
+      for _, class in ipairs(classes) do allowed = allowed or its_classes[class] end
+      if not allowed then table.insert(barred, host) end
+      seen[host] = true
+    end
+  end
+  table.sort(barred)
+  return barred
+end
+
+---------------------------------------------------------------- Submission and modification
+
+-- Slurm shows this script too little of a queued job to judge a change to it, so what the job
+-- asked for is noted in its AdminComment, which its owner cannot edit.
+local NOTE = " ?rc%-policy(%b{})"
+
+---@param comment string?
+---@param job Job
+local function with_note(comment, job)
+  local items = {}
+  for field, value in pairs(job) do
+    local text = type(value) == "number" and ("%.0f"):format(value)
+      or value:gsub("[^%w,:/=._%[%]-]", function(c) return ("%%%02x"):format(c:byte()) end)
+    table.insert(items, field .. "=" .. text)
+  end
+  table.sort(items)
+  local rest = (comment or ""):gsub(NOTE, "")
+  return rest .. (rest == "" and "" or " ") .. "rc-policy{" .. table.concat(items, ";") .. "}"
+end
+
+---@param comment string?
+---@return Job?
+local function read_note(comment)
+  local note, job = (comment or ""):match(NOTE), {}
+  for field, text in (note or ""):gmatch("([%w_]+)=([^;}]*)") do
+    job[field] = (UNSET[field] or field:find("^min_mem")) and tonumber(text)
+      or text:gsub("%%(%x%x)", function(hex) return string.char(tonumber(hex, 16)) end)
+  end
+  return note and job
+end
+
+---@param reason string
+local function refuse(reason)
+  slurm.log_user("%s", reason)
+  return slurm.ERROR
+end
+
+---@param job Job
+---@param running_on string? its nodes, once it has some
+local function enforce(job_desc, job, user, partitions, comment, running_on)
+  local classes, reason = classes_of(job, user)
+  if not classes then return refuse(reason) end
+
+  local barred = barred_nodes(classes, partitions)
+  local required = hosts_in(running_on or job.req_nodes)
+  for _, host in ipairs(barred) do
+    if required[host] then return refuse("no class of node " .. host .. " takes the job") end
+  end
+  if running_on then return slurm.SUCCESS end
+  if (job.exc_nodes or "") ~= "" then table.insert(barred, 1, job.exc_nodes) end
+  if #barred > 0 or comment then job_desc.exc_nodes = table.concat(barred, ",") end
+  job_desc.admin_comment = with_note(job_desc.admin_comment or comment, job)
+  return slurm.SUCCESS
+end
+
+--- The job as it will be.  A change may fail after its note is written, so where Slurm shows a
+--- field that the job asked for, Slurm's value counts.
+---@param changes Job
+local function after_change(job_rec, changes)
+  local shown = fields_of(job_rec)
+  local job = read_note(job_rec.admin_comment) or shown
+  local has_memory = job.min_mem_per_node or job.min_mem_per_cpu
+  for field in pairs(UNSET) do
+    if field:find("^min_mem") and has_memory then
+      job[field] = shown[field]
+    elseif field:find("tres") or job[field] then
+      job[field] = shown[field] or job[field]
+    end
+  end
+  if changes.min_mem_per_node or changes.min_mem_per_cpu then
+    job.min_mem_per_node, job.min_mem_per_cpu = nil, nil
+  end
+  if changes.cpus_per_task or changes.num_tasks or changes.ntasks_per_node then
+    job.min_cpus = nil
+  end
+  for field, value in pairs(changes) do job[field] = value end
+  return job
+end
+
+local site_submit, site_modify = slurm_job_submit, slurm_job_modify
+
+function slurm_job_submit(job_desc, partitions, submit_uid)
+  local status = site_submit and site_submit(job_desc, partitions, submit_uid) or slurm.SUCCESS
+  if status ~= slurm.SUCCESS or #policy.classes == 0 then return status end
+  return enforce(job_desc, fields_of(job_desc), job_desc.user_name, partitions)
+end
+
+function slurm_job_modify(job_desc, job_rec, partitions, modify_uid)
+  local status = site_modify and site_modify(job_desc, job_rec, partitions, modify_uid)
+    or slurm.SUCCESS
+  local changes = fields_of(job_desc)
+  if status ~= slurm.SUCCESS or #policy.classes == 0 or not (next(changes) or job_desc.partition) then
+    return status
+  end
+  local pending = job_rec.job_state % 256 == 0
+  return enforce(job_desc, after_change(job_rec, changes), job_rec.user_name, partitions,
+    job_rec.admin_comment or "", not pending and (job_rec.nodes or "") or nil)
+end
+
+return slurm.SUCCESS

@@ -1,0 +1,368 @@
+/* Reads a policy file. */
+#include "policy.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "hostlist.h"
+#include "submit_commands.h"
+#include "text.h"
+#include "units.h"
+
+const struct resource_info resources[RESOURCE_COUNT] = {
+	[VCPUS] = { "vcpus", RC_COUNT, 1, "", 1, "cpu|cpus|cores" },
+	[RAM] = { "ram", RC_BYTES, RC_MIB, " MiB", 0, "mem|memory|ram_per_node" },
+	[GPUS] = { "gpus", RC_COUNT, 1, "", 0, "gpus_per_node" },
+	[DISK] = { "disk", RC_BYTES, RC_MIB, " MiB", 0, "tmp|scratch" },
+	[TIME] = { "time", RC_SECONDS, RC_MINUTE, " min", 0, "walltime|runtime" },
+};
+
+enum { MAX_NAME_BYTES = 255 };
+
+static bool given(jv value)
+{
+	return !rc_json_is(value, JV_KIND_NULL);
+}
+
+static bool unknown_key(struct rc_arena *arena, const char *key, const char *keys,
+			struct rc_error *err)
+{
+	struct rc_list known = rc_split(arena, keys, "|");
+	struct rc_guess guess = { .word = key };
+
+	for (size_t i = 0; i < known.len; i++) {
+		rc_guess_offer(&guess, known.items[i].text);
+		for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+			if (rc_choice(resources[r].guess, key) >= 0 &&
+			    strcmp(resources[r].name, known.items[i].text) == 0)
+				guess = (struct rc_guess){ key, resources[r].name, 0 };
+	}
+	return rc_fail_in(err, key, "unknown key (try %s)", guess.best ? guess.best : keys);
+}
+
+/* Checks that the value is an object with none but these keys: "a|b|c". */
+static bool has_only(struct policy *policy, jv object, const char *keys, struct rc_error *err)
+{
+	unsigned seen = 0;
+
+	if (!rc_json_is(object, JV_KIND_OBJECT))
+		return rc_json_unexpected(object, "an object", err);
+	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) {
+		int key = rc_choice(keys, m.key);
+
+		if (key < 0)
+			return unknown_key(&policy->arena, m.key, keys, err);
+		if (seen & 1U << key)
+			return rc_fail_in(err, m.key, "is given twice");
+		seen |= 1U << key;
+	}
+	return true;
+}
+
+/* HTCondor's configuration has no escape for these that survives every expansion. */
+static bool keep_name(struct policy *policy, const char *text, const char **name,
+		      struct rc_error *err)
+{
+	size_t len = strlen(text);
+
+	if (!len || len > MAX_NAME_BYTES || rc_is_space(*text) || rc_is_space(text[len - 1]))
+		return rc_fail(err,
+			       RC_QUOTED " must have 1 to %d bytes, and no space at either end",
+			       text, MAX_NAME_BYTES);
+	for (const char *c = text; *c; c++)
+		if ((unsigned char)*c < ' ' || strchr("\"\\$\x7F", *c))
+			return rc_fail(err,
+				       RC_QUOTED " holds a quote, \\, $ or a control character, "
+						 "which no name may",
+				       text);
+	*name = rc_copy(&policy->arena, text, len);
+	return true;
+}
+
+static bool read_name(struct policy *policy, jv value, const char **name, struct rc_error *err)
+{
+	return rc_json_is(value, JV_KIND_STRING)
+		       ? keep_name(policy, jv_string_value(value), name, err)
+		       : rc_json_unexpected(value, "a name in quotes", err);
+}
+
+static bool read_names(struct policy *policy, jv list, struct rc_list *names, struct rc_error *err)
+{
+	const char *name;
+
+	if (!rc_json_is(list, JV_KIND_ARRAY))
+		return rc_json_unexpected(list, "a list of names", err);
+	for (int i = 0; i < rc_json_length(list); i++) {
+		if (!read_name(policy, rc_json_item(list, i), &name, err))
+			return false;
+		rc_list_add(&policy->arena, names, name, 0);
+	}
+	return true;
+}
+
+static bool add_nodes(struct policy *policy, const struct rc_host_range *range,
+		      struct rc_list *nodes, struct rc_error *err)
+{
+	for (int64_t n = range->first; n <= range->last; n++) {
+		const char *name = rc_format(&policy->arena, "%s%.*" PRId64 "%s", range->prefix,
+					     range->digits, n, range->suffix);
+
+		if (name[strspn(name, RC_LETTERS RC_DIGITS "._-")])
+			return rc_fail(err, RC_QUOTED " is not a host name", name);
+		if (++policy->node_count > MAX_NODES)
+			return rc_fail(err, "a policy may name at most %d nodes", MAX_NODES);
+		rc_list_add(&policy->arena, nodes, name, 0);
+	}
+	return true;
+}
+
+static bool read_nodes(struct policy *policy, jv list, struct rc_list *nodes, struct rc_error *err)
+{
+	struct rc_list names = { 0 };
+
+	if (!read_names(policy, list, &names, err))
+		return false;
+	for (size_t i = 0; i < names.len; i++) {
+		const char *name = names.items[i].text;
+		struct rc_hosts hosts = { 0 };
+
+		if (strchr(name, ' ') || strcspn(name, ",") < strcspn(name, "["))
+			return rc_fail(err, RC_QUOTED " is not one host name (list each by itself)",
+				       name);
+		if (!rc_hosts_add(&policy->arena, &hosts, name, 0, err))
+			return false;
+		for (size_t j = 0; j < hosts.len; j++)
+			if (!add_nodes(policy, &hosts.ranges[j], nodes, err))
+				return false;
+	}
+	return true;
+}
+
+static bool read_bound(struct policy *policy, jv value, const struct resource_info *resource,
+		       struct bound *bound, struct rc_error *err)
+{
+	const char *text = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : NULL;
+	bool has_unit = text && resource->kind != RC_COUNT;
+
+	if (!(!has_unit ? rc_amount_read(value, RC_COUNT, &bound->exact, err)
+	      : resource->kind == RC_BYTES
+		      ? rc_parse_size(text, RC_ROUND_DOWN, &bound->exact, err)
+		      : rc_parse_duration(text, RC_ROUND_DOWN, &bound->exact, err)))
+		return false;
+	if ((bound->grains = bound->exact / resource->grain) > RC_JSON_MAX_EXACT / 1024)
+		return rc_fail(err, "is too large (leave it out for no limit)");
+	bound->text = rc_format(&policy->arena, "%" PRId64 "%s", bound->grains, resource->unit);
+	if (!has_unit)
+		return true;
+
+	char *spelled = rc_trimmed(&policy->arena, text, strlen(text));
+	for (char *space = spelled; (space = strpbrk(space, RC_SPACES));)
+		*space++ = ' ';
+	bound->spelled = spelled;
+	if (bound->exact % resource->grain == 0 && !strstr(spelled, "MiB"))
+		bound->text = rc_format(&policy->arena, "%s (%s)", bound->text, spelled);
+	return true;
+}
+
+static bool read_bounds(struct policy *policy, jv parent, const char *key, struct bound *bounds,
+			struct rc_error *err)
+{
+	jv object = rc_json_get(parent, key);
+	const char *keys = resources[0].name;
+
+	for (enum resource r = 1; r < RESOURCE_COUNT; r++)
+		keys = rc_format(&policy->arena, "%s|%s", keys, resources[r].name);
+	if (given(object) && !has_only(policy, object, keys, err))
+		return rc_blame(err, "%s", key);
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		jv value = rc_json_get(object, resources[r].name);
+		bool endless = strcmp(key, "max") == 0 && rc_json_is(value, JV_KIND_STRING) &&
+			       strcasecmp(jv_string_value(value), "unlimited") == 0;
+
+		if (given(value) && !endless &&
+		    !read_bound(policy, value, &resources[r], &bounds[r], err))
+			return rc_blame(err, "%s.%s", key, resources[r].name);
+	}
+	return true;
+}
+
+static bool find_group(const struct policy *policy, struct rc_item *item, struct rc_error *err)
+{
+	struct rc_guess guess = { .word = item->text };
+
+	for (size_t i = 0; i < policy->group_count; i++)
+		if (strcmp(policy->groups[i].name, item->text) == 0) {
+			item->number = (int64_t)i;
+			return true;
+		}
+	for (size_t i = 0; i < policy->group_count; i++)
+		rc_guess_offer(&guess, policy->groups[i].name);
+	return rc_fail(err, "unknown group " RC_QUOTED " (%s%s)", item->text,
+		       guess.best ? "try " : "define it under groups",
+		       guess.best ? guess.best : "");
+}
+
+static bool read_selector(struct policy *policy, jv object, struct selector *jobs,
+			  struct rc_error *err)
+{
+	jv groups = rc_json_get(object, "groups");
+
+	if (rc_json_length(groups) > MAX_GROUPS)
+		return rc_fail_in(err, "groups", "has more than %d entries", MAX_GROUPS);
+	if ((jobs->restricted = given(groups)) && !read_names(policy, groups, &jobs->groups, err))
+		return rc_blame(err, "groups");
+	for (size_t i = 0; i < jobs->groups.len; i++)
+		if (!find_group(policy, &jobs->groups.items[i], err))
+			return rc_blame(err, "groups");
+	if (!read_bounds(policy, object, "above", jobs->above, err) ||
+	    !read_bounds(policy, object, "max", jobs->max, err))
+		return false;
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		const struct bound *above = &jobs->above[r], *max = &jobs->max[r];
+
+		if (above->text && max->text && above->exact >= max->exact) {
+			rc_error_set(err, "contradicts max: nothing is above %s and at most %s",
+				     above->text, max->text);
+			return rc_blame(err, "above.%s", resources[r].name);
+		}
+		jobs->box.least[r] = above->text ? above->grains + 1 : resources[r].least;
+		jobs->box.most[r] = max->text ? max->grains : ENDLESS;
+	}
+	return true;
+}
+
+static const char *why_closed(struct policy *policy, const struct class *class)
+{
+	const struct selector *jobs = &class->jobs;
+	size_t users = 0;
+
+	for (size_t i = 0; i < jobs->groups.len; i++)
+		users += policy->groups[jobs->groups.items[i].number].users.len;
+	if (jobs->restricted && !users)
+		return "its groups have no members";
+	if (!class->everywhere && !class->nodes.len)
+		return "it has no nodes";
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+		if (jobs->box.least[r] > jobs->box.most[r])
+			return rc_format(&policy->arena,
+					 "%s must be at least %" PRId64 "%s and at most %s",
+					 resources[r].name, jobs->box.least[r], resources[r].unit,
+					 jobs->max[r].text);
+	return NULL;
+}
+
+static bool read_class(struct policy *policy, jv object, struct rc_error *err)
+{
+	struct class *class = &policy->classes[policy->class_count++];
+	jv nodes = rc_json_get(object, "nodes");
+
+	if (!has_only(policy, object, "name|nodes|groups|above|max", err))
+		return false;
+	if (!read_name(policy, rc_json_get(object, "name"), &class->name, err))
+		return rc_blame(err, "name");
+	for (const struct class *other = policy->classes; other < class; other++)
+		if (strcmp(other->name, class->name) == 0)
+			return rc_fail_in(err, "name", RC_QUOTED " is the name of two classes",
+					  class->name);
+	class->everywhere = !given(nodes);
+	if (given(nodes) && !read_nodes(policy, nodes, &class->nodes, err))
+		return rc_blame(err, "nodes");
+	if (!read_selector(policy, object, &class->jobs, err))
+		return false;
+	class->closed = why_closed(policy, class);
+	return true;
+}
+
+static bool read_target(struct policy *policy, jv to, struct steer *steer, struct rc_error *err)
+{
+	jv attribute = rc_json_get(to, "attribute"), nodes = rc_json_get(to, "nodes");
+
+	if (!has_only(policy, to, "attribute|nodes", err))
+		return false;
+	if (given(attribute) == given(nodes))
+		return rc_fail(err, "needs either attribute or nodes");
+	if (given(nodes))
+		return (read_nodes(policy, nodes, &steer->nodes, err) &&
+			(steer->nodes.len || rc_fail(err, "is empty"))) ||
+		       rc_blame(err, "nodes");
+	if (!read_name(policy, attribute, &steer->attribute, err))
+		return rc_blame(err, "attribute");
+	if (steer->attribute[rc_attribute_length(steer->attribute)] ||
+	    rc_choice("true|false|undefined|error|is|isnt|parent", steer->attribute) >= 0)
+		return rc_fail_in(err, "attribute", RC_QUOTED " is not the name of an attribute",
+				  steer->attribute);
+	return true;
+}
+
+static bool read_steer(struct policy *policy, jv object, struct rc_error *err)
+{
+	struct steer *steer = &policy->steers[policy->steer_count++];
+	jv jobs = rc_json_get(object, "jobs");
+
+	if (!has_only(policy, object, "jobs|to", err))
+		return false;
+	if (!has_only(policy, jobs, "groups|above|max", err) ||
+	    !read_selector(policy, jobs, &steer->jobs, err))
+		return rc_blame(err, "jobs");
+	return read_target(policy, rc_json_get(object, "to"), steer, err) || rc_blame(err, "to");
+}
+
+static bool read_rules(struct policy *policy, jv parent, const char *key,
+		       bool (*read)(struct policy *, jv, struct rc_error *), struct rc_error *err)
+{
+	jv list = rc_json_get(parent, key);
+
+	if (given(list) && !rc_json_is(list, JV_KIND_ARRAY))
+		return rc_json_unexpected(list, "a list", err) || rc_blame(err, "%s", key);
+	if (rc_json_length(list) > MAX_RULES)
+		return rc_fail_in(err, key, "has more than %d entries", MAX_RULES);
+	for (int i = 0; i < rc_json_length(list); i++)
+		if (!read(policy, rc_json_item(list, i), err))
+			return rc_blame(err, "%s[%d]", key, i);
+	return true;
+}
+
+static bool read_groups(struct policy *policy, jv object, struct rc_error *err)
+{
+	if (given(object) && !rc_json_is(object, JV_KIND_OBJECT))
+		return rc_json_unexpected(object, "an object", err);
+	if (rc_json_length(object) > MAX_GROUPS)
+		return rc_fail(err, "has more than %d entries", MAX_GROUPS);
+	policy->groups =
+		rc_alloc(&policy->arena, (size_t)rc_json_length(object), sizeof *policy->groups);
+	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) {
+		struct group *group = &policy->groups[policy->group_count++];
+
+		if (!keep_name(policy, m.key, &group->name, err))
+			return false;
+		if (!read_names(policy, m.value, &group->users, err))
+			return rc_blame(err, "%s", m.key);
+	}
+	return true;
+}
+
+static bool read_policy(jv record, struct rc_place place, void *data, struct rc_error *err)
+{
+	struct policy *policy = data;
+
+	if (policy->file)
+		return rc_fail(err, "a policy is one object, and this is a second");
+	policy->file = place.file;
+	policy->classes = rc_alloc(&policy->arena, MAX_RULES, sizeof *policy->classes);
+	policy->steers = rc_alloc(&policy->arena, MAX_RULES, sizeof *policy->steers);
+	return has_only(policy, record, "groups|classes|steer", err) &&
+	       (read_groups(policy, rc_json_get(record, "groups"), err) ||
+		rc_blame(err, "groups")) &&
+	       read_rules(policy, record, "classes", read_class, err) &&
+	       read_rules(policy, record, "steer", read_steer, err);
+}
+
+static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
+{
+	return rc_each_json(in, read_policy, data, err);
+}
+
+void load_policy(struct rc_run *run, const char *name, struct policy *policy)
+{
+	rc_each_input(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, read_input, policy);
+}

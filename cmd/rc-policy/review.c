@@ -1,0 +1,138 @@
+/* Warnings about a policy that is legal, but probably not what its author meant. */
+#include <inttypes.h>
+#include <strings.h>
+
+#include "policy.h"
+#include "text.h"
+#include "units.h"
+
+struct review {
+	struct rc_run *run;
+	const struct policy *policy;
+	struct rc_place place;
+};
+
+/* Where the unit of a size begins, if it is one of kB, MB, GB and so on. */
+static const char *decimal_unit(const char *spelled)
+{
+	size_t len = spelled ? strlen(spelled) : 0;
+
+	return len > 2 && rc_choice("kB|MB|GB|TB|PB|EB", spelled + len - 2) >= 0 ? spelled + len - 2
+										 : NULL;
+}
+
+static void review_bound(const struct review *review, const char *path, enum resource r,
+			 const struct bound *bound)
+{
+	const char *unit = resources[r].kind == RC_BYTES ? decimal_unit(bound->spelled) : NULL;
+
+	path = rc_format(&review->run->arena, "%s.%s", path, resources[r].name);
+	if (unit)
+		rc_warn(review->run, review->place, path,
+			RC_QUOTED " is decimal, and counts as %s; in a job, both schedulers take "
+				  "that unit as binary (try %.*s%ciB)",
+			bound->spelled, bound->text, (int)(unit - bound->spelled), bound->spelled,
+			*unit & ~0x20);
+	else if (bound->exact % resources[r].grain)
+		rc_warn(review->run, review->place, path,
+			"%" PRId64 " %s count as %s, the whole units that Slurm can be asked for",
+			bound->exact, resources[r].kind == RC_BYTES ? "bytes" : "seconds",
+			bound->text);
+}
+
+static void review_bounds(const struct review *review, const char *path,
+			  const struct selector *jobs)
+{
+	struct rc_arena *arena = &review->run->arena;
+
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		review_bound(review, rc_format(arena, "%s.above", path), r, &jobs->above[r]);
+		review_bound(review, rc_format(arena, "%s.max", path), r, &jobs->max[r]);
+	}
+}
+
+/* The jobs that ask for no more of anything than some class allows. */
+static struct box reach_of(const struct choice *choice)
+{
+	struct box reach = { 0 };
+
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		reach.least[r] = resources[r].least;
+		for (size_t i = 0; i < choice->count; i++)
+			reach.most[r] = rc_max(reach.most[r], choice->classes[i]->jobs.box.most[r]);
+	}
+	return reach;
+}
+
+static const char *describe_gap(struct rc_arena *arena, const struct box *gap,
+				const struct box *reach)
+{
+	const char *text = "";
+
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		int64_t least = gap->least[r], most = gap->most[r];
+
+		if (least == reach->least[r] && most == reach->most[r])
+			continue;
+		text = rc_format(arena, "%s%s%s ", text, *text ? " and " : "", resources[r].name);
+		if (most == ENDLESS)
+			text = rc_format(arena, "%sabove %" PRId64, text, least - 1);
+		else if (least == most || least == resources[r].least)
+			text = rc_format(arena, "%s%s%" PRId64, text, least < most ? "up to " : "",
+					 most);
+		else
+			text = rc_format(arena, "%s%" PRId64 " to %" PRId64, text, least, most);
+		text = rc_format(arena, "%s%s", text, resources[r].unit);
+	}
+	return text;
+}
+
+static void review_choice(const struct review *review, const struct choice *choice, const char *who)
+{
+	struct box reach = reach_of(choice), gap;
+
+	if (!choice->count)
+		rc_warn(review->run, review->place, "classes", "gap: no class takes any job of %s",
+			who);
+	else if (find_gap(choice, &reach, &gap) == HAS_GAP)
+		rc_warn(review->run, review->place, "classes",
+			"gap: no class takes a job of %s with %s", who,
+			describe_gap(&review->run->arena, &gap, &reach));
+}
+
+static void review_gaps(const struct review *review)
+{
+	const struct policy *policy = review->policy;
+	bool *member = rc_alloc(&review->run->arena, policy->group_count, sizeof *member);
+	struct choice outsiders, members;
+
+	open_classes(policy, member, &outsiders);
+	review_choice(review, &outsiders, policy->group_count ? "a user in no group" : "any user");
+	for (size_t i = 0; i < policy->group_count; i++) {
+		member[i] = true;
+		open_classes(policy, member, &members);
+		member[i] = false;
+		if (members.count > outsiders.count)
+			review_choice(review, &members, policy->groups[i].name);
+	}
+}
+
+void review_policy(struct rc_run *run, const struct policy *policy)
+{
+	const struct review review = { run, policy, rc_whole_file(policy->file) };
+
+	for (size_t i = 0; i < policy->class_count; i++) {
+		const struct class *class = &policy->classes[i];
+		const char *path = rc_format(&run->arena, "classes[%zu]", i);
+
+		review_bounds(&review, path, &class->jobs);
+		if (class->closed)
+			rc_warn(run, review.place, path, "no job can enter class %s: %s",
+				class->name, class->closed);
+	}
+	for (size_t i = 0; i < policy->steer_count; i++)
+		review_bounds(&review, rc_format(&run->arena, "steer[%zu].jobs", i),
+			      &policy->steers[i].jobs);
+	if (policy->class_count)
+		review_gaps(&review);
+}

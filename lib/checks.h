@@ -1,0 +1,19 @@
+/* What the filters that judge a request have in common. */
+#ifndef RC_CHECKS_H
+#define RC_CHECKS_H
+
+#include <pwd.h>
+#include <unistd.h>
+
+#define RC_ACTIONS "pass|hold|refuse"
+enum rc_action { RC_ACTION_PASS, RC_ACTION_HOLD, RC_ACTION_REFUSE };
+
+/* The name of the user who runs us, or NULL. */
+static inline const char *rc_caller(void)
+{
+	const struct passwd *user = getpwuid(getuid());
+
+	return user ? user->pw_name : NULL;
+}
+
+#endif
