@@ -8,7 +8,7 @@ CORPUS=${RC_CORPUS:-$ROOT/../shared/corpus} MiB=$((1 << 20)) GiB=$((1 << 30))
 
 setup() {
 	PATH=$RC_BUILD:$PATH
-	unset "${!SBATCH_@}" SLURM_HINT SLURM_CLUSTERS
+	unset "${!SBATCH_@}" SLURM_HINT SLURM_CLUSTERS RC_POLICY
 	SCRATCH=$(mktemp -d)
 	cd "$SCRATCH" || return
 }

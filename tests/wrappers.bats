@@ -92,3 +92,14 @@ around() {
 	gives 3: rc-parse --from=submit-args --locate -- executable=x -queue 2
 	rejects 'needs --from' rc-parse --locate job.sh
 }
+
+@test "both wrappers apply the policy, whether or not the cluster's record can be read" {
+	export RC_POLICY=$ROOT/man/examples/policy.json RC_CLUSTER=missing
+	around sbatch
+	refuses 'vcpus 11 is over the limit of 10' sbatch -c11 --wrap=true </dev/null
+	warns 'could not be checked by rc-check-hetjob' sbatch -c10 --wrap=true </dev/null
+	RC_POLICY=missing RC_CLUSTER=$ROOT/man/examples/cluster.json refuses 'need 11 nodes' sbatch -N10 : -N1 --wrap=true </dev/null
+	around condor_submit
+	refuses 'vcpus 11 is over the limit of 10' condor_submit <<<$'request_cpus = 11\nqueue'
+	gives $'<>request_cpus = 10\nqueue' condor_submit <<<$'request_cpus = 10\nqueue'
+}
