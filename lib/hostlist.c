@@ -121,10 +121,11 @@ bool rc_hosts_add(struct rc_arena *arena, struct rc_hosts *hosts, const char *li
 		     name[len] && (inside || !strchr("," RC_SPACES, name[len])); len++)
 			inside = name[len] == '[' || (inside && name[len] != ']');
 		if (!add_name(&adding, rc_copy(arena, name, len)))
-			return rc_fail(err,
-				       RC_QUOTED
-				       " is not a list of hosts, or needs more than %d ranges",
-				       list, RC_MAX_HOST_RANGES);
+			return rc_fail(
+				err,
+				RC_QUOTED
+				" is not a list of hosts such as a[01-04],b7, or needs more than %d ranges",
+				list, RC_MAX_HOST_RANGES);
 		name += len;
 	}
 	return true;

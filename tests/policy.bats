@@ -54,7 +54,6 @@ check() {
 		refused bob {"gpus":3,"ram_per_gpu":"14GiB"}
 		refused bob {"gpus_per_node":3,"vcpus_per_gpu":4}
 		refused bob {"min_cpus_per_node":11}
-		refused bob {"vcpus":4,"ram_per_cpu":"4000000TiB"}
 		admitted bob {"components":[{"vcpus":10},{"vcpus":10}]}
 		refused bob {"components":[{"vcpus":1},{"vcpus":11}]}
 	END
@@ -66,6 +65,7 @@ check() {
 		admitted bob {"nodes":2,"gpus":3}
 		doubt bob {"nodes":2,"gpus":4}
 		refused bob {"nodes":2,"gpus":5}
+		refused bob {"tasks":2,"gpus":5}
 		doubt bob {"gpus_per_socket":1}
 		refused bob {"disk":1073741825}
 		refused bob {"time":3601}
@@ -153,13 +153,13 @@ check() {
 		unknown group "groupm" (try groupM)|{"groups":{"groupM":[]},"classes":[{"name":"a","groups":["groupm"]}]}
 		classes[0].above.ram: contradicts max|{"classes":[{"name":"a","above":{"ram":"2G"},"max":{"ram":"2G"}}]}
 		name of two classes|{"classes":[{"name":"a"},{"name":"a"}]}
-		classes[0].name: expected a name|{"classes":[{}]}
+		classes[0].name: is missing|{"classes":[{}]}
 		is negative|{"classes":[{"name":"a","max":{"vcpus":-1}}]}
 		too large|{"classes":[{"name":"a","max":{"vcpus":"9000000000000000000"}}]}
 		at most 100000 nodes|{"classes":[{"name":"a","nodes":["n[1-200000]"]}]}
 		needs either attribute or nodes|{"steer":[{"jobs":{},"to":{"attribute":"A","nodes":["n"]}}]}
 		not the name of an attribute|{"steer":[{"jobs":{},"to":{"attribute":"A + 1"}}]}
-		steer[0].jobs: expected an object|{"steer":[{"to":{"attribute":"A"}}]}
+		steer[0].jobs: is missing|{"steer":[{"to":{"attribute":"A"}}]}
 		this is a second|{} {}
 	END
 	rejects 'the input is empty' rc-policy --emit=slurm </dev/null
@@ -184,12 +184,16 @@ check() {
 	warns 'counts as 38146 MiB' check '{"classes":[{"name":"a","max":{"ram":"40GB"}}]}' # 40e9 / 2^20 = 38146.97
 	holds "$err" '(try 40GiB)'
 	warns '90 seconds count as 1 min' check '{"classes":[{"name":"a","max":{"time":90}}]}'
+	warns 'no job is meant' check '{"steer":[{"jobs":{"groups":[]},"to":{"attribute":"A"}}]}'
+	warns 'vcpus up to 16 and gpus 1 to 2' check '{"classes":[{"name":"cpu","max":{"vcpus":64,"gpus":0}},{"name":"gpu","above":{"gpus":2},"max":{"vcpus":16,"gpus":4}}]}'
+	gives '' check '{"classes":[{"name":"short","max":{"vcpus":64,"time":"1h"}},{"name":"long","max":{"vcpus":4,"time":"7d"}}]}'
 	gives '' check '{"classes":[{"name":"a","max":{"ram":"40GiB"}},{"name":"b","above":{"ram":"40G"}}]}'
 }
 
 @test "steering is named as lost for Slurm, which --strict refuses" {
 	warns 'steer: not carried over' rc-policy --emit=slurm "$EXAMPLE"
 	refuses 'steer: not carried over' rc-policy --emit=slurm --strict "$EXAMPLE"
+	refuses 'steer: not carried over' rc-policy --check --emit=slurm --strict "$EXAMPLE"
 }
 
 @test "the map has a line for each user" {
@@ -204,4 +208,8 @@ check() {
 	rejects 'need --emit=condor' rc-policy --emit=slurm --map-file=/a
 	rejects 'absolute path' rc-policy --emit=condor --map-file='/$(X)'
 	rejects 'the input is empty' rc-policy --policy="$EXAMPLE" </dev/null
+}
+
+@test "overflow is an error" {
+	rejects 'ram: the total for a node is too large' rc-policy --policy="$EXAMPLE" <<<'{"vcpus":4,"ram_per_cpu":"4EiB"}'
 }

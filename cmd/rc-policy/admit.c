@@ -18,8 +18,7 @@ void open_gate(struct gate *gate, struct policy *policy, const char *user)
 	open_classes(policy, member, &gate->open);
 }
 
-/* The amounts rise together with the tasks on a node, so halving those settles what a box cannot.
- */
+/* The amounts rise together with the tasks, so halving those settles what one box cannot. */
 static enum verdict judge(const struct choice *open, const struct usage *usage, struct span tasks)
 {
 	struct box box = amounts_for(usage, tasks), gap;
@@ -36,10 +35,10 @@ static enum verdict judge(const struct choice *open, const struct usage *usage, 
 
 	int64_t middle = tasks.least + (tasks.most - tasks.least) / 2;
 	enum verdict fewer = judge(open, usage, (struct span){ tasks.least, middle });
-	return fewer != IN_DOUBT &&
-			       fewer == judge(open, usage, (struct span){ middle + 1, tasks.most })
-		       ? fewer
-		       : IN_DOUBT;
+	if (fewer == IN_DOUBT ||
+	    fewer != judge(open, usage, (struct span){ middle + 1, tasks.most }))
+		return IN_DOUBT;
+	return fewer;
 }
 
 static const char *amount_text(struct rc_arena *arena, enum resource r, int64_t grains)

@@ -3,17 +3,16 @@
 
 #include "units.h"
 
-enum { MAX_STEPS = 200000 };
+enum { MAX_STEPS = 200000, GROUPS_NAMED = 4 };
 
 const char *members_only(struct rc_arena *arena, const struct selector *selector)
 {
 	const struct rc_list *groups = &selector->groups;
 	const char *text = "only for";
 
-	for (size_t i = 0; i < groups->len && i < 5; i++)
+	for (size_t i = 0; i < groups->len && i <= GROUPS_NAMED; i++)
 		text = rc_format(arena, "%s %s%s", text, i ? "or " : "",
-				 i < 4 || groups->len == 5 ? groups->items[i].text
-							   : "other groups");
+				 i < GROUPS_NAMED ? groups->items[i].text : "others");
 	return text;
 }
 

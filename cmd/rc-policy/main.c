@@ -45,6 +45,8 @@ static const char *misuse(const struct rc_list *operands)
 	if (!filters && given.on_doubt != NOT_GIVEN &&
 	    (given.emit != SLURM || given.on_doubt == RC_ACTION_HOLD))
 		return "--on-doubt is for the filter, or as pass or refuse for --emit=slurm";
+	if (given.emit == NOT_GIVEN && given.strict)
+		return "--strict needs --emit";
 	if (given.emit != CONDOR && (given.map_file || given.time_attribute))
 		return "--map-file and --time-attribute need --emit=condor";
 	if (given.map_file && (*given.map_file != '/' || strpbrk(given.map_file, "$\\\r\n")))
@@ -57,8 +59,12 @@ static void compile(struct rc_run *run, const struct policy *policy)
 	static void (*const emitters[])(const struct compiler *) = { emit_condor, emit_slurm,
 								     emit_map };
 	struct compiler compiler = {
-		run,    &run->out,      &run->arena,
-		policy, given.map_file, .doubt_passes = given.on_doubt == RC_ACTION_PASS
+		.run = run,
+		.out = &run->out,
+		.arena = &run->arena,
+		.policy = policy,
+		.map_file = given.map_file,
+		.doubt_passes = given.on_doubt == RC_ACTION_PASS,
 	};
 	struct rc_error err;
 
@@ -69,8 +75,10 @@ static void compile(struct rc_run *run, const struct policy *policy)
 	}
 	review_policy(run, policy);
 	run->strict = given.strict;
-	if (!given.check)
+	if (given.emit != NOT_GIVEN)
 		emitters[given.emit](&compiler);
+	if (given.check)
+		run->out.len = 0;
 }
 
 static void filter(struct rc_run *run, struct policy *policy, struct rc_list files)

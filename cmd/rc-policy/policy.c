@@ -45,6 +45,8 @@ static bool has_only(struct policy *policy, jv object, const char *keys, struct 
 {
 	unsigned seen = 0;
 
+	if (!given(object))
+		return rc_fail(err, "is missing");
 	if (!rc_json_is(object, JV_KIND_OBJECT))
 		return rc_json_unexpected(object, "an object", err);
 	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) {
@@ -81,6 +83,8 @@ static bool keep_name(struct policy *policy, const char *text, const char **name
 
 static bool read_name(struct policy *policy, jv value, const char **name, struct rc_error *err)
 {
+	if (!given(value))
+		return rc_fail(err, "is missing");
 	return rc_json_is(value, JV_KIND_STRING)
 		       ? keep_name(policy, jv_string_value(value), name, err)
 		       : rc_json_unexpected(value, "a name in quotes", err);
@@ -90,7 +94,7 @@ static bool read_names(struct policy *policy, jv list, struct rc_list *names, st
 {
 	const char *name;
 
-	if (!rc_json_is(list, JV_KIND_ARRAY))
+	if (given(list) && !rc_json_is(list, JV_KIND_ARRAY))
 		return rc_json_unexpected(list, "a list of names", err);
 	for (int i = 0; i < rc_json_length(list); i++) {
 		if (!read_name(policy, rc_json_item(list, i), &name, err))
@@ -138,21 +142,25 @@ static bool read_nodes(struct policy *policy, jv list, struct rc_list *nodes, st
 	return true;
 }
 
+static bool read_amount(jv value, enum rc_kind kind, int64_t *exact, struct rc_error *err)
+{
+	if (kind == RC_COUNT || !rc_json_is(value, JV_KIND_STRING))
+		return rc_amount_read(value, RC_COUNT, exact, err);
+	return (kind == RC_BYTES ? rc_parse_size : rc_parse_duration)(jv_string_value(value),
+								      RC_ROUND_DOWN, exact, err);
+}
+
 static bool read_bound(struct policy *policy, jv value, const struct resource_info *resource,
 		       struct bound *bound, struct rc_error *err)
 {
 	const char *text = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : NULL;
-	bool has_unit = text && resource->kind != RC_COUNT;
 
-	if (!(!has_unit ? rc_amount_read(value, RC_COUNT, &bound->exact, err)
-	      : resource->kind == RC_BYTES
-		      ? rc_parse_size(text, RC_ROUND_DOWN, &bound->exact, err)
-		      : rc_parse_duration(text, RC_ROUND_DOWN, &bound->exact, err)))
+	if (!read_amount(value, resource->kind, &bound->exact, err))
 		return false;
 	if ((bound->grains = bound->exact / resource->grain) > RC_JSON_MAX_EXACT / 1024)
 		return rc_fail(err, "is too large (leave it out for no limit)");
 	bound->text = rc_format(&policy->arena, "%" PRId64 "%s", bound->grains, resource->unit);
-	if (!has_unit)
+	if (!text || resource->kind == RC_COUNT)
 		return true;
 
 	char *spelled = rc_trimmed(&policy->arena, text, strlen(text));
@@ -202,6 +210,23 @@ static bool find_group(const struct policy *policy, struct rc_item *item, struct
 		       guess.best ? guess.best : "");
 }
 
+static const char *why_empty(struct policy *policy, const struct selector *jobs)
+{
+	size_t users = 0;
+
+	for (size_t i = 0; i < jobs->groups.len; i++)
+		users += policy->groups[jobs->groups.items[i].number].users.len;
+	if (jobs->restricted && !users)
+		return "its groups have no members";
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+		if (jobs->box.least[r] > jobs->box.most[r])
+			return rc_format(&policy->arena,
+					 "%s must be at least %" PRId64 "%s and at most %s",
+					 resources[r].name, jobs->box.least[r], resources[r].unit,
+					 jobs->max[r].text);
+	return NULL;
+}
+
 static bool read_selector(struct policy *policy, jv object, struct selector *jobs,
 			  struct rc_error *err)
 {
@@ -228,27 +253,8 @@ static bool read_selector(struct policy *policy, jv object, struct selector *job
 		jobs->box.least[r] = above->text ? above->grains + 1 : resources[r].least;
 		jobs->box.most[r] = max->text ? max->grains : ENDLESS;
 	}
+	jobs->empty = why_empty(policy, jobs);
 	return true;
-}
-
-static const char *why_closed(struct policy *policy, const struct class *class)
-{
-	const struct selector *jobs = &class->jobs;
-	size_t users = 0;
-
-	for (size_t i = 0; i < jobs->groups.len; i++)
-		users += policy->groups[jobs->groups.items[i].number].users.len;
-	if (jobs->restricted && !users)
-		return "its groups have no members";
-	if (!class->everywhere && !class->nodes.len)
-		return "it has no nodes";
-	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
-		if (jobs->box.least[r] > jobs->box.most[r])
-			return rc_format(&policy->arena,
-					 "%s must be at least %" PRId64 "%s and at most %s",
-					 resources[r].name, jobs->box.least[r], resources[r].unit,
-					 jobs->max[r].text);
-	return NULL;
 }
 
 static bool read_class(struct policy *policy, jv object, struct rc_error *err)
@@ -269,7 +275,8 @@ static bool read_class(struct policy *policy, jv object, struct rc_error *err)
 		return rc_blame(err, "nodes");
 	if (!read_selector(policy, object, &class->jobs, err))
 		return false;
-	class->closed = why_closed(policy, class);
+	class->closed =
+		class->everywhere || class->nodes.len ? class->jobs.empty : "it has no nodes";
 	return true;
 }
 
@@ -281,10 +288,10 @@ static bool read_target(struct policy *policy, jv to, struct steer *steer, struc
 		return false;
 	if (given(attribute) == given(nodes))
 		return rc_fail(err, "needs either attribute or nodes");
+	if (given(nodes) && !read_nodes(policy, nodes, &steer->nodes, err))
+		return rc_blame(err, "nodes");
 	if (given(nodes))
-		return (read_nodes(policy, nodes, &steer->nodes, err) &&
-			(steer->nodes.len || rc_fail(err, "is empty"))) ||
-		       rc_blame(err, "nodes");
+		return steer->nodes.len || rc_fail_in(err, "nodes", "is empty");
 	if (!read_name(policy, attribute, &steer->attribute, err))
 		return rc_blame(err, "attribute");
 	if (steer->attribute[rc_attribute_length(steer->attribute)] ||

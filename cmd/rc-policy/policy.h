@@ -36,7 +36,8 @@ struct bound {
 /* Which jobs are meant. */
 struct selector {
 	struct bound above[RESOURCE_COUNT], max[RESOURCE_COUNT];
-	struct box box; /* what the bounds come to */
+	struct box box;    /* what the bounds come to */
+	const char *empty; /* why that is no job at all, or NULL */
 	bool restricted;
 	struct rc_list groups; /* numbered by their place in the policy */
 };

@@ -1,6 +1,6 @@
 /* Warnings about a policy that is legal, but probably not what its author meant. */
+#include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "policy.h"
 #include "text.h"
@@ -32,12 +32,12 @@ static void review_bound(const struct review *review, const char *path, enum res
 			RC_QUOTED " is decimal, and counts as %s; in a job, both schedulers take "
 				  "that unit as binary (try %.*s%ciB)",
 			bound->spelled, bound->text, (int)(unit - bound->spelled), bound->spelled,
-			*unit & ~0x20);
+			toupper((unsigned char)*unit));
 	else if (bound->exact % resources[r].grain)
 		rc_warn(review->run, review->place, path,
-			"%" PRId64 " %s count as %s, the whole units that Slurm can be asked for",
+			"%" PRId64 " %s count as %s, the whole units that Slurm can be asked for%s",
 			bound->exact, resources[r].kind == RC_BYTES ? "bytes" : "seconds",
-			bound->text);
+			bound->text, bound->spelled ? "" : " (is a unit missing?)");
 }
 
 static void review_bounds(const struct review *review, const char *path,
@@ -51,28 +51,14 @@ static void review_bounds(const struct review *review, const char *path,
 	}
 }
 
-/* The jobs that ask for no more of anything than some class allows. */
-static struct box reach_of(const struct choice *choice)
-{
-	struct box reach = { 0 };
-
-	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
-		reach.least[r] = resources[r].least;
-		for (size_t i = 0; i < choice->count; i++)
-			reach.most[r] = rc_max(reach.most[r], choice->classes[i]->jobs.box.most[r]);
-	}
-	return reach;
-}
-
-static const char *describe_gap(struct rc_arena *arena, const struct box *gap,
-				const struct box *reach)
+static const char *describe_gap(struct rc_arena *arena, const struct box *gap)
 {
 	const char *text = "";
 
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
 		int64_t least = gap->least[r], most = gap->most[r];
 
-		if (least == reach->least[r] && most == reach->most[r])
+		if (least == resources[r].least && most == ENDLESS)
 			continue;
 		text = rc_format(arena, "%s%s%s ", text, *text ? " and " : "", resources[r].name);
 		if (most == ENDLESS)
@@ -87,17 +73,27 @@ static const char *describe_gap(struct rc_arena *arena, const struct box *gap,
 	return text;
 }
 
+/* A gap is sought among the jobs that are under some class's max. */
 static void review_choice(const struct review *review, const struct choice *choice, const char *who)
 {
-	struct box reach = reach_of(choice), gap;
+	enum cover cover = COVERED;
+	struct box reach, gap;
 
+	for (size_t i = 0; i < choice->count && cover == COVERED; i++) {
+		reach = choice->classes[i]->jobs.box;
+		for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+			reach.least[r] = resources[r].least;
+		cover = find_gap(choice, &reach, &gap);
+	}
 	if (!choice->count)
-		rc_warn(review->run, review->place, "classes", "gap: no class takes any job of %s",
-			who);
-	else if (find_gap(choice, &reach, &gap) == HAS_GAP)
+		rc_warn(review->run, review->place, "classes", "gap: no class is open to %s", who);
+	else if (cover == HAS_GAP)
 		rc_warn(review->run, review->place, "classes",
 			"gap: no class takes a job of %s with %s", who,
-			describe_gap(&review->run->arena, &gap, &reach));
+			describe_gap(&review->run->arena, &gap));
+	else if (cover == GAVE_UP)
+		rc_warn(review->run, review->place, "classes",
+			"too many are open to %s to search for gaps", who);
 }
 
 static void review_gaps(const struct review *review)
@@ -130,9 +126,14 @@ void review_policy(struct rc_run *run, const struct policy *policy)
 			rc_warn(run, review.place, path, "no job can enter class %s: %s",
 				class->name, class->closed);
 	}
-	for (size_t i = 0; i < policy->steer_count; i++)
-		review_bounds(&review, rc_format(&run->arena, "steer[%zu].jobs", i),
-			      &policy->steers[i].jobs);
+	for (size_t i = 0; i < policy->steer_count; i++) {
+		const struct selector *jobs = &policy->steers[i].jobs;
+		const char *path = rc_format(&run->arena, "steer[%zu].jobs", i);
+
+		review_bounds(&review, path, jobs);
+		if (jobs->empty)
+			rc_warn(run, review.place, path, "no job is meant: %s", jobs->empty);
+	}
 	if (policy->class_count)
 		review_gaps(&review);
 }

@@ -6,6 +6,7 @@
 
 static const struct span one = { 1, 1 };
 
+/* Too large a bound is no bound.  usage_of rules out a least amount that is too large. */
 static int64_t product(int64_t a, int64_t b)
 {
 	return __builtin_mul_overflow(a, b, &a) ? ENDLESS : a;
@@ -43,7 +44,7 @@ static bool is_expr(const struct rc_request *request, enum rc_field field)
 	return request->at[field].state == RC_EXPR;
 }
 
-bool usage_of(const struct rc_request *request, struct usage *usage, struct rc_error *err)
+static bool find_layout(const struct rc_request *request, struct usage *usage, struct rc_error *err)
 {
 	const char *counts = rc_text(request, RC_NODE_COUNTS);
 	struct span nodes = { rc_max(1, rc_number(request, RC_NODES)),
@@ -55,7 +56,9 @@ bool usage_of(const struct rc_request *request, struct usage *usage, struct rc_e
 		return false;
 	if (shape.nodes && !counts)
 		nodes = (struct span){ shape.nodes, shape.nodes };
-	*usage = (struct usage){ request, { nodes.least, nodes.most ? nodes.most : ENDLESS } };
+	if (!nodes.most)
+		nodes.most = shape.tasks ? rc_max(shape.tasks, nodes.least) : ENDLESS;
+	*usage = (struct usage){ request, nodes };
 	usage->tasks = shape.tasks
 			       ? share_of((struct span){ shape.tasks, shape.tasks }, usage->nodes)
 			       : (struct span){ 1, ENDLESS };
@@ -121,11 +124,13 @@ struct box amounts_for(const struct usage *usage, struct span tasks)
 	of[VCPUS] = node_cpus(request, tasks, of[GPUS]);
 	if (rc_takes_whole_nodes(request))
 		of[VCPUS].most = of[GPUS].most = ENDLESS;
+
+	const struct span per[] = { [RC_RAM] = tasks,
+				    [RC_RAM_PER_CPU] = of[VCPUS],
+				    [RC_RAM_PER_GPU] = of[GPUS],
+				    [RC_RAM_PER_NODE] = one };
 	if (memory != RC_NO_FIELD)
-		of[RAM] = times(span_of(request, memory), memory == RC_RAM           ? tasks
-							  : memory == RC_RAM_PER_CPU ? of[VCPUS]
-							  : memory == RC_RAM_PER_GPU ? of[GPUS]
-										     : one);
+		of[RAM] = times(span_of(request, memory), per[memory]);
 	if (request->at[RC_TIME].state == RC_WORD)
 		of[TIME].least = ENDLESS;
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
@@ -137,6 +142,19 @@ struct box amounts_for(const struct usage *usage, struct span tasks)
 	return box;
 }
 
+bool usage_of(const struct rc_request *request, struct usage *usage, struct rc_error *err)
+{
+	if (!find_layout(request, usage, err))
+		return false;
+
+	struct box box = amounts_for(usage, usage->tasks);
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+		if (box.least[r] == ENDLESS && r != TIME)
+			return rc_fail_in(err, resources[r].name,
+					  "the total for a node is too large");
+	return true;
+}
+
 const char *why_open(const struct usage *usage, enum resource resource)
 {
 	const struct rc_request *request = usage->request;
@@ -146,6 +164,8 @@ const char *why_open(const struct usage *usage, enum resource resource)
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (is_expr(request, field))
 			return "an expression has its value only at match time";
+	if (rc_has(request, RC_OVERCOMMIT))
+		return "overcommitted tasks may share CPUs";
 	return rc_takes_whole_nodes(request) ? "an exclusive job gets whole nodes"
 					     : "say how many tasks and GPUs each node gets";
 }
