@@ -5,6 +5,7 @@
 ---@alias Set table<string, boolean>
 
 local ENDLESS = math.huge
+local MAX_NAMED_HOSTS = 200000 -- bounds the work on a user's --nodelist
 local max, min, ceil = math.max, math.min, math.ceil
 
 -- Those fields, each with the value by which Slurm says that it was not given.
@@ -114,6 +115,9 @@ end
 local function gpus_of(job, nodes, tasks)
   local sockets = positive(job.sockets_per_node) and span(job.sockets_per_node) or span(1, ENDLESS)
   local share = share_of(gpu_count(job.tres_per_job), nodes)
+  if share.most == 0 and positive(job.ntasks_per_tres) and gpu_count(job.tres_per_node) == 0 then
+    return span(ceil(tasks.least / job.ntasks_per_tres), ceil(tasks.most / job.ntasks_per_tres))
+  end
   local gpus = larger(span(gpu_count(job.tres_per_node)),
     larger(times(span(gpu_count(job.tres_per_task)), tasks),
       times(span(gpu_count(job.tres_per_socket)), sockets)))
@@ -131,6 +135,10 @@ local function amounts_of(job)
   -- scontrol can ask for more CPUs than the tasks need, and these may all be on one node.
   local planned = positive(job.num_tasks) and job.num_tasks * task_cpus or nodes.least * cpus.most
   if (job.min_cpus or 0) > planned then cpus = larger(cpus, share_of(job.min_cpus, nodes)) end
+  -- Fewer CPUs than tasks is the only sign of --overcommit.
+  if not job.ntasks_per_tres and (job.min_cpus or ENDLESS) < (job.num_tasks or 0) then
+    cpus.least = task_cpus
+  end
   cpus = larger(cpus, span(job.pn_min_cpus or 0))
   if job.shared == slurm.JOB_SHARED_NONE then
     cpus, gpus = span(cpus.least, ENDLESS), span(gpus.least, ENDLESS)
@@ -234,72 +242,90 @@ local function expand(list, hosts, budget)
 end
 
 ---@param list string?
+---@param limit number
 ---@return Set
-local function hosts_in(list)
-  return expand(list or "", {}, {left = 200000})
+local function hosts_in(list, limit)
+  return expand(list or "", {}, {left = limit})
 end
 
---- The nodes of a partition that are in a class, each with its classes.  A policy may name hosts
---- that Slurm does not have, and to exclude one of those would fail every job.
-local classed = {}
----@param list string
-local function classed_nodes(list)
-  if classed[list] then return classed[list] end
-  local by_name, nodes = {}, {}
-  for _, class in ipairs(policy.classes) do
-    for _, name in ipairs(class.nodes or {}) do
-      by_name[name:lower()] = by_name[name:lower()] or {}
-      by_name[name:lower()][class] = true
-      local short = name:lower():match("^([^.]+)%.")
-      if short then
-        by_name[short .. "."] = by_name[short .. "."] or {}
-        by_name[short .. "."][class] = true
-      end
+--- The reverse of hosts_in.  Slurm stores the list with every job.
+---@param hosts string[] in order
+local function ranged(hosts)
+  local runs, items = {}, {}
+  for _, host in ipairs(hosts) do
+    local stem, digits = host:match("^(.-)(%d%d?%d?%d?%d?%d?)$")
+    local run = runs[#runs]
+    if stem and run and run.last and stem == run.stem and #digits == #run.last
+      and tonumber(digits) == tonumber(run.last) + 1 then
+      run.last = digits
+    else
+      table.insert(runs, {host = host, stem = stem, first = digits, last = digits})
     end
   end
-  for host in pairs(hosts_in(list)) do
-    local name = host:lower()
-    for _, key in ipairs({name, name:match("^([^.]+)%.") or name .. "."}) do
-      for class in pairs(by_name[key] or {}) do
-        nodes[host] = nodes[host] or {}
-        nodes[host][class] = true
-      end
-    end
-    for _, class in ipairs(policy.classes) do
-      if not class.nodes then
-        nodes[host] = nodes[host] or {}
-        nodes[host][class] = true
-      end
-    end
+  for i, run in ipairs(runs) do
+    items[i] = run.first == run.last and run.host
+      or run.stem .. "[" .. run.first .. "-" .. run.last .. "]"
   end
-  classed[list] = nodes
-  return nodes
+  return table.concat(items, ",")
 end
 
----@return string[] hosts that are in a class, but in none of these
+--- A short name stands for any full name that starts with it, and the other way round.
+---@return fun(host: string): boolean whether one of the classes has that node
+local function node_test(classes)
+  local names, shortened = {}, {}
+  for _, class in ipairs(classes) do
+    if not class.nodes then return function() return true end end
+    for _, name in ipairs(class.nodes) do
+      names[name:lower()], shortened[name:lower():match("^[^.]*")] = true, true
+    end
+  end
+  return function(host)
+    host = host:lower()
+    return names[host] or shortened[host] or names[host:match("^[^.]*")]
+  end
+end
+
+---@alias Barred {hosts: Set, list: string}
+local barred_cache = {} ---@type table<string, Barred>
+
+--- The nodes that are in a class, but in none of these.  They are drawn from the partitions: a
+--- policy may name hosts that Slurm does not have, and to exclude one would fail every job.
+---@return Barred
 local function barred_nodes(classes, partitions)
-  local barred, seen = {}, {}
-  for _, partition in pairs(partitions) do
-    for host, its_classes in pairs(classed_nodes(partition.nodes or "")) do
-      local allowed = seen[host]
-      for _, class in ipairs(classes) do allowed = allowed or its_classes[class] end
-      if not allowed then table.insert(barred, host) end
-      seen[host] = true
+  local lists, names = {}, {}
+  for _, partition in pairs(partitions) do table.insert(lists, partition.nodes or "") end
+  for i, class in ipairs(classes) do names[i] = class.name end
+  table.sort(lists)
+  local nodes = table.concat(lists, ",")
+  local key = table.concat(names, "\n") .. "\n" .. nodes
+  if not barred_cache[key] then
+    local is_classed, is_allowed, hosts = node_test(policy.classes), node_test(classes), {}
+    for host in pairs(hosts_in(nodes, ENDLESS)) do
+      if is_classed(host) and not is_allowed(host) then table.insert(hosts, host) end
     end
+    table.sort(hosts)
+    barred_cache[key] = {hosts = set_of(hosts), list = ranged(hosts)}
   end
-  table.sort(barred)
-  return barred
+  return barred_cache[key]
 end
 
 ---------------------------------------------------------------- Submission and modification
 
--- Slurm shows this script too little of a queued job to judge a change to it, so what the job
--- asked for is noted in its AdminComment, which its owner cannot edit.
+-- Slurm shows this script too little of a queued job to judge a change to it, so what the job asks
+-- for is noted in its AdminComment.  Slurm fails an owner's update that touches that, even through
+-- this script, so later notes go in the Comment, where the script keeps them from being edited.
 local NOTE = " ?rc%-policy(%b{})"
 
 ---@param comment string?
+---@param note string? with its braces
+---@return string comment with that note, and no other
+local function with_note(comment, note)
+  local rest = (comment or ""):gsub(NOTE, ""):gsub("rc%-policy{", "rc-policy {")
+  return note and rest .. (rest == "" and "" or " ") .. "rc-policy" .. note or rest
+end
+
 ---@param job Job
-local function with_note(comment, job)
+local function note_of(job)
   local items = {}
   for field, value in pairs(job) do
     local text = type(value) == "number" and ("%.0f"):format(value)
@@ -307,87 +333,136 @@ local function with_note(comment, job)
     table.insert(items, field .. "=" .. text)
   end
   table.sort(items)
-  local rest = (comment or ""):gsub(NOTE, "")
-  return rest .. (rest == "" and "" or " ") .. "rc-policy{" .. table.concat(items, ";") .. "}"
+  return "{" .. table.concat(items, ";") .. "}"
 end
 
----@param comment string?
----@return Job?
-local function read_note(comment)
-  local note, job = (comment or ""):match(NOTE), {}
-  for field, text in (note or ""):gmatch("([%w_]+)=([^;}]*)") do
+---@param note string
+---@return Job
+local function read_note(note)
+  local job = {}
+  for field, text in note:gmatch("([%w_]+)=([^;}]*)") do
     job[field] = (UNSET[field] or field:find("^min_mem")) and tonumber(text)
       or text:gsub("%%(%x%x)", function(hex) return string.char(tonumber(hex, 16)) end)
   end
-  return note and job
+  return job
 end
 
----@param reason string
-local function refuse(reason)
-  slurm.log_user("%s", reason)
-  return slurm.ERROR
-end
-
+--- Keeps the job off the nodes whose classes do not take it.
 ---@param job Job
+---@param user string?
 ---@param running_on string? its nodes, once it has some
-local function enforce(job_desc, job, user, partitions, comment, running_on)
+---@return string? reason for refusing it
+local function confine(job_desc, job, user, partitions, running_on)
   local classes, reason = classes_of(job, user)
-  if not classes then return refuse(reason) end
+  if not classes then return reason end
 
   local barred = barred_nodes(classes, partitions)
-  local required = hosts_in(running_on or job.req_nodes)
-  for _, host in ipairs(barred) do
-    if required[host] then return refuse("no class of node " .. host .. " takes the job") end
+  for host in pairs(hosts_in(running_on or job.req_nodes, MAX_NAMED_HOSTS)) do
+    if barred.hosts[host] then return "no class of node " .. host .. " takes the job" end
   end
-  if running_on then return slurm.SUCCESS end
-  if (job.exc_nodes or "") ~= "" then table.insert(barred, 1, job.exc_nodes) end
-  if #barred > 0 or comment then job_desc.exc_nodes = table.concat(barred, ",") end
-  job_desc.admin_comment = with_note(job_desc.admin_comment or comment, job)
-  return slurm.SUCCESS
+  if not running_on then
+    local own = job.exc_nodes or ""
+    job_desc.exc_nodes = own .. (own ~= "" and barred.list ~= "" and "," or "") .. barred.list
+  end
+end
+
+---@return string? reason for refusing
+local function submit(job_desc, partitions)
+  local job = fields_of(job_desc)
+  -- Any update, even a release, makes Slurm fill each node up to --ntasks-per-node.
+  local _, tasks = layout_of(job)
+  if (job.ntasks_per_node or 0) > tasks.most then
+    job.ntasks_per_node, job_desc.ntasks_per_node = tasks.most, tasks.most
+  end
+  local reason = confine(job_desc, job, job_desc.user_name, partitions)
+  if job_desc.comment then job_desc.comment = with_note(job_desc.comment) end
+  job_desc.admin_comment = with_note(job_desc.admin_comment, note_of(job))
+  return reason
 end
 
 --- The job as it will be.  A change may fail after its note is written, so where Slurm shows a
 --- field that the job asked for, Slurm's value counts.
+---@param job Job as noted
+---@param shown Job
 ---@param changes Job
-local function after_change(job_rec, changes)
-  local shown = fields_of(job_rec)
-  local job = read_note(job_rec.admin_comment) or shown
+local function after_change(job, shown, changes)
   local has_memory = job.min_mem_per_node or job.min_mem_per_cpu
   for field in pairs(UNSET) do
-    if field:find("^min_mem") and has_memory then
+    if (field:find("tres") and not UNSET[field]) or (field:find("^min_mem") and has_memory) then
       job[field] = shown[field]
-    elseif field:find("tres") or job[field] then
+    elseif job[field] then
       job[field] = shown[field] or job[field]
     end
+  end
+  -- Both stay as they were when CPUsPerTask is lowered; the total follows only the tasks.
+  job.pn_min_cpus, job.min_cpus = shown.pn_min_cpus, shown.min_cpus
+  local function differs(field) return changes[field] and changes[field] ~= (job[field] or 1) end
+  if differs("num_tasks") or (job.ntasks_per_node and differs("min_nodes")) then
+    job.min_cpus = nil
   end
   if changes.min_mem_per_node or changes.min_mem_per_cpu then
     job.min_mem_per_node, job.min_mem_per_cpu = nil, nil
   end
-  if changes.cpus_per_task or changes.num_tasks or changes.ntasks_per_node then
-    job.min_cpus = nil
-  end
   for field, value in pairs(changes) do job[field] = value end
+  if job.ntasks_per_node then job.num_tasks = nil end -- see submit
   return job
 end
 
-local site_submit, site_modify = slurm_job_submit, slurm_job_modify
-
-function slurm_job_submit(job_desc, partitions, submit_uid)
-  local status = site_submit and site_submit(job_desc, partitions, submit_uid) or slurm.SUCCESS
-  if status ~= slurm.SUCCESS or #policy.classes == 0 then return status end
-  return enforce(job_desc, fields_of(job_desc), job_desc.user_name, partitions)
+---@param job Job
+local function names_gpus(job)
+  return gpu_count(job.tres_per_job) + gpu_count(job.tres_per_node)
+    + gpu_count(job.tres_per_socket) + gpu_count(job.tres_per_task) > 0
 end
 
-function slurm_job_modify(job_desc, job_rec, partitions, modify_uid)
-  local status = site_modify and site_modify(job_desc, job_rec, partitions, modify_uid)
-    or slurm.SUCCESS
-  local changes = fields_of(job_desc)
-  if status ~= slurm.SUCCESS or #policy.classes == 0 or not (next(changes) or job_desc.partition) then
-    return status
+---@return string? reason for refusing
+local function modify(job_desc, job_rec, partitions)
+  local first = (job_rec.admin_comment or ""):match(NOTE)
+  local latest = (job_rec.comment or ""):match(NOTE)
+  if job_desc.comment then job_desc.comment = with_note(job_desc.comment, latest) end
+
+  local changes, shown = fields_of(job_desc), fields_of(job_rec)
+  local running_on = job_rec.job_state % 256 ~= 0 and (job_rec.nodes or "") or nil
+  if running_on then -- nothing else changes its share of a node
+    changes = {time_limit = changes.time_limit, min_mem_per_node = changes.min_mem_per_node,
+      min_mem_per_cpu = changes.min_mem_per_cpu}
   end
-  local pending = job_rec.job_state % 256 == 0
-  return enforce(job_desc, after_change(job_rec, changes), job_rec.user_name, partitions,
-    job_rec.admin_comment or "", not pending and (job_rec.nodes or "") or nil)
+  if not (next(changes) or job_desc.partition) then return end
+
+  -- The record of a pending job has no user_name, so the request's has to be the owner's.
+  if job_desc.user_id ~= job_rec.user_id then return "cannot tell who owns the job" end
+  local note = latest or first
+  if not first and (changes.num_tasks or changes.cpus_per_task or changes.ntasks_per_node) then
+    return "cannot tell the tasks of a job that was queued before the policy: submit it again"
+  end
+  local job = after_change(note and read_note(note) or fields_of(job_rec), shown, changes)
+  if names_gpus(shown) and not names_gpus(job) then
+    return "Slurm would still give the job its GPUs: submit it again without them"
+  end
+  local reason = confine(job_desc, job, job_desc.user_name, partitions, running_on)
+  if not running_on and note_of(job) ~= note then
+    job_desc.comment = with_note(job_desc.comment or job_rec.comment, note_of(job))
+  end
+  return reason
 end
+
+--- Runs the site's own function, then the check.  Slurm would admit a job on which either fails.
+---@param site_hook function?
+---@param check fun(...): string?
+local function hook(site_hook, check)
+  return function(...)
+    local ok, result = pcall(site_hook or function() end, ...)
+    if not ok then slurm.log_error("%s", tostring(result)) end
+    if ok and (tonumber(result) or slurm.SUCCESS) ~= slurm.SUCCESS then return result end
+    if #policy.classes == 0 then return slurm.SUCCESS end
+
+    ok, result = pcall(check, ...)
+    if not ok then slurm.log_error("%s", tostring(result)) end
+    if not result then return slurm.SUCCESS end
+    slurm.log_user("%s", ok and result or "the policy check failed: see slurmctld's log")
+    return slurm.ERROR
+  end
+end
+
+slurm_job_submit, slurm_job_modify = hook(slurm_job_submit, submit), hook(slurm_job_modify, modify)
 
 return slurm.SUCCESS

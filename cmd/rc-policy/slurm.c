@@ -9,13 +9,18 @@ static const char preamble[] =
 	"-- Site policy for Slurm, compiled by rc-policy.  Change the policy, not this file.\n"
 	"-- Install it as job_submit.lua beside slurm.conf, with JobSubmitPlugins=lua.  A site that\n"
 	"-- has such a file already ends it with dofile() of this one; its own functions run first.\n"
+	"-- Slurm watches only job_submit.lua, so touch that after compiling this one again.\n"
 	"--\n"
 	"-- What Slurm cannot express:\n"
 	"-- * Steering.  Give the preferred nodes a higher Weight, and their jobs --prefer.\n"
 	"-- * A limit on what a job did not ask for.  Defaults are applied after this script, so set\n"
 	"--   DefMemPerCPU and DefaultTime; without the first, a job gets all of a node's memory.\n"
 	"-- * A check on the node.  A job whose share of a node is left to Slurm, as with --exclusive,\n"
-	"--   --mem=0 or --ntasks alone, is in doubt unless one class takes it in every case.\n\n";
+	"--   --mem=0 or --ntasks alone, is in doubt unless one class takes it in every case.\n"
+	"-- * Options that it hides from this script.  With AllowSpecResourcesUsage=yes, --core-spec\n"
+	"--   takes a whole node unseen, as does any job in a partition with OverSubscribe=EXCLUSIVE.\n"
+	"-- * An update as one step.  Slurm changes a job's nodes first, so an update that then fails\n"
+	"--   can leave the old amounts on the nodes of another class.\n\n";
 
 static void put_bounds(const struct compiler *c, const char *key, const struct bound *bounds)
 {
