@@ -31,12 +31,22 @@ static const char tie_break[] =
 	"  endif\n"
 	"endif\n";
 
+/* Not by MY.Memory: a startd evaluates this again after it has cut the slot, and would refuse. */
+static const char whole_node[] =
+	"\n# A job may still ask for all of a node's memory, which rounding up would put out of reach.\n"
+	"if ! defined RC_WHOLE_NODE_ADDED\n"
+	"  RC_WHOLE_NODE_ADDED = true\n"
+	"  CONSUMPTION_MEMORY = min({$(CONSUMPTION_MEMORY), \\\n"
+	"    TARGET.RequestMemory <= MY.TotalSlotMemory ? MY.TotalSlotMemory : undefined})\n"
+	"endif\n";
+
 static const struct {
 	const char *setting, *without, *cost;
 } safeguards[] = {
 	{ "CONSUMPTION_POLICY = true",
 	  "a node takes one job a cycle, and the rest of a burst goes to worse nodes",
-	  "more work for the negotiator, and a restart of each startd" },
+	  "more work for the negotiator, and a restart of each startd.  The site's own START\n"
+	  "# then sees requests rounded up, memory to a multiple of 128 MiB" },
 	{ "CLAIM_PARTITIONABLE_LEFTOVERS = false",
 	  "the schedd fills the rest of a matched node with any jobs, unranked",
 	  "every job needs a match of its own from the negotiator" },
@@ -93,4 +103,5 @@ void put_condor_steering(const struct compiler *c)
 	for (size_t i = 0; i < RC_LENGTH(safeguards); i++)
 		rc_put_format(c->out, "\n# Without this, %s.\n# Cost: %s.\n%s\n",
 			      safeguards[i].without, safeguards[i].cost, safeguards[i].setting);
+	rc_put(c->out, whole_node);
 }
