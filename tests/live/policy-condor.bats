@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# lab: condor-lab pools/site
+# shellcheck disable=SC2154 # helper.bash sets out and err
+load ../helper
+load pools/pool
+
+POLICY=$ROOT/tests/live/pools/site/policy.json
+
+# enforce POLICY [OPTION...]: replaces the pool's policy, for the daemons that are then reconfigured.
+enforce() {
+	rc-policy --emit=condor "$@" >/lab/files/policy.conf 2>/dev/null
+}
+
+# Reads a table for probe, with columns split by | and @NODE to ask for a node.
+table() {
+	sed -E 's/ *\| */\t/g; s/@([a-z]+)/requirements=Machine=="\1.lab.test"/' >table
+}
+
+# agree POLICY USER REQUEST: the schedd and the filter decide alike, and in the same words.
+# Leaves the decision in $admitted.
+agree() {
+	local ours theirs=
+	ours=$(rc-policy --policy="$1" --user="$2" <<<"$3" 2>/dev/null | jq -r '.refused // ""')
+	admitted=true
+	rc-to-classad --executable=/bin/true <<<"$3" 2>/dev/null | lab-as "$2" condor_submit -terse hold=true >said 2>&1 ||
+		admitted=false theirs=$(sed -n 's/^ERROR: \(no class\)/\1/p' said)
+	# HTCondor gives a job that names no memory or disk a default amount of it.
+	jq -e 'keys | any(startswith("ram"))' <<<"$3" >/dev/null || theirs=$(sed -E 's/ram [0-9]+ MiB is not/ram 0 MiB is not/g' <<<"$theirs")
+	[[ $3 == *'"disk"'* ]] || theirs=$(sed -E 's/disk [0-9]+ MiB is not/disk 0 MiB is not/g' <<<"$theirs")
+	same "$admitted: $theirs" "$([[ $ours ]] && echo false || echo true): $ours" || fail "$2: $3" "$(<"$1")" "$(<said)"
+}
+
+@test "nodes enforce every resource, beside the site's own START" {
+	table <<-'END'
+		odd-limit      | bob   | request_memory=1000;@short                  | -                           | ran short 1 1000
+		rounded        | bob   | request_memory=800;@short                   | -                           | ran short 1 896
+		just-above     | alice | request_memory=1001;@full                   | -                           | ran full 1 1024
+		not-above      | alice | request_memory=999;@full                    | -                           | idle
+		edited-ram     | bob   | request_memory=1;@short                     | RequestMemory 1001          | idle
+		hidden-ram     | bob   | request_memory=1;+_condor_RequestMemory=9000 | -                          | rejected
+		edited-hidden  | bob   | request_memory=1;@short                     | _condor_RequestMemory 9000  | idle
+		disk-and-time  | bob   | request_disk=10M;allowed_execute_duration=3600;@short | -                 | ran short 1 128
+		edited-disk    | bob   | @short                                      | RequestDisk 10241           | idle
+		edited-time    | bob   | @short                                      | AllowedExecuteDuration 3601 | idle
+		gpus           | alice | request_memory=3000;request_gpus=2          | -                           | ran full 1 3000
+		edited-gpus    | alice | request_memory=3000;request_gpus=2          | RequestGPUs 3               | idle
+		outsider       | bob   | request_memory=1;@full                      | RequestMemory 2000          | idle
+		in-no-class    | bob   | request_memory=1;@free                      | RequestMemory 8192          | ran free 1 8192
+		site-start     | bob   | +Unwelcome=true                             | -                           | idle
+	END
+	probe table
+}
+
+@test "the site's submit requirement stays, and jobs that need no node are exempt" {
+	try 1 submit bob '+Banned=true'
+	holds "$err" "the site's own reason"
+	submit bob 'universe=local;hold=true;request_memory=1TB'
+	submit bob 'universe=scheduler;hold=true;request_memory=1TB'
+}
+
+@test "odd names stay text, and empty lists admit nobody" {
+	for user in alice=true bob=false carol=false; do
+		agree "$POLICY" "${user%=*}" '{"ram":"2G"}'
+		same "$admitted" "${user#*=}"
+	done
+	holds "$(<said)" "#1, d'été: ram 2048 MiB is over the limit of 1000 MiB; b) @=x: only for nobody or l'équipe #1, (b);"
+}
+
+@test "reading the file twice changes no value" {
+	for option in --time-attribute=Hours:h --map-file=/a/map; do
+		sed 's/#1, (b)/b/' "$POLICY" | enforce "$option"
+		cat /lab/etc/short.conf >once
+		cat once /lab/files/policy.conf >twice
+		diff <(CONDOR_CONFIG=once condor_config_val -expand -dump | grep -vE '^(#|P?PID|PERIODIC_CHECKPOINT)') \
+			<(CONDOR_CONFIG=twice condor_config_val -expand -dump | grep -vE '^(#|P?PID|PERIODIC_CHECKPOINT)')
+	done
+}
+
+# A group of 5000 with alice last.  The names before hers would let in bob and carol as patterns.
+large_policy() {
+	jq -n '{groups: {"a b": ["bob"], "l\u0027été #1": ([range(4995) | "user\(.)"] + ["b.b", "/carol/", "Bob", "bob,carol", "alice"]),
+			"a": ["alice"], "L\u0027été #1": ["carol"]},
+		classes: [{name: "all", nodes: ["short", "free"], max: {ram: "1GiB", time: "2h"}},
+			{name: "few", nodes: ["full"], groups: ["l\u0027été #1"]}]}' >policy.json
+}
+
+@test "a group of 5000 works as a list, and from a map file, as does a site's time attribute" {
+	large_policy
+	rc-policy --emit=map policy.json >/lab/files/groups.map
+	table <<-'END'
+		member   | alice | request_memory=2048 | -                  | ran full 1 2048
+		bob      | bob   | request_memory=2048 | -                  | rejected
+		carol    | carol | request_memory=2048 | -                  | rejected
+		edited   | bob   | request_memory=1    | RequestMemory 2048 | idle
+		in-time  | bob   | +Hours=2;@short     | -                  | ran short 1 128
+		too-long | bob   | +Hours=3            | -                  | rejected
+		longer   | carol | +Hours=2            | Hours 2.5          | idle
+	END
+	for map in '' --map-file=/lab/files/groups.map; do
+		enforce policy.json --time-attribute=Hours:h ${map:+"$map"}
+		reconfigure schedd negotiator startd
+		probe table
+		condor_rm -all >/dev/null
+	done
+}
+
+@test "on seeded policies the schedd, the filter and arithmetic agree" {
+	jq -nc --argjson seed "${RC_SEED:-1}" --argjson policies "${RC_POLICIES:-3}" --argjson requests 8 \
+		-f "$ROOT/tests/policy.jq" >drawn
+	while read -r line <&4; do
+		jq .policy <<<"$line" >policy.json
+		enforce policy.json
+		reconfigure schedd
+		while read -r user expected request <&5; do
+			agree policy.json "$user" "$request"
+			same "$admitted" "$expected"
+		done 5< <(jq -r '.cases[] | "\(.user) \(.admitted) \(.request)"' <<<"$line")
+	done 4<drawn
+}
