@@ -119,6 +119,21 @@ static void put_rounding(const struct compiler *c, enum resource r, const char *
 		rc_put(c->out, "})\n");
 }
 
+/* A site that sets one of these would otherwise lose the limits without a sign. */
+static void put_overriding_starts(const struct compiler *c)
+{
+	enum { SLOT_TYPES = 10 }; /* HTCondor's default MAX_SLOT_TYPES */
+
+	rc_put(c->out, "  # Where they are set, these take the place of START.\n");
+	for (int type = 0; type <= SLOT_TYPES; type++) {
+		const char *name =
+			type ? rc_format(c->arena, "SLOT_TYPE_%d_START", type) : "STARTD.START";
+
+		rc_put_format(c->out, "  if defined %s\n    %s = ($(%s)) && $(RC_START)\n  endif\n",
+			      name, name, name);
+	}
+}
+
 void put_condor_limits(const struct compiler *c)
 {
 	for (size_t i = 0; i < c->policy->class_count; i++)
@@ -135,5 +150,6 @@ void put_condor_limits(const struct compiler *c)
 	put_rounding(c, VCPUS, "CONSUMPTION_CPUS", "RequestCpus");
 	put_rounding(c, RAM, "CONSUMPTION_MEMORY", "RequestMemory");
 	put_rounding(c, DISK, "CONSUMPTION_DISK", "RequestDisk");
+	put_overriding_starts(c);
 	rc_put(c->out, "endif\n");
 }

@@ -30,7 +30,7 @@ agree() {
 	same "$admitted: $theirs" "$([[ $ours ]] && echo false || echo true): $ours" || fail "$2: $3" "$(<"$1")" "$(<said)"
 }
 
-@test "nodes enforce every resource, beside the site's own START" {
+@test "nodes enforce every resource, beside the site's own START in each of its spellings" {
 	table <<-'END'
 		odd-limit      | bob   | request_memory=1000;@short                  | -                           | ran short 1 1000
 		rounded        | bob   | request_memory=800;@short                   | -                           | ran short 1 896
