@@ -36,7 +36,7 @@ HEADERS = $(wildcard lib/*.h cmd/*/*.h tests/*/*.h)
 PAGES = $(wildcard man/*.[1-8])
 EXAMPLES = $(wildcard man/examples/*)
 SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)$$' .ci man/examples tests --exclude-dir=data) \
-	$(wildcard tests/*.bash tests/*/*.bash completions/bash/*)
+	$(wildcard tests/*.bash tests/*/*.bash tests/*/*/*.bash completions/bash/*)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(LDLIBS)

@@ -66,6 +66,7 @@ check() {
 		doubt bob {"nodes":2,"gpus":4}
 		refused bob {"nodes":2,"gpus":5}
 		refused bob {"tasks":2,"gpus":5}
+		refused bob {"nodes":1,"tasks":5,"tasks_per_gpu":2}
 		doubt bob {"gpus_per_socket":1}
 		refused bob {"disk":1073741825}
 		refused bob {"time":3601}
@@ -86,6 +87,7 @@ check() {
 		admitted alice {"tasks":4,"ram":"20GiB"}
 		doubt alice {"tasks":36,"ram":"2GiB"}
 		doubt bob {"exclusive":true}
+		doubt bob {"core_spec":1}
 		refused bob {"exclusive":true,"vcpus":11}
 	END
 }

@@ -108,7 +108,7 @@ static void review_gaps(const struct review *review)
 		member[i] = true;
 		open_classes(policy, member, &members);
 		member[i] = false;
-		if (members.count > outsiders.count)
+		if (members.count > outsiders.count && policy->groups[i].users.len)
 			review_choice(review, &members, policy->groups[i].name);
 	}
 }

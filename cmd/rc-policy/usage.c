@@ -39,6 +39,13 @@ static struct span share_of(struct span total, struct span nodes)
 				      : rc_max(1, total.most - nodes.least + 1) };
 }
 
+/* Where a site lets jobs set cores aside, those jobs are exclusive. */
+static bool may_take_whole_nodes(const struct rc_request *request)
+{
+	return rc_takes_whole_nodes(request) || rc_has(request, RC_CORE_SPEC) ||
+	       rc_has(request, RC_THREAD_SPEC);
+}
+
 static bool is_expr(const struct rc_request *request, enum rc_field field)
 {
 	return request->at[field].state == RC_EXPR;
@@ -94,6 +101,10 @@ static struct span node_gpus(const struct usage *usage, struct span tasks)
 	gpus = larger(gpus,
 		      times(gpus_in(request, RC_PER_SOCKET),
 			    sockets.most ? larger(one, sockets) : (struct span){ 1, ENDLESS }));
+	int64_t per_gpu = rc_number(request, RC_TASKS_PER_GPU);
+	if (per_gpu && !gpus.most && !share.most)
+		return (struct span){ rc_divide_up(tasks.least, per_gpu),
+				      rc_divide_up(tasks.most, per_gpu) };
 	if (gpus.most)
 		share.most = share.least;
 	return larger(gpus, share);
@@ -122,7 +133,7 @@ struct box amounts_for(const struct usage *usage, struct span tasks)
 	struct box box;
 
 	of[VCPUS] = node_cpus(request, tasks, of[GPUS]);
-	if (rc_takes_whole_nodes(request))
+	if (may_take_whole_nodes(request))
 		of[VCPUS].most = of[GPUS].most = ENDLESS;
 
 	const struct span per[] = { [RC_RAM] = tasks,
@@ -166,6 +177,6 @@ const char *why_open(const struct usage *usage, enum resource resource)
 			return "an expression has its value only at match time";
 	if (rc_has(request, RC_OVERCOMMIT))
 		return "overcommitted tasks may share CPUs";
-	return rc_takes_whole_nodes(request) ? "an exclusive job gets whole nodes"
+	return may_take_whole_nodes(request) ? "an exclusive job gets whole nodes"
 					     : "say how many tasks and GPUs each node gets";
 }
