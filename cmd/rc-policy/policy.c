@@ -92,7 +92,7 @@ static bool read_name(struct policy *policy, jv value, const char **name, struct
 
 static bool read_names(struct policy *policy, jv list, struct rc_list *names, struct rc_error *err)
 {
-	const char *name;
+	const char *name = NULL;
 
 	if (given(list) && !rc_json_is(list, JV_KIND_ARRAY))
 		return rc_json_unexpected(list, "a list of names", err);
