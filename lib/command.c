@@ -70,12 +70,15 @@ static struct option *getopt_table(struct rc_arena *arena, const struct rc_optio
 	return table;
 }
 
-static void set_option(struct rc_run *run, const struct rc_option *option, const char *value)
+static void set_option(struct rc_run *run, struct rc_arena *arena, const struct rc_option *option,
+		       const char *value)
 {
 	if (option->flag)
 		*option->flag = true;
 	else if (option->text)
 		*option->text = value;
+	else if (option->texts)
+		rc_list_add(arena, option->texts, value, 0);
 	else if ((*option->choice = rc_choice(option->value, value)) < 0)
 		rc_misuse(run, "--%s: " RC_QUOTED " is not one of %s", option->name, value,
 			  option->value);
@@ -94,7 +97,7 @@ static void read_options(struct rc_run *run, const struct rc_command *command, i
 		if (code == OPERAND)
 			rc_list_add(arena, &operands->words, optarg, 0);
 		else if (code >= FIRST_OPTION)
-			set_option(run, &command->options[code - FIRST_OPTION], optarg);
+			set_option(run, arena, &command->options[code - FIRST_OPTION], optarg);
 		else if (code == HELP)
 			put_help(run, command);
 		else if (code == VERSION)

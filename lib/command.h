@@ -11,7 +11,8 @@ struct rc_option {
 	const char *help;
 	bool *flag;
 	const char **text;
-	int *choice; /* gets the position of the alternative */
+	struct rc_list *texts; /* of an option that may be repeated */
+	int *choice;           /* gets the position of the alternative */
 };
 
 struct rc_operands {

@@ -9,6 +9,7 @@
 #include "buffer.h"
 
 #define RC_BOM "\xEF\xBB\xBF"
+#define RC_NO_BREAK_SPACE "\xC2\xA0"
 #define RC_SPACES " \t\n\v\f\r"
 #define RC_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define RC_DIGITS "0123456789"

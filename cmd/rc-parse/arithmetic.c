@@ -272,3 +272,20 @@ bool fold(const char *text, struct number *number, struct rc_error *err)
 		bad_syntax(&p);
 	return !p.problem || rc_fail(err, RC_QUOTED " %s", text, p.problem);
 }
+
+struct rc_macro_value fold_for_macro(struct rc_arena *arena, const char *text, struct rc_error *err)
+{
+	struct number number;
+
+	if (!fold(text, &number, err))
+		return (struct rc_macro_value){ RC_NOT_AN_EXPRESSION };
+	if (!number.known)
+		return (struct rc_macro_value){ RC_NOT_KNOWN };
+
+	int64_t integer = number.numerator / number.denominator;
+	double real = (double)number.numerator / (double)number.denominator;
+	return (struct rc_macro_value){ RC_A_NUMBER, integer, real,
+					number.real
+						? rc_format(arena, "%.15E", real)
+						: rc_format(arena, "%lld", (long long)integer) };
+}

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "error.h"
+#include "macros.h"
 
 /* A fraction, so that 1.1 * 1000 is 1100 and rounds up to nothing more. */
 struct number {
@@ -15,5 +15,7 @@ struct number {
 
 /* Fails on bad syntax, division by zero and overflow. */
 bool fold(const char *text, struct number *number, struct rc_error *err);
+
+rc_evaluator fold_for_macro;
 
 #endif

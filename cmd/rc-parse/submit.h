@@ -36,17 +36,17 @@ struct queue {
 };
 
 /* Reads what follows "queue", and any further lines that hold its items. */
-bool read_queue(struct macro_reader *reader, const char *text, struct lines *lines,
+bool read_queue(struct rc_macro_reader *reader, const char *text, struct rc_lines *lines,
 		struct queue *queue, struct rc_error *err);
 
 /* Gives the queue's variables the parts of an item; with NULL, makes them unknown. */
-bool set_item(struct macros *macros, struct rc_arena *arena, const struct queue *queue,
+bool set_item(struct rc_macros *macros, struct rc_arena *arena, const struct queue *queue,
 	      const char *item, struct rc_error *err);
 
 /* One job, with the macros as they stand for it. */
 struct submit_job {
 	struct rc_run *run;
-	struct expansion x;
+	struct rc_expansion x;
 	const struct rc_time_attribute *time;
 	struct rc_list *warned;    /* each thing is said once, however many jobs it holds for */
 	struct rc_request request; /* an amount stated as 0 is RC_FALSE */

@@ -5,7 +5,7 @@
 #include "text.h"
 
 /* request_NAME, if its amount is plain; others stay in extra.  *taken says which. */
-static bool read_custom(struct submit_job *job, const struct macro *macro, bool *taken,
+static bool read_custom(struct submit_job *job, const struct rc_macro *macro, bool *taken,
 			struct rc_error *err)
 {
 	const char *name = rc_after_any_case(macro->name, "request_");
@@ -28,7 +28,7 @@ static bool read_custom(struct submit_job *job, const struct macro *macro, bool 
 }
 
 /* Whether the definition is part of a field, or else no part of a request. */
-static bool is_taken(struct submit_job *job, const struct macro *macro, bool *taken,
+static bool is_taken(struct submit_job *job, const struct rc_macro *macro, bool *taken,
 		     struct rc_error *err)
 {
 	const char *resource = rc_after_any_case(macro->name, "request_");
@@ -61,10 +61,10 @@ static const char *without_fields(struct submit_job *job, const char *value)
 	for (const char *at; (at = strstr(value, "$("));) {
 		size_t len = strcspn(at + 2, "):$");
 		const char *name = rc_copy(job->x.arena, at + 2, len);
-		const struct macro *macro = find_macro(job->x.macros, name);
+		const struct rc_macro *macro = rc_find_macro(job->x.macros, name);
 		bool replaced = at[2 + len] == ')' && rc_submit_command(name) && macro &&
 				macro->written && (at == value || at[-1] != '$') &&
-				text.len < (size_t)MAX_EXPANSION_KIB * 1024;
+				text.len < (size_t)RC_MAX_EXPANSION_KIB * 1024;
 
 		rc_put_bytes(&text, value, (size_t)(at - value) + (replaced ? 0 : 2));
 		rc_put(&text, replaced ? macro->value : "");
@@ -76,16 +76,16 @@ static const char *without_fields(struct submit_job *job, const char *value)
 	return value;
 }
 
-static void warn_of_line(struct submit_job *job, const struct macro *macro, const char *line)
+static void warn_of_line(struct submit_job *job, const struct rc_macro *macro, const char *line)
 {
-	struct expansion x = { job->x.macros, job->x.arena };
+	struct rc_expansion x = { job->x.macros, job->x.arena };
 	const struct setting setting = { job, macro };
 	struct rc_error err;
 	const char *text;
 
-	if (!bears_on_matchmaking(line) || !expand(&x, macro->value, &text, &err))
+	if (!bears_on_matchmaking(line) || !rc_expand(&x, macro->value, &text, &err))
 		return;
-	if (x.depends & (ON_ITEM | ON_PROCESS))
+	if (x.depends & (RC_ON_ITEM | RC_ON_PROCESS))
 		warn_once(
 			&setting,
 			"differs from job to job, and means the same only before this queue statement");
@@ -97,10 +97,10 @@ static void warn_of_line(struct submit_job *job, const struct macro *macro, cons
 /* The lines keep their macros, which are kept too, so they mean the same before the same queue. */
 bool read_remaining(struct submit_job *job, struct rc_error *err)
 {
-	const struct macros *macros = job->x.macros;
+	const struct rc_macros *macros = job->x.macros;
 
 	for (size_t i = 0; i < macros->count; i++) {
-		const struct macro *macro = &macros->items[i];
+		const struct rc_macro *macro = &macros->items[i];
 		const char *attribute = rc_after_any_case(macro->name, "MY.");
 		bool taken;
 
@@ -113,7 +113,7 @@ bool read_remaining(struct submit_job *job, struct rc_error *err)
 				       attribute ? attribute : macro->name,
 				       *macro->value ? " " : "", without_fields(job, macro->value));
 		size_t len = strlen(line);
-		if (!spend(job->x.macros, 16 * len, err))
+		if (!rc_spend(job->x.macros, 16 * len, err))
 			return false;
 		if (rc_utf8_span(line, len) < len || line[len - 1] == '\\') {
 			warn_once(&(struct setting){ job, macro },

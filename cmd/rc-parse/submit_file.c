@@ -1,6 +1,7 @@
 /* The jobs of a submit file.  Only those that can differ from the one before are looked at. */
 #include <inttypes.h>
 
+#include "arithmetic.h"
 #include "gres.h"
 #include "submit.h"
 #include "text.h"
@@ -12,8 +13,8 @@ enum { MAX_JOBS_READ = 100000 };
 struct submit {
 	struct sink *sink;
 	const struct submit_line *line;
-	struct macros macros;
-	struct macro_reader reader;
+	struct rc_macros macros;
+	struct rc_macro_reader reader;
 	struct rc_arena scratch; /* lasts for one job */
 	struct rc_list warned;
 	struct distinct distinct;
@@ -32,12 +33,12 @@ struct numbers {
 static bool set_builtin(struct submit *s, const char *name, const char *value, unsigned depends,
 			struct rc_error *err)
 {
-	struct macro *macro;
+	struct rc_macro *macro;
 
-	if (!add_macro(&s->macros, name, &macro, err))
+	if (!rc_add_macro(&s->macros, name, &macro, err))
 		return false;
 	if (!macro->written)
-		*macro = (struct macro){ name, value, .depends = depends };
+		*macro = (struct rc_macro){ name, value, .depends = depends };
 	return true;
 }
 
@@ -49,11 +50,11 @@ static bool set_numbers(struct submit *s, struct rc_arena *arena, struct numbers
 		int64_t number;
 		unsigned depends;
 	} counters[] = {
-		{ "Process", at.process, ON_PROCESS | ON_ITEM },
-		{ "ProcId", at.process, ON_PROCESS | ON_ITEM },
-		{ "Step", at.step, ON_PROCESS },
-		{ "ItemIndex", at.item, ON_ITEM },
-		{ "Row", at.item, ON_ITEM },
+		{ "Process", at.process, RC_ON_PROCESS | RC_ON_ITEM },
+		{ "ProcId", at.process, RC_ON_PROCESS | RC_ON_ITEM },
+		{ "Step", at.step, RC_ON_PROCESS },
+		{ "ItemIndex", at.item, RC_ON_ITEM },
+		{ "Row", at.item, RC_ON_ITEM },
 	};
 
 	for (size_t i = 0; i < RC_LENGTH(counters); i++)
@@ -85,7 +86,7 @@ static bool set_builtins(struct submit *s, const char *file, struct rc_error *er
 /* What a later job leaves out it has from the first, until another executable begins a cluster. */
 static void inherit(struct submit *s, struct rc_request *request)
 {
-	const struct macro *macro = find_macro(&s->macros, "executable");
+	const struct rc_macro *macro = rc_find_macro(&s->macros, "executable");
 	const char *executable = macro && macro->written ? macro->value : "";
 
 	if (!s->executable || strcmp(s->executable, executable) != 0) {
@@ -142,8 +143,8 @@ static bool read_one(struct submit *s, struct numbers at, unsigned *depends, str
 	if (!job.parallel)
 		return add_distinct(&s->distinct, &s->sink->run->arena, &job.request, err);
 
-	int64_t steps = *depends & ON_PROCESS && at.step >= 0 ? 1 : rc_max(1, queue->count);
-	int64_t items = *depends & ON_ITEM || at.item < 0 ? 1 : (int64_t)queue->items.len;
+	int64_t steps = *depends & RC_ON_PROCESS && at.step >= 0 ? 1 : rc_max(1, queue->count);
+	int64_t items = *depends & RC_ON_ITEM || at.item < 0 ? 1 : (int64_t)queue->items.len;
 	return add_component(s, &job.request, steps * items, err);
 }
 
@@ -163,13 +164,13 @@ static bool read_unknown_jobs(struct submit *s, const char *why, struct rc_error
 static bool read_jobs(struct submit *s, struct rc_error *err)
 {
 	const struct queue *queue = &s->queue;
-	unsigned depends = ON_ITEM, of_item;
+	unsigned depends = RC_ON_ITEM, of_item;
 
 	if (queue->why_unknown)
 		return read_unknown_jobs(s, queue->why_unknown, err);
-	for (int64_t item = 0; depends & ON_ITEM && item < (int64_t)queue->items.len; item++) {
-		of_item = ON_PROCESS;
-		for (int64_t step = 0; of_item & ON_PROCESS && step < queue->count; step++) {
+	for (int64_t item = 0; depends & RC_ON_ITEM && item < (int64_t)queue->items.len; item++) {
+		of_item = RC_ON_PROCESS;
+		for (int64_t step = 0; of_item & RC_ON_PROCESS && step < queue->count; step++) {
 			int64_t process =
 				s->process < 0 ? -1 : s->process + item * queue->count + step;
 
@@ -186,7 +187,8 @@ static bool read_jobs(struct submit *s, struct rc_error *err)
 static bool read_added_lines(struct submit *s, struct rc_list lines, struct rc_error *err)
 {
 	for (size_t i = 0; i < lines.len; i++)
-		if (!read_macro_text(&s->reader, lines.items[i].text, (struct rc_place){ 0 }, err))
+		if (!rc_read_macro_text(&s->reader, lines.items[i].text, (struct rc_place){ 0 },
+					err))
 			return false;
 	return true;
 }
@@ -202,10 +204,11 @@ static bool end_queue(struct submit *s, struct rc_error *err)
 	       set_numbers(s, NULL, (struct numbers){ -1, -1, -1 }, err);
 }
 
-static bool read_statement(void *data, const char *line, struct lines *lines, struct rc_error *err)
+static bool read_statement(void *data, const char *line, struct rc_lines *lines,
+			   struct rc_error *err)
 {
 	struct submit *s = data;
-	const char *arguments = after_keyword(line, "queue");
+	const char *arguments = rc_after_keyword(line, "queue");
 
 	if (!arguments || s->appending)
 		return rc_fail(err, RC_QUOTED " is neither name = value nor a queue statement%s",
@@ -217,15 +220,15 @@ static bool read_statement(void *data, const char *line, struct lines *lines, st
 	s->queued = true;
 	for (size_t i = 0; i < s->macros.count; i++)
 		s->macros.items[i].fresh = false;
-	return spend(&s->macros, s->macros.count, err) &&
+	return rc_spend(&s->macros, s->macros.count, err) &&
 	       read_queue(&s->reader, arguments, lines, &s->queue, err) && read_jobs(s, err) &&
 	       end_queue(s, err);
 }
 
 static void warn_of_late_commands(const struct submit *s)
 {
-	for (const struct macro *macro = s->macros.items; macro < s->macros.items + s->macros.count;
-	     macro++)
+	for (const struct rc_macro *macro = s->macros.items;
+	     macro < s->macros.items + s->macros.count; macro++)
 		if (macro->fresh && rc_submit_command(macro->name))
 			rc_warn(s->sink->run, macro->place, macro->name,
 				"HTCondor ignores it after the last queue statement");
@@ -234,7 +237,7 @@ static void warn_of_late_commands(const struct submit *s)
 /* A file that queues nothing still says what its jobs would ask for. */
 static bool finish(struct submit *s, const char *file, struct rc_error *err)
 {
-	struct lines lines = { "", { file, 0 } };
+	struct rc_lines lines = { "", { file, 0 } };
 
 	if (s->line->queue && s->queued)
 		return rc_fail(err, "the file has a queue statement, and so has the command line");
@@ -272,12 +275,13 @@ bool read_submit_text(const char *text, const char *file, const struct submit_li
 	s->sink = sink;
 	s->line = line;
 	s->macros.arena = &sink->run->arena;
-	s->reader = (struct macro_reader){ sink->run, &s->macros, read_statement, s };
+	s->macros.evaluate = fold_for_macro;
+	s->reader = (struct rc_macro_reader){ sink->run, &s->macros, read_statement, s };
 	s->distinct.positions = jv_object();
 
 	bool ok = set_builtins(s, file ? file : "", err) && end_queue(s, err) &&
 		  read_added_lines(s, line->before, err) &&
-		  read_macro_text(&s->reader, text, (struct rc_place){ file, 1 }, err) &&
+		  rc_read_macro_text(&s->reader, text, (struct rc_place){ file, 1 }, err) &&
 		  finish(s, file, err) && hand_over(s, file, err);
 	if (!ok && !err->place.file)
 		err->place = rc_whole_file(file);
@@ -306,7 +310,7 @@ bool is_submit_file(const char *text)
 		const char *name_end = text + strspn(text, RC_LETTERS RC_DIGITS "_");
 		bool defines = name_end[strspn(name_end, " \t")] == '=';
 
-		if (after_keyword(text, "queue"))
+		if (rc_after_keyword(text, "queue"))
 			return true;
 		for (size_t i = 0; defines && i < RC_LENGTH(signs); i++)
 			if (rc_after_any_case(text, signs[i]))

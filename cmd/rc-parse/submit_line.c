@@ -37,7 +37,7 @@ static bool is_option(const char *word)
 static void apply(struct rc_arena *arena, enum effect effect, const char *value,
 		  struct submit_line *line)
 {
-	if (effect == APPEND && after_keyword(value, "queue"))
+	if (effect == APPEND && rc_after_keyword(value, "queue"))
 		line->queue = value;
 	else if (effect == APPEND)
 		rc_list_add(arena, &line->append, value, 0);
@@ -98,8 +98,8 @@ bool read_submit_args(struct rc_list words, struct sink *sink, struct rc_error *
 	if (!split_line(&sink->run->arena, words, &line, err))
 		return false;
 	if (!line.file.path || strcmp(line.file.path, "-") != 0)
-		return (!line.file.path ||
-			read_named_file(sink->run, line.file.path, &text, err)) &&
+		return (!line.file.path || rc_read_named_file(sink->run, &sink->run->arena,
+							      line.file.path, &text, err)) &&
 		       read_submit_text(text, line.file.path, &line, sink, err);
 
 	bool ok = rc_input_open(&in, sink->run, "-", err) && rc_input_rest(&in, err) &&

@@ -106,7 +106,7 @@ static void add_items(struct rc_arena *arena, struct queue *queue, enum source s
 }
 
 /* "(" items ")" on one line, or "(" and further lines up to one that begins with ")". */
-static bool read_listed(struct rc_arena *arena, const char *text, struct lines *lines,
+static bool read_listed(struct rc_arena *arena, const char *text, struct rc_lines *lines,
 			enum source source, struct queue *queue, struct rc_error *err)
 {
 	size_t len = strlen(++text);
@@ -115,7 +115,7 @@ static bool read_listed(struct rc_arena *arena, const char *text, struct lines *
 
 	if (*line)
 		add_items(arena, queue, source, line);
-	while (!closed && (line = next_line(arena, lines)) && *line != ')')
+	while (!closed && (line = rc_next_line(arena, lines)) && *line != ')')
 		if (*line != '#')
 			add_items(arena, queue, source, line);
 	lines->place = queue->place;
@@ -124,16 +124,16 @@ static bool read_listed(struct rc_arena *arena, const char *text, struct lines *
 
 static void read_item_file(struct rc_run *run, const char *path, struct queue *queue)
 {
-	struct lines lines = { 0 };
+	struct rc_lines lines = { 0 };
 	struct rc_error err;
 
 	if (strcmp(path, "-") == 0)
 		queue->why_unknown = "they come from stdin";
 	else if (*path && path[strlen(path) - 1] == '|')
 		queue->why_unknown = "they come from a command, which is not run";
-	else if (!read_named_file(run, path, &lines.rest, &err))
+	else if (!rc_read_named_file(run, &run->arena, path, &lines.rest, &err))
 		queue->why_unknown = rc_format(&run->arena, "%s", err.text);
-	for (const char *line; !queue->why_unknown && (line = next_line(&run->arena, &lines));)
+	for (const char *line; !queue->why_unknown && (line = rc_next_line(&run->arena, &lines));)
 		add_items(&run->arena, queue, FROM, line);
 }
 
@@ -159,7 +159,7 @@ static void match_files(struct rc_arena *arena, enum kind kind, struct queue *qu
 	}
 }
 
-static bool read_items(struct rc_run *run, const char *text, struct lines *lines,
+static bool read_items(struct rc_run *run, const char *text, struct rc_lines *lines,
 		       enum source source, struct queue *queue, struct rc_error *err)
 {
 	struct rc_arena *arena = &run->arena;
@@ -182,16 +182,16 @@ static bool read_items(struct rc_run *run, const char *text, struct lines *lines
 	return true;
 }
 
-bool read_queue(struct macro_reader *reader, const char *text, struct lines *lines,
+bool read_queue(struct rc_macro_reader *reader, const char *text, struct rc_lines *lines,
 		struct queue *queue, struct rc_error *err)
 {
 	struct rc_arena *arena = &reader->run->arena;
-	struct expansion x = { reader->macros, arena };
+	struct rc_expansion x = { reader->macros, arena };
 	const char *word, *rest;
 	int source = -1;
 
 	*queue = (struct queue){ .place = lines->place };
-	if (!expand(&x, text, &text, err))
+	if (!rc_expand(&x, text, &text, err))
 		return false;
 	/* The space lets "from" count as a word even if its file's name has expanded to nothing. */
 	text = rc_format(arena, "%s ", rc_trimmed(arena, text, strlen(text)));
@@ -204,7 +204,7 @@ bool read_queue(struct macro_reader *reader, const char *text, struct lines *lin
 		rc_list_add(arena, &queue->items, "", 0);
 		return true;
 	}
-	if (x.depends & ON_UNKNOWN)
+	if (x.depends & RC_ON_UNKNOWN)
 		queue->why_unknown = "only condor_submit knows a macro in the statement";
 	return read_items(reader->run, rc_trimmed(arena, rest, strlen(rest)), lines,
 			  (enum source)source, queue, err) ||
@@ -212,17 +212,17 @@ bool read_queue(struct macro_reader *reader, const char *text, struct lines *lin
 }
 
 /* The last variable takes the rest of the item.  A unit separator (0x1F) overrides all others. */
-bool set_item(struct macros *macros, struct rc_arena *arena, const struct queue *queue,
+bool set_item(struct rc_macros *macros, struct rc_arena *arena, const struct queue *queue,
 	      const char *item, struct rc_error *err)
 {
 	const char *separators = item && strchr(item, '\x1F') ? "\x1F" : ITEM_SEPARATORS;
 
 	for (size_t i = 0; i < queue->variables.len; i++) {
-		struct macro *macro;
+		struct rc_macro *macro;
 
-		if (!add_macro(macros, queue->variables.items[i].text, &macro, err))
+		if (!rc_add_macro(macros, queue->variables.items[i].text, &macro, err))
 			return false;
-		*macro = (struct macro){ macro->name, NULL, queue->place, ON_ITEM };
+		*macro = (struct rc_macro){ macro->name, NULL, queue->place, RC_ON_ITEM };
 		if (!item)
 			continue;
 

@@ -33,12 +33,12 @@ void warn_once(const struct setting *setting, const char *format, ...)
 	rc_warn(job->run, setting->macro->place, setting->macro->name, "%s", text);
 }
 
-bool blame_macro(const struct macro *macro, struct rc_error *err)
+bool blame_macro(const struct rc_macro *macro, struct rc_error *err)
 {
 	return rc_blame_at(err, macro->place, macro->name);
 }
 
-bool look_up(struct submit_job *job, const struct macro *macro, struct setting *setting,
+bool look_up(struct submit_job *job, const struct rc_macro *macro, struct setting *setting,
 	     struct rc_error *err)
 {
 	unsigned before = job->x.depends;
@@ -47,29 +47,29 @@ bool look_up(struct submit_job *job, const struct macro *macro, struct setting *
 	if (!macro)
 		return true;
 	job->x.depends = 0;
-	if (!expand(&job->x, rc_format(job->x.arena, "$(%s)", macro->name), &setting->text, err))
+	if (!rc_expand(&job->x, rc_format(job->x.arena, "$(%s)", macro->name), &setting->text, err))
 		return blame_macro(macro, err);
 	setting->text = rc_trimmed(job->x.arena, setting->text, strlen(setting->text));
 	setting->forced = rc_after_any_case(macro->name, "MY.");
-	setting->unknown = job->x.depends & ON_UNKNOWN;
-	job->x.depends = (job->x.depends | before) & ~(unsigned)ON_UNKNOWN;
+	setting->unknown = job->x.depends & RC_ON_UNKNOWN;
+	job->x.depends = (job->x.depends | before) & ~(unsigned)RC_ON_UNKNOWN;
 	if (!setting->text[rc_utf8_span(setting->text, strlen(setting->text))])
 		return true;
 	rc_error_set(err, "is not UTF-8, so JSON cannot hold it");
 	return blame_macro(macro, err);
 }
 
-static const struct macro *definition_of(struct submit_job *job,
-					 const struct rc_submit_command *command)
+static const struct rc_macro *definition_of(struct submit_job *job,
+					    const struct rc_submit_command *command)
 {
-	struct macros *macros = job->x.macros;
-	const struct macro *macro = NULL;
+	struct rc_macros *macros = job->x.macros;
+	const struct rc_macro *macro = NULL;
 
 	if (command->attribute)
-		macro = find_macro(macros, rc_format(job->x.arena, "MY.%s", command->attribute));
+		macro = rc_find_macro(macros, rc_format(job->x.arena, "MY.%s", command->attribute));
 	if (!macro)
-		macro = find_macro(macros, command->name);
-	return macro || !command->alias ? macro : find_macro(macros, command->alias);
+		macro = rc_find_macro(macros, command->name);
+	return macro || !command->alias ? macro : rc_find_macro(macros, command->alias);
 }
 
 /* size = decimal [unit] ["," retries].  *bytes stays negative if the text is no size. */
@@ -245,7 +245,7 @@ static bool read_other(const struct setting *setting, enum rc_field field, struc
 	return true;
 }
 
-static bool read_command(struct submit_job *job, const struct macro *macro, enum rc_field field,
+static bool read_command(struct submit_job *job, const struct rc_macro *macro, enum rc_field field,
 			 int64_t unit, struct rc_error *err)
 {
 	struct setting setting;
@@ -274,7 +274,8 @@ static const char *gpu_type_in(struct rc_arena *arena, const char *expression)
 }
 
 /* A slot lies on one machine; in the parallel universe there is one for each of machine_count. */
-static bool place_on_nodes(struct submit_job *job, const struct macro *count, struct rc_error *err)
+static bool place_on_nodes(struct submit_job *job, const struct rc_macro *count,
+			   struct rc_error *err)
 {
 	struct rc_request *request = &job->request;
 
@@ -293,18 +294,18 @@ static bool place_on_nodes(struct submit_job *job, const struct macro *count, st
 
 bool read_job_request(struct submit_job *job, struct rc_error *err)
 {
-	struct macros *macros = job->x.macros;
+	struct rc_macros *macros = job->x.macros;
 	struct setting universe, wanted, gpus;
 
 	for (const struct rc_submit_command *command = rc_submit_commands; command->name; command++)
 		if (!read_command(job, definition_of(job, command), command->field, command->unit,
 				  err))
 			return false;
-	if (!read_command(job, find_macro(macros, job->time->name), RC_TIME,
+	if (!read_command(job, rc_find_macro(macros, job->time->name), RC_TIME,
 			  job->time->unit_seconds, err) ||
-	    !look_up(job, find_macro(macros, "universe"), &universe, err) ||
-	    !look_up(job, find_macro(macros, "MY.WantParallelScheduling"), &wanted, err) ||
-	    !look_up(job, find_macro(macros, "require_gpus"), &gpus, err))
+	    !look_up(job, rc_find_macro(macros, "universe"), &universe, err) ||
+	    !look_up(job, rc_find_macro(macros, "MY.WantParallelScheduling"), &wanted, err) ||
+	    !look_up(job, rc_find_macro(macros, "require_gpus"), &gpus, err))
 		return false;
 	job->parallel = rc_choice("parallel|mpi", universe.text) >= 0 ||
 			rc_choice("true", wanted.text) == 0;

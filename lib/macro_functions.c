@@ -1,14 +1,13 @@
-/* $INT(), $ENV() and their kin.  Those that need chance or a ClassAd evaluator stay unknown. */
+/* $INT(), $ENV() and their kin.  Those that need chance stay unknown. */
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "arithmetic.h"
 #include "macros.h"
 #include "text.h"
 #include "units.h"
 
 struct call {
-	struct expansion *x;
+	struct rc_expansion *x;
 	const char *name;
 	struct rc_list args;
 	const char *result;
@@ -22,51 +21,116 @@ static bool value_of(struct call *call, size_t arg, const char **value)
 	const char *text = call->args.items[arg].text;
 	unsigned before = call->x->depends;
 
-	if (find_macro(call->x->macros, text))
+	if (rc_resolve_macro(call->x->macros, text))
 		text = rc_format(call->x->arena, "$(%s)", text);
 	call->x->depends = 0;
 
-	bool ok = expand(call->x, text, value, call->err);
-	call->unknown |= call->x->depends & ON_UNKNOWN;
+	bool ok = rc_expand(call->x, text, value, call->err);
+	call->unknown |= call->x->depends & RC_ON_UNKNOWN;
 	call->x->depends |= before;
 	return ok;
 }
 
-static bool integer_of(struct call *call, size_t arg, int64_t *integer)
+static bool evaluate(struct call *call, size_t arg, struct rc_macro_value *value)
 {
 	const char *text;
-	struct number number;
 
-	*integer = 0;
+	*value = (struct rc_macro_value){ RC_NOT_KNOWN };
 	if (!value_of(call, arg, &text))
 		return false;
-	if (call->unknown)
-		return true;
-	if (!fold(text, &number, call->err))
-		return false;
-	call->unknown = !number.known;
-	if (number.known)
-		*integer = number.numerator / number.denominator;
+	if (!call->unknown)
+		*value = call->x->macros->evaluate(call->x->arena, text, call->err);
+	call->unknown |= value->kind == RC_NOT_KNOWN;
+	/* What does not parse stands for itself, and so does what is no string in $STRING(). */
+	if (!value->text || (value->kind != RC_A_STRING && strcmp(call->name, "STRING") == 0))
+		value->text = text;
 	return true;
 }
 
-/* $INT(name[, "%" ["0"] width "d"]) */
+static bool number_of(struct call *call, size_t arg, struct rc_macro_value *number)
+{
+	if (!evaluate(call, arg, number) || number->kind == RC_NOT_AN_EXPRESSION)
+		return false;
+	return call->unknown || number->kind == RC_A_NUMBER ||
+	       rc_fail(call->err, "$%s(): " RC_QUOTED " is not a number", call->name, number->text);
+}
+
+static bool integer_of(struct call *call, size_t arg, int64_t *integer)
+{
+	struct rc_macro_value number;
+	bool ok = number_of(call, arg, &number);
+
+	*integer = number.integer;
+	return ok;
+}
+
+/*
+ * The second argument, if it is one conversion by one of the letters, with any text around it.
+ * The size replaces its own.  Widths have at most two digits.
+ */
+static bool format_of(struct call *call, const char *letters, const char *size, const char **format)
+{
+	if (call->args.len < 2)
+		return true;
+
+	const char *given = call->args.items[1].text, *p = strchr(given, '%');
+	if (p) {
+		p += 1 + strspn(p + 1, "-+ #0");
+		p += rc_min(2, (int64_t)strspn(p, RC_DIGITS));
+		if (*p == '.')
+			p += 1 + rc_min(2, (int64_t)strspn(p + 1, RC_DIGITS));
+	}
+
+	const char *letter = p ? p + strspn(p, "l") : "";
+	if (!*letter || !strchr(letters, *letter) || strchr(letter, '%'))
+		return rc_fail(call->err, "$%s(): " RC_QUOTED " is not a format for it", call->name,
+			       given);
+	*format = rc_format(call->x->arena, "%.*s%s%s", (int)(p - given), given, size, letter);
+	return true;
+}
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* format_of has checked it */
+
+/* $INT(name[, format]) */
 static bool call_int(struct call *call)
 {
-	const char *format = call->args.len > 1 ? rc_after(call->args.items[1].text, "%") : "d";
-	int64_t integer, width = 0;
-	const char *letter =
-		format && rc_is_digit(*format) ? rc_scan_digits(format, &width) : format;
+	const char *format = "%lld";
+	int64_t integer;
 
-	call->unknown |= !letter || rc_choice("d|i|ld|lld", letter) < 0 || width > 20;
-	if (!integer_of(call, 0, &integer))
+	if (!format_of(call, "diouxX", "ll", &format) || !integer_of(call, 0, &integer))
 		return false;
-	if (!call->unknown && format)
-		call->result =
-			rc_format(call->x->arena, *format == '0' ? "%0*" PRId64 : "%*" PRId64,
-				  (int)width, integer);
+	call->result = rc_format(call->x->arena, format, (long long)integer);
 	return true;
 }
+
+/* $REAL(name[, format]) */
+static bool call_real(struct call *call)
+{
+	const char *format = "%.16G";
+	struct rc_macro_value number;
+
+	if (!format_of(call, "eEfgG", "", &format) || !number_of(call, 0, &number))
+		return false;
+	call->result = rc_format(call->x->arena, format, number.real);
+	if (call->args.len > 1 && !strchr(call->result, '.'))
+		call->result = rc_format(call->x->arena, "%s.0", call->result);
+	return true;
+}
+
+/* $STRING(name[, format]) and $EVAL(expression) */
+static bool call_string(struct call *call)
+{
+	const char *format = "%s";
+	struct rc_macro_value value;
+
+	if (!format_of(call, "s", "", &format) || !evaluate(call, 0, &value))
+		return false;
+	call->result = rc_format(call->x->arena, format, value.text);
+	return true;
+}
+
+#pragma GCC diagnostic pop
 
 /* $ENV(name[:default]) */
 static bool call_env(struct call *call)
@@ -115,7 +179,8 @@ static bool call_substr(struct call *call)
 	const char *text = "";
 	int64_t start, length = INT32_MAX;
 
-	if ((find_macro(call->x->macros, call->args.items[0].text) && !value_of(call, 0, &text)) ||
+	if ((rc_resolve_macro(call->x->macros, call->args.items[0].text) &&
+	     !value_of(call, 0, &text)) ||
 	    !integer_of(call, 1, &start) || (call->args.len > 2 && !integer_of(call, 2, &length)))
 		return false;
 
@@ -153,18 +218,10 @@ static const struct function {
 	size_t least_args;
 	bool (*call)(struct call *call);
 } functions[] = {
-	{ "F", 1, call_file },
-	{ "BASENAME", 1, call_file },
-	{ "DIRNAME", 1, call_file },
-	{ "INT", 1, call_int },
-	{ "ENV", 1, call_env },
-	{ "CHOICE", 2, call_choice },
-	{ "SUBSTR", 2, call_substr },
-	{ "REAL" },
-	{ "STRING" },
-	{ "EVAL" },
-	{ "RANDOM_CHOICE" },
-	{ "RANDOM_INTEGER" },
+	{ "F", 1, call_file },        { "BASENAME", 1, call_file }, { "DIRNAME", 1, call_file },
+	{ "INT", 1, call_int },       { "ENV", 1, call_env },       { "CHOICE", 2, call_choice },
+	{ "SUBSTR", 2, call_substr }, { "REAL", 1, call_real },     { "STRING", 1, call_string },
+	{ "EVAL", 1, call_string },   { "RANDOM_CHOICE" },          { "RANDOM_INTEGER" },
 };
 
 static const struct function *find_function(const char *name)
@@ -177,17 +234,19 @@ static const struct function *find_function(const char *name)
 	return NULL;
 }
 
-bool is_macro_function(const char *name)
+bool rc_is_macro_function(const char *name)
 {
 	return find_function(name);
 }
 
-bool call_macro_function(struct expansion *x, const char *name, const char *body,
-			 const char **result, struct rc_error *err)
+bool rc_call_macro_function(struct rc_expansion *x, const char *name, const char *body,
+			    const char **result, struct rc_error *err)
 {
 	const struct function *function = find_function(name);
 	struct call call = { x, name, split_trimmed(x->arena, body), .err = err };
 
+	if (strcmp(name, "EVAL") == 0 && call.args.len > 1) /* its commas are the expression's */
+		call.args = rc_split(x->arena, body, "");
 	if (call.args.len < function->least_args)
 		return rc_fail(err, "$%s(%.80s) lacks an argument", name, body);
 	if (function->call && !function->call(&call))

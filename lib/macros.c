@@ -1,6 +1,7 @@
 #include "macros.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <strings.h>
 
 #include "text.h"
@@ -9,7 +10,7 @@
 
 enum { MAX_DEPTH = 100, MAX_WORK = 200000000, WORK_PER_REFERENCE = 16 };
 
-static uint16_t *slot_of(struct macros *macros, const char *name)
+static uint16_t *slot_of(struct rc_macros *macros, const char *name)
 {
 	uint32_t hash = 2166136261U; /* FNV-1a */
 
@@ -23,30 +24,42 @@ static uint16_t *slot_of(struct macros *macros, const char *name)
 	}
 }
 
-struct macro *find_macro(struct macros *macros, const char *name)
+struct rc_macro *rc_find_macro(struct rc_macros *macros, const char *name)
 {
 	uint16_t position = *slot_of(macros, name);
 
 	return position ? &macros->items[position - 1] : NULL;
 }
 
-bool add_macro(struct macros *macros, const char *name, struct macro **macro, struct rc_error *err)
+struct rc_macro *rc_resolve_macro(struct rc_macros *macros, const char *name)
+{
+	char qualified[256];
+	struct rc_macro *macro = NULL;
+
+	if (macros->subsystem && snprintf(qualified, sizeof qualified, "%s.%s", macros->subsystem,
+					  name) < (int)sizeof qualified)
+		macro = rc_find_macro(macros, qualified);
+	return macro ? macro : rc_find_macro(macros, name);
+}
+
+bool rc_add_macro(struct rc_macros *macros, const char *name, struct rc_macro **macro,
+		  struct rc_error *err)
 {
 	uint16_t *slot = slot_of(macros, name);
 
 	if (!*slot) {
-		if (macros->count == MAX_MACROS)
-			return rc_fail(err, "more than %d names are defined", MAX_MACROS);
+		if (macros->count == RC_MAX_MACROS)
+			return rc_fail(err, "more than %d names are defined", RC_MAX_MACROS);
 		macros->items =
 			rc_grow(macros->arena, macros->items, macros->count, sizeof **macro);
-		macros->items[macros->count++] = (struct macro){ name, "" };
+		macros->items[macros->count++] = (struct rc_macro){ name, "" };
 		*slot = (uint16_t)macros->count;
 	}
 	*macro = &macros->items[*slot - 1];
 	return true;
 }
 
-bool spend(struct macros *macros, size_t work, struct rc_error *err)
+bool rc_spend(struct rc_macros *macros, size_t work, struct rc_error *err)
 {
 	if (work > (size_t)(MAX_WORK - macros->work))
 		return rc_fail(err, "the macros are too much work to expand");
@@ -54,16 +67,16 @@ bool spend(struct macros *macros, size_t work, struct rc_error *err)
 	return true;
 }
 
-static bool put(struct macros *macros, const char *text, size_t len, struct rc_error *err)
+static bool put(struct rc_macros *macros, const char *text, size_t len, struct rc_error *err)
 {
-	if (macros->text.len + len > (size_t)MAX_EXPANSION_KIB * 1024)
-		return rc_fail(err, "a value expands to more than %d KiB", MAX_EXPANSION_KIB);
+	if (macros->text.len + len > (size_t)RC_MAX_EXPANSION_KIB * 1024)
+		return rc_fail(err, "a value expands to more than %d KiB", RC_MAX_EXPANSION_KIB);
 	rc_put_bytes(&macros->text, text, len);
-	return spend(macros, len + WORK_PER_REFERENCE, err);
+	return rc_spend(macros, len + WORK_PER_REFERENCE, err);
 }
 
 /* Moves the text from start on into the arena. */
-static const char *take(struct macros *macros, size_t start, struct rc_arena *arena)
+static const char *take(struct rc_macros *macros, size_t start, struct rc_arena *arena)
 {
 	size_t len = macros->text.len - start;
 
@@ -107,47 +120,74 @@ static const char *next_dollar(const char *text, const char **body)
 	return NULL;
 }
 
-bool define_macro(struct macros *macros, const char *name, const char *value, struct rc_place place,
-		  struct rc_error *err)
+/* In the subsystem's own SUBSYSTEM.NAME, $(NAME) is a reference to itself too. */
+static bool refers_to(const struct rc_macros *macros, const struct reference *ref, const char *name)
 {
-	struct macro *macro;
+	const char *rest = macros->subsystem ? rc_after_any_case(name, macros->subsystem) : NULL;
+
+	if (rest && *rest == '.' && ref->name_len < strlen(name))
+		name = rest + 1;
+	return ref->name_len == strlen(name) && strncasecmp(ref->name, name, ref->name_len) == 0;
+}
+
+bool rc_define_macro(struct rc_macros *macros, const char *name, const char *value,
+		     struct rc_place place, struct rc_error *err)
+{
+	struct rc_macro *macro;
 	struct reference ref;
 	const char *rest = value, *body;
 
-	if (!add_macro(macros, name, &macro, err))
-		return false;
 	macros->text.len = 0;
 	for (const char *at = value; (at = next_dollar(at, &body)); at = body) {
 		if (body != at + 2 || !parse_reference(body, &ref) ||
-		    ref.name_len != strlen(name) || strncasecmp(ref.name, name, ref.name_len) != 0)
+		    !refers_to(macros, &ref, name))
 			continue;
 
-		const char *old = macro->value ? macro->value : "";
+		macro = rc_resolve_macro(macros, rc_copy(macros->arena, ref.name, ref.name_len));
+
+		const char *old = macro && macro->value ? macro->value : "";
 		if (!put(macros, rest, (size_t)(at - rest), err) ||
 		    !(*old || !ref.fallback ? put(macros, old, strlen(old), err)
 					    : put(macros, ref.fallback, ref.fallback_len, err)))
 			return false;
 		rest = body = ref.end;
 	}
-	if (!put(macros, rest, strlen(rest), err))
+	if (!put(macros, rest, strlen(rest), err) || !rc_add_macro(macros, name, &macro, err))
 		return false;
-	*macro = (struct macro){ macro->name, take(macros, 0, macros->arena), place,
-				 .written = true, .fresh = true };
+	*macro = (struct rc_macro){ macro->name, take(macros, 0, macros->arena), place,
+				    .written = true, .fresh = true };
 	return true;
 }
 
-static bool put_expanded(struct expansion *x, const char *text, struct rc_error *err);
+static bool put_expanded(struct rc_expansion *x, const char *text, struct rc_error *err);
 
-static bool put_unknown(struct expansion *x, const char *from, const char *to, struct rc_error *err)
+static bool put_unknown(struct rc_expansion *x, const char *from, const char *to,
+			struct rc_error *err)
 {
-	x->depends |= ON_UNKNOWN;
+	x->depends |= RC_ON_UNKNOWN;
 	return put(x->macros, from, (size_t)(to - from), err);
 }
 
-static bool put_reference(struct expansion *x, const struct reference *ref, struct rc_error *err)
+static bool put_value(struct rc_expansion *x, const struct rc_macro *macro, struct rc_error *err)
+{
+	struct rc_origins *origins = x->origins;
+	size_t start = x->macros->text.len;
+
+	if (!put_expanded(x, macro->value, err))
+		return false;
+	if (origins && origins->len < RC_MAX_MACROS) {
+		origins->items =
+			rc_grow(x->arena, origins->items, origins->len, sizeof *origins->items);
+		origins->items[origins->len++] =
+			(struct rc_origin){ macro, start, x->macros->text.len };
+	}
+	return true;
+}
+
+static bool put_reference(struct rc_expansion *x, const struct reference *ref, struct rc_error *err)
 {
 	const char *name = rc_copy(x->arena, ref->name, ref->name_len);
-	const struct macro *macro = find_macro(x->macros, name);
+	const struct rc_macro *macro = rc_resolve_macro(x->macros, name);
 
 	if (strcasecmp(name, "DOLLAR") == 0)
 		return put(x->macros, "$", 1, err);
@@ -156,14 +196,14 @@ static bool put_reference(struct expansion *x, const struct reference *ref, stru
 	if (macro && !macro->value)
 		return put(x->macros, "$(", 2, err) && put_unknown(x, ref->name, ref->end, err);
 	if (macro && *macro->value)
-		return put_expanded(x, macro->value, err);
+		return put_value(x, macro, err);
 	return !ref->fallback ||
 	       put_expanded(x, rc_copy(x->arena, ref->fallback, ref->fallback_len), err);
 }
 
 /* In $($(N)) the inner reference gives the name of the outer.  Leaves *end alone if there is none.
  */
-static bool put_indirect(struct expansion *x, const char *body, const char **end,
+static bool put_indirect(struct rc_expansion *x, const char *body, const char **end,
 			 struct rc_error *err)
 {
 	const char *close = body, *inside;
@@ -173,11 +213,11 @@ static bool put_indirect(struct expansion *x, const char *body, const char **end
 		return true;
 	for (int depth = 1; *close && (depth += (*close == '(') - (*close == ')'));)
 		close++;
-	if (!spend(x->macros, (size_t)(close - body), err))
+	if (!rc_spend(x->macros, (size_t)(close - body), err))
 		return false;
 	if (!*close)
 		return true;
-	if (!expand(x, rc_copy(x->arena, body, (size_t)(close + 1 - body)), &inside, err))
+	if (!rc_expand(x, rc_copy(x->arena, body, (size_t)(close + 1 - body)), &inside, err))
 		return false;
 	*end = close + 1;
 	if (parse_reference(inside, &ref) && !*ref.end)
@@ -186,14 +226,14 @@ static bool put_indirect(struct expansion *x, const char *body, const char **end
 }
 
 /* Expands what begins at the dollar and sets *end, unless it turns out to be plain text. */
-static bool put_macro(struct expansion *x, const char *dollar, const char *body, const char **end,
-		      struct rc_error *err)
+static bool put_macro(struct rc_expansion *x, const char *dollar, const char *body,
+		      const char **end, struct rc_error *err)
 {
 	const char *function = rc_copy(x->arena, dollar + 1, (size_t)(body - dollar - 2));
 	const char *close = body + strcspn(body, ")"), *result;
 	struct reference ref;
 
-	if (!spend(x->macros, (size_t)(close - dollar), err))
+	if (!rc_spend(x->macros, (size_t)(close - dollar), err))
 		return false;
 	if (!*function) {
 		if (!parse_reference(body, &ref))
@@ -201,17 +241,17 @@ static bool put_macro(struct expansion *x, const char *dollar, const char *body,
 		*end = ref.end;
 		return put_reference(x, &ref, err);
 	}
-	if (!*close || !is_macro_function(function))
+	if (!*close || !rc_is_macro_function(function))
 		return true;
 	*end = close + 1;
-	if (!call_macro_function(x, function, rc_copy(x->arena, body, (size_t)(close - body)),
-				 &result, err))
+	if (!rc_call_macro_function(x, function, rc_copy(x->arena, body, (size_t)(close - body)),
+				    &result, err))
 		return false;
 	return result ? put(x->macros, result, strlen(result), err)
 		      : put_unknown(x, dollar, *end, err);
 }
 
-static bool put_expanded(struct expansion *x, const char *text, struct rc_error *err)
+static bool put_expanded(struct rc_expansion *x, const char *text, struct rc_error *err)
 {
 	const char *dollar, *body;
 
@@ -231,11 +271,17 @@ static bool put_expanded(struct expansion *x, const char *text, struct rc_error 
 	return put(x->macros, text, strlen(text), err);
 }
 
-bool expand(struct expansion *x, const char *text, const char **result, struct rc_error *err)
+bool rc_expand(struct rc_expansion *x, const char *text, const char **result, struct rc_error *err)
 {
 	size_t start = x->macros->text.len;
-	bool ok = put_expanded(x, text, err);
+	struct rc_origins *origins = x->origins;
 
+	/* What a function or an indirect name expands on the side is no part of the result. */
+	if (x->depth)
+		x->origins = NULL;
+
+	bool ok = put_expanded(x, text, err);
+	x->origins = origins;
 	*result = take(x->macros, start, x->arena);
 	return ok;
 }

@@ -1,18 +1,17 @@
 #include "macro_file.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "arithmetic.h"
 #include "input.h"
-#include "submit_commands.h"
 #include "text.h"
 #include "units.h"
 
 enum { MAX_IF_DEPTH = 60, MAX_INCLUDE_DEPTH = 20, MAX_INCLUDES = 1000 };
 
-const char *next_line(struct rc_arena *arena, struct lines *lines)
+const char *rc_next_line(struct rc_arena *arena, struct rc_lines *lines)
 {
 	struct rc_buf joined = { 0 };
 	bool more = true;
@@ -20,6 +19,7 @@ const char *next_line(struct rc_arena *arena, struct lines *lines)
 	if (!*lines->rest)
 		return NULL;
 	lines->place.line = lines->next_line;
+	lines->pasted = (struct rc_list){ 0 };
 	for (bool first = true; more && *lines->rest; first = false) {
 		const char *start = lines->rest, *end = start + strcspn(start, "\n");
 
@@ -34,6 +34,8 @@ const char *next_line(struct rc_arena *arena, struct lines *lines)
 			start = end - 1;
 			lines->broken_at = more ? lines->broken_at : lines->next_line;
 		}
+		if (*start != '#' && memmem(start, (size_t)(end - start), RC_NO_BREAK_SPACE, 2))
+			rc_list_add(arena, &lines->pasted, NULL, lines->next_line);
 		rc_put_bytes(&joined, start, (size_t)(end - start) - more);
 		lines->next_line++;
 	}
@@ -43,14 +45,15 @@ const char *next_line(struct rc_arena *arena, struct lines *lines)
 	return line;
 }
 
-const char *after_keyword(const char *line, const char *keyword)
+const char *rc_after_keyword(const char *line, const char *keyword)
 {
 	const char *rest = rc_after_any_case(line, keyword);
 
 	return rest && (!*rest || rc_is_space(*rest)) ? rc_skip_spaces(rest) : NULL;
 }
 
-bool read_named_file(struct rc_run *run, const char *path, const char **text, struct rc_error *err)
+bool rc_read_named_file(struct rc_run *run, struct rc_arena *arena, const char *path,
+			const char **text, struct rc_error *err)
 {
 	struct stat status;
 	struct rc_input in;
@@ -65,19 +68,20 @@ bool read_named_file(struct rc_run *run, const char *path, const char **text, st
 	bool ok = rc_input_open(&in, run, strcmp(path, "-") == 0 ? "./-" : path, err) &&
 		  rc_input_rest(&in, err);
 	if (ok)
-		*text = rc_copy(&run->arena, in.window, in.len);
+		*text = rc_copy(arena, in.window, in.len);
 	rc_input_close(&in);
 	return ok || rc_fail(err, "cannot read " RC_QUOTED ": %s", path, err->text);
 }
 
-static bool expand_now(struct macro_reader *reader, const char *text, const char **result,
+static bool expand_now(struct rc_macro_reader *reader, const char *text, const char **result,
 		       struct rc_error *err)
 {
-	struct expansion x = { reader->macros, &reader->run->arena };
+	struct rc_expansion x = { reader->macros, reader->macros->arena };
 
-	return expand(&x, text, result, err) &&
-	       (!(x.depends & ON_UNKNOWN) ||
-		rc_fail(err, RC_QUOTED " is known only to condor_submit itself", *result));
+	return rc_expand(&x, text, result, err) &&
+	       (!(x.depends & RC_ON_UNKNOWN) ||
+		rc_fail(err, RC_QUOTED " is known only to %s itself", *result,
+			reader->is_configuration ? "HTCondor" : "condor_submit"));
 }
 
 /* version = ["!"] ("<" | "<=" | "==" | ">=" | ">") major "." minor ["." patch] */
@@ -101,31 +105,37 @@ static bool compare_version(const char *text, bool *truth, struct rc_error *err)
 	return true;
 }
 
+static bool is_plain_number(const char *text)
+{
+	const char *end = rc_scan_decimal(text + (*text == '-'), &(struct rc_decimal){ 0 });
+
+	return end && !*end;
+}
+
 /* condition = ["!"] (boolean | number | "defined" name | "version" version) */
-static bool test(struct macro_reader *reader, const char *text, bool *truth, struct rc_error *err)
+static bool test(struct rc_macro_reader *reader, const char *text, bool *truth,
+		 struct rc_error *err)
 {
 	const char *rest;
-	struct number number;
 
 	if (!expand_now(reader, text, &text, err))
 		return false;
-	text = rc_trimmed(&reader->run->arena, text, strlen(text));
+	text = rc_trimmed(reader->macros->arena, text, strlen(text));
 
 	bool negated = *text == '!';
 	int word = rc_choice("|false|no|f|n|true|yes|t|y", text = rc_skip_spaces(text + negated));
 	if (word >= 0) {
 		*truth = word > 4;
-	} else if ((rest = after_keyword(text, "defined"))) {
-		const struct macro *macro = find_macro(reader->macros, rest);
+	} else if ((rest = rc_after_keyword(text, "defined"))) {
+		const struct rc_macro *macro = rc_resolve_macro(reader->macros, rest);
 
 		*truth = macro ? !macro->value || *macro->value
 			       : rc_is_digit(*rest) || rc_choice("true|false|yes|no", rest) >= 0;
 	} else if ((rest = rc_after_any_case(text, "version"))) {
 		if (!compare_version(rc_skip_spaces(rest), truth, err))
 			return false;
-	} else if (!text[strspn(text, RC_DIGITS ".-")] && fold(text, &number, err) &&
-		   number.known) {
-		*truth = number.numerator != 0;
+	} else if (is_plain_number(text)) {
+		*truth = strtod(text, NULL) != 0;
 	} else {
 		return rc_fail(err,
 			       RC_QUOTED " is not a condition: if takes a boolean, a number, "
@@ -145,8 +155,8 @@ struct branches {
 	int depth;
 };
 
-static bool begin_branch(struct macro_reader *reader, struct branch *branch, const char *condition,
-			 struct rc_error *err)
+static bool begin_branch(struct rc_macro_reader *reader, struct branch *branch,
+			 const char *condition, struct rc_error *err)
 {
 	branch->in_else = !condition;
 	branch->on = !branch->taken;
@@ -157,11 +167,11 @@ static bool begin_branch(struct macro_reader *reader, struct branch *branch, con
 }
 
 /* Follows if, elif, else and endif.  *done says whether the line was one of them. */
-static bool follow_branches(struct macro_reader *reader, struct branches *branches,
+static bool follow_branches(struct rc_macro_reader *reader, struct branches *branches,
 			    const char *line, bool *done, struct rc_error *err)
 {
 	struct branch *branch = &branches->open[branches->depth];
-	const char *condition = after_keyword(line, "if");
+	const char *condition = rc_after_keyword(line, "if");
 
 	*done = true;
 	if (condition) {
@@ -170,10 +180,10 @@ static bool follow_branches(struct macro_reader *reader, struct branches *branch
 		branch[1].taken = !branch->on;
 		return begin_branch(reader, &branch[1], condition, err);
 	}
-	if (after_keyword(line, "endif"))
+	if (rc_after_keyword(line, "endif"))
 		return branches->depth-- > 0 || rc_fail(err, "endif without if");
-	condition = after_keyword(line, "elif");
-	if (!(*done = condition || after_keyword(line, "else")))
+	condition = rc_after_keyword(line, "elif");
+	if (!(*done = condition || rc_after_keyword(line, "else")))
 		return true;
 	if (branches->depth == 0 || branch->in_else)
 		return rc_fail(err, "%.4s without if", line);
@@ -181,28 +191,28 @@ static bool follow_branches(struct macro_reader *reader, struct branches *branch
 }
 
 /* NAME @=TAG, then lines up to @TAG. */
-static bool define_block(struct macro_reader *reader, const char *name, const char *tag,
-			 struct lines *lines, struct rc_error *err)
+static bool define_block(struct rc_macro_reader *reader, const char *name, const char *tag,
+			 struct rc_lines *lines, struct rc_error *err)
 {
-	struct rc_arena *arena = &reader->run->arena;
+	struct rc_arena *arena = reader->macros->arena;
 	struct rc_place place = lines->place;
 	struct rc_buf value = { 0 };
 	const char *line;
 
-	while ((line = next_line(arena, lines)) && (*line != '@' || strcmp(line + 1, tag) != 0))
+	while ((line = rc_next_line(arena, lines)) && (*line != '@' || strcmp(line + 1, tag) != 0))
 		if (*line && *line != '#')
 			rc_put_format(&value, "%s%s", value.len ? "\n" : "", line);
 	rc_put_char(&value, '\0');
 	lines->place = place;
 
-	bool ok = line ? define_macro(reader->macros, name, value.data, place, err)
+	bool ok = line ? rc_define_macro(reader->macros, name, value.data, place, err)
 		       : rc_fail(err, "no @%.40s ends this value", tag);
 	rc_buf_free(&value);
 	return ok;
 }
 
 /* include ["ifexist"] ":" file */
-static bool include(struct macro_reader *reader, const char *options, const char *path,
+static bool include(struct rc_macro_reader *reader, const char *options, const char *path,
 		    struct rc_error *err)
 {
 	bool optional = rc_choice("ifexist|ifexists", options) >= 0;
@@ -219,40 +229,51 @@ static bool include(struct macro_reader *reader, const char *options, const char
 			       MAX_INCLUDES, MAX_INCLUDE_DEPTH);
 	reader->depth++;
 
-	bool ok = read_named_file(reader->run, path, &text, err) &&
-		  spend(reader->macros, strlen(text), err) &&
-		  read_macro_text(reader, text, (struct rc_place){ path, 1 }, err);
+	bool ok = rc_read_named_file(reader->run, reader->macros->arena, path, &text, err) &&
+		  rc_spend(reader->macros, strlen(text), err) &&
+		  rc_read_macro_text(reader, text, (struct rc_place){ path, 1 }, err);
 	reader->depth--;
 	return ok;
 }
 
+bool rc_read_definition(struct rc_macro_reader *reader, const char *name, const char *value,
+			struct rc_place place, struct rc_error *err)
+{
+	struct rc_arena *arena = reader->macros->arena;
+
+	if (!expand_now(reader, name, &name, err))
+		return false;
+
+	/* In a submit file "+Name" sets an attribute of the job, and "-Name" removes one. */
+	bool is_attribute = !reader->is_configuration && (*name == '+' || *name == '-');
+	const char *bare = name + is_attribute;
+	if (!*bare || bare[strspn(bare, RC_LETTERS RC_DIGITS "_.")])
+		return rc_fail(err, RC_QUOTED " cannot be a name%s", name,
+			       strstr(name, RC_NO_BREAK_SPACE) ? ": it holds a no-break space"
+							       : "");
+	value = *name == '-' ? "" : rc_skip_spaces(value);
+	return rc_define_macro(
+		reader->macros, is_attribute ? rc_format(arena, "MY.%s", bare) : name,
+		reader->is_configuration ? value : rc_trimmed(arena, value, strlen(value)), place,
+		err);
+}
+
 /* line = name "=" value | name "@=" tag | keyword [options] ":" text | statement */
-static bool read_line(struct macro_reader *reader, const char *line, struct lines *lines,
+static bool read_line(struct rc_macro_reader *reader, const char *line, struct rc_lines *lines,
 		      struct rc_error *err)
 {
-	struct rc_arena *arena = &reader->run->arena;
+	struct rc_arena *arena = reader->macros->arena;
 	size_t len = strcspn(line, RC_SPACES "=:");
 	const char *name = rc_copy(arena, line, len), *rest = rc_skip_spaces(line + len), *value;
 
-	if (*rest == '=' && rc_choice("queue", name) < 0) {
-		if (!expand_now(reader, name, &name, err))
-			return false;
-		bool removed = *name == '-';
-		if (!rc_submit_split(arena,
-				     removed ? rc_format(arena, "+%s =", name + 1)
-					     : rc_format(arena, "%s %s", name, rest),
-				     &name, &value))
-			return rc_fail(err, RC_QUOTED " cannot be a name%s", name,
-				       strstr(name, "\xC2\xA0") ? ": it holds a no-break space"
-								: "");
-		return define_macro(reader->macros, name, value, lines->place, err);
-	}
+	if (*rest == '=' && (reader->is_configuration || rc_choice("queue", name) < 0))
+		return rc_read_definition(reader, name, rest + 1, lines->place, err);
 	if (rc_after(rest, "@="))
 		return define_block(reader, name, rc_skip_spaces(rest + 2), lines, err);
 
 	int keyword =
 		(value = strchr(rest, ':')) ? rc_choice("include|error|warning|use", name) : -1;
-	if (keyword < 0)
+	if (keyword < 0 || (keyword == 3 && reader->is_configuration))
 		return reader->statement(reader->data, line, lines, err);
 	if (keyword == 0)
 		return include(reader, rc_trimmed(arena, rest, (size_t)(value - rest)),
@@ -263,21 +284,25 @@ static bool read_line(struct macro_reader *reader, const char *line, struct line
 	       rc_fail(err, RC_QUOTED " names a template that only the site knows", line);
 }
 
-bool read_macro_text(struct macro_reader *reader, const char *text, struct rc_place start,
-		     struct rc_error *err)
+bool rc_read_macro_text(struct rc_macro_reader *reader, const char *text, struct rc_place start,
+			struct rc_error *err)
 {
-	struct lines lines = { text, start, start.line };
+	struct rc_lines lines = { text, start, start.line };
 	struct branches branches = { .open[0].on = true };
 	const char *line;
 	bool done;
 
-	while ((line = next_line(&reader->run->arena, &lines))) {
+	while ((line = rc_next_line(reader->macros->arena, &lines))) {
 		if (!*line || *line == '#')
 			continue;
 		if (lines.broken_at >= lines.place.line && lines.broken_at)
 			rc_warn(reader->run, (struct rc_place){ start.file, lines.broken_at }, NULL,
 				"this comment ends the continued line, and leaves its last character in it "
 				"(end it with \\)");
+		for (size_t i = 0; reader->is_configuration && i < lines.pasted.len; i++)
+			rc_warn(reader->run,
+				(struct rc_place){ start.file, lines.pasted.items[i].number }, NULL,
+				"this line holds a no-break space, which is no space to HTCondor (retype it)");
 		if (!follow_branches(reader, &branches, line, &done, err) ||
 		    (!done && branches.open[branches.depth].on &&
 		     !read_line(reader, line, &lines, err)))
