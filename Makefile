@@ -21,11 +21,17 @@ JQ_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libjq 2>/d
 JQ_LIBS := $(shell $(PKG_CONFIG) --libs libjq 2>/dev/null || echo -ljq)
 endif
 
+# Only rc-rank links it.
+ifndef PCRE2_LIBS
+PCRE2_CFLAGS := $(shell $(PKG_CONFIG) --cflags libpcre2-8 2>/dev/null)
+PCRE2_LIBS := $(shell $(PKG_CONFIG) --libs libpcre2-8 2>/dev/null || echo -lpcre2-8)
+endif
+
 # Tables leave out the columns that are zero, hence the one exception.
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef -Wcast-qual \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSION)"' -Ilib \
-	$(JQ_CFLAGS) $(WARNINGS)
+	$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(WARNINGS)
 
 COMMANDS = $(notdir $(wildcard cmd/*))
 PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
@@ -39,7 +45,8 @@ SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)$$' .ci man/examples tests --exclude-
 	$(wildcard tests/*.bash tests/*/*.bash tests/*/*/*.bash completions/bash/*)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
-link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(LDLIBS)
+link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(libs_$*) $(LDLIBS)
+libs_rc-rank = $(PCRE2_LIBS) -lm
 with_programs = RC_BUILD='$(abspath $(BUILD))'
 
 all: $(PROGRAMS)
@@ -75,7 +82,7 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $$(under_test_$$*) $
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d)
 
 deps:
-	@CC='$(CC)' CPPFLAGS='$(JQ_CFLAGS) $(CPPFLAGS)' .ci/deps
+	@CC='$(CC)' CPPFLAGS='$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(CPPFLAGS)' .ci/deps
 
 # "make -j deps check" must not compile before the packages are there.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)

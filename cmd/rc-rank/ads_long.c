@@ -1,0 +1,147 @@
+/* "Name = expression" lines, with a blank one after each ad.  Only the names are looked at here. */
+#include <stdlib.h>
+
+#include "ads.h"
+#include "json.h"
+#include "text.h"
+#include "units.h"
+
+/* An ad at the front of the input's window, into which its attributes point. */
+struct scan {
+	struct attribute *attributes;
+	size_t count, capacity;
+	size_t bytes;
+	uint32_t lines;
+	bool whole;
+};
+
+static struct slice trimmed(const char *start, const char *end)
+{
+	while (start < end && rc_is_space(*start))
+		start++;
+	while (end > start && rc_is_space(end[-1]))
+		end--;
+	return (struct slice){ start, (size_t)(end - start) };
+}
+
+static bool take_line(struct scan *scan, struct slice line, struct rc_error *err)
+{
+	/* condor_q heads its ads with "-- Schedd: ...". */
+	if (*line.at == '#' || (*line.at == '-' && line.at[1] == '-'))
+		return true;
+	if (*line.at == *RC_BOM && rc_after(line.at, RC_BOM))
+		line = trimmed(line.at + strlen(RC_BOM), line.at + line.len);
+
+	const char *equals = memchr(line.at, '=', line.len);
+	struct slice name = trimmed(line.at, equals ? equals : line.at);
+	if (!name.len || memchr(name.at, ' ', name.len) ||
+	    (name.at[0] | name.at[name.len - 1]) & 0x80)
+		return rc_fail(
+			err,
+			"\"%.*s\" is not of the form Name = value (give -long or -json to condor_status and condor_q)",
+			(int)rc_min(60, (int64_t)line.len), line.at);
+	if (scan->count == scan->capacity) {
+		scan->capacity = 2 * scan->capacity + 256;
+		scan->attributes =
+			rc_realloc(scan->attributes, scan->capacity * sizeof *scan->attributes);
+	}
+	scan->attributes[scan->count++] =
+		(struct attribute){ name, trimmed(equals + 1, line.at + line.len),
+				    .line = scan->lines };
+	return true;
+}
+
+/* Stops after the first blank line, or where the window ends. */
+static bool scan_ad(struct scan *scan, const struct rc_input *in, struct rc_error *err)
+{
+	const char *at = in->window, *limit = at + in->len;
+
+	scan->count = scan->lines = 0;
+	for (scan->whole = false; !scan->whole; scan->lines++) {
+		const char *end = strchrnul(at, '\n');
+		struct rc_place place = { in->place.file, in->place.line + scan->lines };
+		struct slice line = trimmed(at, end);
+
+		if (end == limit && !in->ended)
+			return true;
+		if (end < limit && !*end)
+			return rc_fail_at(err, place, "a NUL byte: this is not a text file");
+		if (line.len && !take_line(scan, line, err))
+			return rc_at(err, place);
+		scan->whole = !line.len || end == limit;
+		at = end + (end < limit);
+	}
+	scan->bytes = (size_t)(at - in->window);
+	return true;
+}
+
+static struct slice moved(struct slice slice, const char *from, const char *to)
+{
+	return (struct slice){ to + (slice.at - from), slice.len };
+}
+
+static bool hand_over(const struct scan *scan, const struct rc_input *in, struct ad_reader *reader,
+		      struct rc_error *err)
+{
+	bool keep = reader->keep && !reader->count++;
+	struct rc_arena *arena = keep ? reader->keep : &in->run->arena;
+	struct ad *ad = rc_alloc(arena, 1, sizeof *ad);
+
+	*ad = (struct ad){ arena, in->place, scan->attributes, scan->count, scan->count };
+	if (keep) {
+		const char *copy = rc_copy(arena, in->window, scan->bytes);
+
+		ad->attributes = rc_alloc(arena, scan->count, sizeof *ad->attributes);
+		for (size_t i = 0; i < scan->count; i++) {
+			ad->attributes[i] = scan->attributes[i];
+			ad->attributes[i].name = moved(scan->attributes[i].name, in->window, copy);
+			ad->attributes[i].text = moved(scan->attributes[i].text, in->window, copy);
+		}
+	}
+	index_ad(ad);
+	return reader->use(ad, reader->data, err);
+}
+
+static bool read_all(struct scan *scan, struct rc_input *in, struct ad_reader *reader,
+		     struct rc_error *err)
+{
+	bool any = false;
+
+	while ((in->len || !in->ended) && !in->run->stopped) {
+		if (!scan_ad(scan, in, err))
+			return false;
+		if (!scan->whole) {
+			if (in->len > RC_MAX_RECORD_MIB * RC_MIB)
+				return rc_fail_at(err, in->place, "an ad is larger than %d MiB",
+						  RC_MAX_RECORD_MIB);
+			rc_input_more(in);
+			continue;
+		}
+		if (!rc_input_sound(in, err) || (scan->count && !hand_over(scan, in, reader, err)))
+			return err->place.file ? false : rc_at(err, in->place);
+		any |= scan->count > 0;
+		rc_end_record(in->run);
+		/* As rc_input_take, but the lines have been counted. */
+		in->place.line += scan->lines;
+		in->window += scan->bytes;
+		in->len -= scan->bytes;
+	}
+	return rc_input_sound(in, err) && (any || rc_fail_at(err, rc_whole_file(in->place.file),
+							     "the input is empty: it holds no ad"));
+}
+
+bool read_long_ads(struct rc_input *in, struct ad_reader *reader, struct rc_error *err)
+{
+	struct scan scan = { 0 };
+	bool ok = read_all(&scan, in, reader, err);
+
+	free(scan.attributes);
+	return ok;
+}
+
+bool read_ads(struct rc_input *in, void *data, struct rc_error *err)
+{
+	char first = rc_input_peek(in);
+
+	return (first == '[' || first == '{' ? read_json_ads : read_long_ads)(in, data, err);
+}

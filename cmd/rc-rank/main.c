@@ -1,0 +1,69 @@
+/* rc-rank: show which HTCondor slot a job will get, and why a rank expression does not work. */
+#include <unistd.h>
+
+#include "command.h"
+#include "modes.h"
+#include "units.h"
+
+static struct query query;
+static const char *top;
+static int format;
+
+static const struct rc_option options[] = {
+	{ "job", "FILE", "the job's ad", .text = &query.job },
+	{ "config", "FILE", "HTCondor's configuration (may be repeated)", .texts = &query.configs },
+	{ "format", "table|json", "a table, or a line of JSON for each slot", .choice = &format },
+	{ "top", "N", "show so many slots (10 in a table, all in JSON)", .text = &top },
+	{ "explain", NULL, "weigh the rank's terms, and say what defeats it",
+	  .flag = &query.explain },
+	{ "eval", "EXPR", "print this expression's value for each slot", .text = &query.eval },
+	{ "param", "NAME", "print this setting, expanded, and read no slots",
+	  .text = &query.param },
+	{ NULL },
+};
+
+static const char *misuse(void)
+{
+	bool ranks = !query.eval && !query.param;
+
+	if (ranks && !query.job)
+		return "one of --job, --eval and --param is needed";
+	if (query.param && (query.eval || query.job || query.slots.len))
+		return "--param takes only --config";
+	if (!ranks && (query.explain || top || format))
+		return "--explain, --format and --top are for ranking, not for --eval or --param";
+	if (query.job && strcmp(query.job, "-") == 0 && !query.slots.len)
+		return "the job and the slots cannot both be on stdin";
+	return NULL;
+}
+
+static void work(struct rc_run *run, const struct rc_operands *operands)
+{
+	int64_t count = format ? INT32_MAX : 10;
+	struct rc_error err;
+
+	query.slots = operands->words;
+	if (misuse()) {
+		rc_misuse(run, "%s", misuse());
+	} else if (top && !rc_parse_count(top, &count, &err)) {
+		rc_misuse(run, "--top: %s", err.text);
+	} else {
+		query.top = (size_t)rc_min(count, INT32_MAX);
+		query.json = format;
+		answer(run, &query);
+	}
+}
+
+int main(int argc, char *argv[])
+{
+	static const struct rc_command command = {
+		"rc-rank",
+		"--job=FILE [--config=FILE]... [OPTION...] [SLOTS...]\n"
+		"--eval=EXPR [--job=FILE] [SLOTS...]\n--param=NAME [--config=FILE]...",
+		"Rank the slots of condor_status -long or -json for a job, as the negotiator would.",
+		options,
+		work,
+	};
+
+	return rc_main(&command, argc, argv, STDOUT_FILENO, STDERR_FILENO);
+}

@@ -1,0 +1,16 @@
+/* The three things that rc-rank can be asked: a ranking, --eval and --param. */
+#ifndef MODES_H
+#define MODES_H
+
+#include "run.h"
+
+struct query {
+	const char *job, *eval, *param;
+	struct rc_list configs, slots; /* names of files */
+	size_t top;
+	bool json, explain;
+};
+
+void answer(struct rc_run *run, const struct query *query);
+
+#endif
