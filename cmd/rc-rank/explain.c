@@ -16,6 +16,7 @@ struct study {
 	size_t candidates;        /* the first of the slots */
 	double spread[MAX_TERMS]; /* from its lowest value to its highest */
 	double gap[MAX_TERMS];    /* between its two nearest values; 0 if it has but one */
+	double rank[RANK_COUNT];
 	struct rc_list findings;
 };
 
@@ -52,14 +53,21 @@ static bool is_at(const struct study *study, size_t term, enum level level)
 	return study->terms->items[term].level == level && study->terms->items[term].seen;
 }
 
-/* The first slot's rank, before it is rounded; 0 if it has none. */
+/* The largest in size among the best slots, before it is rounded; 0 if they have none. */
 static double exact_rank(const struct study *study, enum level level)
 {
-	double sum = 0;
+	const struct slot *slots = study->pool->slots;
+	double largest = 0;
 
-	for (size_t t = 0; t < study->terms->count; t++)
-		sum += is_at(study, t, level) ? study->pool->slots[0].terms[t] : 0;
-	return isfinite(sum) ? sum : 0;
+	for (size_t i = 0; i < study->candidates && slots[i].best; i++) {
+		double sum = 0;
+
+		for (size_t t = 0; t < study->terms->count; t++)
+			sum += is_at(study, t, level) ? slots[i].terms[t] : 0;
+		if (isfinite(sum) && fabs(sum) > fabs(largest))
+			largest = sum;
+	}
+	return largest;
 }
 
 /* The distance between the two 32-bit floats that hold the rank between them. */
@@ -86,7 +94,7 @@ static void put_bar(struct rc_buf *out, double size)
 static void draw(const struct study *study, enum level level)
 {
 	static const char step_label[] = "(one step of the float)";
-	double step = level == JOB ? 0 : float_step(exact_rank(study, level));
+	double step = level == JOB ? 0 : float_step(study->rank[level]);
 	int width = (int)strlen(step_label);
 	bool moves = level == PRE_JOB;
 
@@ -178,8 +186,7 @@ static void find_weakness(struct study *study, size_t t)
 static void find_rounding(struct study *study, size_t t)
 {
 	const struct term *term = &study->terms->items[t];
-	double rank = exact_rank(study, term->level), step = float_step(rank),
-	       spread = study->spread[t];
+	double rank = study->rank[term->level], step = float_step(rank), spread = study->spread[t];
 
 	if (term->level != JOB && spread < step)
 		FIND(study,
@@ -191,7 +198,7 @@ static void find_rounding(struct study *study, size_t t)
 static void find_one_sidedness(struct study *study, size_t t)
 {
 	const struct term *term = &study->terms->items[t];
-	double step = float_step(exact_rank(study, term->level));
+	double step = float_step(study->rank[term->level]);
 
 	if (!term->seen && term->elsewhere > 0 && term->elsewhere < step / 2)
 		FIND(study,
@@ -237,8 +244,10 @@ bool explain(const struct pool *pool, struct rc_buf *out, struct rc_error *err)
 	if (!study.candidates)
 		return true;
 	measure_spreads(&study);
-	for (enum level level = 0; level < RANK_COUNT; level++)
+	for (enum level level = 0; level < RANK_COUNT; level++) {
+		study.rank[level] = exact_rank(&study, level);
 		draw(&study, level);
+	}
 	rc_put_format(out, "\n%s\n", what_decided(&study));
 
 	/* Under a pre-job rank of the site's own, the post-job rank is meant only to break ties. */
