@@ -1,4 +1,5 @@
 /* The attributes of an ad. */
+#include <stdlib.h>
 #include <strings.h>
 
 #include "classad.h"
@@ -63,4 +64,42 @@ struct attribute *find_attribute(struct ad **ad, struct slice name)
 			at = in->chains ? attribute->previous : at - 1;
 		}
 	return NULL;
+}
+
+static int by_name(const struct attribute *a, const struct attribute *b)
+{
+	if (a->name.len != b->name.len)
+		return a->name.len < b->name.len ? -1 : 1;
+	return strncasecmp(a->name.at, b->name.at, a->name.len);
+}
+
+/* In the copies, "previous" is the number of later definitions. */
+static int by_name_then_newest(const void *left, const void *right)
+{
+	const struct attribute *a = left, *b = right;
+	int order = by_name(a, b);
+
+	return order ? order : (a->previous > b->previous) - (a->previous < b->previous);
+}
+
+struct attribute *sorted_attributes(const struct ad *ad, size_t *count)
+{
+	struct attribute *all = NULL;
+	uint32_t total = 0;
+
+	do {
+		all = rc_realloc(all, (total + ad->count + 1) * sizeof *all);
+		for (size_t i = ad->count; i--; total++) {
+			all[total] = ad->attributes[i];
+			all[total].previous = total;
+		}
+	} while ((ad = ad->under));
+	qsort(all, total, sizeof *all, by_name_then_newest);
+	*count = 0;
+	for (size_t i = 0; i < total; i++)
+		if (*count && by_name(&all[*count - 1], &all[i]) == 0)
+			all[*count - 1].name = all[i].name; /* the first spelling stays */
+		else
+			all[(*count)++] = all[i];
+	return all;
 }

@@ -18,9 +18,8 @@ enum type { UNDEFINED, ERROR, BOOLEAN, INTEGER, REAL, STRING, LIST, AD };
 struct value {
 	enum type type;
 	union {
-		const char
-			*lacking; /* the missing attribute behind an undefined or error, or NULL */
-		int64_t integer;  /* a boolean too */
+		const char *lacking; /* the missing attribute behind an undefined or error */
+		int64_t integer;     /* a boolean too */
 		double real;
 		const char *string;
 		const struct node *list; /* whose items are evaluated only when they are used */
@@ -117,6 +116,9 @@ void index_ad(struct ad *ad);
 /* By its name in any case, or NULL.  *ad becomes the ad that holds it. */
 struct attribute *find_attribute(struct ad **ad, struct slice name);
 
+/* Copies of those that are not overridden, in HTCondor's order.  The caller frees the array. */
+struct attribute *sorted_attributes(const struct ad *ad, size_t *count);
+
 /* An ad, seen from one side of a match. */
 struct scope {
 	struct ad *ad;
@@ -177,7 +179,7 @@ struct value apply_binary(enum kind op, struct value a, struct value b);
 
 /* functions.c */
 const struct function *find_function(const char *name);
-struct value call_function(struct evaluation *ev, const struct node *call,
+struct value call_function(struct evaluation *ev, const struct node *node,
 			   const struct scope *scope);
 
 static inline struct slice slice_of(const char *text)

@@ -19,9 +19,13 @@ bool charge(struct evaluation *ev, size_t work)
 
 const struct node *attribute_node(struct evaluation *ev, struct ad *ad, const char *name)
 {
-	struct attribute *attribute = find_attribute(&ad, slice_of(name));
+	struct slice sought = slice_of(name);
 	const char *fault;
 
+	/* At worst every name in the ad has the same hash. */
+	charge(ev, (1 + ad->count / 4) * (1 + sought.len / 64));
+
+	struct attribute *attribute = find_attribute(&ad, sought);
 	if (!attribute || attribute->node || ev->broken)
 		return attribute ? attribute->node : NULL;
 	if (!(attribute->node = parse(ad->arena, attribute->text, OLD_SYNTAX, &fault, &ev->err))) {
@@ -122,8 +126,10 @@ static struct binding bind(struct evaluation *ev, const struct node *reference,
 {
 	if (reference->kind == SELECT)
 		return select_from(ev, eval(ev, reference->kids[0], scope), reference->name, scope);
+	/* In a match the root is neither ad, but one that HTCondor puts around both. */
 	if (reference->kind == ROOT_NAME)
-		return look_up(ev, reference->name, outermost(scope));
+		return outermost(scope)->other ? bound(undefined_value())
+					       : look_up(ev, reference->name, outermost(scope));
 
 	struct binding mine = look_up(ev, reference->name, scope);
 	if (mine.node || mine.value.type != UNDEFINED || !scope->other)
@@ -134,7 +140,7 @@ static struct binding bind(struct evaluation *ev, const struct node *reference,
 const struct node *dereference(struct evaluation *ev, const struct node *reference,
 			       const struct scope **scope)
 {
-	if (reference->kind != NAME && reference->kind != ROOT_NAME && reference->kind != SELECT)
+	if (!is_reference(reference))
 		return NULL;
 
 	struct binding binding = bind(ev, reference, *scope);
@@ -184,8 +190,6 @@ static struct value operate(struct evaluation *ev, const struct node *node,
 		return boolean_value(node->kind == OR);
 
 	struct value b = eval(ev, node->kids[1], scope);
-	if (a.type == STRING && b.type == STRING)
-		charge(ev, strlen(a.string) / 16);
 	return node->kind == SUBSCRIPT ? subscript(ev, a, b) : apply_binary(node->kind, a, b);
 }
 
@@ -229,6 +233,9 @@ struct value eval(struct evaluation *ev, const struct node *node, const struct s
 
 	struct value value = dispatch(ev, node, scope);
 	ev->depth--;
+	/* Whatever uses a string will read through it. */
+	if (value.type == STRING)
+		charge(ev, strlen(value.string) / 16);
 	return value;
 }
 

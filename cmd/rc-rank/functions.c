@@ -36,7 +36,7 @@ static struct value unparse(const struct call *call)
 	const struct node *reference = call->node->kids[0], *node = NULL;
 	struct rc_buf text = { 0 };
 
-	if (reference->kind != NAME && reference->kind != SELECT && reference->kind != ROOT_NAME)
+	if (!is_reference(reference))
 		return error_value();
 	if (reference->kind == NAME)
 		node = attribute_node(call->ev, call->scope->ad, reference->name);
@@ -110,11 +110,11 @@ static const struct function language_functions[] = {
 const struct function *find_function(const char *name)
 {
 	static const struct function *const tables[] = {
-		language_functions, number_functions,      list_functions,
-		text_functions,     string_list_functions, pattern_functions,
+		language_functions,    number_functions,  list_functions, text_functions,
+		string_list_functions, pattern_functions, NULL,
 	};
 
-	for (size_t i = 0; i < RC_LENGTH(tables); i++)
+	for (size_t i = 0; tables[i]; i++)
 		for (const struct function *function = tables[i]; function->name; function++)
 			if ((*function->name | 0x20) == (*name | 0x20) &&
 			    strcasecmp(function->name, name) == 0)
@@ -156,8 +156,6 @@ static struct value apply(struct call *call, const struct function *function)
 			*arg = eval(call->ev, call->node->kids[i], call->scope);
 		if (*parameter == 't')
 			*arg = to_string(call->ev, *arg);
-		if (arg->type == STRING)
-			charge(call->ev, strlen(arg->string) / 16);
 		fitting &= fits(*parameter, arg->type);
 	}
 	if (function->propagation == ERROR_FIRST && (error = argument_of_type(call, ERROR)))
@@ -176,7 +174,11 @@ struct value call_function(struct evaluation *ev, const struct node *node,
 		return error_value();
 
 	struct call call = { ev, node, scope, function->variant, node->count };
+
+	/* A call takes more of the stack than an operator does. */
+	ev->depth += 2;
 	struct value result = function->parameters ? apply(&call, function) : function->call(&call);
+	ev->depth -= 2;
 	for (size_t i = 0; i < MAX_PARAMETERS && is_exceptional(result) && !result.lacking; i++)
 		if (is_exceptional(call.args[i]))
 			result.lacking = call.args[i].lacking;

@@ -50,6 +50,11 @@ void append(struct evaluation *ev, struct node *list, struct value value);
 /* A conditional, of either spelling. */
 struct value choose(struct evaluation *ev, const struct node *node, const struct scope *scope);
 
+static inline bool is_reference(const struct node *node)
+{
+	return node->kind == NAME || node->kind == ROOT_NAME || node->kind == SELECT;
+}
+
 static inline struct value list_value(const struct node *list, const struct scope *scope)
 {
 	return (struct value){ LIST, .list = list, .scope = scope };

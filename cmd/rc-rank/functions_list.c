@@ -1,4 +1,6 @@
 /* Functions on lists. */
+#include <stdlib.h>
+
 #include "functions.h"
 #include "text.h"
 
@@ -12,6 +14,9 @@ struct node *new_list(struct evaluation *ev)
 
 void append(struct evaluation *ev, struct node *list, struct value value)
 {
+	/* Items may share one large value, but each of them is printed in full. */
+	if (value.type >= STRING)
+		charge(ev, strlen(to_string(ev, value).string));
 	list->kids = rc_grow(ev->arena, list->kids, list->count, sizeof(struct node *));
 	list->kids[list->count++] = literal(ev->arena, value);
 }
@@ -19,18 +24,16 @@ void append(struct evaluation *ev, struct node *list, struct value value)
 static struct value size(const struct call *call)
 {
 	struct value of = call->args[0];
-	int64_t distinct = 0;
+	size_t distinct;
 
 	if (of.type == STRING || of.type == LIST)
 		return integer_value(
 			(int64_t)(of.type == LIST ? of.list->count : strlen(of.string)));
 	if (of.type != AD)
 		return error_value();
-	for (struct ad *ad = of.scope->ad; ad && charge(call->ev, ad->count); ad = ad->under)
-		for (size_t i = 0; i < ad->count; i++)
-			distinct += find_attribute(&(struct ad *){ of.scope->ad },
-						   ad->attributes[i].name) == &ad->attributes[i];
-	return integer_value(distinct);
+	free(sorted_attributes(of.scope->ad, &distinct));
+	charge(call->ev, 16 * of.scope->ad->count);
+	return integer_value((int64_t)distinct);
 }
 
 /* The variant is the operator that finds it. */
@@ -72,6 +75,8 @@ static struct value summarize(const struct call *call)
 		else if (count == 1 || is_true(apply_binary(op, item, result)))
 			result = item;
 	}
+	if (count > 1 && result.type == BOOLEAN)
+		result.type = INTEGER;
 	if (any_real && is_number(result))
 		result = real_value(as_real(result));
 	return op == DIVIDE && count ? apply_binary(DIVIDE, result, real_value((double)count))
@@ -116,22 +121,33 @@ static struct value in_context(struct evaluation *ev, const struct node *node, s
 	return eval(ev, node, context);
 }
 
-/* The variant says whether to count the true results, rather than to list them all. */
+/*
+ * The variant says whether to count the true results, rather than to list them all.  If the
+ * expression is a reference, HTCondor seeks the ads from where it found that.  In a match,
+ * failing to find it leads outside both ads.
+ */
 static struct value in_each_context(const struct call *call)
 {
-	const struct node *node =
-		dereference(call->ev, call->node->kids[0], &(const struct scope *){ call->scope });
-	struct value ads = call->args[1];
+	static struct ad no_ad;
+	static const struct scope nowhere = { &no_ad };
+	const struct scope *scope = call->scope;
+	const struct node *written = call->node->kids[0];
+	const struct node *node = dereference(call->ev, written, &scope);
+
+	if (!node && is_reference(written) && scope->other)
+		scope = &nowhere;
+
+	struct value ads = eval(call->ev, call->node->kids[1], scope);
 	struct node *results = new_list(call->ev);
 	int64_t matches = 0;
 
 	if (ads.type == UNDEFINED)
 		return call->variant ? integer_value(0) : ads;
 	if (ads.type != LIST)
-		return error_value();
+		return ads.type == ERROR ? ads : error_value();
 	for (size_t i = 0; i < ads.list->count && !call->ev->broken; i++) {
-		struct value result = in_context(call->ev, node ? node : call->node->kids[0],
-						 item_of(call, ads, i));
+		struct value result = in_context(call->ev, node ? node : written,
+						 eval(call->ev, ads.list->kids[i], scope));
 
 		matches += is_true(result);
 		append(call->ev, results, result);
@@ -149,7 +165,7 @@ const struct function list_functions[] = {
 	{ "max", "l", summarize, GREATER, UNDEFINED_FIRST },
 	{ "anyCompare", "...", compare_each, true },
 	{ "allCompare", "...", compare_each, false },
-	{ "countMatches", "e.", in_each_context, true },
-	{ "evalInEachContext", "e.", in_each_context, false },
+	{ "countMatches", "ee", in_each_context, true },
+	{ "evalInEachContext", "ee", in_each_context, false },
 	{ NULL },
 };

@@ -26,11 +26,12 @@ static void release(void *memory, void *ev)
 	(void)ev;
 }
 
-/* Called before each item of a pattern is tried, so that backtracking counts as work. */
+/* Called before each item of a pattern is tried, which may scan all the rest of the text. */
 static int count_step(pcre2_callout_block *block, void *ev)
 {
-	(void)block;
-	return charge(ev, 1) ? 0 : PCRE2_ERROR_CALLOUT;
+	size_t rest = block->subject_length - block->current_position;
+
+	return charge(ev, 1 + rest / 64) ? 0 : PCRE2_ERROR_CALLOUT;
 }
 
 static bool compile(struct pattern *pattern, const struct call *call, const char *letters)
@@ -149,7 +150,10 @@ static bool put_substituted(struct rc_buf *out, const struct call *call,
 		int found = search(pattern, text, at,
 				   after_empty ? PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED : 0);
 
-		if (found == PCRE2_ERROR_NOMATCH && after_empty && at < text.len) {
+		if (found == PCRE2_ERROR_NOMATCH && after_empty) {
+			/* HTCondor steps past the end of the text, which PCRE2 refuses. */
+			if (at == text.len)
+				return false;
 			rc_put_char(out, text.at[at++]);
 			after_empty = false;
 			continue;

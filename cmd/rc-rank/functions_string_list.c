@@ -10,7 +10,7 @@ struct rc_list items_of(struct evaluation *ev, const char *text, const char *sep
 {
 	struct rc_list items = { 0 };
 
-	while (*text && charge(ev, 4)) {
+	for (size_t work = 4 + strlen(separators) / 16; *text && charge(ev, work);) {
 		size_t len = strcspn(text, separators);
 		const char *item = rc_trimmed(ev->arena, text, len);
 
@@ -57,6 +57,11 @@ static struct value membership(const struct call *call)
 static struct value intersect(const struct call *call)
 {
 	const char *separators = *string_or(call, 2, "") ? call->args[2].string : ", ";
+
+	if (!charge(call->ev, (strlen(call->args[0].string) + strlen(call->args[1].string)) *
+				      (1 + strlen(separators) / 16)))
+		return error_value();
+
 	struct rc_list a = rc_split(call->ev->arena, call->args[0].string, separators);
 	struct rc_list b = rc_split(call->ev->arena, call->args[1].string, separators);
 
@@ -72,8 +77,7 @@ static struct value count_items(const struct call *call)
 		(int64_t)items_of(call->ev, call->args[0].string, string_or(call, 1, ", ")).len);
 }
 
-/* Variants as for sum().  HTCondor starts an extreme from FLT_MAX, or from FLT_MIN, which is above
- * 0. */
+/* Variants as for sum().  HTCondor starts a maximum from FLT_MIN, which is above 0. */
 static struct value summarize(const struct call *call)
 {
 	struct rc_list items = items_of(call->ev, call->args[0].string, string_or(call, 1, ", "));

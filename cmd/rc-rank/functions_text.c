@@ -18,7 +18,8 @@ struct value to_string(struct evaluation *ev, struct value value)
 
 	if (value.type == STRING || is_exceptional(value))
 		return value;
-	print_value(&text, value, NEW_SYNTAX);
+	if (!ev->failed && !ev->broken)
+		print_value(&text, value, NEW_SYNTAX);
 	return kept_string(ev, &text);
 }
 
@@ -186,9 +187,10 @@ static struct value split_at(const struct call *call)
 static struct value split(const struct call *call)
 {
 	const char *text = call->args[0].string, *separators = string_or(call, 1, ", \t");
+	size_t work = 8 + strlen(separators) / 16;
 	struct node *list = new_list(call->ev);
 
-	for (char last = '\0'; *text && charge(call->ev, 8);) {
+	for (char last = '\0'; *text && charge(call->ev, work);) {
 		size_t len = strcspn(text, separators);
 
 		if (len || *text == last)

@@ -124,7 +124,7 @@ static char read_escape(struct lexer *lexer)
 {
 	static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
 	char c = *lexer->at++;
-	const char *letter = memchr(letters, c, strlen(letters));
+	const char *letter = c ? strchr(letters, c) : NULL;
 	int code = c - '0';
 
 	if (letter)

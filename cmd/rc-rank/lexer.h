@@ -8,8 +8,8 @@ enum token_kind { T_END, T_BAD, T_LITERAL, T_NAME, T_OPERATOR, T_PUNCTUATION };
 
 struct token {
 	enum token_kind kind;
+	enum kind op; /* "+" and "-" come as ADD and SUBTRACT */
 	struct slice source;
-	enum kind op;       /* "+" and "-" come as ADD and SUBTRACT */
 	struct value value; /* of a literal; a string for a name, and for why a token is bad */
 };
 

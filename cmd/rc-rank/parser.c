@@ -108,15 +108,15 @@ static void descend(struct parser *p, struct node *node, struct node *(*rule)(st
 	p->nesting--;
 }
 
-/* items = (expression ("," | close))* close;  arguments may also be parted by ";" */
+/* items = [expression ("," expression)*] close;  arguments may also be parted by ";" */
 static void items(struct parser *p, struct node *node, char close)
 {
-	for (bool more = true; !accept(p, close);) {
-		if (!more)
-			expect(p, close);
+	if (accept(p, close))
+		return;
+	do
 		descend(p, node, expression);
-		more = accept(p, ',') || (close == ')' && accept(p, ';'));
-	}
+	while (accept(p, ',') || (close == ')' && accept(p, ';')));
+	expect(p, close);
 }
 
 /* attributes = ([name "=" expression] (";" | "]"))* */

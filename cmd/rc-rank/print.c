@@ -1,6 +1,7 @@
 /* Expressions and values as HTCondor writes them, odd spaces included. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "classad.h"
 #include "submit_commands.h"
@@ -48,26 +49,27 @@ static void print_name(struct rc_buf *out, const char *name)
 		print_string(out, name, '\'', NEW_SYNTAX);
 }
 
-static void print_ad(struct rc_buf *out, struct ad *ad, enum syntax syntax)
+static void print_ad(struct rc_buf *out, const struct ad *ad, enum syntax syntax)
 {
-	const char *separator = "";
+	struct rc_arena names = { 0 };
+	size_t count;
+	struct attribute *attributes = sorted_attributes(ad, &count);
 
 	rc_put(out, "[ ");
-	for (struct ad *layer = ad; layer; layer = layer->under)
-		for (size_t i = 0; i < layer->count; i++) {
-			const struct attribute *attribute = &layer->attributes[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct attribute *attribute = &attributes[i];
 
-			if (find_attribute(&(struct ad *){ ad }, attribute->name) != attribute)
-				continue;
-			rc_put_format(out, "%s%.*s = ", separator, (int)attribute->name.len,
-				      attribute->name.at);
-			if (attribute->node)
-				print_node(out, attribute->node, syntax);
-			else
-				rc_put_bytes(out, attribute->text.at, attribute->text.len);
-			separator = "; ";
-		}
+		rc_put(out, i ? "; " : "");
+		print_name(out, rc_copy(&names, attribute->name.at, attribute->name.len));
+		rc_put(out, " = ");
+		if (attribute->node)
+			print_node(out, attribute->node, syntax);
+		else
+			rc_put_bytes(out, attribute->text.at, attribute->text.len);
+	}
 	rc_put(out, " ]");
+	rc_arena_free(&names);
+	free(attributes);
 }
 
 void print_value(struct rc_buf *out, struct value value, enum syntax syntax)
