@@ -84,11 +84,15 @@ static bool expand_now(struct rc_macro_reader *reader, const char *text, const c
 			reader->is_configuration ? "HTCondor" : "condor_submit"));
 }
 
-/* version = ["!"] ("<" | "<=" | "==" | ">=" | ">") major "." minor ["." patch] */
-static bool compare_version(const char *text, bool *truth, struct rc_error *err)
+/* version = ("<" | "<=" | "==" | "!=" | ">=" | ">") major "." minor ["." patch] */
+static bool compare_version(const struct rc_macro_reader *reader, const char *text, bool *truth,
+			    struct rc_error *err)
 {
-	static const int64_t ours[] = { 23, 9, 6 }; /* the release whose rules we follow */
+	/* The releases whose rules we follow. */
+	static const int64_t for_submit[] = { 23, 9, 6 }, for_configuration[] = { 25, 7, 2 };
+	const int64_t *ours = reader->is_configuration ? for_configuration : for_submit;
 	size_t len = strspn(text, "!<=>");
+	const char *sign = rc_copy(reader->macros->arena, text, len);
 	const char *p = rc_skip_spaces(text + len);
 	int order = 0, parts = 0;
 
@@ -97,7 +101,7 @@ static bool compare_version(const char *text, bool *truth, struct rc_error *err)
 		order = order ? order : (ours[parts] > part) - (ours[parts] < part);
 		parts++;
 	}
-	if (parts < 2)
+	if (parts < 2 || rc_choice("<|<=|=|==|>=|>", sign + (*sign == '!')) < 0)
 		return rc_fail(err, RC_QUOTED " is not a comparison with a version", text);
 	*truth =
 		(order ? memchr(text, order < 0 ? '<' : '>', len) : memchr(text, '=', len)) != NULL;
@@ -112,27 +116,41 @@ static bool is_plain_number(const char *text)
 	return end && !*end;
 }
 
+/* A literal counts as defined, and so does any template, as we have no list of them. */
+static bool test_defined(struct rc_macros *macros, const char *name, bool *truth,
+			 struct rc_error *err)
+{
+	const struct rc_macro *macro = rc_resolve_macro(macros, name);
+	bool is_template = rc_after_keyword(name, "use");
+
+	*truth = macro ? !macro->value || *macro->value
+		       : is_template || is_plain_number(name) ||
+				 rc_choice("true|false|yes|no", name) >= 0;
+	return is_template || !name[strspn(name, RC_MACRO_NAME_CHARACTERS)] ||
+	       rc_fail(err, "defined takes one name, not " RC_QUOTED, name);
+}
+
 /* condition = ["!"] (boolean | number | "defined" name | "version" version) */
 static bool test(struct rc_macro_reader *reader, const char *text, bool *truth,
 		 struct rc_error *err)
 {
 	const char *rest;
 
+	if (!text[*text == '!'])
+		return rc_fail(err, "the condition is missing");
 	if (!expand_now(reader, text, &text, err))
 		return false;
 	text = rc_trimmed(reader->macros->arena, text, strlen(text));
 
 	bool negated = *text == '!';
-	int word = rc_choice("|false|no|f|n|true|yes|t|y", text = rc_skip_spaces(text + negated));
+	int word = rc_choice("|false|no|f|true|yes|t", text = rc_skip_spaces(text + negated));
 	if (word >= 0) {
-		*truth = word > 4;
+		*truth = word > 3;
 	} else if ((rest = rc_after_keyword(text, "defined"))) {
-		const struct rc_macro *macro = rc_resolve_macro(reader->macros, rest);
-
-		*truth = macro ? !macro->value || *macro->value
-			       : rc_is_digit(*rest) || rc_choice("true|false|yes|no", rest) >= 0;
-	} else if ((rest = rc_after_any_case(text, "version"))) {
-		if (!compare_version(rc_skip_spaces(rest), truth, err))
+		if (!test_defined(reader->macros, rest, truth, err))
+			return false;
+	} else if ((rest = rc_after_any_case(text, "version")) && strpbrk(rest, RC_SPACES)) {
+		if (!compare_version(reader, rc_skip_spaces(rest), truth, err))
 			return false;
 	} else if (is_plain_number(text)) {
 		*truth = strtod(text, NULL) != 0;
@@ -247,7 +265,7 @@ bool rc_read_definition(struct rc_macro_reader *reader, const char *name, const 
 	/* In a submit file "+Name" sets an attribute of the job, and "-Name" removes one. */
 	bool is_attribute = !reader->is_configuration && (*name == '+' || *name == '-');
 	const char *bare = name + is_attribute;
-	if (!*bare || bare[strspn(bare, RC_LETTERS RC_DIGITS "_.")])
+	if (!*bare || bare[strspn(bare, RC_MACRO_NAME_CHARACTERS)])
 		return rc_fail(err, RC_QUOTED " cannot be a name%s", name,
 			       strstr(name, RC_NO_BREAK_SPACE) ? ": it holds a no-break space"
 							       : "");
@@ -271,8 +289,11 @@ static bool read_line(struct rc_macro_reader *reader, const char *line, struct r
 	if (rc_after(rest, "@="))
 		return define_block(reader, name, rc_skip_spaces(rest + 2), lines, err);
 
-	int keyword =
-		(value = strchr(rest, ':')) ? rc_choice("include|error|warning|use", name) : -1;
+	value = strchr(rest, ':');
+
+	int keyword = value ? rc_choice("include|error|warning|use", name) : -1;
+	if (value && rc_choice("@include", name) == 0)
+		keyword = 0;
 	if (keyword < 0 || (keyword == 3 && reader->is_configuration))
 		return reader->statement(reader->data, line, lines, err);
 	if (keyword == 0)

@@ -1,6 +1,7 @@
 /* $INT(), $ENV() and their kin.  Those that need chance stay unknown. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "macros.h"
 #include "text.h"
@@ -38,10 +39,14 @@ static bool evaluate(struct call *call, size_t arg, struct rc_macro_value *value
 	*value = (struct rc_macro_value){ RC_NOT_KNOWN };
 	if (!value_of(call, arg, &text))
 		return false;
+	/* Digits alone are read as a number, though no expression may begin with a zero. */
+	if (!text[strspn(text, RC_DIGITS)] && rc_choice("STRING|EVAL", call->name) < 0)
+		while (*text == '0' && text[1])
+			text++;
 	if (!call->unknown)
 		*value = call->x->macros->evaluate(call->x->arena, text, call->err);
 	call->unknown |= value->kind == RC_NOT_KNOWN;
-	/* What does not parse stands for itself, and so does what is no string in $STRING(). */
+	/* What has no value stands for itself, and so does what is no string in $STRING(). */
 	if (!value->text || (value->kind != RC_A_STRING && strcmp(call->name, "STRING") == 0))
 		value->text = text;
 	return true;
@@ -64,6 +69,14 @@ static bool integer_of(struct call *call, size_t arg, int64_t *integer)
 	return ok;
 }
 
+/* The next "%" that is not doubled, or NULL. */
+static const char *find_conversion(const char *format)
+{
+	while ((format = strchr(format, '%')) && format[1] == '%')
+		format += 2;
+	return format;
+}
+
 /*
  * The second argument, if it is one conversion by one of the letters, with any text around it.
  * The size replaces its own.  Widths have at most two digits.
@@ -73,7 +86,7 @@ static bool format_of(struct call *call, const char *letters, const char *size, 
 	if (call->args.len < 2)
 		return true;
 
-	const char *given = call->args.items[1].text, *p = strchr(given, '%');
+	const char *given = call->args.items[1].text, *p = find_conversion(given);
 	if (p) {
 		p += 1 + strspn(p + 1, "-+ #0");
 		p += rc_min(2, (int64_t)strspn(p, RC_DIGITS));
@@ -82,7 +95,7 @@ static bool format_of(struct call *call, const char *letters, const char *size, 
 	}
 
 	const char *letter = p ? p + strspn(p, "l") : "";
-	if (!*letter || !strchr(letters, *letter) || strchr(letter, '%'))
+	if (!*letter || !strchr(letters, *letter) || find_conversion(letter))
 		return rc_fail(call->err, "$%s(): " RC_QUOTED " is not a format for it", call->name,
 			       given);
 	*format = rc_format(call->x->arena, "%.*s%s%s", (int)(p - given), given, size, letter);
@@ -118,7 +131,7 @@ static bool call_real(struct call *call)
 	return true;
 }
 
-/* $STRING(name[, format]) and $EVAL(expression) */
+/* $STRING(name[, format]) */
 static bool call_string(struct call *call)
 {
 	const char *format = "%s";
@@ -132,15 +145,27 @@ static bool call_string(struct call *call)
 
 #pragma GCC diagnostic pop
 
+/* $EVAL(expression).  What does not parse comes to nothing, unless it holds a dollar. */
+static bool call_eval(struct call *call)
+{
+	struct rc_macro_value value;
+	bool ok = evaluate(call, 0, &value);
+
+	call->result = value.text;
+	if (ok && value.kind == RC_NOT_AN_EXPRESSION && !strchr(value.text, '$'))
+		call->result = "";
+	return ok;
+}
+
 /* $ENV(name[:default]) */
 static bool call_env(struct call *call)
 {
 	const char *body = call->args.items[0].text, *colon = strchr(body, ':');
+	const char *value = getenv(rc_copy(call->x->arena, body, strcspn(body, ":")));
 
-	call->result = getenv(rc_copy(call->x->arena, body, strcspn(body, ":")));
-	if (!call->result)
-		call->result = colon ? colon + 1 : "UNDEFINED";
-	return true;
+	if (!value)
+		value = colon ? colon + 1 : "UNDEFINED";
+	return rc_expand(call->x, value, &call->result, call->err);
 }
 
 static struct rc_list split_trimmed(struct rc_arena *arena, const char *text)
@@ -163,6 +188,9 @@ static bool call_choice(struct call *call)
 	if (!integer_of(call, 0, &index))
 		return false;
 	if (items.len == 1) {
+		if (!rc_resolve_macro(call->x->macros, items.items[0].text))
+			return rc_fail(call->err, "$CHOICE has no list named " RC_QUOTED,
+				       items.items[0].text);
 		if (!value_of(call, 1, &list))
 			return false;
 		items = split_trimmed(call->x->arena, list);
@@ -191,42 +219,129 @@ static bool call_substr(struct call *call)
 	return true;
 }
 
-/* $F[pnx](name): a file's folder, name and extension.  Its further letters stay unknown. */
-static bool call_file(struct call *call)
+/* Where the last folders before name begin, one for each letter d. */
+static const char *last_folders(const char *path, const char *name, const char *letters)
 {
-	const char *parts = strcmp(call->name, "BASENAME") == 0  ? "nx"
-			    : strcmp(call->name, "DIRNAME") == 0 ? "p"
-			    : call->name[1]                      ? call->name + 1
-								 : "pnx";
+	for (; *letters; letters++)
+		if (*letters == 'd' && name > path)
+			for (name--; name > path && name[-1] != '/';)
+				name--;
+	return name;
+}
+
+/* p is the folder, d its last part, n the name, x the extension; b drops a last "/" or first ".".
+ */
+static char *path_parts(struct rc_arena *arena, const char *path, const char *letters)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	const char *dot = strrchr(name, '.'), *end = name + strlen(name);
+	const char *extension = dot && dot > name ? dot : end;
+	bool bare = strchr(letters, 'b');
+
+	if (!strpbrk(letters, "pdnx"))
+		return rc_copy(arena, path, strlen(path));
+
+	const char *from = strchr(letters, 'd')   ? last_folders(path, name, letters)
+			   : strchr(letters, 'p') ? path
+			   : strchr(letters, 'n') ? name
+						  : extension + (bare && *extension);
+	const char *to = strchr(letters, 'x')   ? end
+			 : strchr(letters, 'n') ? extension
+						: name - (bare && slash);
+	return rc_copy(arena, from, to > from ? (size_t)(to - from) : 0);
+}
+
+static const char *unquoted(struct rc_arena *arena, const char *text)
+{
+	size_t len = strlen(text);
+
+	return len > 1 && *text == '"' && text[len - 1] == '"' ? rc_copy(arena, text + 1, len - 2)
+							       : text;
+}
+
+/*
+ * $F[letters](name): parts of a path.  u and w turn its slashes, and q quotes it, with a in single
+ * quotes.  In a submit file, where f depends on the job's folder, only p, n and x are followed.
+ */
+static bool file_parts(struct call *call, const char *letters)
+{
+	struct rc_arena *arena = call->x->arena;
+	const char *quote = !strchr(letters, 'q') ? "" : strchr(letters, 'a') ? "'" : "\"";
 	const char *path;
 
 	if (!value_of(call, 0, &path))
 		return false;
-	call->unknown |= parts[strspn(parts, "pnx")] || *path == '"' || call->args.len > 1;
+	if (!call->x->macros->subsystem)
+		call->unknown |=
+			letters[strspn(letters, "pnx")] || *path == '"' || call->args.len > 1;
 
-	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-	const char *dot = strrchr(name, '.'), *end = name + strlen(name);
-	const char *extension = dot && dot > name ? dot : end;
-	const char *from = strchr(parts, 'p') ? path : strchr(parts, 'n') ? name : extension;
-	const char *to = strchr(parts, 'x') ? end : strchr(parts, 'n') ? extension : name;
-	call->result = rc_copy(call->x->arena, from, to > from ? (size_t)(to - from) : 0);
+	char *parts = path_parts(arena, unquoted(arena, path), letters);
+	for (char *c = parts; strpbrk(letters, "uw") && (c = strpbrk(c, "/\\")); c++)
+		*c = strchr(letters, 'w') ? '\\' : '/';
+	call->result = rc_format(arena, "%s%s%s", quote, parts, quote);
+	return true;
+}
+
+static bool call_file(struct call *call)
+{
+	return file_parts(call, rc_lower(rc_format(call->x->arena, "%s", call->name + 1)));
+}
+
+static bool call_dirname(struct call *call)
+{
+	return file_parts(call, "p");
+}
+
+/* $BASENAME(name[, suffix to drop]) */
+static bool call_basename(struct call *call)
+{
+	const char *suffix = call->args.len > 1 ? rc_skip_spaces(call->args.items[1].text) : "";
+
+	if (!file_parts(call, "nx"))
+		return false;
+
+	size_t len = strlen(call->result), cut = strlen(suffix);
+	if (cut <= len && strcasecmp(call->result + len - cut, suffix) == 0)
+		call->result = rc_copy(call->x->arena, call->result, len - cut);
 	return true;
 }
 
 static const struct function {
 	const char *name;
-	size_t least_args;
+	size_t least_args, most_args; /* without a most, the arguments are a list */
 	bool (*call)(struct call *call);
 } functions[] = {
-	{ "F", 1, call_file },        { "BASENAME", 1, call_file }, { "DIRNAME", 1, call_file },
-	{ "INT", 1, call_int },       { "ENV", 1, call_env },       { "CHOICE", 2, call_choice },
-	{ "SUBSTR", 2, call_substr }, { "REAL", 1, call_real },     { "STRING", 1, call_string },
-	{ "EVAL", 1, call_string },   { "RANDOM_CHOICE" },          { "RANDOM_INTEGER" },
+	{ "F", 1, 1, call_file },
+	{ "BASENAME", 1, 2, call_basename },
+	{ "DIRNAME", 1, 1, call_dirname },
+	{ "INT", 1, 2, call_int },
+	{ "REAL", 1, 2, call_real },
+	{ "STRING", 1, 2, call_string },
+	{ "EVAL", 1, 1, call_eval },
+	{ "ENV", 1, 1, call_env },
+	{ "SUBSTR", 2, 3, call_substr },
+	{ "CHOICE", 2, 0, call_choice },
+	{ "RANDOM_CHOICE" },
+	{ "RANDOM_INTEGER" },
 };
+
+/* Only the items of a list are trimmed.  Otherwise the last argument takes any further commas. */
+static struct rc_list split_arguments(struct rc_arena *arena, const char *body, size_t most)
+{
+	struct rc_list args = { 0 };
+
+	if (!most)
+		return split_trimmed(arena, body);
+	for (const char *comma; args.len + 1 < most && (comma = strchr(body, ','));
+	     body = comma + 1)
+		rc_list_add(arena, &args, rc_copy(arena, body, (size_t)(comma - body)), 0);
+	rc_list_add(arena, &args, body, 0);
+	return args;
+}
 
 static const struct function *find_function(const char *name)
 {
-	if (*name == 'F' && !name[1 + strspn(name + 1, "abdfnpquwx")])
+	if (*name == 'F' && !name[1 + strspn(name + 1, "abdfnpquwxABDFNPQUWX")])
 		name = "F";
 	for (size_t i = 0; i < RC_LENGTH(functions); i++)
 		if (strcmp(functions[i].name, name) == 0)
@@ -243,10 +358,9 @@ bool rc_call_macro_function(struct rc_expansion *x, const char *name, const char
 			    const char **result, struct rc_error *err)
 {
 	const struct function *function = find_function(name);
-	struct call call = { x, name, split_trimmed(x->arena, body), .err = err };
+	struct call call = { x, name, split_arguments(x->arena, body, function->most_args),
+			     .err = err };
 
-	if (strcmp(name, "EVAL") == 0 && call.args.len > 1) /* its commas are the expression's */
-		call.args = rc_split(x->arena, body, "");
 	if (call.args.len < function->least_args)
 		return rc_fail(err, "$%s(%.80s) lacks an argument", name, body);
 	if (function->call && !function->call(&call))

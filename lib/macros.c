@@ -4,10 +4,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "text.h"
-
-#define NAME_CHARACTERS RC_LETTERS RC_DIGITS "_./"
-
 enum { MAX_DEPTH = 100, MAX_WORK = 200000000, WORK_PER_REFERENCE = 16 };
 
 static uint16_t *slot_of(struct rc_macros *macros, const char *name)
@@ -89,15 +85,19 @@ struct reference {
 	size_t name_len, fallback_len;
 };
 
-/* body = name [":" default] ")".  A default with a "+" or a quote makes it no reference at all. */
+/*
+ * body = name [":" default] ")".  A default with a "+" or a quote makes it no reference at all.
+ * As in HTCondor, a "(" in the default reaches only to the next ")", however they nest.
+ */
 static bool parse_reference(const char *body, struct reference *ref)
 {
-	const char *p = body + strspn(body, NAME_CHARACTERS);
+	const char *p = body + strspn(body, RC_MACRO_NAME_CHARACTERS);
 
 	*ref = (struct reference){ .name = body, .name_len = (size_t)(p - body) };
 	if (*p == ':') {
 		ref->fallback = ++p;
-		while (*(p += strspn(p, NAME_CHARACTERS "$ ,\\:")) == '(' && strchr(p, ')'))
+		while (*(p += strspn(p, RC_MACRO_NAME_CHARACTERS "$ ,\\:")) == '(' &&
+		       strchr(p, ')'))
 			p = strchr(p, ')') + 1;
 		ref->fallback_len = (size_t)(p - ref->fallback);
 	}
@@ -139,18 +139,22 @@ bool rc_define_macro(struct rc_macros *macros, const char *name, const char *val
 
 	macros->text.len = 0;
 	for (const char *at = value; (at = next_dollar(at, &body)); at = body) {
-		if (body != at + 2 || !parse_reference(body, &ref) ||
-		    !refers_to(macros, &ref, name))
+		if (body != at + 2 || !parse_reference(body, &ref))
 			continue;
-
+		body = ref.end; /* HTCondor does not look into the default of another macro */
+		if (!refers_to(macros, &ref, name))
+			continue;
 		macro = rc_resolve_macro(macros, rc_copy(macros->arena, ref.name, ref.name_len));
 
 		const char *old = macro && macro->value ? macro->value : "";
+		if (!*old && ref.fallback) /* which may refer to the macro once more */
+			body = rc_format(macros->arena, "%.*s%s", (int)ref.fallback_len,
+					 ref.fallback, ref.end);
 		if (!put(macros, rest, (size_t)(at - rest), err) ||
-		    !(*old || !ref.fallback ? put(macros, old, strlen(old), err)
-					    : put(macros, ref.fallback, ref.fallback_len, err)))
+		    !put(macros, old, strlen(old), err) ||
+		    (body != ref.end && !rc_spend(macros, strlen(body), err)))
 			return false;
-		rest = body = ref.end;
+		rest = body;
 	}
 	if (!put(macros, rest, strlen(rest), err) || !rc_add_macro(macros, name, &macro, err))
 		return false;
@@ -184,13 +188,46 @@ static bool put_value(struct rc_expansion *x, const struct rc_macro *macro, stru
 	return true;
 }
 
-static bool put_reference(struct rc_expansion *x, const struct reference *ref, struct rc_error *err)
+/* After an unpaired dollar, $(DOLLAR) has become $$(DOLLAR), which is kept. */
+static bool put_dollar(struct rc_macros *macros, const struct reference *ref, struct rc_error *err)
+{
+	bool kept = false;
+
+	for (size_t i = macros->text.len; i > 0 && macros->text.data[i - 1] == '$'; i--)
+		kept = !kept;
+	return put(macros, "$", 1, err) &&
+	       (!kept || put(macros, ref->name - 1, (size_t)(ref->end - ref->name) + 1, err));
+}
+
+static bool is_left_open(const char *text)
+{
+	int open = 0;
+
+	for (; *text; text++)
+		open += (*text == '(') - (*text == ')');
+	return open > 0;
+}
+
+/* Expands a replacement.  If it leaves a "(" open, the text from *end on has to be read with it. */
+static bool put_again(struct rc_expansion *x, const char *text, const char **end,
+		      struct rc_error *err)
+{
+	if (is_left_open(text)) {
+		text = rc_format(x->arena, "%s%s", text, *end);
+		*end += strlen(*end);
+	}
+	return rc_spend(x->macros, strlen(text), err) && put_expanded(x, text, err);
+}
+
+static bool put_reference(struct rc_expansion *x, const struct reference *ref, const char **end,
+			  struct rc_error *err)
 {
 	const char *name = rc_copy(x->arena, ref->name, ref->name_len);
 	const struct rc_macro *macro = rc_resolve_macro(x->macros, name);
 
+	*end = ref->end;
 	if (strcasecmp(name, "DOLLAR") == 0)
-		return put(x->macros, "$", 1, err);
+		return put_dollar(x->macros, ref, err);
 	if (macro)
 		x->depends |= macro->depends;
 	if (macro && !macro->value)
@@ -198,18 +235,17 @@ static bool put_reference(struct rc_expansion *x, const struct reference *ref, s
 	if (macro && *macro->value)
 		return put_value(x, macro, err);
 	return !ref->fallback ||
-	       put_expanded(x, rc_copy(x->arena, ref->fallback, ref->fallback_len), err);
+	       put_again(x, rc_copy(x->arena, ref->fallback, ref->fallback_len), end, err);
 }
 
-/* In $($(N)) the inner reference gives the name of the outer.  Leaves *end alone if there is none.
- */
-static bool put_indirect(struct rc_expansion *x, const char *body, const char **end,
-			 struct rc_error *err)
+/* In $($(N)) the inner reference names the outer.  Leaves *end alone if there is none. */
+static bool put_indirect(struct rc_expansion *x, const char *function, const char *body,
+			 const char **end, struct rc_error *err)
 {
 	const char *close = body, *inside;
 	struct reference ref;
 
-	if (body[strspn(body, NAME_CHARACTERS)] != '$')
+	if (body[strspn(body, RC_MACRO_NAME_CHARACTERS)] != '$')
 		return true;
 	for (int depth = 1; *close && (depth += (*close == '(') - (*close == ')'));)
 		close++;
@@ -220,9 +256,11 @@ static bool put_indirect(struct rc_expansion *x, const char *body, const char **
 	if (!rc_expand(x, rc_copy(x->arena, body, (size_t)(close + 1 - body)), &inside, err))
 		return false;
 	*end = close + 1;
+
+	const char *whole = rc_format(x->arena, "$%s(%s", function, inside);
 	if (parse_reference(inside, &ref) && !*ref.end)
-		return put_reference(x, &ref, err);
-	return put(x->macros, "$(", 2, err) && put(x->macros, inside, strlen(inside), err);
+		return put_expanded(x, whole, err);
+	return put(x->macros, whole, strlen(whole), err);
 }
 
 /* Expands what begins at the dollar and sets *end, unless it turns out to be plain text. */
@@ -235,11 +273,12 @@ static bool put_macro(struct rc_expansion *x, const char *dollar, const char *bo
 
 	if (!rc_spend(x->macros, (size_t)(close - dollar), err))
 		return false;
-	if (!*function) {
+	if (!*function || strcmp(function, "ENV") == 0) {
 		if (!parse_reference(body, &ref))
-			return put_indirect(x, body, end, err);
-		*end = ref.end;
-		return put_reference(x, &ref, err);
+			return put_indirect(x, function, body, end, err);
+		if (!*function)
+			return put_reference(x, &ref, end, err);
+		close = ref.end - 1;
 	}
 	if (!*close || !rc_is_macro_function(function))
 		return true;
@@ -247,8 +286,12 @@ static bool put_macro(struct rc_expansion *x, const char *dollar, const char *bo
 	if (!rc_call_macro_function(x, function, rc_copy(x->arena, body, (size_t)(close - body)),
 				    &result, err))
 		return false;
-	return result ? put(x->macros, result, strlen(result), err)
-		      : put_unknown(x, dollar, *end, err);
+	if (!result)
+		return put_unknown(x, dollar, *end, err);
+	/* The arguments end at the first ")", so that of $EVAL(2 * $(A)) completes the $(A. */
+	if (strstr(result, "$(") && is_left_open(result))
+		return put_again(x, result, end, err);
+	return put(x->macros, result, strlen(result), err);
 }
 
 static bool put_expanded(struct rc_expansion *x, const char *text, struct rc_error *err)

@@ -4,6 +4,9 @@
 
 #include "alloc.h"
 #include "buffer.h"
+#include "text.h"
+
+#define RC_MACRO_NAME_CHARACTERS RC_LETTERS RC_DIGITS "_./"
 
 enum { RC_MAX_MACROS = 4096, RC_MAX_EXPANSION_KIB = 1024 };
 
@@ -37,7 +40,7 @@ typedef struct rc_macro_value rc_evaluator(struct rc_arena *arena, const char *t
 struct rc_macros {
 	struct rc_arena *arena;
 	rc_evaluator *evaluate; /* for $INT() and its kin */
-	const char *subsystem;  /* whose SUBSYSTEM.NAME hides NAME, or NULL */
+	const char *subsystem;  /* whose SUBSYSTEM.NAME hides NAME; NULL in a submit file */
 	struct rc_macro *items; /* in the order of their first definition */
 	size_t count;
 	uint16_t slots[2 * RC_MAX_MACROS]; /* a hash table of positions, counted from 1 */

@@ -5,7 +5,7 @@
 #include "input.h"
 #include "text.h"
 
-/* Those of HTCondor 23.9, for what rc-rank and rc-policy's output read, and their neighbours. */
+/* Those of HTCondor 25.7, for what rc-rank and rc-policy's output read, and their neighbours. */
 static const struct {
 	const char *name, *value;
 } defaults[] = {
@@ -30,13 +30,28 @@ static const struct {
 	{ "CONSUMPTION_DISK", "quantize(target.RequestDisk,{1024})" },
 	{ "MODIFY_REQUEST_EXPR_REQUESTCPUS", "quantize(RequestCpus,{1})" },
 	{ "MODIFY_REQUEST_EXPR_REQUESTMEMORY", "quantize(RequestMemory,{128})" },
-	{ "MODIFY_REQUEST_EXPR_REQUESTDISK", "quantize(RequestDisk,{1024})" },
+	{ "MODIFY_REQUEST_EXPR_REQUESTDISK", "quantize(RequestDisk,{Target.DiskQuantum?:1024})" },
 	{ "SLOT_WEIGHT", "Cpus" },
 	{ "START", "True" },
 	{ "SUSPEND", "False" },
 	{ "CONTINUE", "True" },
 	{ "PREEMPT", "False" },
 	{ "KILL", "False" },
+	{ "WANT_SUSPEND", "False" },
+	{ "WANT_VACATE", "True" },
+	{ "IS_OWNER", "False" },
+	{ "MaxVacateTime", "10 * $(MINUTE)" },
+	{ "MachineMaxVacateTime", "$(MaxVacateTime)" },
+	{ "UPDATE_INTERVAL", "300" },
+	{ "PRIORITY_HALFLIFE", "86400" },
+	{ "DEFAULT_PRIO_FACTOR", "1000" },
+	{ "GROUP_ACCEPT_SURPLUS", "false" },
+	{ "GROUP_AUTOREGROUP", "false" },
+	{ "MAX_JOBS_PER_OWNER", "100000" },
+	{ "MAX_JOBS_PER_SUBMISSION", "20000" },
+	{ "JOB_DEFAULT_REQUESTCPUS", "1" },
+	{ "JOB_DEFAULT_REQUESTMEMORY", "128" },
+	{ "JOB_DEFAULT_REQUESTDISK", "MAX({1024, (TransferInputSizeMB+1) * 1.25}) * 1024" },
 	{ "MINUTE", "60" },
 	{ "HOUR", "3600" },
 };
@@ -126,6 +141,9 @@ bool load_config(struct config *config, struct rc_run *run, struct rc_list files
 			return false;
 		macro->value = defaults[i].value;
 	}
+	if (!rc_add_macro(&config->macros, "SUBSYSTEM", &macro, err))
+		return false;
+	macro->value = subsystem;
 	for (size_t i = 0; i < files.len; i++)
 		if (!read_file(&reader, files.items[i].text, err))
 			return false;
