@@ -57,7 +57,10 @@ bool rc_add_macro(struct rc_macros *macros, const char *name, struct rc_macro **
 
 bool rc_spend(struct rc_macros *macros, size_t work, struct rc_error *err)
 {
-	if (work > (size_t)(MAX_WORK - macros->work))
+	/* A submit file is expanded anew for each job, and a configuration only once. */
+	long most = macros->subsystem ? MAX_WORK / 10 : MAX_WORK;
+
+	if (work > (size_t)(most - macros->work))
 		return rc_fail(err, "the macros are too much work to expand");
 	macros->work += (long)work;
 	return true;

@@ -72,4 +72,5 @@ replay() {
 	done
 	rejects 'expands to more than' value 'A0 = text' "${chain[@]}" 'V = $(A60)'
 	rejects 'expands to more than' value 'V = text' "${again[@]}"
+	rejects 'too much work' value "${chain[@]}" 'V = $(A60)'
 }
