@@ -149,12 +149,35 @@ static const char *why_not_preempted(const struct pool *pool, struct slot *slot,
 		return NULL;
 	if (is_submitter(match, holder))
 		return "claimed by the same user";
-
-	/* Users' priorities are in no ad, so undefined means that they might allow it. */
-	const struct node *allowed = pool->preemption_requirements.node;
-	if (allowed && is_false(evaluate(ev, allowed, &match->slot)))
-		return "claimed, and PREEMPTION_REQUIREMENTS is false";
 	return is_false(gain) ? NULL : "claimed by a job that the slot's Rank prefers";
+}
+
+/* The negotiator adds such attributes as RemoteUserPrio for itself.  No ad shows them. */
+static bool uses_accounts(const char *expression)
+{
+	static const char *const parts[] = { "UserPrio",        "SubmittorPrio",  "ResourcesInUse",
+					     "RemoteGroup",     "SubmitterGroup", "Autoregroup",
+					     "NegotiatingGroup" };
+
+	for (size_t i = 0; i < RC_LENGTH(parts); i++)
+		if (strcasestr(expression, parts[i]))
+			return true;
+	return false;
+}
+
+static void check_preemption_requirements(struct pool *pool, struct slot *slot, struct match *match)
+{
+	const struct setting *setting = &pool->preemption_requirements;
+	struct value allowed = evaluate(&match->ev, setting->node, &match->slot);
+
+	if (match->ev.unknown || (!is_number(allowed) && uses_accounts(setting->text)))
+		demote(pool, slot, UNSURE,
+		       "claimed, and PREEMPTION_REQUIREMENTS needs the live pool");
+	else if (!is_true(allowed))
+		demote(pool, slot, PASSED_OVER,
+		       rc_format(match->ev.arena, "claimed, and PREEMPTION_REQUIREMENTS is %s",
+				 is_false(allowed) ? "false"
+						   : describe_value(&match->ev, allowed)));
 }
 
 static void check_availability(struct pool *pool, struct slot *slot, struct match *match)
@@ -170,6 +193,8 @@ static void check_availability(struct pool *pool, struct slot *slot, struct matc
 		why = why_not_preempted(pool, slot, match, holder);
 	if (why)
 		demote(pool, slot, PASSED_OVER, why);
+	else if (slot->ranks[PREEMPTION_STATE] == BY_PRIORITY && pool->preemption_requirements.node)
+		check_preemption_requirements(pool, slot, match);
 }
 
 /* Past the largest float, the negotiator's conversion gives infinity. */
