@@ -6,6 +6,15 @@
 #include "text.h"
 #include "units.h"
 
+enum { KNOWN_COUNT = 1024, KNOWN_BYTES = 1 << 20 };
+
+/* Slots share their long expressions, such as Start, so those are parsed once for a file. */
+struct known {
+	struct rc_arena arena;
+	const struct node *nodes[KNOWN_COUNT]; /* by the length of the text */
+	struct slice texts[KNOWN_COUNT];
+};
+
 /* An ad at the front of the input's window, into which its attributes point. */
 struct scan {
 	struct attribute *attributes;
@@ -13,9 +22,36 @@ struct scan {
 	size_t bytes;
 	uint32_t lines;
 	bool whole;
+	struct known known;
 };
 
-static struct slice trimmed(const char *start, const char *end)
+static const struct node *recall(const struct known *known, struct slice text)
+{
+	size_t i = text.len % KNOWN_COUNT;
+
+	return known->texts[i].at && known->texts[i].len == text.len &&
+			       memcmp(known->texts[i].at, text.at, text.len) == 0
+		       ? known->nodes[i]
+		       : NULL;
+}
+
+/* Only what was used is worth it, and plain values and lists differ from slot to slot. */
+static void remember(struct known *known, const struct attribute *attribute)
+{
+	const struct node *node = attribute->node;
+	struct slice text = attribute->text;
+	size_t i = text.len % KNOWN_COUNT;
+	struct rc_error err;
+	const char *fault;
+
+	if (!node || known->nodes[i] || node->kind == LITERAL || node->kind == NEW_LIST ||
+	    text.len > KNOWN_BYTES / 64 || known->arena.bytes > KNOWN_BYTES)
+		return;
+	known->texts[i] = (struct slice){ rc_copy(&known->arena, text.at, text.len), text.len };
+	known->nodes[i] = parse(&known->arena, known->texts[i], OLD_SYNTAX, &fault, &err);
+}
+
+static inline struct slice trimmed(const char *start, const char *end)
 {
 	while (start < end && rc_is_space(*start))
 		start++;
@@ -80,7 +116,7 @@ static struct slice moved(struct slice slice, const char *from, const char *to)
 	return (struct slice){ to + (slice.at - from), slice.len };
 }
 
-static bool hand_over(const struct scan *scan, const struct rc_input *in, struct ad_reader *reader,
+static bool hand_over(struct scan *scan, const struct rc_input *in, struct ad_reader *reader,
 		      struct rc_error *err)
 {
 	bool keep = reader->keep && !reader->count++;
@@ -97,9 +133,16 @@ static bool hand_over(const struct scan *scan, const struct rc_input *in, struct
 			ad->attributes[i].name = moved(scan->attributes[i].name, in->window, copy);
 			ad->attributes[i].text = moved(scan->attributes[i].text, in->window, copy);
 		}
+	} else {
+		for (size_t i = 0; i < scan->count; i++)
+			ad->attributes[i].node = recall(&scan->known, ad->attributes[i].text);
 	}
 	index_ad(ad);
-	return reader->use(ad, reader->data, err);
+	if (!reader->use(ad, reader->data, err))
+		return false;
+	for (size_t i = 0; i < scan->count; i++)
+		remember(&scan->known, &scan->attributes[i]);
+	return true;
 }
 
 static bool read_all(struct scan *scan, struct rc_input *in, struct ad_reader *reader,
@@ -136,6 +179,7 @@ bool read_long_ads(struct rc_input *in, struct ad_reader *reader, struct rc_erro
 	bool ok = read_all(&scan, in, reader, err);
 
 	free(scan.attributes);
+	rc_arena_free(&scan.known.arena);
 	return ok;
 }
 
