@@ -100,6 +100,7 @@ check-live: all
 
 bench: all
 	$(with_programs) tests/bench/check-hetjob
+	$(with_programs) tests/bench/rank
 
 lint: lint-format lint-tidy lint-shell lint-lua lint-man
 
