@@ -72,6 +72,7 @@ best() {
 	same "$(best 'X ?: 0')" willing
 	same "$(echo 'NEGOTIATOR_POST_JOB_RANK = 0' >more.conf && best 0)" free
 	same "$(echo 'PREEMPTION_REQUIREMENTS = true' >more.conf && best 'X ?: 0')" held
+	same "$(echo 'PREEMPTION_REQUIREMENTS = MY.Nope' >more.conf && best 'X ?: 0')" willing
 	same "$(echo 'NEGOTIATOR_CONSIDER_PREEMPTION = false' >more.conf && best 'X ?: 0')" free
 }
 
@@ -96,6 +97,11 @@ best() {
 	rejects 'stdin:2: "Name OpSys" is not of the form' rc-rank --eval=1 <<<$'A = 1\nName OpSys'
 	rejects 'stdin:2: B: expected a value' rc-rank --eval=B <<<$'A = 1\nB = 1 +'
 	rejects 'the input is empty' rc-rank --eval=1 <<<'# nothing'
+	job
+	printf '%s\n' 'MyType = "Machine"' 'MyType = "Machine"' >slots
+	rejects 'several ads have run together' rank 0
+	echo 'MyType = "Job"' >slots
+	rejects 'this is the ad of a Job' rank 0
 	echo '{"ram":1}' >job.ad
 	rejects 'the job has no Requirements' rank 0
 }
@@ -122,8 +128,24 @@ best() {
 	try 0 rank '10 * $(sum) + $(use)' --explain
 	holds "$out" '$(sum) is expanded without parentheses'
 	holds "$out" 'On 1 of the slots, such as b, NEGOTIATOR_PRE_JOB_RANK is an error, for lack of Y in use'
+	echo 'test = X =?= 1' >>more.conf
+	holds "$(rank '100 * $(test)' --explain)" '$(test) is expanded without parentheses'
 	try 0 rank '1 + $(sum)' --explain
 	[[ $out != *parentheses* ]]
+}
+
+@test "a one-sided rule and an overruled rank are causes, and a tie-breaker is none" {
+	slot a 'Big = true' 'X = 0'
+	slot b 'Big = false' 'X = 1'
+	echo 'CLAIM_WORKLIFE = 0' >more.conf
+	for memory in 1000 9000; do
+		job "RequestMemory = $memory"
+		holds "$(rank '10 * (RequestMemory > 5000 && Big)' --explain)" 'so nothing keeps'
+		holds "$(rank 'ifThenElse(RequestMemory > 5000, Big, !Big)' --explain)" 'No cause'
+	done
+	holds "$(rank '100 * Big + X' --explain)" 'No cause'
+	job 'Rank = TARGET.X'
+	holds "$(rank Big --explain)" "The job's Rank prefers b, but counts only"
 }
 
 @test "each setting that bypasses the rank is named until it is changed" {

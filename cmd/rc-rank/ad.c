@@ -50,6 +50,16 @@ void index_ad(struct ad *ad)
 	}
 }
 
+/* Quicker than strncasecmp on names this short. */
+static bool same_letters(const char *a, const char *b, size_t len)
+{
+	for (size_t i = 0; i < len; i++)
+		if (a[i] != b[i] &&
+		    ((a[i] ^ b[i]) != 0x20 || (unsigned)((a[i] | 0x20) - 'a') > 'z' - 'a'))
+			return false;
+	return true;
+}
+
 struct attribute *find_attribute(struct ad **ad, struct slice name)
 {
 	for (struct ad *in = *ad; in; in = in->under)
@@ -57,13 +67,22 @@ struct attribute *find_attribute(struct ad **ad, struct slice name)
 			struct attribute *attribute = &in->attributes[at - 1];
 
 			if (attribute->name.len == name.len &&
-			    strncasecmp(attribute->name.at, name.at, name.len) == 0) {
+			    same_letters(attribute->name.at, name.at, name.len)) {
 				*ad = in;
 				return attribute;
 			}
 			at = in->chains ? attribute->previous : at - 1;
 		}
 	return NULL;
+}
+
+bool is_repeated(struct ad *ad, const char *name)
+{
+	const struct attribute *last = find_attribute(&ad, slice_of(name));
+	struct ad before = { .attributes = ad->attributes,
+			     .count = last ? (size_t)(last - ad->attributes) : 0 };
+
+	return find_attribute(&(struct ad *){ &before }, slice_of(name));
 }
 
 static int by_name(const struct attribute *a, const struct attribute *b)

@@ -6,7 +6,7 @@
 #include "text.h"
 #include "units.h"
 
-enum { KNOWN_COUNT = 1024, KNOWN_BYTES = 1 << 20 };
+enum { WORTH_KNOWING = 24, KNOWN_COUNT = 1024, KNOWN_BYTES = 1 << 20 };
 
 /* Slots share their long expressions, such as Start, so those are parsed once for a file. */
 struct known {
@@ -44,7 +44,7 @@ static void remember(struct known *known, const struct attribute *attribute)
 	struct rc_error err;
 	const char *fault;
 
-	if (!node || known->nodes[i] || node->kind == LITERAL || node->kind == NEW_LIST ||
+	if (known->nodes[i] || node->kind == LITERAL || node->kind == NEW_LIST ||
 	    text.len > KNOWN_BYTES / 64 || known->arena.bytes > KNOWN_BYTES)
 		return;
 	known->texts[i] = (struct slice){ rc_copy(&known->arena, text.at, text.len), text.len };
@@ -60,6 +60,22 @@ static inline struct slice trimmed(const char *start, const char *end)
 	return (struct slice){ start, (size_t)(end - start) };
 }
 
+/* Only its ends are looked at, which is quick, and is where a stray character would be. */
+static inline bool is_name(struct slice name)
+{
+	return name.len && (unsigned char)(name.at[0] - 'A') <= 'z' - 'A' &&
+	       !(name.at[name.len - 1] & 0x80);
+}
+
+static bool not_an_attribute(struct slice line, struct rc_error *err)
+{
+	return rc_fail(err, "\"%.*s\" is not of the form Name = value (%s)",
+		       (int)rc_min(60, (int64_t)line.len), line.at,
+		       memmem(line.at, line.len, RC_NO_BREAK_SPACE, 2)
+			       ? "it holds a no-break space"
+			       : "give -long or -json to condor_status and condor_q");
+}
+
 static bool take_line(struct scan *scan, struct slice line, struct rc_error *err)
 {
 	/* condor_q heads its ads with "-- Schedd: ...". */
@@ -70,12 +86,8 @@ static bool take_line(struct scan *scan, struct slice line, struct rc_error *err
 
 	const char *equals = memchr(line.at, '=', line.len);
 	struct slice name = trimmed(line.at, equals ? equals : line.at);
-	if (!name.len || memchr(name.at, ' ', name.len) ||
-	    (name.at[0] | name.at[name.len - 1]) & 0x80)
-		return rc_fail(
-			err,
-			"\"%.*s\" is not of the form Name = value (give -long or -json to condor_status and condor_q)",
-			(int)rc_min(60, (int64_t)line.len), line.at);
+	if (!is_name(name))
+		return not_an_attribute(line, err);
 	if (scan->count == scan->capacity) {
 		scan->capacity = 2 * scan->capacity + 256;
 		scan->attributes =
@@ -135,13 +147,16 @@ static bool hand_over(struct scan *scan, const struct rc_input *in, struct ad_re
 		}
 	} else {
 		for (size_t i = 0; i < scan->count; i++)
-			ad->attributes[i].node = recall(&scan->known, ad->attributes[i].text);
+			if (ad->attributes[i].text.len >= WORTH_KNOWING)
+				ad->attributes[i].node =
+					recall(&scan->known, ad->attributes[i].text);
 	}
 	index_ad(ad);
 	if (!reader->use(ad, reader->data, err))
 		return false;
 	for (size_t i = 0; i < scan->count; i++)
-		remember(&scan->known, &scan->attributes[i]);
+		if (scan->attributes[i].node && scan->attributes[i].text.len >= WORTH_KNOWING)
+			remember(&scan->known, &scan->attributes[i]);
 	return true;
 }
 

@@ -1,5 +1,5 @@
 /* The settings under which jobs reach a slot without the rank having chosen it. */
-#include "terms.h"
+#include "study.h"
 
 enum { LEFTOVERS, REUSE, CONSUMPTION, DEPTH_FIRST, CACHING, SETTING_COUNT };
 
@@ -17,14 +17,13 @@ static void advise(const struct pool *pool, struct rc_list *findings, int which,
 		   const char *finding, const char *value)
 {
 	struct rc_arena *arena = &pool->run->arena;
-	struct setting setting;
-	struct rc_error expanded_before;
 
-	expand_setting(pool->config, settings[which].subsystem, settings[which].name, &setting,
-		       &expanded_before);
+	pool->config->macros.subsystem = settings[which].subsystem;
+
+	bool written = rc_resolve_macro(&pool->config->macros, settings[which].name)->written;
 	rc_list_add(arena, findings,
 		    rc_format(arena, "%s Set %s = %s%s.", finding, settings[which].name, value,
-			      setting.written ? "" : " (the files given leave the default)"),
+			      written ? "" : " (the files given leave the default)"),
 		    0);
 }
 

@@ -15,6 +15,7 @@ struct slice {
 
 enum type { UNDEFINED, ERROR, BOOLEAN, INTEGER, REAL, STRING, LIST, AD };
 
+/* Two words, so that it is passed and returned in registers. */
 struct value {
 	enum type type;
 	union {
@@ -22,12 +23,13 @@ struct value {
 		int64_t integer;     /* a boolean too */
 		double real;
 		const char *string;
-		const struct node *list; /* whose items are evaluated only when they are used */
+		const struct node *list;   /* whose items are evaluated only when they are used */
+		const struct scope *scope; /* an ad */
 	};
-	const struct scope *scope; /* an ad; or where a list was written */
 };
 
-/* The binary operators come first, and are the rows of operators. */
+/* The binary operators come first, in order of precedence. They and the unary ones are the rows of
+ * operators. */
 enum kind {
 	OR,
 	AND,
@@ -85,6 +87,7 @@ struct node {
 		struct value value;
 		const struct function *function; /* NULL if there is none of that name */
 		struct ad *ad;
+		const struct scope *home; /* of a list that is a value: where it was written */
 	};
 };
 
@@ -118,6 +121,8 @@ struct attribute *find_attribute(struct ad **ad, struct slice name);
 
 /* Copies of those that are not overridden, in HTCondor's order.  The caller frees the array. */
 struct attribute *sorted_attributes(const struct ad *ad, size_t *count);
+
+bool is_repeated(struct ad *ad, const char *name);
 
 /* An ad, seen from one side of a match. */
 struct scope {
@@ -155,6 +160,7 @@ struct evaluation {
 	/* What the last evaluate met. */
 	bool failed;         /* as HTCondor's would, in a circle of references */
 	bool used_job;       /* one of the job's attributes was sought */
+	bool missed_slot;    /* one that the slot lacks was sought, and not found elsewhere */
 	const char *unknown; /* a function whose result cannot be known here */
 };
 

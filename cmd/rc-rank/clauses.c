@@ -68,7 +68,7 @@ const char *failing_clause(struct evaluation *ev, const struct scope *side)
 	for (int step = 0; step < MAX_STEPS && (part = narrow(ev, clause, &side)); step++)
 		clause = part;
 	return rc_format(ev->arena, "%s is %s",
-			 clause->kind == LITERAL ? "Requirements"
+			 clause->kind == LITERAL ? "Requirements expression"
 						 : brief(ev->arena, clause->source, CLAUSE_BYTES),
 			 describe_value(ev, evaluate(ev, clause, side)));
 }

@@ -5,7 +5,7 @@
 #include "pool.h"
 #include "text.h"
 
-static struct ad *overlay(struct rc_arena *arena, struct ad *under)
+struct ad *overlay(struct rc_arena *arena, struct ad *under)
 {
 	struct ad *ad = rc_alloc(arena, 1, sizeof *ad);
 

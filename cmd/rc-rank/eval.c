@@ -1,8 +1,8 @@
 /* Evaluation: scopes, references, and the operators that look at only some of their operands. */
+#include <strings.h>
 #include <time.h>
 
 #include "functions.h"
-#include "text.h"
 
 /* Past the depth lies a circle of references.  The work and the memory are for one slot. */
 enum { MAX_DEPTH = 6000, MAX_WORK = 20000000, MAX_MEMORY_MIB = 96 };
@@ -61,27 +61,43 @@ static const struct scope *outermost(const struct scope *scope)
 	return scope;
 }
 
+enum special { ORDINARY, MY, TARGET, PARENT, CURRENT_TIME };
+
+static enum special special_meaning(const char *name)
+{
+	static const struct {
+		const char *name;
+		enum special meaning;
+	} names[] = {
+		{ "my", MY },        { "target", TARGET }, { "self", MY },
+		{ "other", TARGET }, { "parent", PARENT }, { "currenttime", CURRENT_TIME },
+	};
+
+	for (size_t i = 0; i < RC_LENGTH(names); i++)
+		if ((*name | 0x20) == *names[i].name && strcasecmp(name, names[i].name) == 0)
+			return names[i].meaning;
+	return ORDINARY;
+}
+
 /* Seeks the name from the scope outwards.  An ad's own attribute hides a special name. */
 static struct binding look_up(struct evaluation *ev, const char *name, const struct scope *scope)
 {
-	enum { MY, SELF, PARENT, CURRENT_TIME, TARGET, OTHER };
-
-	for (int special = -2;; scope = scope->parent) {
+	for (;; scope = scope->parent) {
 		const struct node *node = attribute_node(ev, scope->ad, name);
 
 		if (node) {
 			ev->used_job |= scope->ad == ev->job;
 			return (struct binding){ node, scope };
 		}
-		if (special == -2)
-			special = rc_choice("my|self|parent|CurrentTime|target|other", name);
-		if (special == MY || special == SELF || special == PARENT)
+
+		enum special special = special_meaning(name);
+		if (special == MY || special == PARENT)
 			return bound_scope(special == PARENT ? scope->parent : scope);
 		if (special == CURRENT_TIME)
 			return bound(integer_value(time(NULL)));
 		if (scope->parent)
 			continue;
-		if (special >= TARGET)
+		if (special == TARGET)
 			return bound_scope(scope->other);
 		return bound((struct value){ UNDEFINED, .lacking = name });
 	}
@@ -106,15 +122,18 @@ static struct value select_from_each(struct evaluation *ev, const struct node *l
 		append(ev, result,
 		       value_of(ev, select_from(ev, eval(ev, list->kids[i], scope), name, scope)));
 	ev->depth--;
-	return list_value(result, scope);
+	return list_value(ev, result, scope);
 }
 
 static struct binding select_from(struct evaluation *ev, struct value from, const char *name,
 				  const struct scope *scope)
 {
 	if (from.type == AD) {
+		struct binding found = look_up(ev, name, from.scope);
+
 		ev->used_job |= from.scope->ad == ev->job;
-		return look_up(ev, name, from.scope);
+		ev->missed_slot |= from.scope->ad != ev->job && !found.node;
+		return found;
 	}
 	if (from.type == LIST)
 		return bound(select_from_each(ev, from.list, name, scope));
@@ -134,7 +153,10 @@ static struct binding bind(struct evaluation *ev, const struct node *reference,
 	struct binding mine = look_up(ev, reference->name, scope);
 	if (mine.node || mine.value.type != UNDEFINED || !scope->other)
 		return mine;
-	return look_up(ev, reference->name, scope->other);
+
+	struct binding theirs = look_up(ev, reference->name, scope->other);
+	ev->missed_slot |= !theirs.node;
+	return theirs;
 }
 
 const struct node *dereference(struct evaluation *ev, const struct node *reference,
@@ -163,7 +185,7 @@ static struct value subscript(struct evaluation *ev, struct value from, struct v
 	if (from.type != LIST || index.type != INTEGER ||
 	    (uint32_t)index.integer >= from.list->count)
 		return error_value();
-	return eval(ev, from.list->kids[(uint32_t)index.integer], from.scope);
+	return eval(ev, from.list->kids[(uint32_t)index.integer], from.list->home);
 }
 
 struct value choose(struct evaluation *ev, const struct node *node, const struct scope *scope)
@@ -214,7 +236,7 @@ static struct value dispatch(struct evaluation *ev, const struct node *node,
 	case CALL:
 		return call_function(ev, node, scope);
 	case NEW_LIST:
-		return list_value(node, scope);
+		return list_value(ev, node, scope);
 	case NEW_AD:
 		return nested_ad(ev, node->ad, scope);
 	case CONDITIONAL:
@@ -226,6 +248,9 @@ static struct value dispatch(struct evaluation *ev, const struct node *node,
 
 struct value eval(struct evaluation *ev, const struct node *node, const struct scope *scope)
 {
+	/* Half of all nodes are numbers, and need none of the bookkeeping. */
+	if (node->kind == LITERAL && node->value.type < STRING && ev->work++ < MAX_WORK)
+		return node->value;
 	ev->failed |= ev->depth >= MAX_DEPTH;
 	if (ev->failed || !charge(ev, 1))
 		return error_value();
@@ -241,7 +266,7 @@ struct value eval(struct evaluation *ev, const struct node *node, const struct s
 
 struct value evaluate(struct evaluation *ev, const struct node *node, const struct scope *scope)
 {
-	ev->failed = ev->used_job = false;
+	ev->failed = ev->used_job = ev->missed_slot = false;
 	ev->unknown = NULL;
 
 	struct value value = eval(ev, node, scope);

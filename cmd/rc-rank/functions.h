@@ -55,10 +55,7 @@ static inline bool is_reference(const struct node *node)
 	return node->kind == NAME || node->kind == ROOT_NAME || node->kind == SELECT;
 }
 
-static inline struct value list_value(const struct node *list, const struct scope *scope)
-{
-	return (struct value){ LIST, .list = list, .scope = scope };
-}
+struct value list_value(struct evaluation *ev, const struct node *list, const struct scope *home);
 
 /* HTCondor evaluates a list's items in the caller's scope, not in the list's. */
 static inline struct value item_of(const struct call *call, struct value list, size_t i)

@@ -12,6 +12,15 @@ struct node *new_list(struct evaluation *ev)
 	return list;
 }
 
+struct value list_value(struct evaluation *ev, const struct node *list, const struct scope *home)
+{
+	struct node *placed = rc_alloc(ev->arena, 1, sizeof *placed);
+
+	*placed = *list;
+	placed->home = home;
+	return (struct value){ LIST, .list = placed };
+}
+
 void append(struct evaluation *ev, struct node *list, struct value value)
 {
 	/* Items may share one large value, but each of them is printed in full. */
@@ -152,7 +161,7 @@ static struct value in_each_context(const struct call *call)
 		matches += is_true(result);
 		append(call->ev, results, result);
 	}
-	return call->variant ? integer_value(matches) : list_value(results, call->scope);
+	return call->variant ? integer_value(matches) : list_value(call->ev, results, call->scope);
 }
 
 const struct function list_functions[] = {

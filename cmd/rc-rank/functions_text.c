@@ -180,7 +180,7 @@ static struct value split_at(const struct call *call)
 
 	append_text(call, list, text, first);
 	append(call->ev, list, string_value(text + first + (at != NULL)));
-	return list_value(list, call->scope);
+	return list_value(call->ev, list, call->scope);
 }
 
 /* An item is empty only before a separator that repeats the last one other than a space. */
@@ -200,7 +200,7 @@ static struct value split(const struct call *call)
 			last = *text;
 		text += *text != '\0';
 	}
-	return list_value(list, call->scope);
+	return list_value(call->ev, list, call->scope);
 }
 
 const struct function text_functions[] = {

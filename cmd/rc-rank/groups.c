@@ -26,8 +26,11 @@ const char *brief(struct rc_arena *arena, struct slice text, size_t most_bytes)
 
 const char *describe_value(struct evaluation *ev, struct value value)
 {
-	static const char *const types[] = { "undefined", "an error", "false",  "0",
-					     "no number", "a string", "a list", "an ad" };
+	static const char *const types[] = {
+		[UNDEFINED] = "undefined", [ERROR] = "an error", [BOOLEAN] = "false",
+		[INTEGER] = "a number",    [REAL] = "no number", [STRING] = "a string",
+		[LIST] = "a list",         [AD] = "an ad",
+	};
 
 	if (ev->failed)
 		return "an error, for a circle of references";

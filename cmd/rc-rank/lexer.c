@@ -205,6 +205,8 @@ static struct token read_symbol(struct lexer *lexer)
 		const char *text = operators[op].text;
 		size_t len = 0;
 
+		if (*text != *lexer->at)
+			continue;
 		while (text[len] && text[len] == peek(lexer, len))
 			len++;
 		if (!text[len] && len > longest) {

@@ -1,7 +1,7 @@
 #include "modes.h"
 
 #include "ads.h"
-#include "terms.h"
+#include "study.h"
 #include "text.h"
 
 static bool keep_first(struct ad *ad, void *data, struct rc_error *err)
@@ -38,7 +38,7 @@ static bool show_param(struct pool *pool, const struct query *query, struct rc_e
 	    !expand_setting(pool->config, subsystem, dot ? dot + 1 : query->param, &setting, err))
 		return false;
 	if (!*setting.text)
-		return rc_refuse_in(err, query->param, "is not defined");
+		return rc_refuse(err, "%.80s is not defined", query->param);
 	rc_put_format(&pool->run->out, "%s\n", setting.text);
 	return true;
 }
@@ -105,8 +105,7 @@ static bool report(struct pool *pool, const struct query *query, struct rc_error
 
 static bool rank_slots(struct pool *pool, const struct query *query, struct rc_error *err)
 {
-	if (!load_config(pool->config, pool->run, query->configs, "NEGOTIATOR", err) ||
-	    !set_up_negotiator(pool, err))
+	if (!set_up_negotiator(pool, err))
 		return false;
 	if (query->explain)
 		pool->terms = split_ranks(pool);
@@ -125,6 +124,15 @@ static bool rank_slots(struct pool *pool, const struct query *query, struct rc_e
 	return report(pool, query, err);
 }
 
+static bool dispatch(struct pool *pool, const struct query *query, struct rc_error *err)
+{
+	if (query->param)
+		return show_param(pool, query, err);
+	if (!load_config(pool->config, pool->run, query->configs, "NEGOTIATOR", err))
+		return false;
+	return query->eval ? show_values(pool, query, err) : rank_slots(pool, query, err);
+}
+
 void answer(struct rc_run *run, const struct query *query)
 {
 	struct config config = { 0 };
@@ -133,9 +141,7 @@ void answer(struct rc_run *run, const struct query *query)
 
 	if (query->job)
 		load_job(&pool, query->job);
-	if (!run->stopped && !(query->param  ? show_param
-			       : query->eval ? show_values
-					     : rank_slots)(&pool, query, &err))
+	if (!run->stopped && !dispatch(&pool, query, &err))
 		rc_report(run, err.refusal ? RC_REFUSED : RC_BAD_INPUT, &err);
 	free_config(&config);
 	rc_arena_free(&pool.arena);

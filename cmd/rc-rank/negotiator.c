@@ -12,6 +12,23 @@ const char *const level_names[LEVEL_COUNT] = {
 	"the need to preempt",     "PREEMPTION_RANK",
 };
 
+/* Catches files that were swapped, and ads that have lost the blank lines between them. */
+static bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type,
+		      struct rc_error *err)
+{
+	struct value type = evaluate_attribute(ev, "MyType", &(struct scope){ ad });
+
+	if (type.type == STRING && rc_choice(other_type, type.string) == 0)
+		return rc_fail_at(
+			err, ad->place,
+			"this is the ad of a %s (--job takes the job, and the rest are slots)",
+			type.string);
+	if (is_repeated(ad, "MyType"))
+		return rc_fail_at(err, ad->place,
+				  "several ads have run together (put a blank line between them)");
+	return true;
+}
+
 bool set_up_negotiator(struct pool *pool, struct rc_error *err)
 {
 	const struct {
@@ -36,6 +53,8 @@ bool set_up_negotiator(struct pool *pool, struct rc_error *err)
 				       : parse_setting(pool->config, "NEGOTIATOR", settings[i].name,
 						       settings[i].expression, err)))
 			return false;
+	if (!is_one_ad(&ev, pool->job, "Machine", err))
+		return false;
 	pool->known_levels = LEVEL_COUNT;
 	if (!pool->ignores_job_rank)
 		pool->ranks[JOB].node = attribute_node(&ev, pool->job, "Rank");
@@ -258,6 +277,8 @@ bool consider_slot(struct ad *ad, void *data, struct rc_error *err)
 	struct match match;
 
 	begin_match(&match, &pool->run->arena, ad, pool->job);
+	if (!is_one_ad(&match.ev, ad, "Job", err))
+		return false;
 	pool->slots = rc_grow(&pool->arena, pool->slots, pool->count, sizeof *pool->slots);
 
 	struct slot *slot = &pool->slots[pool->count++];

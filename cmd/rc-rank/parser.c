@@ -250,7 +250,8 @@ const struct node *parse(struct rc_arena *arena, struct slice text, enum syntax 
 	next_token(&p.lexer);
 
 	const struct node *node = expression(&p);
-	if (p.lexer.token.kind != T_END)
+	/* HTCondor does not look past a conditional, so a stray ")" there does no harm. */
+	if (p.lexer.token.kind != T_END && node->kind != CONDITIONAL)
 		fail(&p, "expected an operator");
 	return node;
 }

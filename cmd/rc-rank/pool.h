@@ -82,7 +82,8 @@ void sort_slots(struct pool *pool);
 /* The first level at which two slots differ, or LEVEL_COUNT. */
 enum level deciding_level(const struct pool *pool, const struct slot *a, const struct slot *b);
 
-/* consumption.c.  Each gives an ad that lies over the match's own. */
+/* consumption.c.  Each gives an ad that lies over another: the given one, or the match's own. */
+struct ad *overlay(struct rc_arena *arena, struct ad *under);
 struct ad *job_as_consumed(struct match *match, const char **shortage); /* NULL without a policy */
 struct ad *slot_after_job(struct match *match);
 
@@ -97,7 +98,7 @@ void put_groups(struct rc_buf *out, const struct groups *groups);
 /* On one line, and cut short if it is long. */
 const char *brief(struct rc_arena *arena, struct slice text, size_t most_bytes);
 
-/* "undefined, for lack of X" */
+/* Of a value that has failed as a condition or a rank: "undefined, for lack of X". */
 const char *describe_value(struct evaluation *ev, struct value value);
 
 /* report.c.  top is the most slots to show. */

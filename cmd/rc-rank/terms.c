@@ -9,13 +9,13 @@ struct splitter {
 	struct terms *terms;
 	const struct setting *rank;
 	enum level level;
+	struct ad *job;
 };
 
-/* The text that came from a macro, without the spaces around it. */
-static struct slice text_of(const struct splitter *s, size_t origin)
+struct slice origin_text(const struct setting *setting, size_t origin)
 {
-	const char *start = s->rank->text + s->rank->origins.items[origin].start;
-	const char *end = s->rank->text + s->rank->origins.items[origin].end;
+	const char *start = setting->text + setting->origins.items[origin].start;
+	const char *end = setting->text + setting->origins.items[origin].end;
 
 	while (start < end && rc_is_space(*start))
 		start++;
@@ -29,17 +29,12 @@ static const char *macro_name(const struct splitter *s, size_t origin)
 	return s->rank->origins.items[origin].macro->name;
 }
 
-static bool encloses(struct slice outer, struct slice inner)
-{
-	return outer.at <= inner.at && inner.at + inner.len <= outer.at + outer.len;
-}
-
 /* The outermost macro that the node is the whole of, give or take parentheses; or NULL. */
 static const char *name_of(const struct splitter *s, const struct node *node)
 {
 	for (size_t i = s->rank->origins.len; i-- > 0;)
-		if (encloses(node->source, text_of(s, i)) &&
-		    encloses(text_of(s, i), without_parentheses(node)->source))
+		if (encloses(node->source, origin_text(s->rank, i)) &&
+		    encloses(origin_text(s->rank, i), without_parentheses(node)->source))
 			return macro_name(s, i);
 	return NULL;
 }
@@ -49,9 +44,24 @@ static bool holds_macros(const struct splitter *s, const struct node *node)
 	struct slice inside = without_parentheses(node)->source;
 
 	for (size_t i = 0; i < s->rank->origins.len; i++)
-		if (encloses(inside, text_of(s, i)) && text_of(s, i).len < inside.len)
+		if (encloses(inside, origin_text(s->rank, i)) &&
+		    origin_text(s->rank, i).len < inside.len)
 			return true;
 	return false;
+}
+
+/* The outermost, with the length of its text; or NULL. */
+static const char *macro_that_begins(const struct splitter *s, struct slice text, size_t *len)
+{
+	for (size_t i = s->rank->origins.len; i-- > 0;) {
+		struct slice macro = origin_text(s->rank, i);
+
+		if (macro.at == text.at && macro.len && macro.len <= text.len) {
+			*len = macro.len;
+			return macro_name(s, i);
+		}
+	}
+	return NULL;
 }
 
 /* The node as it was written: with $(NAME) for the macros in it, after that of any around it. */
@@ -63,61 +73,41 @@ static const char *spelling_of(const struct splitter *s, const struct node *node
 	if (!rest.len)
 		print_node(&text, node, OLD_SYNTAX);
 	for (size_t i = 0; i < s->rank->origins.len && !text.len; i++)
-		if (encloses(text_of(s, i), rest) &&
+		if (encloses(origin_text(s->rank, i), rest) &&
 		    !rc_after_any_case(macro_name(s, i), "NEGOTIATOR_"))
 			rc_put_format(&text, "%s: ", macro_name(s, i));
 	while (rest.len && text.len <= LABEL_BYTES) {
-		size_t i = s->rank->origins.len, len = 1;
+		size_t len = 1;
+		const char *macro = macro_that_begins(s, rest, &len);
 
-		while (i > 0 && (text_of(s, i - 1).at != rest.at || !text_of(s, i - 1).len ||
-				 !encloses(rest, text_of(s, i - 1))))
-			i--;
-		if (i--) {
-			rc_put_format(&text, "$(%s)", macro_name(s, i));
-			len = text_of(s, i).len;
-		} else {
+		if (macro)
+			rc_put_format(&text, "$(%s)", macro);
+		else
 			rc_put_char(&text, *rest.at);
-		}
 		rest = (struct slice){ rest.at + len, rest.len - len };
 	}
 	return brief(s->terms->arena, slice_of(rc_buf_keep(s->terms->arena, &text)), LABEL_BYTES);
 }
 
-/* Expansion adds no parentheses, so 10 * $(A) multiplies only the first term of A = x + y. */
-static const char *torn_macro(const struct splitter *s, struct slice term, bool subtracted)
+/* A condition is the job's alone if it holds or fails without any attribute of a slot's. */
+static bool is_for_the_job(const struct splitter *s, const struct node *condition)
 {
-	for (size_t i = 0; i < s->rank->origins.len; i++) {
-		struct slice macro = text_of(s, i);
+	struct match match;
 
-		if (macro.at >= term.at + term.len || term.at >= macro.at + macro.len ||
-		    encloses(term, macro))
-			continue;
-		if (!encloses(macro, term) || (subtracted && macro.at == term.at))
-			return macro_name(s, i);
-	}
-	return NULL;
+	begin_match(&match, s->terms->arena, rc_alloc(s->terms->arena, 1, sizeof(struct ad)),
+		    s->job);
+	return is_number(evaluate(&match.ev, condition,
+				  s->level == JOB ? &match.job : &match.slot)) &&
+	       !match.ev.missed_slot;
 }
 
-static bool has_sum(const struct node *node)
+static bool has_sum(const struct splitter *s, const struct node *node)
 {
 	node = without_parentheses(node);
 	if (is_conditional(node))
-		return has_sum(node->kids[1]) || has_sum(node->kids[2]);
+		return (has_sum(s, node->kids[1]) || has_sum(s, node->kids[2])) &&
+		       is_for_the_job(s, node->kids[0]);
 	return node->kind == ADD || node->kind == SUBTRACT;
-}
-
-static bool is_zero(const struct node *node)
-{
-	node = without_parentheses(node);
-	return node->kind == LITERAL && is_false(node->value);
-}
-
-static bool is_zeroed(const struct node *node)
-{
-	node = without_parentheses(node);
-	if (is_conditional(node))
-		return is_zeroed(node->kids[1]) || is_zeroed(node->kids[2]);
-	return node->kind == MULTIPLY && (is_zero(node->kids[0]) || is_zero(node->kids[1]));
 }
 
 /* The same term in both branches of a conditional is one term. */
@@ -136,7 +126,7 @@ static size_t term_for(const struct splitter *s, const char *label, const struct
 	return terms->count;
 }
 
-static bool add_leaf(const struct splitter *s, struct leaf leaf, bool subtracted)
+static bool add_leaf(const struct splitter *s, struct leaf leaf)
 {
 	struct terms *terms = s->terms;
 	const char *name = name_of(s, leaf.node);
@@ -147,15 +137,9 @@ static bool add_leaf(const struct splitter *s, struct leaf leaf, bool subtracted
 	    terms->leaf_count + RANK_COUNT - s->level > MAX_LEAVES)
 		return false;
 	if ((leaf.term = term_for(s, label, &leaf)) == terms->count)
-		terms->items[terms->count++] =
-			(struct term){ label, s->level,
-				       .torn = torn_macro(s, leaf.node->source, subtracted) };
+		terms->items[terms->count++] = (struct term){ label, s->level };
 	terms->leaves[terms->leaf_count++] = leaf;
-
-	struct term *term = &terms->items[leaf.term];
-	term->conditional |= is_conditional(without_parentheses(leaf.node));
-	term->zeroed |= is_zeroed(leaf.node);
-	term->leaf_count++;
+	terms->items[leaf.term].leaf_count++;
 	return true;
 }
 
@@ -169,21 +153,20 @@ static struct leaf in_branch(const struct splitter *s, struct leaf leaf, const s
 }
 
 /* False if there are too many terms.  A sum with a name of its own and none inside stays whole. */
-static bool split(const struct splitter *s, struct leaf leaf, bool subtracted)
+static bool split(const struct splitter *s, struct leaf leaf)
 {
 	const struct node *node = without_parentheses(leaf.node);
 
-	if (!has_sum(node) ||
+	if (!has_sum(s, node) ||
 	    (leaf.node != s->rank->node && name_of(s, leaf.node) && !holds_macros(s, node)))
-		return add_leaf(s, leaf, subtracted);
+		return add_leaf(s, leaf);
 	if (is_conditional(node))
-		return split(s, in_branch(s, leaf, node, true), false) &&
-		       split(s, in_branch(s, leaf, node, false), false);
+		return split(s, in_branch(s, leaf, node, true)) &&
+		       split(s, in_branch(s, leaf, node, false));
 
 	bool minus = node->kind == SUBTRACT;
-	return split(s, (struct leaf){ node->kids[0], leaf.sign, leaf.guard }, false) &&
-	       split(s, (struct leaf){ node->kids[1], minus ? -leaf.sign : leaf.sign, leaf.guard },
-		     minus);
+	return split(s, (struct leaf){ node->kids[0], leaf.sign, leaf.guard }) &&
+	       split(s, (struct leaf){ node->kids[1], minus ? -leaf.sign : leaf.sign, leaf.guard });
 }
 
 struct terms *split_ranks(struct pool *pool)
@@ -192,15 +175,15 @@ struct terms *split_ranks(struct pool *pool)
 
 	terms->arena = &pool->arena;
 	for (enum level level = 0; level < RANK_COUNT; level++) {
-		const struct splitter s = { terms, &pool->ranks[level], level };
+		const struct splitter s = { terms, &pool->ranks[level], level, pool->job };
 		const struct leaf whole = { s.rank->node, 1 };
 		size_t count = terms->count, leaf_count = terms->leaf_count;
 
-		if (!whole.node || (whole.node->height < MAX_LEAVES && split(&s, whole, false)))
+		if (!whole.node || (whole.node->height < MAX_LEAVES && split(&s, whole)))
 			continue;
 		terms->count = count;
 		terms->leaf_count = leaf_count;
-		add_leaf(&s, whole, false);
+		add_leaf(&s, whole);
 	}
 	return terms;
 }

@@ -10,14 +10,10 @@ struct term {
 	const char *label; /* its macro's name, or else its text */
 	enum level level;
 	size_t leaf_count;
-	bool conditional; /* it chooses between two values, or stands in a branch for some jobs */
-	bool zeroed;      /* in some branch it is multiplied by 0 */
-	const char *torn; /* a macro that an operator binds only a part of, or NULL */
 
 	/* Over the slots so far. */
 	bool seen, by_job;
-	double elsewhere; /* its largest size, if it stands only in the branch for other jobs */
-	double step;      /* the least change, other than none, when a slot takes the job */
+	double step; /* the least change, other than none, when a slot takes the job */
 };
 
 /* One place where a term stands.  It counts if each of the conditions around it is as wanted. */
@@ -32,11 +28,19 @@ struct leaf {
 	size_t term;
 };
 
+/* The job itself, and the same with other requests. */
+enum probe { THE_JOB, SMALL_JOB, LARGE_JOB, WIDE_JOB, PROBE_COUNT };
+
 struct terms {
 	struct rc_arena *arena;
 	struct term items[MAX_TERMS];
 	struct leaf leaves[MAX_LEAVES];
 	size_t count, leaf_count;
+	size_t measured;
+	struct range {
+		double least, most;
+		bool any;
+	} pull[PROBE_COUNT]; /* of what the pre-job rank gives a slot for that job's sake */
 };
 
 /* terms.c */
@@ -48,8 +52,12 @@ double *measure_terms(struct terms *terms, struct match *match);
 /* The label of the first term that is no number on the slot, or NULL. */
 const char *spoiled_term(const struct terms *terms, struct match *match, enum level level);
 
-/* explain.c and bypass.c: each finding is a line. */
-bool explain(const struct pool *pool, struct rc_buf *out, struct rc_error *err);
-bool find_bypasses(const struct pool *pool, struct rc_list *findings, struct rc_error *err);
+/* The text that came from one of a setting's macros, without the spaces around it. */
+struct slice origin_text(const struct setting *setting, size_t origin);
+
+static inline bool encloses(struct slice outer, struct slice inner)
+{
+	return outer.at <= inner.at && inner.at + inner.len <= outer.at + outer.len;
+}
 
 #endif
