@@ -9,7 +9,8 @@ static bool same(const char *a, const char *b)
 	return a && b && strcasecmp(a, b) == 0;
 }
 
-const struct rc_association *parent_of(const struct site *site, const struct rc_association *child)
+const struct rc_association *parent_of(const struct rc_site *site,
+				       const struct rc_association *child)
 {
 	rc_each (const struct rc_association, a, site->cluster.associations)
 		if (!a->user && a != child &&
@@ -54,18 +55,18 @@ static bool find_association(struct job *job, struct component *c, struct varian
 		    (a->partition ? same(a->partition, v->partition->name) : !v->association))
 			v->association = a;
 	if (v->association ||
-	    (job->site->cluster.config.len && !listed(config->enforce, "associations")))
+	    (job->site->cluster.config.len && !rc_listed(config->enforce, "associations")))
 		return true;
 	rc_error_set(err, "needs an association of user %.80s%s%.80s, and the record has none",
 		     user, c->account ? " with account " : "", c->account ? c->account : "");
 	err->refusal = !job->asker->user || !job->site->cluster.config.len ||
-		       listed(config->private_data, "users") ||
-		       listed(config->private_data, "usage") ||
-		       listed(config->private_data, "accounts");
+		       rc_listed(config->private_data, "users") ||
+		       rc_listed(config->private_data, "usage") ||
+		       rc_listed(config->private_data, "accounts");
 	return false;
 }
 
-static const struct rc_qos *qos_named(const struct site *site, const char *name)
+static const struct rc_qos *qos_named(const struct rc_site *site, const char *name)
 {
 	rc_each (const struct rc_qos, qos, site->cluster.qos)
 		if (same(qos->name, name))
@@ -77,7 +78,7 @@ static bool find_qos(struct job *job, struct component *c, struct variant *v, co
 		     struct rc_error *err)
 {
 	const struct rc_association *a = v->association;
-	bool enforced = listed(job->site->config->enforce, "qos");
+	bool enforced = rc_listed(job->site->config->enforce, "qos");
 
 	if (*name && strchr(*name, ','))
 		return rc_refuse(err, "has a list of QOS, which is not modelled");
@@ -91,11 +92,11 @@ static bool find_qos(struct job *job, struct component *c, struct variant *v, co
 			    *partition = qos_named(job->site, v->partition->qos);
 	if (enforced && rc_has(&c->request, RC_QOS) && !own && job->site->cluster.qos.len)
 		return rc_fail(err, "names QOS %.80s, which the cluster lacks", *name);
-	if (enforced && a && a->qos.len && !listed(a->qos, *name))
+	if (enforced && a && a->qos.len && !rc_listed(a->qos, *name))
 		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", *name,
 			       a->user, a->account);
 
-	bool own_first = !partition || (own && listed(own->flags, "OverPartQOS"));
+	bool own_first = !partition || (own && rc_listed(own->flags, "OverPartQOS"));
 	v->qos[0] = own_first ? own : partition;
 	v->qos[1] = own == partition ? NULL : own_first ? partition : own;
 	return true;
@@ -108,9 +109,9 @@ static bool account_among(const struct job *job, const struct component *c, cons
 	const struct rc_association *a = v->association;
 
 	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(job->site, a))
-		if (listed(list, a->account))
+		if (rc_listed(list, a->account))
 			return true;
-	return listed(list, c->account);
+	return rc_listed(list, c->account);
 }
 
 bool find_account(struct job *job, struct component *c, struct variant *v, struct rc_error *err)
@@ -121,7 +122,7 @@ bool find_account(struct job *job, struct component *c, struct variant *v, struc
 
 	c->account = rc_has(&c->request, RC_ACCOUNT) ? rc_text(&c->request, RC_ACCOUNT)
 						     : job->asker->account;
-	if (!accounting && listed(job->site->config->enforce, "limits"))
+	if (!accounting && rc_listed(job->site->config->enforce, "limits"))
 		find(job, UNCHECKED,
 		     "the cluster enforces limits, and its record has no associations");
 	if ((accounting && !find_association(job, c, v, err)) || !find_qos(job, c, v, &qos, err))
@@ -129,10 +130,10 @@ bool find_account(struct job *job, struct component *c, struct variant *v, struc
 	if (!accounting && !p->allow_accounts.len && !p->allow_qos.len)
 		return true;
 	if (p->allow_accounts.len ? !c->account || !account_among(job, c, v, p->allow_accounts)
-				  : c->account && listed(p->deny_accounts, c->account))
+				  : c->account && rc_listed(p->deny_accounts, c->account))
 		rc_error_set(err, "has account %.80s, which partition %s does not allow",
 			     c->account ? c->account : "(none)", p->name);
-	else if (p->allow_qos.len ? !listed(p->allow_qos, qos) : listed(p->deny_qos, qos))
+	else if (p->allow_qos.len ? !rc_listed(p->allow_qos, qos) : rc_listed(p->deny_qos, qos))
 		rc_error_set(err, "has QOS %.80s, which partition %s does not allow", qos, p->name);
 	else
 		return true;

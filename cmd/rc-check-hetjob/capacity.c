@@ -37,7 +37,7 @@ int64_t resource_count(const struct rc_nodes *node, const char *name)
 /* Where the record does not say, the reading that refuses least. */
 static bool in_whole_cores(const struct job *job)
 {
-	return selects(job->site, "CR_CORE") || selects(job->site, "CR_SOCKET");
+	return rc_selects(job->site, "CR_CORE") || rc_selects(job->site, "CR_SOCKET");
 }
 
 static int64_t threads_asked(const struct component *c, const struct rc_nodes *node)
@@ -57,7 +57,8 @@ int64_t used_threads(const struct job *job, const struct component *c, const str
 	int64_t tasks = rc_number(&c->request, RC_TASKS_PER_CORE),
 		threads = rc_min(node->threads, threads_asked(c, node));
 
-	if (!tasks && selects(job->site, "CR_ONE_TASK_PER_CORE") && !rc_has(&c->request, RC_HINT))
+	if (!tasks && rc_selects(job->site, "CR_ONE_TASK_PER_CORE") &&
+	    !rc_has(&c->request, RC_HINT))
 		tasks = 1;
 	return tasks ? rc_min(threads, times(tasks, v->task_cpus)) : threads;
 }
@@ -126,9 +127,9 @@ static bool holds_memory(struct fit *fit, int64_t threads, int64_t least_cpus, i
 	const struct variant *v = fit->v;
 	bool by_core = in_whole_cores(fit->job),
 	     counted = !fit->job->site->config->select_options.len ||
-		       selects(fit->job->site, "CR_CORE_MEM") ||
-		       selects(fit->job->site, "CR_CPU_MEM") ||
-		       selects(fit->job->site, "CR_SOCKET_MEM");
+		       rc_selects(fit->job->site, "CR_CORE_MEM") ||
+		       rc_selects(fit->job->site, "CR_CPU_MEM") ||
+		       rc_selects(fit->job->site, "CR_SOCKET_MEM");
 	int64_t unit_cpus = by_core ? threads : 1;
 	int64_t unit_bytes =
 		times(v->cpu_bytes,
@@ -203,29 +204,30 @@ static struct supply measure(struct fit *fit)
 }
 
 /* A cut is kept as a span of one node. */
-static void cut_at(struct job *job, struct spans *cuts, struct spans nodes)
+static void cut_at(struct job *job, struct rc_spans *cuts, struct rc_spans nodes)
 {
 	for (size_t i = 0; i < nodes.len; i++) {
-		add_span(job->arena, cuts,
-			 (struct span){ nodes.items[i].first, nodes.items[i].first + 1 });
-		add_span(job->arena, cuts,
-			 (struct span){ nodes.items[i].end, nodes.items[i].end + 1 });
+		rc_add_span(job->arena, cuts,
+			    (struct rc_span){ nodes.items[i].first, nodes.items[i].first + 1 });
+		rc_add_span(job->arena, cuts,
+			    (struct rc_span){ nodes.items[i].end, nodes.items[i].end + 1 });
 	}
 }
 
 static void cut_segments(struct job *job)
 {
-	const struct site *site = job->site;
+	const struct rc_site *site = job->site;
 	const struct rc_nodes *groups = site->cluster.nodes.items;
-	struct spans cuts = { 0 };
+	struct rc_spans cuts = { 0 };
 	size_t at = 0;
 
 	for (size_t i = 0; i < site->hosts.len; i++)
 		if (i == 0 || site->hosts.ranges[i].tag != site->hosts.ranges[i - 1].tag)
 			cut_at(job, &cuts,
-			       (struct spans){ &(struct span){ site->starts[i],
-							       site->starts[site->hosts.len] },
-					       1 });
+			       (struct rc_spans){
+				       &(struct rc_span){ site->starts[i],
+							  site->starts[site->hosts.len] },
+				       1 });
 	for (size_t i = 0; i < site->cluster.partitions.len; i++)
 		cut_at(job, &cuts, site->members[i]);
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
@@ -233,10 +235,10 @@ static void cut_segments(struct job *job)
 		cut_at(job, &cuts, c->excluded);
 	}
 	if (cuts.len)
-		qsort(cuts.items, cuts.len, sizeof *cuts.items, compare_spans);
+		qsort(cuts.items, cuts.len, sizeof *cuts.items, rc_compare_spans);
 	job->segments = rc_alloc(job->arena, cuts.len, sizeof *job->segments);
 	for (size_t i = 0; i + 1 < cuts.len; i++) {
-		struct span span = { cuts.items[i].first, cuts.items[i + 1].first };
+		struct rc_span span = { cuts.items[i].first, cuts.items[i + 1].first };
 
 		while (span.first < span.end && site->starts[at + 1] <= span.first)
 			at++;
@@ -264,14 +266,14 @@ static bool list_needs(struct job *job, const struct component *c, struct varian
 
 static void measure_variant(struct job *job, const struct component *c, struct variant *v)
 {
-	struct spans members = members_of(job->site, v->partition);
+	struct rc_spans members = rc_members_of(job->site, v->partition);
 
 	v->gives = rc_alloc(job->arena, job->segment_count, sizeof *v->gives);
 	for (size_t s = 0; s < job->segment_count; s++) {
 		int64_t first = job->segments[s].span.first;
 
-		if (contains(members, first) && !contains(c->excluded, first) &&
-		    (!c->list_is_pool || contains(c->listed, first)))
+		if (rc_contains(members, first) && !rc_contains(c->excluded, first) &&
+		    (!c->list_is_pool || rc_contains(c->listed, first)))
 			v->gives[s] = measure(&(struct fit){ job, c, v, job->segments[s].node });
 		if (v->gives[s].of[0] && job->segments[s].node->ram_bytes == RC_UNSET &&
 		    rc_memory_field(&c->request) != RC_NO_FIELD)

@@ -12,6 +12,9 @@ struct checker {
 	bool verdicts; /* write those, rather than the requests */
 };
 
+/* As rc_load_site, with a warning of what the record lacks. */
+void load_cluster(struct rc_run *run, const char *name, struct rc_site *site);
+
 /* An rc_request_fn, with the checker as its data. */
 bool check_request(struct rc_run *run, struct rc_request *request, void *data,
 		   struct rc_error *err);

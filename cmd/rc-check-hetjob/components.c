@@ -91,7 +91,7 @@ static bool read_resources(struct job *job, struct component *c)
 }
 
 static bool read_node_list(struct job *job, struct component *c, enum rc_field field,
-			   struct spans *nodes)
+			   struct rc_spans *nodes)
 {
 	const char *list = rc_text(&c->request, field);
 	struct rc_error err;
@@ -100,11 +100,11 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 	if (!list || !job->site->cluster.nodes.len)
 		return true;
 	if (strpbrk(list, "/{") ||
-	    !find_nodes(job->site, job->arena, list, nodes, &all_known, &err))
+	    !rc_find_nodes(job->site, job->arena, list, nodes, &all_known, &err))
 		return find(job, UNKNOWN, "the %s of %s is not a plain list of nodes",
 			    rc_fields[field].name, called(job, c));
 	return all_known ||
-	       find(job, listed(job->site->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
+	       find(job, rc_listed(job->site->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
 		    "the %s of %s, %.100s, names a node that the cluster lacks",
 		    rc_fields[field].name, called(job, c), list);
 }
@@ -143,17 +143,17 @@ static bool exclude_listed(struct job *job)
 	for (struct component *c = all; c < all + job->count; c++) {
 		for (const struct component *other = all; other < all + job->count; other++) {
 			for (size_t i = 0; other != c && i < other->listed.len; i++) {
-				struct span span = other->listed.items[i];
+				struct rc_span span = other->listed.items[i];
 
-				if (!c->list_is_pool && count_within(c->listed, span))
+				if (!c->list_is_pool && rc_count_within(c->listed, span))
 					return find(
 						job, IMPOSSIBLE,
 						"components %td and %td list the same node, and cannot share one",
 						c - all, other - all);
-				add_span(job->arena, &c->excluded, span);
+				rc_add_span(job->arena, &c->excluded, span);
 			}
 		}
-		sort_spans(&c->excluded);
+		rc_sort_spans(&c->excluded);
 	}
 	return true;
 }
@@ -162,7 +162,7 @@ static bool exclude_listed(struct job *job)
 static bool lists_a_pool(const struct component *c)
 {
 	int64_t nodes = rc_number(&c->request, RC_NODES), tasks = rc_number(&c->request, RC_TASKS);
-	int64_t count = count_nodes(c->listed);
+	int64_t count = rc_count_nodes(c->listed);
 
 	return (nodes && count > nodes) || (tasks && count > tasks);
 }

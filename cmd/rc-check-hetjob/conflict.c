@@ -6,7 +6,7 @@
 
 /* The nodes that suit any of some components, and what those need of them. */
 struct tally {
-	struct spans nodes;
+	struct rc_spans nodes;
 	int64_t fewest;
 	const struct rc_partition *partition; /* if they have just one between them */
 };
@@ -52,8 +52,8 @@ static struct tally tally_up(const struct job *job, const size_t *members, size_
 			t.partition = v->partition == t.partition ? t.partition : NULL;
 			for (size_t s = 0; s < job->segment_count; s++)
 				if (v->gives[s].of[0])
-					add_span(job->arena, &t.nodes, job->segments[s].span);
-			sort_spans(&t.nodes);
+					rc_add_span(job->arena, &t.nodes, job->segments[s].span);
+			rc_sort_spans(&t.nodes);
 		}
 		t.fewest += fewest;
 	}
@@ -136,8 +136,8 @@ static bool report_variant(struct job *job, const struct component *c, const str
 				job, IMPOSSIBLE,
 				"%s lists %.100s, which is excluded, too small or not in partition %s",
 				called(job, c),
-				node_names(job->site, job->arena,
-					   (struct spans){ &job->segments[s].span, 1 }),
+				rc_node_names(job->site, job->arena,
+					      (struct rc_spans){ &job->segments[s].span, 1 }),
 				v->partition->name);
 	}
 	if (!suitable)
@@ -185,8 +185,8 @@ void report_conflict(struct job *job, const size_t *members, size_t count)
 	const struct component *first = &job->components[members[0]];
 	struct tally t = tally_up(job, members, count);
 	const char *who = list_of(job, members, count), *verb = count == 1 ? "needs" : "need";
-	const char *names = node_names(job->site, job->arena, t.nodes);
-	int64_t have = count_nodes(t.nodes);
+	const char *names = rc_node_names(job->site, job->arena, t.nodes);
+	int64_t have = rc_count_nodes(t.nodes);
 	bool explained = count == 1;
 
 	for (size_t i = 0; count == 1 && i < first->variant_count; i++)
@@ -199,7 +199,7 @@ void report_conflict(struct job *job, const size_t *members, size_t count)
 		     " nodes that suit (%.100s)%s",
 		     who, verb, describe_needs(job, members, count), have, names,
 		     count > 1 ? ", as components never share one" : "");
-	else if (t.partition && have == count_nodes(members_of(job->site, t.partition)))
+	else if (t.partition && have == rc_count_nodes(rc_members_of(job->site, t.partition)))
 		find(job, IMPOSSIBLE, "%s %s %" PRId64 " nodes of partition %s, which has %" PRId64,
 		     who, verb, t.fewest, t.partition->name, have);
 	else

@@ -9,9 +9,10 @@ static bool differ_in_priority(const struct job *job)
 	const struct variant *first = job->components->variants;
 
 	for (const struct component *c = job->components + 1; c < job->components + job->count; c++)
-		if (listed(factors, "tres") ||
-		    (listed(factors, "partition") && c->variants->partition != first->partition) ||
-		    (listed(factors, "qos") && c->variants->qos[0] != first->qos[0]))
+		if (rc_listed(factors, "tres") ||
+		    (rc_listed(factors, "partition") &&
+		     c->variants->partition != first->partition) ||
+		    (rc_listed(factors, "qos") && c->variants->qos[0] != first->qos[0]))
 			return true;
 	return false;
 }
@@ -24,7 +25,7 @@ const char *planner_unmodelled(const struct job *job)
 		return rc_format(job->arena, "the %s topology", config->topology);
 	if (config->select && rc_choice("cons_tres|cons_res", config->select) < 0)
 		return rc_format(job->arena, "select/%s", config->select);
-	if (selects(job->site, "CR_LLN") || selects(job->site, "pack_serial_at_end"))
+	if (rc_selects(job->site, "CR_LLN") || rc_selects(job->site, "pack_serial_at_end"))
 		return "CR_LLN or pack_serial_at_end";
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		if (rc_has(&c->request, RC_PREFERRED_FEATURES) ||

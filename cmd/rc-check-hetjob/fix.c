@@ -22,25 +22,25 @@ static void restrict_part(struct repair *r, struct rc_arena *arena, size_t part,
 	const struct job *job = r->job;
 	const struct component *c = &job->components[part];
 	const char *own = rc_text(request, RC_EXCLUDE);
-	struct spans nodes = { 0 };
+	struct rc_spans nodes = { 0 };
 
 	for (size_t other = 0; other < job->count; other++) {
-		struct spans theirs = job->components[other].nodes;
+		struct rc_spans theirs = job->components[other].nodes;
 
 		for (size_t s = 0; r->shuns[part * job->count + other] && s < job->segment_count;
 		     s++) {
 			if (!suits(c, s))
 				continue;
 			for (size_t i = 0; i < theirs.len; i++)
-				add_span(arena, &nodes,
-					 overlap_of(theirs.items[i], job->segments[s].span));
+				rc_add_span(arena, &nodes,
+					    rc_overlap_of(theirs.items[i], job->segments[s].span));
 		}
 	}
-	sort_spans(&nodes);
+	rc_sort_spans(&nodes);
 	if (nodes.len)
 		rc_set_text(request, RC_EXCLUDE,
 			    rc_format(arena, "%s%s%s", own ? own : "", own ? "," : "",
-				      node_names(job->site, arena, nodes)));
+				      rc_node_names(job->site, arena, nodes)));
 	if (r->use_min_nodes && rc_has(request, RC_MAX_NODES))
 		rc_set_flag(request, RC_USE_MIN_NODES);
 }

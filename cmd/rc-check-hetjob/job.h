@@ -13,14 +13,14 @@
 enum verdict { STARTS, UNCHECKED, WAITS, STALLS, UNKNOWN, IMPOSSIBLE };
 
 struct asker {
-	const struct site *site;
+	const struct rc_site *site;
 	const char *user, *account;
 	enum rc_memory_mode memory;
 };
 
 /* Neighbouring nodes that are alike to the cluster and to every component. */
 struct segment {
-	struct span span;
+	struct rc_span span;
 	const struct rc_nodes *node;
 };
 
@@ -62,22 +62,22 @@ struct component {
 	struct rc_request request; /* as rc-to-sbatch would write it */
 	struct resource *resources;
 	size_t resource_count;
-	struct spans listed, excluded;
+	struct rc_spans listed, excluded;
 	bool list_is_pool; /* it names more nodes than the component needs */
 	int64_t tasks;     /* 0 if sbatch states none */
 	const char *account;
 	bool qos_is_guess;
 	struct variant *variants;
 	size_t variant_count;
-	const struct variant *chosen; /* by the planner or, if that fails, by the solver */
-	struct spans nodes, planned;  /* a placement; and what the planner holds for it */
+	const struct variant *chosen;   /* by the planner or, if that fails, by the solver */
+	struct rc_spans nodes, planned; /* a placement; and what the planner holds for it */
 };
 
 struct job {
 	struct rc_run *run;
 	struct rc_arena *arena;
 	const struct asker *asker;
-	const struct site *site;
+	const struct rc_site *site;
 	struct component *components;
 	size_t count;
 	struct segment *segments;
@@ -144,7 +144,8 @@ struct rc_list least_usage(struct job *job, const struct component *component);
 struct rc_list placed_usage(struct job *job, const struct component *component);
 
 enum { MAX_ACCOUNT_DEPTH = 32 }; /* which also ends a circle of parents */
-const struct rc_association *parent_of(const struct site *site, const struct rc_association *child);
+const struct rc_association *parent_of(const struct rc_site *site,
+				       const struct rc_association *child);
 
 /* Whether the node meets a constraint such as a&(b|c). */
 bool has_features(const struct rc_nodes *node, const char *expression);
@@ -168,7 +169,7 @@ static inline int64_t size_of(const struct segment *segment)
 
 static inline bool is_required(const struct component *component, const struct segment *segment)
 {
-	return !component->list_is_pool && contains(component->listed, segment->span.first);
+	return !component->list_is_pool && rc_contains(component->listed, segment->span.first);
 }
 
 /* Whether any variant can use the segment.  A check that ended early leaves some unmeasured. */

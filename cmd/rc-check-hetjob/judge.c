@@ -32,19 +32,20 @@ const char *called(const struct job *job, const struct component *component)
 
 static void explain_stall(struct job *job, const struct component *stuck)
 {
-	struct spans taken = { 0 };
+	struct rc_spans taken = { 0 };
 
 	for (const struct component *c = job->components; c < job->components + job->count; c++)
 		for (size_t i = 0; c != stuck && i < c->planned.len; i++)
 			for (size_t n = 0; n < stuck->nodes.len; n++)
-				add_span(job->arena, &taken,
-					 overlap_of(c->planned.items[i], stuck->nodes.items[n]));
-	sort_spans(&taken);
+				rc_add_span(
+					job->arena, &taken,
+					rc_overlap_of(c->planned.items[i], stuck->nodes.items[n]));
+	rc_sort_spans(&taken);
 	if (taken.len)
 		find(job, STALLS,
 		     "the job could fit, but Slurm's planner gives %.100s to other components "
 		     "before it comes to %s",
-		     node_names(job->site, job->arena, taken), called(job, stuck));
+		     rc_node_names(job->site, job->arena, taken), called(job, stuck));
 	else
 		find(job, STALLS,
 		     "the job could fit, but Slurm's planner does not find the nodes for %s",
@@ -53,7 +54,7 @@ static void explain_stall(struct job *job, const struct component *stuck)
 
 static void explain_wait(struct job *job)
 {
-	struct spans down = { 0 };
+	struct rc_spans down = { 0 };
 
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		if (c->chosen->closed)
@@ -62,12 +63,12 @@ static void explain_wait(struct job *job)
 		for (const struct segment *s = job->segments;
 		     s < job->segments + job->segment_count; s++)
 			if (s->node->down && c->chosen->gives[s - job->segments].of[0])
-				add_span(job->arena, &down, s->span);
+				rc_add_span(job->arena, &down, s->span);
 	}
-	sort_spans(&down);
+	rc_sort_spans(&down);
 	if (down.len && job->verdict != WAITS)
 		find(job, WAITS, "the job needs nodes that are down or drained, among %.200s",
-		     node_names(job->site, job->arena, down));
+		     rc_node_names(job->site, job->arena, down));
 }
 
 /* The planner's success is a placement in itself, so the solver is asked only when it fails. */

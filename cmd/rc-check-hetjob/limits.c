@@ -46,7 +46,7 @@ static int64_t used(const struct audit *audit, const struct component *c, const 
 	return item ? item->number : 0;
 }
 
-static bool is_under(const struct site *site, const struct rc_association *a,
+static bool is_under(const struct rc_site *site, const struct rc_association *a,
 		     const struct rc_association *above)
 {
 	for (int depth = 0; a && a != above && depth < MAX_ACCOUNT_DEPTH; depth++)
@@ -223,7 +223,7 @@ static bool applies(const struct audit *audit, const struct component *c)
 	bool denies = false;
 
 	for (size_t q = 0; q < QOS_COUNT; q++) {
-		denies |= v->qos[q] && listed(v->qos[q]->flags, "DenyOnLimit");
+		denies |= v->qos[q] && rc_listed(v->qos[q]->flags, "DenyOnLimit");
 		if (v->qos[q] && v->qos[q]->limits.on_usage)
 			find(audit->job, UNCHECKED,
 			     "QOS %s has limits on accrued usage, which is not modelled",
@@ -250,9 +250,9 @@ static bool audit_job(struct job *job, enum basis basis)
 	return true;
 }
 
-static bool enforces_limits(const struct site *site)
+static bool enforces_limits(const struct rc_site *site)
 {
-	return site->cluster.config.len ? listed(site->config->enforce, "limits")
+	return site->cluster.config.len ? rc_listed(site->config->enforce, "limits")
 					: site->cluster.qos.len || site->cluster.associations.len;
 }
 

@@ -30,7 +30,7 @@ static const struct rc_option options[] = {
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
-	struct site site = { 0 };
+	struct rc_site site = { 0 };
 	struct checker checker = {
 		.asker = { &site, given.user, given.account, (enum rc_memory_mode)given.memory },
 		.on_stall = (enum rc_action)given.on_stall,
@@ -43,7 +43,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	if (!given.cluster)
 		rc_misuse(run, "--cluster is needed");
 	else
-		load_site(run, given.cluster, &site);
+		load_cluster(run, given.cluster, &site);
 	if (!checker.asker.user && site.cluster.associations.len)
 		checker.asker.user = rc_caller();
 	run->keep_going = given.keep_going;

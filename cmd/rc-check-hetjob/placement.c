@@ -129,23 +129,24 @@ static void hand_out(const struct posed *p, const struct solution *solution)
 		struct component *c = &job->components[d];
 
 		c->chosen = &c->variants[solution->ways[d]];
-		c->nodes = (struct spans){ 0 };
+		c->nodes = (struct rc_spans){ 0 };
 		for (size_t s = job->segment_count; s-- > 0;) {
-			struct span span = job->segments[s].span;
+			struct rc_span span = job->segments[s].span;
 
 			if (is_required(c, &job->segments[s]))
-				add_span(job->arena, &c->nodes, span);
+				rc_add_span(job->arena, &c->nodes, span);
 			if (p->class_of[s] == SIZE_MAX)
 				continue;
 
 			int64_t *due = &solution->counts[d * p->class_count + p->class_of[s]];
 			int64_t count = rc_min(*due, span.end - span.first - used[s]);
-			add_span(job->arena, &c->nodes,
-				 (struct span){ span.end - used[s] - count, span.end - used[s] });
+			rc_add_span(
+				job->arena, &c->nodes,
+				(struct rc_span){ span.end - used[s] - count, span.end - used[s] });
 			used[s] += count;
 			*due -= count;
 		}
-		sort_spans(&c->nodes);
+		rc_sort_spans(&c->nodes);
 	}
 }
 

@@ -19,11 +19,11 @@ struct pick {
 	struct job *job;
 	const struct component *c;
 	const struct variant *v;
-	struct span *free;
+	struct rc_span *free;
 	bool *barred;
 	struct supply lacking;
 	int64_t wanted, least, room; /* nodes */
-	struct spans nodes;
+	struct rc_spans nodes;
 };
 
 /* Neighbouring usable nodes of one weight: segments from first up to end. */
@@ -54,11 +54,11 @@ static bool is_met(const struct pick *p)
 
 static void take(struct pick *p, size_t s, int64_t count, bool from_end)
 {
-	struct span *free = &p->free[s];
+	struct rc_span *free = &p->free[s];
 
-	add_span(p->job->arena, &p->nodes,
-		 from_end ? (struct span){ free->end - count, free->end }
-			  : (struct span){ free->first, free->first + count });
+	rc_add_span(p->job->arena, &p->nodes,
+		    from_end ? (struct rc_span){ free->end - count, free->end }
+			     : (struct rc_span){ free->first, free->first + count });
 	*(from_end ? &free->end : &free->first) += from_end ? -count : count;
 	for (size_t need = 0; need < MAX_NEEDS; need++)
 		p->lacking.of[need] -= count * p->v->gives[s].of[need];
@@ -222,7 +222,7 @@ static bool drop_weakest(const struct job *job, const struct component *c, const
 }
 
 struct board {
-	struct span *free, *trial;
+	struct rc_span *free, *trial;
 	bool *dropped, *barred;
 };
 
@@ -249,10 +249,10 @@ static bool plan_variant(struct job *job, struct component *c, const struct vari
 		if (!pick_nodes(&p))
 			continue;
 		memcpy(board->free, p.free, count * sizeof *p.free);
-		sort_spans(&p.nodes);
+		rc_sort_spans(&p.nodes);
 		for (size_t i = 0; i < p.nodes.len; i++)
-			add_span(job->arena, &c->planned, p.nodes.items[i]);
-		sort_spans(&c->planned);
+			rc_add_span(job->arena, &c->planned, p.nodes.items[i]);
+		rc_sort_spans(&c->planned);
 		if (!c->chosen) {
 			c->chosen = v;
 			c->nodes = p.nodes;
@@ -281,7 +281,7 @@ static int64_t priority_of(const struct job *job, const struct variant *v)
 	struct rc_list factors = job->site->config->priority;
 	int64_t nodes = 0, cpus = 0;
 
-	if (!listed(factors, "large") && !listed(factors, "small"))
+	if (!rc_listed(factors, "large") && !rc_listed(factors, "small"))
 		return 0;
 	for (size_t s = 0; s < job->segment_count; s++) {
 		nodes += size_of(&job->segments[s]);
@@ -289,7 +289,7 @@ static int64_t priority_of(const struct job *job, const struct variant *v)
 	}
 
 	int64_t size = plus(times(v->min_nodes, cpus), times(v->cpus, nodes));
-	return listed(factors, "small") ? -size : size;
+	return rc_listed(factors, "small") ? -size : size;
 }
 
 static size_t list_turns(struct job *job, struct turn **turns)
@@ -319,8 +319,8 @@ static size_t list_turns(struct job *job, struct turn **turns)
 const struct component *run_planner(struct job *job)
 {
 	size_t segments = job->segment_count;
-	struct board board = { rc_alloc(job->arena, segments, sizeof(struct span)),
-			       rc_alloc(job->arena, segments, sizeof(struct span)),
+	struct board board = { rc_alloc(job->arena, segments, sizeof(struct rc_span)),
+			       rc_alloc(job->arena, segments, sizeof(struct rc_span)),
 			       rc_alloc(job->arena, segments, sizeof(bool)),
 			       rc_alloc(job->arena, segments, sizeof(bool)) };
 	struct turn *turns = NULL;

@@ -60,7 +60,7 @@ static bool count_tasks_and_nodes(struct component *c, struct variant *v, struct
 {
 	const struct rc_request *request = &c->request;
 	int64_t nodes = rc_number(request, RC_NODES), most = rc_number(request, RC_MAX_NODES);
-	int64_t listed = c->list_is_pool ? 0 : count_nodes(c->listed), threads = 1;
+	int64_t listed = c->list_is_pool ? 0 : rc_count_nodes(c->listed), threads = 1;
 
 	c->tasks = rc_number(request, RC_TASKS);
 	v->tasks_per_node = rc_number(request, RC_TASKS_PER_NODE);
@@ -134,8 +134,8 @@ static void apply_defaults(const struct job *job, const struct component *c, str
 
 static int64_t first_node_bytes(const struct job *job, const struct variant *v)
 {
-	const struct site *site = job->site;
-	struct spans members = members_of(site, v->partition);
+	const struct rc_site *site = job->site;
+	struct rc_spans members = rc_members_of(site, v->partition);
 	size_t at = 0;
 
 	if (!members.len)
@@ -185,8 +185,8 @@ static bool apply_memory_limit(const struct job *job, const struct component *c,
 
 static bool qos_has_flag(const struct variant *v, const char *flag)
 {
-	return (v->qos[0] && listed(v->qos[0]->flags, flag)) ||
-	       (v->qos[1] && listed(v->qos[1]->flags, flag));
+	return (v->qos[0] && rc_listed(v->qos[0]->flags, flag)) ||
+	       (v->qos[1] && rc_listed(v->qos[1]->flags, flag));
 }
 
 static bool apply_bounds(const struct job *job, const struct component *c, struct variant *v,
@@ -243,16 +243,16 @@ static void count_cpus(const struct component *c, struct variant *v)
 static bool holds_listed(const struct job *job, const struct component *c,
 			 const struct rc_partition *p, struct rc_error *err)
 {
-	struct spans members = members_of(job->site, p);
+	struct rc_spans members = rc_members_of(job->site, p);
 	int64_t inside = 0;
 
 	for (size_t i = 0, m = 0; i < c->listed.len && m < members.len;) {
-		struct span both = overlap_of(c->listed.items[i], members.items[m]);
+		struct rc_span both = rc_overlap_of(c->listed.items[i], members.items[m]);
 
 		inside += rc_max(0, both.end - both.first);
 		++*(c->listed.items[i].end < members.items[m].end ? &i : &m);
 	}
-	return c->list_is_pool || inside == count_nodes(c->listed) ||
+	return c->list_is_pool || inside == rc_count_nodes(c->listed) ||
 	       rc_fail(err, "lists a node that is not in partition %s", p->name);
 }
 
@@ -295,7 +295,7 @@ static bool check_names(struct job *job, const struct component *c, struct rc_li
 			     called(job, c));
 		else if (!known)
 			return find(job,
-				    listed(job->site->config->private_data, "partitions")
+				    rc_listed(job->site->config->private_data, "partitions")
 					    ? UNKNOWN
 					    : IMPOSSIBLE,
 				    "%s names partition %.80s, which the cluster lacks",

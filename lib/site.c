@@ -10,7 +10,7 @@
 #define MAX_NODES INT64_C(10000000)
 #define MAX_CPUS INT64_C(65535)
 
-void add_span(struct rc_arena *arena, struct spans *nodes, struct span span)
+void rc_add_span(struct rc_arena *arena, struct rc_spans *nodes, struct rc_span span)
 {
 	if (span.end <= span.first)
 		return;
@@ -18,20 +18,20 @@ void add_span(struct rc_arena *arena, struct spans *nodes, struct span span)
 	nodes->items[nodes->len++] = span;
 }
 
-int compare_spans(const void *left, const void *right)
+int rc_compare_spans(const void *left, const void *right)
 {
-	const struct span *a = left, *b = right;
+	const struct rc_span *a = left, *b = right;
 
 	return (a->first > b->first) - (a->first < b->first);
 }
 
-void sort_spans(struct spans *nodes)
+void rc_sort_spans(struct rc_spans *nodes)
 {
 	size_t last = 0;
 
 	if (!nodes->len)
 		return;
-	qsort(nodes->items, nodes->len, sizeof *nodes->items, compare_spans);
+	qsort(nodes->items, nodes->len, sizeof *nodes->items, rc_compare_spans);
 	for (size_t i = 1; i < nodes->len; i++) {
 		if (nodes->items[i].first <= nodes->items[last].end)
 			nodes->items[last].end =
@@ -42,7 +42,7 @@ void sort_spans(struct spans *nodes)
 	nodes->len = last + 1;
 }
 
-bool contains(struct spans nodes, int64_t node)
+bool rc_contains(struct rc_spans nodes, int64_t node)
 {
 	size_t low = 0, high = nodes.len;
 
@@ -57,7 +57,7 @@ bool contains(struct spans nodes, int64_t node)
 	return low < nodes.len && nodes.items[low].first <= node;
 }
 
-int64_t count_nodes(struct spans nodes)
+int64_t rc_count_nodes(struct rc_spans nodes)
 {
 	int64_t count = 0;
 
@@ -66,19 +66,19 @@ int64_t count_nodes(struct spans nodes)
 	return count;
 }
 
-int64_t count_within(struct spans nodes, struct span span)
+int64_t rc_count_within(struct rc_spans nodes, struct rc_span span)
 {
 	int64_t count = 0;
 
 	for (size_t i = 0; i < nodes.len; i++) {
-		struct span both = overlap_of(nodes.items[i], span);
+		struct rc_span both = rc_overlap_of(nodes.items[i], span);
 
 		count += rc_max(0, both.end - both.first);
 	}
 	return count;
 }
 
-bool listed(struct rc_list list, const char *name)
+bool rc_listed(struct rc_list list, const char *name)
 {
 	for (size_t i = 0; i < list.len; i++)
 		if (strcasecmp(list.items[i].text, name) == 0)
@@ -86,7 +86,7 @@ bool listed(struct rc_list list, const char *name)
 	return false;
 }
 
-bool selects(const struct site *site, const char *option)
+bool rc_selects(const struct rc_site *site, const char *option)
 {
 	for (size_t i = 0; i < site->config->select_options.len; i++)
 		if (rc_after_any_case(site->config->select_options.items[i].text, option))
@@ -95,7 +95,7 @@ bool selects(const struct site *site, const char *option)
 }
 
 /* The first of the cluster's ranges that does not lie wholly before this one. */
-static size_t seek(const struct site *site, const struct rc_host_range *range)
+static size_t seek(const struct rc_site *site, const struct rc_host_range *range)
 {
 	size_t low = 0, high = site->hosts.len;
 
@@ -111,13 +111,13 @@ static size_t seek(const struct site *site, const struct rc_host_range *range)
 	return low;
 }
 
-bool find_nodes(const struct site *site, struct rc_arena *arena, const char *list,
-		struct spans *nodes, bool *all_known, struct rc_error *err)
+bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, const char *list,
+		   struct rc_spans *nodes, bool *all_known, struct rc_error *err)
 {
 	struct rc_hosts hosts = { 0 };
 	int64_t missing = 0;
 
-	*nodes = (struct spans){ 0 };
+	*nodes = (struct rc_spans){ 0 };
 	if (!rc_hosts_add(arena, &hosts, list, 0, err))
 		return false;
 	rc_hosts_sort(&hosts);
@@ -130,17 +130,18 @@ bool find_nodes(const struct site *site, struct rc_arena *arena, const char *lis
 
 			if (rc_host_family_order(have, want) || have->first > want->last)
 				break;
-			add_span(arena, nodes,
-				 (struct span){ offset + rc_max(have->first, want->first),
-						offset + rc_min(have->last, want->last) + 1 });
+			rc_add_span(
+				arena, nodes,
+				(struct rc_span){ offset + rc_max(have->first, want->first),
+						  offset + rc_min(have->last, want->last) + 1 });
 		}
 	}
-	sort_spans(nodes);
-	*all_known = missing == count_nodes(*nodes);
+	rc_sort_spans(nodes);
+	*all_known = missing == rc_count_nodes(*nodes);
 	return true;
 }
 
-const char *node_names(const struct site *site, struct rc_arena *arena, struct spans nodes)
+const char *rc_node_names(const struct rc_site *site, struct rc_arena *arena, struct rc_spans nodes)
 {
 	struct rc_hosts hosts = { 0 };
 	size_t at = 0;
@@ -162,7 +163,7 @@ const char *node_names(const struct site *site, struct rc_arena *arena, struct s
 	return rc_hosts_text(arena, &hosts);
 }
 
-static bool number_nodes(struct site *site, struct rc_error *err)
+static bool number_nodes(struct rc_site *site, struct rc_error *err)
 {
 	size_t index = 0;
 
@@ -193,7 +194,7 @@ static bool number_nodes(struct site *site, struct rc_error *err)
 	return true;
 }
 
-static bool find_members(struct site *site, struct rc_error *err)
+static bool find_members(struct rc_site *site, struct rc_error *err)
 {
 	struct rc_cluster *cluster = &site->cluster;
 	bool all_known = true;
@@ -206,10 +207,10 @@ static bool find_members(struct site *site, struct rc_error *err)
 		const struct rc_partition *partition = rc_cluster_item(cluster, RC_PARTITION, i);
 
 		if (!partition->nodes)
-			add_span(&site->arena, &site->members[i],
-				 (struct span){ 0, site->starts[site->hosts.len] });
-		else if (!find_nodes(site, &site->arena, partition->nodes, &site->members[i],
-				     &all_known, err))
+			rc_add_span(&site->arena, &site->members[i],
+				    (struct rc_span){ 0, site->starts[site->hosts.len] });
+		else if (!rc_find_nodes(site, &site->arena, partition->nodes, &site->members[i],
+					&all_known, err))
 			return false;
 		if (!all_known && cluster->nodes.len)
 			return rc_fail_in(err, "partitions",
@@ -221,7 +222,7 @@ static bool find_members(struct site *site, struct rc_error *err)
 
 static bool read_record(jv record, struct rc_place place, void *data, struct rc_error *err)
 {
-	struct site *site = data;
+	struct rc_site *site = data;
 
 	(void)place;
 	if (site->loaded || !rc_is_cluster(record))
@@ -246,49 +247,7 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 	return rc_each_json(in, read_record, data, err);
 }
 
-/* Slurm's accounts all descend from root, but sacctmgr does not show how unless it is asked to. */
-static bool lacks_parents(const struct rc_cluster *cluster)
+void rc_load_site(struct rc_run *run, struct rc_list files, struct rc_site *site)
 {
-	bool root = false, others = false, parents = false;
-
-	rc_each (const struct rc_association, a, cluster->associations) {
-		*(a->account && strcmp(a->account, "root") == 0 ? &root : &others) = true;
-		parents |= a->parent != NULL;
-	}
-	return root && others && !parents;
-}
-
-static void warn_of_gaps(struct rc_run *run, const char *name, const struct site *site)
-{
-	const struct rc_cluster *cluster = &site->cluster;
-	const struct rc_qos *qos = cluster->qos.len ? cluster->qos.items : NULL;
-	const char *gaps = rc_format(
-		&run->arena, "%s%s%s%s", cluster->config.len ? "" : ", config",
-		cluster->nodes.len ? "" : ", nodes", site->has_partitions ? "" : ", partitions",
-		cluster->associations.len ||
-				(cluster->config.len && !listed(site->config->enforce, "limits"))
-			? ""
-			: ", associations");
-
-	if (*gaps)
-		rc_warn(run, rc_whole_file(name), NULL, "not in the record, so not checked:%s",
-			gaps + 1);
-	if (!qos && cluster->associations.len && listed(site->config->enforce, "limits"))
-		rc_warn(run, rc_whole_file(name), NULL,
-			"not in the record, so not checked: qos (add sacctmgr -P show qos)");
-	if (qos && !qos->flags.items && listed(site->config->enforce, "limits"))
-		rc_warn(run, rc_whole_file(name), NULL,
-			"scontrol shows no QOS flags and few limits per user, so those are not checked "
-			"(add sacctmgr -P show qos)");
-	if (lacks_parents(cluster))
-		rc_warn(run, rc_whole_file(name), NULL,
-			"no account names its parent, so the limits of parents are not checked "
-			"(add ParentName to sacctmgr's format)");
-}
-
-void load_site(struct rc_run *run, const char *name, struct site *site)
-{
-	rc_each_input(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, read_input, site);
-	if (!run->stopped)
-		warn_of_gaps(run, name, site);
+	rc_each_input(run, files, read_input, site);
 }
