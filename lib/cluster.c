@@ -41,6 +41,7 @@ struct field {
 
 #define AT(member) offsetof(struct rc_config, member)
 static const struct field config_fields[] = {
+	{ "system", TEXT, AT(system) },
 	{ "version", TEXT, AT(version) },
 	{ "scheduler", TEXT, AT(scheduler) },
 	{ "select", TEXT, AT(select) },
@@ -69,6 +70,9 @@ static const struct field node_fields[] = {
 	{ "features", NAMES, AT(features) },
 	{ "weight", COUNT, AT(weight) },
 	{ "down", FLAG, AT(down) },
+	{ "job_cpus", COUNT, AT(job_cpus) },
+	{ "arch", TEXT, AT(arch) },
+	{ "os", TEXT, AT(os) },
 	{ NULL },
 };
 #undef AT
@@ -80,6 +84,7 @@ static const struct field partition_fields[] = {
 	{ "default", FLAG, AT(is_default) },
 	{ "state", TEXT, AT(state) },
 	{ "max_time", SECONDS, AT(max_seconds) },
+	{ "default_time", SECONDS, AT(default_seconds) },
 	{ "min_nodes", COUNT, AT(min_nodes) },
 	{ "max_nodes", COUNT, AT(max_nodes) },
 	{ "max_cpus_per_node", COUNT, AT(max_cpus_per_node) },
@@ -126,6 +131,26 @@ static const struct field association_fields[] = {
 };
 #undef AT
 
+#define AT(member) offsetof(struct rc_busy, member)
+static const struct field busy_fields[] = {
+	{ "names", HOSTS, AT(names), true },
+	{ "cpus", COUNT, AT(cpus), true },
+	{ "ram", BYTES, AT(ram_bytes) },
+	{ "closed_cpus", COUNT, AT(closed_cpus) },
+	{ "free_cpus", COUNT, AT(free_cpus) },
+	{ "job_cpus", COUNT, AT(job_cpus) },
+	{ NULL },
+};
+#undef AT
+
+static const struct field job_fields[] = {
+	{ "partitions", NAMES, offsetof(struct rc_jobs, partitions), true },
+	{ "state", TEXT, offsetof(struct rc_jobs, state), true },
+	{ "count", COUNT, offsetof(struct rc_jobs, count) },
+	{ "cpus", COUNT, offsetof(struct rc_jobs, cpus) },
+	{ NULL },
+};
+
 #define AT(member) offsetof(struct rc_cluster, member)
 static const struct field cluster_fields[] = {
 	[RC_CONFIG] = { "config", ONE, AT(config), false, RC_CONFIG },
@@ -134,6 +159,8 @@ static const struct field cluster_fields[] = {
 	[RC_POOL] = { "pools", MANY, AT(pools), false, RC_POOL },
 	[RC_QOS_PART] = { "qos", MANY, AT(qos), false, RC_QOS_PART },
 	[RC_ASSOCIATION] = { "associations", MANY, AT(associations), false, RC_ASSOCIATION },
+	[RC_BUSY] = { "busy", MANY, AT(busy), false, RC_BUSY },
+	[RC_JOBS] = { "jobs", MANY, AT(jobs), false, RC_JOBS },
 	{ "licenses", TALLY, AT(licenses) },
 	{ "cluster", TEXT, AT(name) },
 	{ NULL },
@@ -149,6 +176,8 @@ static const struct {
 	[RC_POOL] = { pool_fields, sizeof(struct rc_pool) },
 	[RC_QOS_PART] = { qos_fields, sizeof(struct rc_qos) },
 	[RC_ASSOCIATION] = { association_fields, sizeof(struct rc_association) },
+	[RC_BUSY] = { busy_fields, sizeof(struct rc_busy) },
+	[RC_JOBS] = { job_fields, sizeof(struct rc_jobs) },
 };
 
 struct rc_array *rc_cluster_part(struct rc_cluster *cluster, enum rc_part part)
@@ -179,6 +208,17 @@ void rc_state_list(struct rc_arena *arena, struct rc_list *list)
 {
 	if (!list->items)
 		list->items = rc_grow(arena, NULL, 0, sizeof *list->items);
+}
+
+void rc_state_part(struct rc_arena *arena, struct rc_cluster *cluster, enum rc_part part)
+{
+	if (!rc_cluster_part(cluster, part)->items)
+		rc_cluster_part(cluster, part)->items = rc_alloc(arena, 1, 1);
+}
+
+bool rc_is_condor_pool(const struct rc_config *config)
+{
+	return config->system && strcasecmp(config->system, "htcondor") == 0;
 }
 
 bool rc_is_cluster(jv record)
@@ -272,7 +312,7 @@ static bool read_field(struct rc_arena *arena, jv value, const struct field *fie
 		return read_object(arena, value, parts[field->part].fields,
 				   rc_cluster_add(arena, record, field->part), err);
 	case MANY:
-		((struct rc_array *)member)->items = rc_alloc(arena, 1, 1);
+		rc_state_part(arena, record, field->part);
 		return rc_json_is(value, JV_KIND_ARRAY) || rc_json_unexpected(value, "a list", err);
 	default:
 		return read_number(value, field->shape, member, err);

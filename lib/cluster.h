@@ -9,6 +9,12 @@
  * pointer. */
 #define RC_UNSET INT64_C(-1)
 
+/* Not stated if either is not, or on overflow. */
+static inline int64_t rc_sum_if_known(int64_t a, int64_t b)
+{
+	return a < 0 || b < 0 || __builtin_add_overflow(a, b, &a) ? RC_UNSET : a;
+}
+
 struct rc_array {
 	void *items;
 	size_t len;
@@ -26,7 +32,7 @@ struct rc_memory_rules {
 };
 
 struct rc_config {
-	const char *version, *scheduler, *select, *topology;
+	const char *system, *version, *scheduler, *select, *topology;
 	struct rc_list select_options, enforce, job_submit, private_data, priority;
 	const char *enforce_part_limits;
 	int64_t max_tasks_per_node;
@@ -34,8 +40,9 @@ struct rc_config {
 };
 
 struct rc_nodes {
-	const char *names;
+	const char *names, *arch, *os;
 	int64_t cpus, sockets, threads, ram_bytes, disk_bytes, weight;
+	int64_t job_cpus; /* the most that one job can get, where a node is divided into slots */
 	struct rc_list gres, features;
 	bool down;
 };
@@ -43,7 +50,7 @@ struct rc_nodes {
 struct rc_partition {
 	const char *name, *nodes, *state, *qos;
 	bool is_default, exclusive, least_loaded;
-	int64_t max_seconds, min_nodes, max_nodes, max_cpus_per_node, tier;
+	int64_t max_seconds, default_seconds, min_nodes, max_nodes, max_cpus_per_node, tier;
 	struct rc_list allow_accounts, deny_accounts, allow_qos, deny_qos, unmodelled;
 	struct rc_memory_rules rules;
 };
@@ -83,14 +90,40 @@ struct rc_association {
 	struct rc_limits limits;
 };
 
+/* What is in use on each of some nodes.  The last three are set only if they do not follow. */
+struct rc_busy {
+	const char *names;
+	int64_t cpus, ram_bytes;
+	int64_t closed_cpus, free_cpus, job_cpus;
+};
+
+#define RC_JOB_STATES "running|waiting|suspended"
+enum rc_job_state { RC_RUNNING, RC_WAITING, RC_SUSPENDED, RC_JOB_STATE_COUNT };
+
+/* So many jobs, with so many CPUs between them, count in each of the partitions. */
+struct rc_jobs {
+	struct rc_list partitions;
+	const char *state;
+	int64_t count, cpus;
+};
+
 struct rc_cluster {
 	const char *name;
 	struct rc_array config; /* none, or one */
-	struct rc_array nodes, partitions, pools, qos, associations;
+	struct rc_array nodes, partitions, pools, qos, associations, busy, jobs;
 	struct rc_list licenses;
 };
 
-enum rc_part { RC_CONFIG, RC_NODES_PART, RC_PARTITION, RC_POOL, RC_QOS_PART, RC_ASSOCIATION };
+enum rc_part {
+	RC_CONFIG,
+	RC_NODES_PART,
+	RC_PARTITION,
+	RC_POOL,
+	RC_QOS_PART,
+	RC_ASSOCIATION,
+	RC_BUSY,
+	RC_JOBS
+};
 
 struct rc_array *rc_cluster_part(struct rc_cluster *cluster, enum rc_part part);
 void *rc_cluster_item(struct rc_cluster *cluster, enum rc_part part, size_t index);
@@ -101,7 +134,11 @@ void *rc_cluster_add(struct rc_arena *arena, struct rc_cluster *cluster, enum rc
 /* Makes a list stated, though empty. */
 void rc_state_list(struct rc_arena *arena, struct rc_list *list);
 
+/* Likewise, a part. */
+void rc_state_part(struct rc_arena *arena, struct rc_cluster *cluster, enum rc_part part);
+
 bool rc_is_cluster(jv record);
+bool rc_is_condor_pool(const struct rc_config *config);
 
 /* Its texts are copied into the arena. */
 bool rc_cluster_read(struct rc_arena *arena, jv record, struct rc_cluster *cluster,

@@ -99,7 +99,8 @@ bool rc_input_open(struct rc_input *in, struct rc_run *run, const char *name, st
 	if ((in->had_bom = rc_after(in->window, RC_BOM)))
 		rc_input_take(in, strlen(RC_BOM));
 	if (!rc_input_peek(in) && in->ended && strlen(in->window) == in->len)
-		return rc_input_sound(in, err) && fail_on_file(in, "the input is empty", err);
+		return rc_input_sound(in, err) &&
+		       (run->may_be_empty || fail_on_file(in, "the input is empty", err));
 	return true;
 }
 

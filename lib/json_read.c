@@ -211,7 +211,7 @@ static bool read_stream(struct reader *reader, struct rc_error *err)
 		return false;
 	if (reader->position != BETWEEN)
 		rc_error_set(err, "not valid JSON: the list of records is not closed");
-	else if (empty)
+	else if (empty && !in->run->may_be_empty)
 		rc_error_set(err, "the input is empty: it holds no record");
 	else
 		return true;

@@ -20,9 +20,10 @@ struct rc_run {
 	struct rc_buf out;     /* whole records, then perhaps the one being written */
 	struct rc_arena arena; /* lasts for one record */
 	enum rc_status status;
-	bool stopped; /* read no further */
-	bool muted;   /* rc_lose says nothing, as nothing will be written */
-	bool lossy;   /* rc_lose was called for this record */
+	bool may_be_empty; /* an empty input is no error, as it only adds to others */
+	bool stopped;      /* read no further */
+	bool muted;        /* rc_lose says nothing, as nothing will be written */
+	bool lossy;        /* rc_lose was called for this record */
 };
 
 /* Writes the output so far.  Call it between records only.  A write error stops the run. */

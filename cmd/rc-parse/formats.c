@@ -67,6 +67,8 @@ static bool read_record(jv record, struct rc_place place, void *data, struct rc_
 	const struct reader *dialect = &readers[source->format];
 	struct rc_request request = { 0 };
 
+	if (source->format == CONDOR_STATUS)
+		return read_condor_ad(source->sink, record, err);
 	if (!dialect->read_record || rc_json_has(record, "refused")) {
 		if (read_own(source->sink, record, &request, err)) {
 			request.place = place;
@@ -79,6 +81,8 @@ static bool read_record(jv record, struct rc_place place, void *data, struct rc_
 			return rc_cluster_read(&run->arena, record, &cluster, err) &&
 			       rc_cluster_write(&run->out, &cluster, err);
 		}
+		if (source->format == AUTO && is_condor_ad(record))
+			return read_condor_ad(source->sink, record, err);
 		if (source->format != AUTO || !(dialect = dialect_of(record)))
 			return false;
 	}
@@ -126,12 +130,27 @@ static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_erro
 	return rc_at(err, rc_whole_file(in->place.file));
 }
 
+static bool is_blank(struct rc_input *in)
+{
+	while (strspn(in->window, RC_SPACES "[]") == in->len && in->len < 1024)
+		if (!rc_input_more(in))
+			return !in->error;
+	return false;
+}
+
 static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 {
 	struct source *source = data;
 	const struct reader *reader = &readers[source->format];
 	char first = rc_input_peek(in);
 
+	/* So condor_q answers when the queue is empty. */
+	if (source->sink->survey && is_blank(in)) {
+		if (source->sink->survey->of_condor)
+			rc_state_part(&source->sink->survey->arena, &source->sink->survey->cluster,
+				      RC_JOBS);
+		return true;
+	}
 	if (reader->read_text)
 		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);
 	if (first != '{' && first != '[') {
@@ -160,7 +179,7 @@ static void read_files(struct rc_list names, struct source *source)
 	}
 	if (full.len || !empty.len)
 		rc_each_input(run, full, read_file, source);
-	if (empty.len && !source->sink->survey)
+	if (empty.len)
 		rc_each_input(run, empty, read_file, source);
 	rc_arena_free(&arena);
 }

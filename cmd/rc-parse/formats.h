@@ -4,7 +4,8 @@
 
 #include "sink.h"
 
-#define FORMAT_NAMES "auto|json|arvados|cwl|k8s|wdl|sbatch|sbatch-args|submit|submit-args|scontrol"
+#define FORMAT_NAMES                                                                               \
+	"auto|json|arvados|cwl|k8s|wdl|sbatch|sbatch-args|submit|submit-args|scontrol|condor-status"
 enum format {
 	AUTO,
 	JSON,
@@ -17,6 +18,7 @@ enum format {
 	SUBMIT,
 	SUBMIT_ARGS,
 	SCONTROL,
+	CONDOR_STATUS,
 	FORMATS
 };
 

@@ -1,8 +1,6 @@
 /* Divides the text into records.  One begins in column 1; with -o it also ends there. */
 #include "scontrol.h"
 
-#include <stdlib.h>
-
 #include "text.h"
 #include "units.h"
 
@@ -17,6 +15,8 @@ static const struct kind {
 	{ "UserName=", " DefAccount=", read_user },
 	{ "ClusterName=", " Account=", read_association },
 	{ "QOS=", "(", read_qos },
+	{ "JobId=", " JobName=", read_queued_job },
+	{ "No jobs in the system", "", read_no_jobs },
 	{ "Configuration data as of", "", read_config },
 	{ "No licenses configured", "", read_license },
 	{ "Current Association Manager state", "" },
@@ -110,20 +110,6 @@ int64_t entry_number(struct entry *entry, const char *keys, int64_t unit)
 	return parse_number(entry, keys, entry_value(entry, keys), unit);
 }
 
-void *find_or_add(struct survey *survey, enum rc_part part, const char *key)
-{
-	jv name = jv_string_append_str(jv_string_fmt("%d ", (int)part), key);
-	jv position = jv_object_get(jv_copy(survey->positions), jv_copy(name));
-	size_t count = rc_cluster_part(&survey->cluster, part)->len;
-	size_t index = jv_is_valid(position) ? (size_t)jv_number_value(position) : count;
-
-	jv_free(position);
-	survey->positions = jv_object_set(survey->positions, name, jv_number((double)index));
-	if (index == count)
-		rc_cluster_add(&survey->arena, &survey->cluster, part);
-	return rc_cluster_item(&survey->cluster, part, index);
-}
-
 static void add_pair(struct entry *entry, const char *key, size_t key_len, const char *value,
 		     size_t value_len)
 {
@@ -170,6 +156,26 @@ static const char *gather_words(struct entry *entry, const char *line)
 	return line;
 }
 
+/*
+ * A job's name, comment and paths are its owner's text, and may hold words like ours or newlines.
+ * So the name is passed over, the first of each key counts, and only a blank line ends the job.
+ */
+static const char *gather_job(struct entry *entry, const char *line)
+{
+	const char *end = after_line(line), *name = strstr(line, " JobName=");
+
+	if (*end == ' ' || !memmem(line, (size_t)(end - line), " NumCPUs=", strlen(" NumCPUs=")))
+		while (*end && end[*end == '\r'] != '\n')
+			end = after_line(end);
+	add_words(entry, line, name);
+	for (const char *word = memmem(name, (size_t)(end - name), " UserId=", strlen(" UserId="));
+	     word && (word += strspn(word, RC_SPACES)) < end; word += strcspn(word, RC_SPACES))
+		if (rc_after(word, "JobState=") || rc_after(word, "Partition=") ||
+		    rc_after(word, "NumCPUs="))
+			add_words(entry, word, word + 1);
+	return end;
+}
+
 static const char *gather_config(struct entry *entry, const char *line)
 {
 	while (*(line = after_line(line))) {
@@ -210,11 +216,13 @@ static bool read_records(struct rc_input *in, struct survey *survey, struct rc_a
 		const char *line = in->window + stray_indent(in->window), *next = after_line(line);
 		size_t len = strcspn(line, "\n");
 		const struct kind *kind = kind_of(line, len);
-		struct entry entry = { survey, scratch, .err = err };
+		struct entry entry = { survey, scratch, .err = err, .place = in->place };
 		void (*read)(struct entry *) = kind ? kind->read : NULL;
 
 		if (kind) {
-			next = (read == read_config ? gather_config : gather_words)(&entry, line);
+			next = (read == read_config       ? gather_config
+				: read == read_queued_job ? gather_job
+							  : gather_words)(&entry, line);
 			read_row = NULL;
 		} else if (table_of(line, len)) {
 			read_row = table_of(heading = line, len);
@@ -237,49 +245,9 @@ static bool read_records(struct rc_input *in, struct survey *survey, struct rc_a
 bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
 {
 	struct rc_arena scratch = { 0 };
+	bool ok = begin_survey(sink, false, err) ? read_records(in, sink->survey, &scratch, err)
+						 : rc_at(err, in->place);
 
-	if (!sink->survey) {
-		sink->survey = rc_realloc(NULL, sizeof *sink->survey);
-		*sink->survey = (struct survey){ .positions = jv_object() };
-	}
-
-	bool ok = read_records(in, sink->survey, &scratch, err);
 	rc_arena_free(&scratch);
 	return ok;
-}
-
-static void name_the_groups(struct survey *survey)
-{
-	struct rc_array *groups = &survey->cluster.nodes;
-	struct rc_hosts *hosts = rc_alloc(&survey->arena, groups->len, sizeof *hosts);
-
-	rc_hosts_sort(&survey->hosts);
-	for (size_t i = 0; i < survey->hosts.len; i++)
-		rc_hosts_push(&survey->arena, &hosts[survey->hosts.ranges[i].tag],
-			      survey->hosts.ranges[i]);
-	for (size_t i = 0; i < groups->len; i++)
-		((struct rc_nodes *)groups->items)[i].names =
-			rc_hosts_text(&survey->arena, &hosts[i]);
-}
-
-void end_survey(struct rc_run *run, struct survey *survey)
-{
-	struct rc_error err;
-
-	name_the_groups(survey);
-	rc_each (struct rc_association, association, survey->cluster.associations)
-		if (association->user && !association->is_default)
-			association->is_default = rc_json_is(
-				jv_object_get(jv_copy(survey->positions),
-					      jv_string(rc_format(
-						      &survey->arena, DEFAULT_ACCOUNT_KEY,
-						      association->user, association->account))),
-				JV_KIND_TRUE);
-	if (!survey->cluster.name)
-		survey->cluster.name = "";
-	if (run->status < RC_BAD_INPUT && !rc_cluster_write(&run->out, &survey->cluster, &err))
-		rc_report(run, RC_BAD_INPUT, &err);
-	jv_free(survey->positions);
-	rc_arena_free(&survey->arena);
-	free(survey);
 }

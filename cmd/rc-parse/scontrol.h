@@ -3,25 +3,10 @@
 #ifndef SCONTROL_H
 #define SCONTROL_H
 
-#include "cluster.h"
-#include "hostlist.h"
-#include "sink.h"
+#include "survey.h"
 
 bool is_scontrol(const char *text);
 bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err);
-
-/* Writes the record, unless an input was bad, and frees the survey. */
-void end_survey(struct rc_run *run, struct survey *survey);
-
-struct survey {
-	struct rc_arena arena;
-	struct rc_cluster cluster;
-	struct rc_hosts hosts; /* tagged with their group of nodes */
-	jv positions;          /* of node groups, partitions, QOS and associations, by a key */
-};
-
-/* Among the positions, this marks a user's default account. */
-#define DEFAULT_ACCOUNT_KEY "default %s|%s"
 
 /* The Key=Value words of one record, or the cells of a table's row under their headings. */
 struct entry {
@@ -29,6 +14,7 @@ struct entry {
 	struct rc_arena *scratch;
 	struct rc_list keys, values;
 	struct rc_error *err;
+	struct rc_place place;
 	bool failed; /* then err is set, and the getters below go on returning nothing */
 };
 
@@ -43,9 +29,6 @@ struct rc_list entry_names(const struct entry *entry, const char *keys);
 int64_t entry_number(struct entry *entry, const char *keys, int64_t unit);
 int64_t parse_number(struct entry *entry, const char *key, const char *text, int64_t unit);
 
-/* The element with that key, which is added if it is new. */
-void *find_or_add(struct survey *survey, enum rc_part part, const char *key);
-
 void read_config(struct entry *entry);
 void read_node(struct entry *entry);
 void read_partition(struct entry *entry);
@@ -53,6 +36,8 @@ void read_license(struct entry *entry);
 void read_burst_buffer(struct entry *entry);
 void read_user(struct entry *entry);
 void read_association(struct entry *entry);
+void read_queued_job(struct entry *entry);
+void read_no_jobs(struct entry *entry);
 void read_qos(struct entry *entry);
 
 #endif

@@ -1,6 +1,4 @@
 /* The configuration, nodes, partitions, licenses and burst buffers. */
-#include <inttypes.h>
-
 #include "scontrol.h"
 #include "text.h"
 #include "units.h"
@@ -138,6 +136,18 @@ static const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
+/* A reservation keeps a node's idle CPUs from ordinary jobs. */
+static struct rc_busy use_of(struct entry *entry)
+{
+	return (struct rc_busy){
+		.cpus = rc_max(0, entry_number(entry, "CPUAlloc", 1)),
+		.ram_bytes = entry_number(entry, "AllocMem", RC_MIB),
+		.closed_cpus = RC_UNSET,
+		.free_cpus = strstr(entry_value(entry, "State"), "RESERVED") ? 0 : RC_UNSET,
+		.job_cpus = RC_UNSET,
+	};
+}
+
 void read_node(struct entry *entry)
 {
 	struct survey *survey = entry->survey;
@@ -151,6 +161,9 @@ void read_node(struct entry *entry)
 		.ram_bytes = entry_number(entry, "RealMemory", RC_MIB),
 		.disk_bytes = entry_number(entry, "TmpDisk", RC_MIB),
 		.weight = entry_number(entry, "Weight", 1),
+		.job_cpus = RC_UNSET,
+		.arch = entry_text(entry, "Arch"),
+		.os = entry_text(entry, "OS"),
 		.down = is_down(entry_value(entry, "State")),
 	};
 
@@ -167,22 +180,17 @@ void read_node(struct entry *entry)
 	if (node.sockets > 0 && total / node.sockets == cores) /* the site counts cores as CPUs */
 		node.threads = RC_UNSET;
 
+	bool is_new;
 	struct rc_nodes *group =
-		find_or_add(survey, RC_NODES_PART,
-			    rc_format(entry->scratch,
-				      "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64
-				      " %" PRId64 " %d %s %s",
-				      node.cpus, node.sockets, node.threads, node.ram_bytes,
-				      node.disk_bytes, node.weight, node.down, or_empty(gres),
-				      or_empty(entry_value(entry, "AvailableFeatures"))));
-	if (group->cpus == RC_UNSET) {
-		node.gres = read_gres(entry, gres);
-		node.features = entry_names(entry, "AvailableFeatures");
-		*group = node;
+		add_node(survey, name, &node,
+			 rc_format(entry->scratch, "%s %s", or_empty(gres),
+				   or_empty(entry_value(entry, "AvailableFeatures"))),
+			 &is_new, entry->err);
+	if (group && is_new) {
+		group->gres = read_gres(entry, gres);
+		group->features = entry_names(entry, "AvailableFeatures");
 	}
-	entry->failed |= !rc_hosts_add(
-		&survey->arena, &survey->hosts, name,
-		(size_t)(group - (struct rc_nodes *)survey->cluster.nodes.items), entry->err);
+	entry->failed |= !group || !add_busy_node(survey, name, use_of(entry), entry->err);
 }
 
 void read_partition(struct entry *entry)
@@ -207,6 +215,7 @@ void read_partition(struct entry *entry)
 	p->is_default = says(entry, "Default", "YES");
 	p->state = says(entry, "State", "UP") ? NULL : entry_text(entry, "State");
 	p->max_seconds = entry_number(entry, "MaxTime", 0);
+	p->default_seconds = entry_number(entry, "DefaultTime", 0);
 	p->min_nodes = above(1, entry_number(entry, "MinNodes", 1));
 	p->max_nodes = entry_number(entry, "MaxNodes", 1);
 	p->max_cpus_per_node = entry_number(entry, "MaxCPUsPerNode", 1);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "scontrol.h"
 #include "shape.h"
+#include "survey.h"
 #include "units.h"
 
 /* The share of each task's reserve that falls to one unit of the field: a CPU or a GPU. */

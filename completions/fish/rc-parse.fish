@@ -1,4 +1,4 @@
-complete -c rc-parse -l from -x -a 'auto json arvados cwl k8s wdl sbatch sbatch-args submit submit-args scontrol' -d 'Format of the input'
+complete -c rc-parse -l from -x -a 'auto json arvados cwl k8s wdl sbatch sbatch-args submit submit-args scontrol condor-status' -d 'Format of the input'
 complete -c rc-parse -l merge -d 'Fold all requests into one'
 complete -c rc-parse -l reserve-ram -x -d 'Add memory to each task'
 complete -c rc-parse -l time-attribute -x -d 'Attribute that holds the run time'
