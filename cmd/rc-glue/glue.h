@@ -1,0 +1,155 @@
+/* GLUE 2 entities, whatever their rendering.  To add an attribute, name it here and in glue.c. */
+#ifndef GLUE_H
+#define GLUE_H
+
+#include "cluster.h"
+
+/* In the order of the XML schema.  The AdminDomain, with its contacts, is for the site to publish.
+ */
+enum class { SERVICE, SHARE, MANAGER, ENVIRONMENT, POLICY, CLASS_COUNT };
+
+extern const struct class_info {
+	const char *name;
+	const char *base; /* the abstract class that it extends, which names its ID in LDAP */
+} classes[CLASS_COUNT];
+
+/* Within a class, in the order of the XML schema, with the links last. */
+enum attribute {
+	NAME,
+	OTHER_INFO,
+	CAPABILITY,
+	SERVICE_TYPE,
+	QUALITY,
+	SERVICE_TOTAL_JOBS,
+	SERVICE_RUNNING_JOBS,
+	SERVICE_WAITING_JOBS,
+	SERVICE_SUSPENDED_JOBS,
+	SERVICE_DOMAIN,
+	SERVICE_SHARE,
+	SERVICE_MANAGER,
+	SERVICE_SERVICE,
+	SERVICE_CONTACT,
+	SERVICE_LOCATION,
+	QUEUE,
+	MAX_WALL_TIME,
+	MAX_MULTI_SLOT_WALL_TIME,
+	DEFAULT_WALL_TIME,
+	MAX_SLOTS_PER_JOB,
+	MAX_MAIN_MEMORY,
+	MAX_DISK_SPACE,
+	SERVING_STATE,
+	TOTAL_JOBS,
+	RUNNING_JOBS,
+	WAITING_JOBS,
+	SUSPENDED_JOBS,
+	FREE_SLOTS,
+	FREE_SLOTS_WITH_DURATION,
+	USED_SLOTS,
+	REQUESTED_SLOTS,
+	SHARE_RESOURCE,
+	SHARE_SERVICE,
+	PRODUCT_NAME,
+	PRODUCT_VERSION,
+	TOTAL_PHYSICAL_CPUS,
+	TOTAL_LOGICAL_CPUS,
+	TOTAL_SLOTS,
+	HOMOGENEOUS,
+	CPU_DISTRIBUTION,
+	MANAGER_SERVICE,
+	MANAGER_RESOURCE,
+	PLATFORM,
+	TOTAL_INSTANCES,
+	USED_INSTANCES,
+	UNAVAILABLE_INSTANCES,
+	PHYSICAL_CPUS,
+	LOGICAL_CPUS,
+	MAIN_MEMORY_SIZE,
+	OS_FAMILY,
+	CONNECTIVITY_IN,
+	CONNECTIVITY_OUT,
+	ENVIRONMENT_MANAGER,
+	SCHEME,
+	RULE,
+	POLICY_SHARE,
+	POLICY_DOMAIN,
+	POLICY_USERS,
+	ATTRIBUTE_COUNT,
+};
+
+enum type { TEXT, U32, U64, TRUTH, LINK };
+
+enum trait {
+	MANY = 1, /* values, and in JSON an array */
+	NOT_IN_XML = 2,
+	NOT_IN_JSON = 4,
+	ALWAYS_IN_JSON = 8, /* whose schema wants it even when empty */
+	LIMIT = 16,         /* where some publishers write 0 for "not filled in" */
+};
+
+extern const struct attribute_info {
+	enum class class; /* CLASS_COUNT for any */
+	const char *name; /* in XML and JSON */
+	enum type type;
+	unsigned traits;
+	const char *ldap[2]; /* after "GLUE2".  Some links have two names there, and some none */
+} attributes[ATTRIBUTE_COUNT];
+
+/* The values that say what the standard cannot, as KEY=VALUE under OtherInfo. */
+#define SLOT_DEFINITION "SlotDefinition=one logical CPU"
+#define MAX_SLOTS_ON_ONE_NODE "MaxSlotsOnOneNode="
+#define FREE_SLOTS_ON_ONE_NODE "MaxFreeSlotsOnOneNode="
+#define FREE_SLOT_DISTRIBUTION "FreeSlotDistribution="
+
+#define MEGABYTE INT64_C(1000000)
+
+struct entity {
+	enum class class;
+	const char *id;
+	const struct entity *parent; /* in LDAP */
+	struct rc_list values;       /* each numbered by its attribute */
+};
+
+struct document {
+	struct rc_arena arena;
+	struct entity **entities; /* each after its parent */
+	size_t count;
+};
+
+struct entity *add_entity(struct document *document, enum class class, const char *id,
+			  const struct entity *parent);
+
+/* These leave out a NULL text, and a number that is negative or too large.  The text is not copied.
+ */
+void add_text(struct document *document, struct entity *entity, enum attribute attribute,
+	      const char *text);
+void add_number(struct document *document, struct entity *entity, enum attribute attribute,
+		int64_t number);
+
+/* for (size_t at = 0; (text = next_value(entity, attribute, &at));) */
+const char *next_value(const struct entity *entity, enum attribute attribute, size_t *at);
+
+/* The first, or NULL. */
+const char *value_of(const struct entity *entity, enum attribute attribute);
+
+static inline bool belongs_to(enum attribute attribute, enum class class)
+{
+	return attributes[attribute].class == class || attributes[attribute].class == CLASS_COUNT;
+}
+
+/* write_*.c */
+struct rendering {
+	const char *created; /* the time */
+	const char *base_dn; /* of an existing tree to publish under, or NULL for a whole tree */
+};
+
+enum { VALIDITY_SECONDS = 3600 };
+
+void write_ldif(struct rc_buf *out, const struct document *document, const struct rendering *how);
+void write_xml(struct rc_buf *out, const struct document *document, const struct rendering *how);
+void write_json(struct rc_buf *out, const struct document *document, const struct rendering *how);
+
+/* read_*.c: they keep the shares, managers and environments. */
+bool read_ldif(struct rc_input *in, struct document *document, struct rc_error *err);
+bool read_json(struct rc_input *in, struct document *document, struct rc_error *err);
+
+#endif

@@ -1,0 +1,129 @@
+/* rc-glue: publish a cluster's queues in GLUE 2, and ask others' which of them takes a job. */
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "publish.h"
+#include "query.h"
+#include "text.h"
+#include "units.h"
+
+enum { NOT_GIVEN = -1, LDIF, XML, JSON, TABLE };
+
+static struct publisher publisher;
+static struct {
+	const char *base_dn, *request;
+	int format;
+	bool query;
+} given = { .format = NOT_GIVEN };
+
+static const struct rc_option options[] = {
+	{ "site", "NAME", "publish the cluster record for this site", .text = &publisher.site },
+	{ "service-id", "URI", "the service's ID, from which the others derive",
+	  .text = &publisher.service_id },
+	{ "service-type", "NAME", "the kind of service in front of the cluster (CE)",
+	  .text = &publisher.service_type },
+	{ "base-dn", "DN", "publish under this entry of an existing tree", .text = &given.base_dn },
+	{ "rule", "[QUEUE=]RULE", "who may use the queues, as in VO:atlas (may be repeated)",
+	  .texts = &publisher.rules },
+	{ "query", NULL, "read published LDIF or JSON, and show its shares", .flag = &given.query },
+	{ "request", "FILE", "say which shares accept this job", .text = &given.request },
+	{ "format", "ldif|xml|json|table", "of the output (ldif; for a query, table)",
+	  .choice = &given.format },
+	{ NULL },
+};
+
+static bool is_uri(const char *text)
+{
+	for (const char *escape = text; (escape = strchr(escape, '%')); escape++)
+		if (strspn(escape + 1, RC_DIGITS "ABCDEFabcdef") < 2)
+			return false;
+	return *text && *text != ':' &&
+	       !text[strspn(text, RC_LETTERS RC_DIGITS "-._~:/?@!$&'()*+,;=%")];
+}
+
+static const char *misuse(const struct rc_list *files)
+{
+	if (given.query == (publisher.site != NULL))
+		return "either --site or --query is needed";
+	if (given.query && (publisher.service_id || publisher.service_type || given.base_dn ||
+			    publisher.rules.len))
+		return "--service-id, --service-type, --base-dn and --rule are for --site";
+	if (given.query && (given.format == LDIF || given.format == XML))
+		return "--query writes a table or JSON";
+	if (given.query)
+		return given.request && strcmp(given.request, "-") == 0 && !files->len
+			       ? "the request and the shares cannot both be on stdin"
+			       : NULL;
+	if (given.request || given.format == TABLE)
+		return "--request and --format=table are for --query";
+	if (!*rc_skip_spaces(publisher.site) ||
+	    (publisher.service_type && !*publisher.service_type))
+		return "--site and --service-type need a name";
+	if (publisher.service_id && !is_uri(publisher.service_id))
+		return "--service-id needs a URI, such as urn:example:ce01";
+	for (size_t i = 0; i < publisher.rules.len; i++)
+		if (!*publisher.rules.items[i].text ||
+		    strchr(publisher.rules.items[i].text, '\0')[-1] == '=')
+			return "--rule needs a rule, such as VO:atlas";
+	return given.base_dn && !strchr(given.base_dn, '=') ? "--base-dn needs a DN, such as o=glue"
+							    : NULL;
+}
+
+static bool format_time(char *text, size_t size, struct rc_error *err)
+{
+	static const int64_t year_10000 = 253402300800;
+	const char *fixed = getenv("SOURCE_DATE_EPOCH");
+	int64_t seconds = time(NULL);
+
+	if (fixed && *fixed && (!rc_parse_count(fixed, &seconds, err) || seconds >= year_10000))
+		return rc_fail_in(err, "SOURCE_DATE_EPOCH", RC_QUOTED " is not a time in seconds",
+				  fixed);
+	return strftime(text, size, "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){ seconds })) > 0;
+}
+
+static void publish(struct rc_run *run, struct rc_list files)
+{
+	char created[32];
+	struct rc_site site = { 0 };
+	struct rc_error err;
+
+	rc_load_site(run, files, &site);
+	if (!run->stopped && !(format_time(created, sizeof created, &err) &&
+			       describe_cluster(&publisher, &site, &err)))
+		rc_report(run, RC_BAD_INPUT, &err);
+	if (!run->stopped)
+		(given.format == XML ? write_xml
+		 : given.format == JSON
+			 ? write_json
+			 : write_ldif)(&run->out, &publisher.document,
+				       &(struct rendering){ created, given.base_dn });
+	rc_arena_free(&publisher.document.arena);
+	rc_arena_free(&site.arena);
+}
+
+static void work(struct rc_run *run, const struct rc_operands *operands)
+{
+	const char *mistake = misuse(&operands->words);
+
+	if (mistake)
+		rc_misuse(run, "%s", mistake);
+	else if (given.query)
+		query(run, operands->words, given.request, given.format == JSON);
+	else
+		publish(run, operands->words);
+}
+
+int main(int argc, char *argv[])
+{
+	static const struct rc_command command = {
+		"rc-glue",
+		"--site=NAME [OPTION...] [CLUSTER]\n--query [--request=FILE] [--format=table|json] [FILE...]",
+		"Publish a cluster record in GLUE 2, or say which published queues take a job.",
+		options,
+		work,
+	};
+
+	return rc_main(&command, argc, argv, STDOUT_FILENO, STDERR_FILENO);
+}

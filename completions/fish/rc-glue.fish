@@ -1,0 +1,10 @@
+complete -c rc-glue -l site -x -d 'Publish the cluster record for this site'
+complete -c rc-glue -l service-id -x -d "The service's ID, from which the others derive"
+complete -c rc-glue -l service-type -x -d 'The kind of service in front of the cluster'
+complete -c rc-glue -l base-dn -x -d 'Publish under this entry of an existing tree'
+complete -c rc-glue -l rule -x -d 'Who may use the queues, as in VO,atlas'
+complete -c rc-glue -l query -d 'Read published LDIF or JSON, and show its shares'
+complete -c rc-glue -l request -r -d 'Say which shares accept this job'
+complete -c rc-glue -l format -x -a 'ldif xml json table' -d 'Of the output'
+complete -c rc-glue -l help -d 'Show this help'
+complete -c rc-glue -l version -d 'Show the version'
