@@ -1,4 +1,4 @@
-/* The site, its service, and a share with its policy for each partition. */
+/* The service, and a share with its policy for each partition. */
 #include "publish.h"
 
 #include <inttypes.h>
@@ -163,25 +163,22 @@ static void add_share(struct publisher *p, const struct rc_partition *partition)
 static void add_service(struct publisher *p, const struct rc_cluster *cluster)
 {
 	struct document *document = &p->document;
-	struct entity *domain = add_entity(document, DOMAIN,
-					   p->domain_id = encoded(&document->arena, p->site), NULL);
 	const char *name = cluster->name ? cluster->name : "";
 	struct load load = load_of(cluster, NULL);
 
+	p->domain_id = encoded(&document->arena, p->site);
 	p->service =
 		add_entity(document, SERVICE,
 			   p->service_id ? p->service_id
 					 : id_under(&document->arena, "urn:glue2:ComputingService",
-						    domain->id, name),
+						    p->domain_id, name),
 			   NULL);
-	add_text(document, domain, NAME, p->site);
-	add_text(document, domain, DOMAIN_SERVICE, p->service->id);
 	add_text(document, p->service, NAME, p->site);
 	add_text(document, p->service, CAPABILITY, "executionmanagement.jobexecution");
 	add_text(document, p->service, SERVICE_TYPE, p->service_type ? p->service_type : "CE");
 	add_text(document, p->service, QUALITY, "production");
 	add_job_counts(document, p->service, SERVICE_TOTAL_JOBS, &load);
-	add_text(document, p->service, SERVICE_DOMAIN, domain->id);
+	add_text(document, p->service, SERVICE_DOMAIN, p->domain_id);
 }
 
 /* XML can hold neither a control character nor U+FFFE and U+FFFF, and LDAP wants UTF-8. */
