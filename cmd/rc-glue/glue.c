@@ -36,7 +36,8 @@ const struct attribute_info attributes[ATTRIBUTE_COUNT] = {
 			     LINK,
 			     NOT_IN_XML | NOT_IN_JSON,
 			     { "ServiceAdminDomainForeignKey" } },
-	[SERVICE_SHARE] = { SERVICE, "ShareID", LINK, MANY },
+	/* The XML schema takes this for a local ID, which a URI with escapes is not. */
+	[SERVICE_SHARE] = { SERVICE, "ShareID", LINK, MANY | NOT_IN_XML },
 	[SERVICE_MANAGER] = { SERVICE, "ManagerID", LINK, MANY },
 	[SERVICE_SERVICE] = { SERVICE, "ServiceID", LINK, MANY | ALWAYS_IN_JSON },
 	[SERVICE_CONTACT] = { SERVICE, "ContactID", LINK, MANY | ALWAYS_IN_JSON },
