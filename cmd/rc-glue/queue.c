@@ -96,14 +96,17 @@ static int64_t in_whole_units(const struct rules *rules, const struct rc_nodes *
 	return cpus - cpus % rc_max(1, unit);
 }
 
+/* A QOS counts the CPUs that a job is given, and MaxCPUsPerNode those that it asks for:
+ * in an exclusive partition, all of a node's. */
 static int64_t job_cpus(const struct rules *rules, const struct rc_nodes *group)
 {
-	int64_t limit =
-		tighter(rules->partition->max_cpus_per_node, qos_limit(rules, RC_EACH_NODE, "cpu"));
+	int64_t cpus = tighter(group->cpus, group->job_cpus);
+	int64_t limit = qos_limit(rules, RC_EACH_NODE, "cpu");
 
-	if (limit < 0 || limit >= group->cpus)
-		return tighter(group->cpus, group->job_cpus);
-	return in_whole_units(rules, group, limit);
+	if (limit >= 0 && limit < cpus)
+		cpus = in_whole_units(rules, group, limit);
+	limit = tighter(cpus, rules->partition->max_cpus_per_node);
+	return rules->partition->exclusive && limit < cpus ? 0 : limit;
 }
 
 /* A partition's maximum replaces the cluster's, in either of its forms. */
@@ -181,8 +184,7 @@ static int64_t free_for(const struct census *census, const struct rules *rules,
 		return 0;
 	if (limit < 0 || limit >= run->group->cpus)
 		return idle;
-	return rc_min(idle, in_whole_units(rules, run->group,
-					   rc_max(0, limit - tighter(used, used_slots))));
+	return rc_min(idle, rc_max(0, limit - tighter(used, used_slots)));
 }
 
 static void measure_free_slots(const struct census *census, const struct rules *rules,
@@ -194,7 +196,8 @@ static void measure_free_slots(const struct census *census, const struct rules *
 				: RC_UNSET;
 
 	queue->free_slots = 0;
-	if (state && rc_choice("UP", state) < 0)
+	if ((state && rc_choice("UP", state) < 0) ||
+	    rc_listed(rules->partition->unmodelled, "ReqResv"))
 		return;
 	if (quota >= 0)
 		quota = rc_max(0, quota - rc_max(0, queue->used_slots));
@@ -241,7 +244,9 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 				   ? claimed_cpus(runs)
 				   : queue.load.cpus[RC_RUNNING];
 	measure_largest_job(census, &rules, runs, &queue);
-	if (census->knows_use)
+	if (rc_listed(partition->unmodelled, "MaxCPUsPerSocket")) /* the record lacks its value */
+		queue.max_slots = RC_UNSET;
+	else if (census->knows_use)
 		measure_free_slots(census, &rules, runs, &queue);
 	return queue;
 }

@@ -158,21 +158,28 @@ static const char *gather_words(struct entry *entry, const char *line)
 
 /*
  * A job's name, comment and paths are its owner's text, and may hold words like ours or newlines.
- * So the name is passed over, the first of each key counts, and only a blank line ends the job.
+ * So the name is passed over, and the first of each key counts.  NumCPUs is the last that we need,
+ * and its line shows the form: with -o that line ends the job, and otherwise a blank one does.
  */
 static const char *gather_job(struct entry *entry, const char *line)
 {
-	const char *end = after_line(line), *name = strstr(line, " JobName=");
+	const char *name = strstr(line, " JobName="), *second = after_line(line);
+	const char *first = strstr(rc_after(second, "   UserId=") ? second : name, " UserId=");
+	const char *last = first ? strstr(first, " NumCPUs=") : NULL;
 
-	if (*end == ' ' || !memmem(line, (size_t)(end - line), " NumCPUs=", strlen(" NumCPUs=")))
-		while (*end && end[*end == '\r'] != '\n')
-			end = after_line(end);
+	if (!last)
+		return second;
 	add_words(entry, line, name);
-	for (const char *word = memmem(name, (size_t)(end - name), " UserId=", strlen(" UserId="));
-	     word && (word += strspn(word, RC_SPACES)) < end; word += strcspn(word, RC_SPACES))
+	for (const char *word = first; (word += strspn(word, RC_SPACES)) <= last + 1;
+	     word += strcspn(word, RC_SPACES))
 		if (rc_after(word, "JobState=") || rc_after(word, "Partition=") ||
 		    rc_after(word, "NumCPUs="))
 			add_words(entry, word, word + 1);
+
+	const char *end = after_line(last), *newline = memrchr(line, '\n', (size_t)(last - line));
+	if (newline && rc_after(rc_skip_spaces(newline), "NumNodes="))
+		while (*end && end[*end == '\r'] != '\n')
+			end = after_line(end);
 	return end;
 }
 
@@ -210,7 +217,7 @@ static bool read_records(struct rc_input *in, struct survey *survey, struct rc_a
 {
 	void (*read_row)(struct entry *) = NULL;
 	const char *heading = NULL;
-	bool found = false;
+	bool found = false, only_jobs = false;
 
 	while (in->len) {
 		const char *line = in->window + stray_indent(in->window), *next = after_line(line);
@@ -219,7 +226,15 @@ static bool read_records(struct rc_input *in, struct survey *survey, struct rc_a
 		struct entry entry = { survey, scratch, .err = err, .place = in->place };
 		void (*read)(struct entry *) = kind ? kind->read : NULL;
 
-		if (kind) {
+		/* What follows a cluster's jobs cannot be told from a comment in one of them. */
+		only_jobs |= read == read_queued_job && survey->cluster.nodes.len &&
+			     survey->cluster.partitions.len;
+		if (only_jobs && read != read_queued_job) {
+			if (kind || table_of(line, len))
+				rc_warn(survey->run, in->place, NULL,
+					"ignored, as it may be the text of a job (put the jobs last)");
+			read = NULL;
+		} else if (kind) {
 			next = (read == read_config       ? gather_config
 				: read == read_queued_job ? gather_job
 							  : gather_words)(&entry, line);
