@@ -36,6 +36,7 @@ RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSI
 COMMANDS = $(notdir $(wildcard cmd/*))
 PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+FUZZERS = $(COMMANDS:%=$(BUILD)/fuzz/%)
 LIBRARY = $(BUILD)/librc.a
 SOURCES = $(wildcard lib/*.c cmd/*/*.c tests/*/*.c)
 HEADERS = $(wildcard lib/*.h cmd/*/*.h tests/*/*.h)
@@ -66,7 +67,7 @@ $(BUILD)/obj/job_submit.o: cmd/rc-policy/job_submit.lua Makefile
 		echo '0 };'; } >$(@:.o=.c)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
-$(BUILD)/rc-policy: $(BUILD)/obj/job_submit.o
+$(BUILD)/rc-policy $(BUILD)/fuzz/rc-policy: $(BUILD)/obj/job_submit.o
 
 # What a unit test needs from outside the library, which must come after it in the link.
 under_test_solver = $(call objects,cmd/rc-check-hetjob/solver.c)
@@ -78,6 +79,14 @@ $(PROGRAMS): $(BUILD)/%: $$(call objects,cmd/$$*/*.c) $(LIBRARY)
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $$(under_test_$$*) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(link)
+
+$(BUILD)/fuzz/%.o: $(BUILD)/obj/cmd/%/main.o
+	@mkdir -p $(@D)
+	objcopy --redefine-sym main=command_main $< $@
+
+$(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/driver.o $(BUILD)/fuzz/%.o \
+		$$(filter-out $(BUILD)/obj/cmd/$$*/main.o,$$(call objects,cmd/$$*/*.c)) $(LIBRARY)
+	$(link) -fsanitize=fuzzer
 
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d)
 
@@ -97,6 +106,24 @@ check: all $(UNIT_TESTS)
 
 check-live: all
 	$(with_programs) tests/live/run $(BATSFLAGS)
+
+# With SYSROOT, against that Debian tree's libraries: libjq 1.6 itself leaks on bad syntax.
+SANITIZERS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+SANITIZE = BUILD=$(BUILD)/sanitized CC=clang CFLAGS='$(SANITIZERS) $(SYSROOT:%=--sysroot=%)'
+ifdef SYSROOT
+SYSLIBS = $(wildcard $(SYSROOT)/usr/lib/*-linux-gnu)
+SANITIZE += LDFLAGS='-Wl,--dynamic-linker=$(wildcard $(SYSLIBS)/ld-linux-*.so.?) \
+	-Wl,--disable-new-dtags,-rpath,$(SYSLIBS)'
+endif
+
+check-sanitized:
+	RC_SANITIZED=1 $(MAKE) $(SANITIZE) check
+
+fuzz:
+	$(MAKE) $(SANITIZE) run-fuzzers
+
+run-fuzzers: $(FUZZERS)
+	$(with_programs) tests/fuzz/run $(FUZZFLAGS)
 
 bench: all
 	$(with_programs) tests/bench/check-hetjob
@@ -149,6 +176,6 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps demo check check-live bench lint lint-format lint-tidy lint-shell lint-lua \
+.PHONY: all deps demo check check-live check-sanitized fuzz run-fuzzers bench lint lint-format lint-tidy lint-shell lint-lua \
 	lint-man install uninstall dist clean
 .DELETE_ON_ERROR:

@@ -91,6 +91,10 @@ static void read_options(struct rc_run *run, const struct rc_command *command, i
 	const struct option *table = getopt_table(arena, command->options);
 	int at = 1, code;
 
+	for (const struct rc_option *option = command->options; option->name; option++)
+		if (option->texts)
+			*option->texts = (struct rc_list){ 0 };
+
 	/* "-" keeps operands in place, whatever POSIXLY_CORRECT says; ":" keeps getopt quiet. */
 	for (; !run->stopped && (code = getopt_long(argc, argv, "-:", table, NULL)) != -1;
 	     at = optind) {

@@ -11,7 +11,7 @@
 
 enum { NOT_GIVEN = -1, LDIF, XML, JSON, TABLE };
 
-static struct publisher publisher;
+static struct publisher wanted;
 static struct {
 	const char *base_dn, *request;
 	int format;
@@ -19,14 +19,14 @@ static struct {
 } given = { .format = NOT_GIVEN };
 
 static const struct rc_option options[] = {
-	{ "site", "NAME", "publish the cluster record for this site", .text = &publisher.site },
+	{ "site", "NAME", "publish the cluster record for this site", .text = &wanted.site },
 	{ "service-id", "URI", "the service's ID, from which the others derive",
-	  .text = &publisher.service_id },
+	  .text = &wanted.service_id },
 	{ "service-type", "NAME", "the kind of service in front of the cluster (CE)",
-	  .text = &publisher.service_type },
+	  .text = &wanted.service_type },
 	{ "base-dn", "DN", "publish under this entry of an existing tree", .text = &given.base_dn },
 	{ "rule", "[QUEUE=]RULE", "who may use the queues, as in VO:atlas (may be repeated)",
-	  .texts = &publisher.rules },
+	  .texts = &wanted.rules },
 	{ "query", NULL, "read published LDIF or JSON, and show its shares", .flag = &given.query },
 	{ "request", "FILE", "say which shares accept this job", .text = &given.request },
 	{ "format", "ldif|xml|json|table", "of the output (ldif; for a query, table)",
@@ -45,10 +45,10 @@ static bool is_uri(const char *text)
 
 static const char *misuse(const struct rc_list *files)
 {
-	if (given.query == (publisher.site != NULL))
+	if (given.query == (wanted.site != NULL))
 		return "either --site or --query is needed";
-	if (given.query && (publisher.service_id || publisher.service_type || given.base_dn ||
-			    publisher.rules.len))
+	if (given.query &&
+	    (wanted.service_id || wanted.service_type || given.base_dn || wanted.rules.len))
 		return "--service-id, --service-type, --base-dn and --rule are for --site";
 	if (given.query && (given.format == LDIF || given.format == XML))
 		return "--query writes a table or JSON";
@@ -58,14 +58,13 @@ static const char *misuse(const struct rc_list *files)
 			       : NULL;
 	if (given.request || given.format == TABLE)
 		return "--request and --format=table are for --query";
-	if (!*rc_skip_spaces(publisher.site) ||
-	    (publisher.service_type && !*publisher.service_type))
+	if (!*rc_skip_spaces(wanted.site) || (wanted.service_type && !*wanted.service_type))
 		return "--site and --service-type need a name";
-	if (publisher.service_id && !is_uri(publisher.service_id))
+	if (wanted.service_id && !is_uri(wanted.service_id))
 		return "--service-id needs a URI, such as urn:example:ce01";
-	for (size_t i = 0; i < publisher.rules.len; i++)
-		if (!*publisher.rules.items[i].text ||
-		    strchr(publisher.rules.items[i].text, '\0')[-1] == '=')
+	for (size_t i = 0; i < wanted.rules.len; i++)
+		if (!*wanted.rules.items[i].text ||
+		    strchr(wanted.rules.items[i].text, '\0')[-1] == '=')
 			return "--rule needs a rule, such as VO:atlas";
 	return given.base_dn && !strchr(given.base_dn, '=') ? "--base-dn needs a DN, such as o=glue"
 							    : NULL;
@@ -86,6 +85,7 @@ static bool format_time(char *text, size_t size, struct rc_error *err)
 static void publish(struct rc_run *run, struct rc_list files)
 {
 	char created[32];
+	struct publisher publisher = wanted;
 	struct rc_site site = { 0 };
 	struct rc_error err;
 

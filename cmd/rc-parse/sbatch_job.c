@@ -264,7 +264,7 @@ static bool make_request(const struct job *job, struct rc_request *request, stru
 	struct rc_arena *arena = &job->run->arena;
 	const struct setting *gres = find(job, "gres");
 
-	for (const struct setting *s = job->settings; s < job->settings + job->count; s++) {
+	for (const struct setting *s = job->settings; s && s < job->settings + job->count; s++) {
 		if (!s->arg.option || s->arg.option->field == RC_NO_FIELD)
 			rc_list_add(arena, &request->extra[RC_SBATCH],
 				    rc_sbatch_spell(arena, &s->arg), 0);
