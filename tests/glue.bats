@@ -81,6 +81,7 @@ ask() {
 		partitions: ([{qos: "q"}, {state: "DOWN"}, {state: "DRAIN"}, {state: "INACTIVE"}] | to_entries | map(.value + {name: "p\(.key)"}))}' |
 		shares '[.ServingState, .MaxSlotsPerJob, .FreeSlotsWithDuration]')" \
 		'[["production",10,"36:60"],["queueing",36,"0"],["draining",36,"0"],["closed",36,"0"]]'
+	same "$(jq -n '{nodes: [{names: "n", cpus: 64}], qos: [{name: "a", per_user: {cpu: 8}}, {name: "b", per_job: {cpu: 4}}]}' | shares .MaxSlotsPerJob)" '[8]'
 }
 
 @test "IDs are stable, and options place the service in a site's tree" {
@@ -173,6 +174,22 @@ ask() {
 	END
 	try 1 rc-glue --query --request=<(echo '{"vcpus":9}') shares.ldif
 	holds "$out" 'the job needs 9 slots, and MaxSlotsPerJob is 8'
-	same "$(rc-glue --site=S "$ROOT/man/examples/busy.json" | ask '{"vcpus":17}' .accepts)" '[false,false]'
-	same "$(rc-glue --site=S "$ROOT/man/examples/busy.json" | ask '{"vcpus":6}' .room_now)" '[true,true]'
+}
+
+@test "a job must fit the nodes themselves, and has room only if they have" {
+	jq -n '{nodes: [{names: "a[1-3]", cpus: 16, ram: "64G"}, {names: "b", cpus: 4, ram: "1T"}],
+		partitions: [{name: "p", max_nodes: 3, max_time: "1h"}], busy: [{names: "a[2-3]", cpus: 10}]}' | rc-glue --site=S >shares.ldif
+	while read -r answers request; do
+		same "$(ask "$request" '.accepts, .room_now' <shares.ldif)" "$answers" || fail "for $request"
+	done <<-'END'
+		[true,true] {"vcpus":16}
+		[false,false] {"vcpus":17}
+		[false,false] {"vcpus":8,"ram":"500G"}
+		[false,false] {"nodes":4}
+		[true,true] {"nodes":3,"vcpus":6}
+		[true,false] {"nodes":2,"vcpus":7}
+		[true,null] {"exclusive":true}
+		[true,true] {"time":"3h","min_time":"1h"}
+		[false,false] {"tasks":30,"ram":"60G"}
+	END
 }

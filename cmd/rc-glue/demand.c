@@ -1,10 +1,7 @@
-/* A request in GLUE's terms, and a share's answer to it. */
-#include <inttypes.h>
-
+/* A request in GLUE's terms. */
 #include "gres.h"
 #include "query.h"
 #include "shape.h"
-#include "text.h"
 #include "units.h"
 
 /* Some nodes, or all of a component's. */
@@ -27,10 +24,11 @@ static bool ram_for(const struct rc_request *request, struct amounts of, int64_t
 }
 
 static bool add_component(const struct rc_request *request, struct demand *demand,
-			  struct rc_error *err)
+			  struct need *need, struct rc_error *err)
 {
+	enum rc_field time = rc_has(request, RC_MIN_TIME) ? RC_MIN_TIME : RC_TIME;
 	struct rc_shape shape;
-	int64_t ram_bytes, node_ram_bytes;
+	int64_t ram_bytes;
 
 	if (!rc_shape_of(request, &shape, err))
 		return false;
@@ -48,15 +46,17 @@ static bool add_component(const struct rc_request *request, struct demand *deman
 		return false;
 	node.cpus = rc_max(node.cpus, rc_number(request, RC_MIN_CPUS_PER_NODE));
 	if (!ram_for(request, all, &ram_bytes, err) ||
-	    !ram_for(request, node, &node_ram_bytes, err))
+	    !ram_for(request, node, &need->ram_bytes, err))
 		return false;
-	demand->node_slots = rc_max(demand->node_slots, node.cpus);
-	demand->node_ram_bytes = rc_max(demand->node_ram_bytes, node_ram_bytes);
+	need->nodes = shape.even ? all.nodes : 1;
+	need->slots = node.cpus;
+	need->exclusive = rc_takes_whole_nodes(request);
 	demand->disk_bytes = rc_max(demand->disk_bytes, rc_number(request, RC_DISK));
-	demand->seconds = request->at[RC_TIME].state == RC_WORD
+	demand->seconds = request->at[time].state == RC_WORD
 				  ? INT64_MAX
-				  : rc_max(demand->seconds, rc_number(request, RC_TIME));
+				  : rc_max(demand->seconds, rc_number(request, time));
 	return rc_add(demand->slots, rc_max(all.cpus, node.cpus), &demand->slots, err) &&
+	       rc_add(demand->nodes, all.nodes, &demand->nodes, err) &&
 	       rc_add(demand->ram_bytes, ram_bytes, &demand->ram_bytes, err);
 }
 
@@ -65,6 +65,9 @@ static const char *why_open(const struct rc_request *request)
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (request->at[field].state == RC_EXPR)
 			return "an amount of the job's is an expression";
+	if (rc_has(request, RC_FEATURES) || rc_has(request, RC_LICENSES) ||
+	    (rc_has(request, RC_GRES) && !rc_has_gpu_gres(request)))
+		return "the job needs features, licenses or resources that GLUE 2.0 does not describe";
 	return rc_has_gpu_count(request) || rc_has_gpu_gres(request)
 		       ? "GLUE 2.0 says nothing of GPUs"
 		       : NULL;
@@ -79,102 +82,18 @@ bool read_demand(struct rc_arena *arena, struct rc_request *request, struct dema
 	if (demand->given)
 		return rc_fail(err, "--request takes one request, and this is a second");
 	demand->given = true;
+	demand->count = count;
+	demand->needs = rc_alloc(arena, count, sizeof *demand->needs);
 	for (size_t i = 0; i < count; i++) {
 		struct rc_list queues = rc_items(&parts[i], RC_PARTITIONS);
 
-		if (!add_component(&parts[i], demand, err))
+		if (!add_component(&parts[i], demand, &demand->needs[i], err))
 			return false;
 		if (!demand->open)
 			demand->open = why_open(&parts[i]);
 		for (size_t j = 0; j < queues.len; j++)
-			rc_list_add(arena, &demand->queues,
+			rc_list_add(arena, &demand->needs[i].queues,
 				    rc_format(arena, "%s", queues.items[j].text), 0);
 	}
 	return true;
-}
-
-struct hearing {
-	const struct share *share;
-	struct rc_list *reasons;
-	enum answer answer;
-};
-
-/* Only the reasons for the worst answer are kept. */
-static void object(struct hearing *h, enum answer answer, const char *reason)
-{
-	if (answer < h->answer)
-		*h->reasons = (struct rc_list){ 0 };
-	if (answer <= h->answer) {
-		h->answer = answer;
-		rc_list_add(h->share->arena, h->reasons, reason, 0);
-	}
-}
-
-static void hold_to(struct hearing *h, enum answer answer, int64_t need, const char *unit,
-		    const char *name, int64_t limit)
-{
-	struct rc_arena *arena = h->share->arena;
-
-	if (limit >= 0 && need > limit)
-		object(h, answer,
-		       rc_format(arena, "the job needs %s %s, and %s is %" PRId64,
-				 need == INT64_MAX ? "unlimited"
-						   : rc_format(arena, "%" PRId64, need),
-				 unit, name, limit));
-}
-
-static void hold_to_attribute(struct hearing *h, int64_t need, const char *unit,
-			      enum attribute limit)
-{
-	hold_to(h, NO, need, unit, attributes[limit].name, h->share->at[limit]);
-}
-
-/* Publishers round sizes down, so a job's are too, lest one that just fits be turned away. */
-static void hold_to_limits(struct hearing *h, const struct demand *demand)
-{
-	const int64_t *at = h->share->at;
-
-	hold_to_attribute(h, demand->slots, "slots", MAX_SLOTS_PER_JOB);
-	if (h->answer != NO || demand->node_slots < demand->slots)
-		hold_to(h, NO, demand->node_slots, "slots on one node", "the most there",
-			h->share->node_slots);
-	if (demand->slots > 1 && at[MAX_SLOTS_PER_JOB] < 0)
-		object(h, UNKNOWN, "MaxSlotsPerJob is unknown");
-	hold_to_attribute(h, demand->seconds, "seconds",
-			  demand->slots > 1 ? MAX_MULTI_SLOT_WALL_TIME : MAX_WALL_TIME);
-	if (demand->slots > 1 && at[MAX_MULTI_SLOT_WALL_TIME] < 0)
-		hold_to(h, UNKNOWN, demand->seconds, "seconds",
-			"MaxMultiSlotWallTime is unknown, but MaxWallTime", at[MAX_WALL_TIME]);
-	hold_to_attribute(h, demand->ram_bytes / MEGABYTE, "MB", MAX_MAIN_MEMORY);
-	hold_to(h, NO, demand->node_ram_bytes / MEGABYTE, "MB on one node",
-		"the largest MainMemorySize", h->share->node_megabytes);
-	hold_to_attribute(h, demand->disk_bytes / (1000 * MEGABYTE), "GB of disk", MAX_DISK_SPACE);
-}
-
-enum answer accepts(const struct share *share, const struct demand *demand, struct rc_list *reasons)
-{
-	const char *state = value_of(share->entity, SERVING_STATE),
-		   *queue = value_of(share->entity, QUEUE);
-	struct hearing h = { share, reasons, YES };
-
-	hold_to_limits(&h, demand);
-	if (state && rc_choice("closed|draining", state) >= 0)
-		object(&h, NO, rc_format(share->arena, "the share is %s", state));
-	if (demand->queues.len && !(queue && rc_list_find(&demand->queues, queue)))
-		object(&h, queue ? NO : UNKNOWN,
-		       queue ? "the job names another queue" : "MappingQueue is unknown");
-	if (demand->open)
-		object(&h, UNKNOWN, demand->open);
-	return h.answer;
-}
-
-enum answer has_room_now(const struct share *share, const struct demand *demand)
-{
-	int64_t slots = share->at[FREE_SLOTS], on_one = share->free_node_slots;
-
-	if ((slots >= 0 && slots < demand->slots) || (on_one >= 0 && on_one < demand->node_slots))
-		return NO;
-	if (demand->slots <= on_one || (slots >= 0 && demand->slots == 1))
-		return YES;
-	return UNKNOWN;
 }

@@ -60,7 +60,7 @@ struct load load_of(const struct rc_cluster *cluster, const char *partition);
 
 struct queue {
 	struct load load;
-	int64_t max_seconds, default_seconds, max_ram_bytes;
+	int64_t max_seconds, default_seconds, max_ram_bytes, max_node_ram_bytes, max_nodes;
 	int64_t max_slots, max_node_slots; /* for one job */
 	int64_t free_slots, used_slots;
 	struct histogram free; /* for one job on each node */

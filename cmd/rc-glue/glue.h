@@ -40,7 +40,9 @@ enum attribute {
 	SERVING_STATE,
 	TOTAL_JOBS,
 	RUNNING_JOBS,
+	LOCAL_RUNNING_JOBS,
 	WAITING_JOBS,
+	LOCAL_WAITING_JOBS,
 	SUSPENDED_JOBS,
 	FREE_SLOTS,
 	FREE_SLOTS_WITH_DURATION,
@@ -97,6 +99,8 @@ extern const struct attribute_info {
 /* The values that say what the standard cannot, as KEY=VALUE under OtherInfo. */
 #define SLOT_DEFINITION "SlotDefinition=one logical CPU"
 #define MAX_SLOTS_ON_ONE_NODE "MaxSlotsOnOneNode="
+#define MAX_MEMORY_ON_ONE_NODE "MaxMainMemoryOnOneNode="
+#define MAX_NODES_PER_JOB "MaxNodesPerJob="
 #define FREE_SLOTS_ON_ONE_NODE "MaxFreeSlotsOnOneNode="
 #define FREE_SLOT_DISTRIBUTION "FreeSlotDistribution="
 

@@ -39,8 +39,16 @@ static bool is_uri(const char *text)
 	for (const char *escape = text; (escape = strchr(escape, '%')); escape++)
 		if (strspn(escape + 1, RC_DIGITS "ABCDEFabcdef") < 2)
 			return false;
-	return *text && *text != ':' &&
+	return *text &&
+	       (!strchr(text, ':') ||
+		(strchr(RC_LETTERS, *text) &&
+		 strchr(":/", text[strspn(text, RC_LETTERS RC_DIGITS "+-.")]))) &&
 	       !text[strspn(text, RC_LETTERS RC_DIGITS "-._~:/?@!$&'()*+,;=%")];
+}
+
+static bool is_rule(const char *text)
+{
+	return *text && *text != '=' && !strchr("=:", text[strlen(text) - 1]);
 }
 
 static const char *misuse(const struct rc_list *files)
@@ -63,8 +71,7 @@ static const char *misuse(const struct rc_list *files)
 	if (wanted.service_id && !is_uri(wanted.service_id))
 		return "--service-id needs a URI, such as urn:example:ce01";
 	for (size_t i = 0; i < wanted.rules.len; i++)
-		if (!*wanted.rules.items[i].text ||
-		    strchr(wanted.rules.items[i].text, '\0')[-1] == '=')
+		if (!is_rule(wanted.rules.items[i].text))
 			return "--rule needs a rule, such as VO:atlas";
 	return given.base_dn && !strchr(given.base_dn, '=') ? "--base-dn needs a DN, such as o=glue"
 							    : NULL;
@@ -84,6 +91,9 @@ static bool format_time(char *text, size_t size, struct rc_error *err)
 
 static void publish(struct rc_run *run, struct rc_list files)
 {
+	static void (*const writers[])(struct rc_buf *, const struct document *,
+				       const struct rendering *) = { write_ldif, write_xml,
+								     write_json };
 	char created[32];
 	struct publisher publisher = wanted;
 	struct rc_site site = { 0 };
@@ -94,11 +104,9 @@ static void publish(struct rc_run *run, struct rc_list files)
 			       describe_cluster(&publisher, &site, &err)))
 		rc_report(run, RC_BAD_INPUT, &err);
 	if (!run->stopped)
-		(given.format == XML ? write_xml
-		 : given.format == JSON
-			 ? write_json
-			 : write_ldif)(&run->out, &publisher.document,
-				       &(struct rendering){ created, given.base_dn });
+		writers[given.format == NOT_GIVEN ? LDIF : given.format](
+			&run->out, &publisher.document,
+			&(struct rendering){ created, given.base_dn });
 	rc_arena_free(&publisher.document.arena);
 	rc_arena_free(&site.arena);
 }

@@ -22,17 +22,20 @@ const char *id_under(struct rc_arena *arena, const char *id, const char *kind, c
 	return rc_format(arena, "%s:%s%s%s", id, kind, *name ? ":" : "", encoded(arena, name));
 }
 
-/* The four attributes stand in this order for both a service and a share. */
-static void add_job_counts(struct document *document, struct entity *entity, enum attribute total,
+static void add_job_counts(struct document *document, struct entity *entity,
 			   const struct load *load)
 {
+	static const enum attribute counts[][RC_JOB_STATE_COUNT] = {
+		[SERVICE] = { SERVICE_RUNNING_JOBS, SERVICE_WAITING_JOBS, SERVICE_SUSPENDED_JOBS },
+		[SHARE] = { RUNNING_JOBS, WAITING_JOBS, SUSPENDED_JOBS },
+	};
 	int64_t sum = 0;
 
 	for (enum rc_job_state state = 0; state < RC_JOB_STATE_COUNT; state++) {
-		add_number(document, entity, total + 1 + state, load->jobs[state]);
+		add_number(document, entity, counts[entity->class][state], load->jobs[state]);
 		sum = rc_sum_if_known(sum, load->jobs[state]);
 	}
-	add_number(document, entity, total, sum);
+	add_number(document, entity, entity->class == SHARE ? TOTAL_JOBS : SERVICE_TOTAL_JOBS, sum);
 }
 
 static const char *serving_state(const struct rc_partition *partition)
@@ -79,9 +82,14 @@ static void add_figures(struct document *document, struct entity *share, const s
 		add_number(document, share, MAX_SLOTS_PER_JOB, queue->max_slots);
 	if (has_nodes)
 		add_note(document, share, MAX_SLOTS_ON_ONE_NODE, queue->max_node_slots);
+	if (queue->max_nodes > 0)
+		add_note(document, share, MAX_NODES_PER_JOB, queue->max_nodes);
+	if (queue->max_node_ram_bytes > 0)
+		add_note(document, share, MAX_MEMORY_ON_ONE_NODE,
+			 queue->max_node_ram_bytes / MEGABYTE);
 	if (queue->max_ram_bytes > 0)
 		add_number(document, share, MAX_MAIN_MEMORY, queue->max_ram_bytes / MEGABYTE);
-	add_job_counts(document, share, TOTAL_JOBS, &queue->load);
+	add_job_counts(document, share, &queue->load);
 	if (queue->free_slots >= 0)
 		add_free_slots(document, share, queue);
 	add_number(document, share, USED_SLOTS, queue->used_slots);
@@ -121,18 +129,20 @@ static void add_policy(struct publisher *p, const struct entity *share, const ch
 		if (len && (strlen(queue) != len || strncmp(rule, queue, len) != 0))
 			continue;
 		p->rules.items[i].number = true;
-		add_once(document, policy, RULE, rule += len + (len > 0));
+		rule += len + (len > 0);
+		add_once(document, policy, RULE, rule);
 		if (rc_after_any_case(rule, "VO:"))
 			add_once(document, policy, POLICY_USERS, rule + strlen("VO:"));
 	}
 	if (!value_of(policy, RULE))
 		add_text(document, policy, RULE, p->rules.len ? "NONE" : "ALL");
+	/* The XML and JSON schemas want a user domain, even where no VO is named. */
+	if (!value_of(policy, POLICY_USERS))
+		add_text(document, policy, POLICY_USERS, value_of(policy, RULE));
 	add_text(document, policy, SCHEME, "basic");
 	add_text(document, policy, POLICY_SHARE, share->id);
 	add_text(document, policy, POLICY_DOMAIN,
-		 value_of(policy, POLICY_USERS)
-			 ? encoded(&document->arena, value_of(policy, POLICY_USERS))
-			 : p->domain_id);
+		 encoded(&document->arena, value_of(policy, POLICY_USERS)));
 }
 
 static void add_share(struct publisher *p, const struct rc_partition *partition)
@@ -166,19 +176,18 @@ static void add_service(struct publisher *p, const struct rc_cluster *cluster)
 	const char *name = cluster->name ? cluster->name : "";
 	struct load load = load_of(cluster, NULL);
 
-	p->domain_id = encoded(&document->arena, p->site);
 	p->service =
 		add_entity(document, SERVICE,
 			   p->service_id ? p->service_id
 					 : id_under(&document->arena, "urn:glue2:ComputingService",
-						    p->domain_id, name),
+						    encoded(&document->arena, p->site), name),
 			   NULL);
 	add_text(document, p->service, NAME, p->site);
 	add_text(document, p->service, CAPABILITY, "executionmanagement.jobexecution");
 	add_text(document, p->service, SERVICE_TYPE, p->service_type ? p->service_type : "CE");
 	add_text(document, p->service, QUALITY, "production");
-	add_job_counts(document, p->service, SERVICE_TOTAL_JOBS, &load);
-	add_text(document, p->service, SERVICE_DOMAIN, p->domain_id);
+	add_job_counts(document, p->service, &load);
+	add_text(document, p->service, SERVICE_DOMAIN, p->site);
 }
 
 /* XML can hold neither a control character nor U+FFFE and U+FFFF, and LDAP wants UTF-8. */

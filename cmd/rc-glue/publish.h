@@ -13,7 +13,6 @@ struct publisher {
 	struct census census;
 	struct entity *service, *manager;
 	struct entity **environments; /* for each of the record's groups of nodes */
-	const char *domain_id;
 };
 
 /* Fills the document, or fails if it would not be a sound one. */

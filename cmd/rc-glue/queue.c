@@ -31,36 +31,50 @@ static bool is_usable(const struct rules *rules, const struct rc_qos *qos)
 				: !rc_listed(p->deny_qos, qos->name);
 }
 
-/* What the partition's QOS says, or else the most generous QOS that a job may have. */
-static int64_t qos_limit(const struct rules *rules, enum rc_limit_kind kind, const char *name)
+/* The partition's QOS replaces each limit of the job's, or the reverse.  The job's may be NULL. */
+static int64_t limit_under(const struct rules *rules, const struct rc_qos *qos,
+			   enum rc_limit_kind kind, const char *name)
 {
-	int64_t own = rules->qos ? limit_in(&rules->qos->limits, kind, name) : RC_UNSET,
-		most = RC_UNSET;
+	int64_t own = rules->qos ? limit_in(&rules->qos->limits, kind, name) : RC_UNSET;
+	int64_t jobs = qos ? limit_in(&qos->limits, kind, name) : RC_UNSET;
 
-	if (!rules->has_limits)
-		return RC_UNSET;
-	rc_each (const struct rc_qos, qos, rules->site->cluster.qos) {
-		int64_t limit = limit_in(&qos->limits, kind, name);
-
-		if (!is_usable(rules, qos))
-			continue;
-		if (own >= 0 && (limit < 0 || !rc_listed(qos->flags, "OverPartQOS")))
-			limit = own;
-		if (limit < 0)
-			return RC_UNSET;
-		most = rc_max(most, limit);
-	}
-	return most < 0 ? own : most;
+	return own < 0 || (jobs >= 0 && rc_listed(qos->flags, "OverPartQOS")) ? jobs : own;
 }
 
 /* One job alone is bound by the limits on all of a user's or a group's jobs too. */
-static int64_t job_limit(const struct rules *rules, const char *name)
+static int64_t tightest_under(const struct rules *rules, const struct rc_qos *qos, bool per_node,
+			      const char *name)
 {
 	int64_t limit = RC_UNSET;
 
-	for (enum rc_limit_kind kind = RC_GROUP; kind <= RC_EACH_JOB; kind++)
-		limit = tighter(limit, qos_limit(rules, kind, name));
+	for (enum rc_limit_kind kind = RC_GROUP; rules->has_limits && kind <= RC_EACH_NODE; kind++)
+		if ((kind == RC_EACH_NODE) == per_node)
+			limit = tighter(limit, limit_under(rules, qos, kind, name));
+	if (strcmp(name, "time") == 0 && !(qos && rc_listed(qos->flags, "PartitionTimeLimit")))
+		limit = tighter(limit, rules->partition->max_seconds);
 	return limit;
+}
+
+/* Under the most generous QOS that a job may have. */
+static int64_t qos_limit(const struct rules *rules, bool per_node, const char *name)
+{
+	int64_t most = RC_UNSET;
+
+	rc_each (const struct rc_qos, qos, rules->site->cluster.qos) {
+		int64_t limit =
+			is_usable(rules, qos) ? tightest_under(rules, qos, per_node, name) : 0;
+
+		if (limit < 0)
+			return RC_UNSET;
+		if (is_usable(rules, qos))
+			most = rc_max(most, limit);
+	}
+	return most < 0 ? tightest_under(rules, NULL, per_node, name) : most;
+}
+
+static int64_t job_limit(const struct rules *rules, const char *name)
+{
+	return qos_limit(rules, false, name);
 }
 
 static struct rules rules_of(const struct rc_site *site, const struct rc_partition *partition)
@@ -101,7 +115,7 @@ static int64_t in_whole_units(const struct rules *rules, const struct rc_nodes *
 static int64_t job_cpus(const struct rules *rules, const struct rc_nodes *group)
 {
 	int64_t cpus = tighter(group->cpus, group->job_cpus);
-	int64_t limit = qos_limit(rules, RC_EACH_NODE, "cpu");
+	int64_t limit = qos_limit(rules, true, "cpu");
 
 	if (limit >= 0 && limit < cpus)
 		cpus = in_whole_units(rules, group, limit);
@@ -122,7 +136,7 @@ static int64_t node_ram_limit(const struct rules *rules, int64_t cpus)
 	if (max->max_per_cpu_bytes > 0 &&
 	    __builtin_mul_overflow(max->max_per_cpu_bytes, cpus, &limit))
 		limit = RC_UNSET;
-	return tighter(limit, qos_limit(rules, RC_EACH_NODE, "mem"));
+	return tighter(limit, qos_limit(rules, true, "mem"));
 }
 
 /* The sum over the largest nodes.  RC_UNSET on overflow. */
@@ -168,9 +182,11 @@ static void measure_largest_job(const struct census *census, const struct rules 
 	queue->max_slots = nodes < rules->partition->min_nodes
 				   ? 0
 				   : tighter(sum_of_largest(&cpus, most_nodes), most_cpus);
+	queue->max_nodes = most_nodes;
 	queue->max_node_slots = cpus.len ? rc_min(cpus.bars[0].amount, queue->max_slots) : 0;
 	queue->max_ram_bytes = tighter(ram_is_limited ? sum_of_largest(&ram, most_nodes) : RC_UNSET,
 				       job_limit(rules, "mem"));
+	queue->max_node_ram_bytes = ram_is_limited && ram.len ? ram.bars[0].amount : RC_UNSET;
 }
 
 /* MaxCPUsPerNode is for all of a partition's jobs, which may be those that run on the node. */
@@ -232,8 +248,7 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 	struct rc_array runs = runs_of(census, partition);
 	struct queue queue = {
 		.load = load_of(&site->cluster, site->has_partitions ? partition->name : NULL),
-		.max_seconds =
-			tighter(partition->max_seconds, qos_limit(&rules, RC_EACH_JOB, "time")),
+		.max_seconds = job_limit(&rules, "time"),
 		.free_slots = RC_UNSET,
 	};
 

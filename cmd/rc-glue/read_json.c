@@ -1,12 +1,13 @@
 /* The JSON rendering.  Values are kept as text, for they are judged like those of LDIF. */
 
 #include "glue.h"
+#include "text.h"
 
 /* NULL for what is no plain value. */
 static const char *text_of(struct rc_arena *arena, jv value)
 {
 	if (rc_json_is(value, JV_KIND_STRING))
-		return rc_format(arena, "%s", jv_string_value(value));
+		return rc_trimmed(arena, jv_string_value(value), strlen(jv_string_value(value)));
 	if (!rc_json_is(value, JV_KIND_NUMBER))
 		return NULL;
 

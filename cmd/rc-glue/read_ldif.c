@@ -42,6 +42,9 @@ static bool next_line(struct reader *r, struct rc_error *err)
 
 		if (memchr(in->window, '\0', len))
 			return rc_fail_at(err, in->place, "a NUL byte: this is not a text file");
+		if (len > 1 && memchr(in->window, '\r', len - 1))
+			return rc_fail_at(err, in->place,
+					  "the lines end in CR alone (try tr '\\r' '\\n')");
 		if (r->line.len + len > RC_MAX_RECORD_MIB * RC_MIB)
 			return rc_fail_at(err, r->place, "a line is longer than %d MiB",
 					  RC_MAX_RECORD_MIB);

@@ -14,12 +14,16 @@ static const char placeholders[] =
 #define FLAG(share, ...)                                                                           \
 	rc_list_add((share)->arena, &(share)->flags, rc_format((share)->arena, __VA_ARGS__), 0)
 
+static bool is_placeholder(const char *text)
+{
+	return rc_choice(placeholders, text) >= 0 || rc_after_any_case(text, "UNDEFINEDVALUE");
+}
+
 static int64_t figure(struct share *share, const char *name, const char *text, bool is_limit)
 {
 	int64_t number;
 
-	if (!text || rc_choice(placeholders, text) >= 0 ||
-	    rc_after_any_case(text, "UNDEFINEDVALUE"))
+	if (!text || is_placeholder(text))
 		return RC_UNSET;
 
 	const char *end = rc_scan_digits(text, &number);
@@ -39,14 +43,19 @@ static int64_t figure_of(struct share *share, const struct entity *entity, enum 
 	return number > RC_JSON_MAX_EXACT ? RC_UNSET : number;
 }
 
-static int64_t note_of(struct share *share, const char *key)
+static const char *note_text(const struct share *share, const char *key)
 {
 	const char *note;
 
 	for (size_t at = 0; (note = next_value(share->entity, OTHER_INFO, &at));)
 		if (rc_after(note, key))
-			return figure(share, key, rc_after(note, key), false);
-	return RC_UNSET;
+			return rc_after(note, key);
+	return NULL;
+}
+
+static int64_t note_of(struct share *share, const char *key)
+{
+	return figure(share, key, note_text(share, key), false);
 }
 
 static int by_key(const void *left, const void *right)
@@ -87,81 +96,112 @@ static const struct entity *find(const struct share *share, const struct documen
 	return item ? document->entities[item->number] : NULL;
 }
 
-/* Unknown if it is for any of the share's environments. */
-static int64_t largest_node(struct share *share, const struct document *document,
-			    const struct rc_list *index, enum attribute a)
+static void add_item(struct share *share, struct rc_array *array, const void *item, size_t size)
 {
-	int64_t largest = RC_UNSET;
+	array->items = rc_grow(share->arena, array->items, array->len, size);
+	memcpy((char *)array->items + array->len++ * size, item, size);
+}
+
+static void find_kinds(struct share *share, const struct document *document,
+		       const struct rc_list *index)
+{
+	struct rc_list ids = { 0 };
 	const char *id;
 
-	for (size_t at = 0; (id = next_value(share->entity, SHARE_RESOURCE, &at));) {
-		int64_t size = figure_of(share, find(share, document, index, ENVIRONMENT, id), a);
+	/* LDAP has two names for the link, and so gives most IDs twice. */
+	for (size_t at = 0; (id = next_value(share->entity, SHARE_RESOURCE, &at));)
+		rc_list_add(share->arena, &ids, id, 0);
+	if (ids.len)
+		qsort(ids.items, ids.len, sizeof *ids.items, by_key);
+	for (size_t i = 0; i < ids.len; i++) {
+		if (i && by_key(&ids.items[i - 1], &ids.items[i]) == 0)
+			continue;
 
-		if (size < 0)
+		const struct entity *nodes =
+			find(share, document, index, ENVIRONMENT, ids.items[i].text);
+		struct node_kind kind = { figure_of(share, nodes, LOGICAL_CPUS),
+					  figure_of(share, nodes, MAIN_MEMORY_SIZE),
+					  figure_of(share, nodes, TOTAL_INSTANCES) };
+
+		add_item(share, &share->kinds, &kind, sizeof kind);
+	}
+}
+
+/* Unknown if it is for any kind. */
+static int64_t largest_node(const struct share *share)
+{
+	int64_t largest = RC_UNSET;
+
+	rc_each (const struct node_kind, kind, share->kinds) {
+		if (kind->cpus < 0)
 			return RC_UNSET;
-		largest = rc_max(largest, size);
+		largest = rc_max(largest, kind->cpus);
 	}
 	return largest;
 }
 
-/* items = item (" " item)*;  item = slots [":" seconds] */
-static void check_durations(struct share *share)
+/* pairs = pair ((" " | ",") pair)*;  pair = slots [":" number].  None if any is unknown or bad. */
+static struct rc_array pairs_of(struct share *share, const char *name, const char *text)
 {
-	const char *text = value_of(share->entity, FREE_SLOTS_WITH_DURATION);
-	struct rc_list items = rc_split(share->arena, text ? text : "", RC_SPACES);
-	int64_t slots, seconds;
+	struct rc_list items =
+		rc_split(share->arena, text && !is_placeholder(text) ? text : "", RC_SPACES ",");
+	struct rc_array pairs = { 0 };
 
-	for (size_t i = 0; i < items.len && !rc_after_any_case(text, "UNDEFINEDVALUE"); i++) {
-		const char *end = rc_scan_digits(items.items[i].text, &slots);
+	for (size_t i = 0; i < items.len; i++) {
+		struct pair pair = { 0, INT64_MAX };
+		const char *item = items.items[i].text, *end = rc_scan_digits(item, &pair.slots);
 
 		if (end && *end == ':')
-			end = rc_scan_digits(end + 1, &seconds);
+			end = rc_scan_digits(end + 1, &pair.number);
 		if (!end || *end)
-			FLAG(share,
-			     "FreeSlotsWithDuration " RC_QUOTED " is not a list of SLOTS:SECONDS",
-			     text);
-		else if (share->at[FREE_SLOTS] >= 0 && slots > share->at[FREE_SLOTS])
-			FLAG(share,
-			     "FreeSlotsWithDuration has %" PRId64
-			     " slots, above FreeSlots %" PRId64,
-			     slots, share->at[FREE_SLOTS]);
-		else
-			continue;
-		return;
+			FLAG(share, "%s " RC_QUOTED " is not a list of SLOTS:NUMBER", name, text);
+		if (!end || *end || is_placeholder(rc_copy(share->arena, item, strcspn(item, ":"))))
+			return (struct rc_array){ 0 };
+		add_item(share, &pairs, &pair, sizeof pair);
 	}
+	return pairs;
+}
+
+static void check_at_most(struct share *share, const char *what, int64_t number,
+			  enum attribute bound)
+{
+	if (share->at[bound] >= 0 && number > share->at[bound])
+		FLAG(share, "%s is %" PRId64 ", above %s %" PRId64, what, number,
+		     attributes[bound].name, share->at[bound]);
 }
 
 static void check_figures(struct share *share)
 {
-	/* The first, with the second if there is one, cannot be above the third. */
-	static const enum attribute bounds[][3] = {
-		{ FREE_SLOTS, NAME, TOTAL_SLOTS },
-		{ USED_SLOTS, NAME, TOTAL_SLOTS },
-		{ FREE_SLOTS, USED_SLOTS, TOTAL_SLOTS },
-		{ MAX_SLOTS_PER_JOB, NAME, TOTAL_LOGICAL_CPUS },
-		{ RUNNING_JOBS, NAME, USED_SLOTS },
-		{ WAITING_JOBS, NAME, REQUESTED_SLOTS },
-		{ RUNNING_JOBS, WAITING_JOBS, TOTAL_JOBS },
-		{ DEFAULT_WALL_TIME, NAME, MAX_WALL_TIME },
-	};
 	const int64_t *at = share->at;
+	const char *state = value_of(share->entity, SERVING_STATE);
+	int64_t offered = 0, most_used;
 
-	for (size_t i = 0; i < RC_LENGTH(bounds); i++) {
-		enum attribute first = bounds[i][0], second = bounds[i][1], bound = bounds[i][2];
-		int64_t sum = rc_sum_if_known(at[first], second == NAME ? 0 : at[second]);
+	rc_each (const struct pair, offer, share->offers)
+		offered = rc_max(offered, offer->slots);
+	check_at_most(share, "FreeSlots + UsedSlots",
+		      rc_max(0, at[FREE_SLOTS]) + rc_max(0, at[USED_SLOTS]), TOTAL_SLOTS);
+	check_at_most(share, "FreeSlotsWithDuration", offered, FREE_SLOTS);
+	check_at_most(share, "MaxFreeSlotsOnOneNode", share->free_node_slots, FREE_SLOTS);
+	check_at_most(share, "MaxSlotsPerJob", at[MAX_SLOTS_PER_JOB], TOTAL_LOGICAL_CPUS);
+	check_at_most(share, "DefaultWallTime", at[DEFAULT_WALL_TIME], MAX_WALL_TIME);
+	check_at_most(share, "RunningJobs + WaitingJobs",
+		      rc_sum_if_known(at[RUNNING_JOBS], at[WAITING_JOBS]), TOTAL_JOBS);
 
-		if (at[bound] >= 0 && sum > at[bound])
-			FLAG(share, "%s%s%s is %" PRId64 ", above %s %" PRId64,
-			     attributes[first].name, second == NAME ? "" : " + ",
-			     second == NAME ? "" : attributes[second].name, sum,
-			     attributes[bound].name, at[bound]);
-	}
-	if (at[MAX_SLOTS_PER_JOB] == 1 && at[RUNNING_JOBS] >= 0 &&
-	    at[USED_SLOTS] > at[RUNNING_JOBS])
+	/* Some publishers count the slots of none but their own jobs. */
+	check_at_most(share, "RunningJobs", at[RUNNING_JOBS] - rc_max(0, at[LOCAL_RUNNING_JOBS]),
+		      USED_SLOTS);
+	check_at_most(share, "WaitingJobs", at[WAITING_JOBS] - rc_max(0, at[LOCAL_WAITING_JOBS]),
+		      REQUESTED_SLOTS);
+	if (at[MAX_SLOTS_PER_JOB] > 0 && at[RUNNING_JOBS] > 0 &&
+	    !__builtin_mul_overflow(at[MAX_SLOTS_PER_JOB], at[RUNNING_JOBS], &most_used) &&
+	    at[USED_SLOTS] > most_used)
 		FLAG(share,
-		     "MaxSlotsPerJob is 1, yet %" PRId64 " running jobs use %" PRId64 " slots",
-		     at[RUNNING_JOBS], at[USED_SLOTS]);
-	check_durations(share);
+		     "MaxSlotsPerJob is %" PRId64 ", yet %" PRId64 " running jobs use %" PRId64
+		     " slots",
+		     at[MAX_SLOTS_PER_JOB], at[RUNNING_JOBS], at[USED_SLOTS]);
+	if (state && !is_placeholder(state) &&
+	    rc_choice("production|queueing|draining|closed", state) < 0)
+		FLAG(share, "ServingState " RC_QUOTED " is none of the standard's", state);
 }
 
 void study_share(struct share *share, const struct document *document, const struct rc_list *index)
@@ -177,10 +217,16 @@ void study_share(struct share *share, const struct document *document, const str
 				: figure_of(share, belongs_to(a, MANAGER) ? manager : share->entity,
 					    a);
 	}
+	find_kinds(share, document, index);
 	share->node_slots = note_of(share, MAX_SLOTS_ON_ONE_NODE);
 	if (share->node_slots < 0)
-		share->node_slots = largest_node(share, document, index, LOGICAL_CPUS);
-	share->node_megabytes = largest_node(share, document, index, MAIN_MEMORY_SIZE);
+		share->node_slots = largest_node(share);
+	share->node_megabytes = note_of(share, MAX_MEMORY_ON_ONE_NODE);
+	share->max_nodes = note_of(share, MAX_NODES_PER_JOB);
 	share->free_node_slots = note_of(share, FREE_SLOTS_ON_ONE_NODE);
+	share->free =
+		pairs_of(share, "FreeSlotDistribution", note_text(share, FREE_SLOT_DISTRIBUTION));
+	share->offers = pairs_of(share, "FreeSlotsWithDuration",
+				 value_of(share->entity, FREE_SLOTS_WITH_DURATION));
 	check_figures(share);
 }
