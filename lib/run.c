@@ -4,27 +4,47 @@
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "text.h"
 
 enum { FLUSH_BYTES = 32768 };
 
+/* Returns how much was written: less than len only on an error, which is in errno. */
+static size_t write_out(int fd, const char *bytes, size_t len)
+{
+	size_t done = 0;
+
+	while (done < len) {
+		ssize_t written = write(fd, bytes + done, len - done);
+
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno == EAGAIN) /* the caller left the pipe non-blocking */
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			break;
+	}
+	return done;
+}
+
 bool rc_write_all(int fd, const char *bytes, size_t len)
 {
-	while (len > 0) {
-		ssize_t written = write(fd, bytes, len);
+	return write_out(fd, bytes, len) == len;
+}
 
-		if (written >= 0) {
-			bytes += written;
-			len -= (size_t)written;
-		} else if (errno == EAGAIN) { /* the caller left the pipe non-blocking */
-			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
-		} else if (errno != EINTR) {
-			return false;
-		}
-	}
-	return true;
+/*
+ * A disk can fill in mid-record, and "--mem=28" is as good a flag as "--mem=2862M".  Takes back
+ * the last len bytes, if they went to the end of a file and nobody has added to it since.
+ */
+static void take_back(int fd, size_t len)
+{
+	off_t end = lseek(fd, 0, SEEK_CUR), start = end - (off_t)len;
+	struct stat file;
+
+	if (len > 0 && fstat(fd, &file) == 0 && file.st_size == end && ftruncate(fd, start) == 0)
+		lseek(fd, start, SEEK_SET);
 }
 
 /* One write, so that the messages of a pipeline's commands do not interleave. */
@@ -59,10 +79,12 @@ void rc_raise(struct rc_run *run, enum rc_status status)
 
 void rc_flush(struct rc_run *run)
 {
+	size_t written = write_out(run->out_fd, run->out.data, run->out.len);
 	struct rc_error err;
 
-	if (!rc_write_all(run->out_fd, run->out.data, run->out.len)) {
+	if (written < run->out.len) {
 		rc_error_set(&err, "cannot write the output: %s", strerror(errno));
+		take_back(run->out_fd, written);
 		log_line(run, "", err.place, err.field, err.text);
 		rc_raise(run, RC_BAD_INPUT);
 		run->stopped = true;
