@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <jv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -140,6 +141,12 @@ static int run_command(const struct rc_command *command, int argc, char *argv[],
 	return (int)run->status;
 }
 
+static void libjq_starved(void *unused)
+{
+	(void)unused;
+	longjmp(rc_no_memory, 1);
+}
+
 int rc_main(const struct rc_command *command, int argc, char *argv[], int out_fd, int log_fd)
 {
 	static const char no_memory[] = ": out of memory\n";
@@ -150,6 +157,7 @@ int rc_main(const struct rc_command *command, int argc, char *argv[], int out_fd
 		rc_write_all(log_fd, no_memory, strlen(no_memory));
 		return RC_BAD_INPUT;
 	}
+	jv_nomem_handler(libjq_starved, NULL);
 	return run_command(command, argc, argv,
 			   &(struct rc_run){ command->name, out_fd, log_fd, .status = RC_DONE });
 }

@@ -14,12 +14,6 @@ struct reader {
 	void *data;
 };
 
-static void no_memory(void *unused)
-{
-	(void)unused;
-	longjmp(rc_no_memory, 1);
-}
-
 static bool at_offset(const struct rc_input *in, size_t offset, struct rc_error *err)
 {
 	err->place = in->place;
@@ -220,8 +214,6 @@ static bool read_stream(struct reader *reader, struct rc_error *err)
 
 bool rc_each_json(struct rc_input *in, rc_json_fn *use, void *data, struct rc_error *err)
 {
-	jv_nomem_handler(no_memory, NULL);
-
 	struct reader reader = { in, jv_parser_new(0), BETWEEN, use, data };
 	bool ok = read_stream(&reader, err);
 	jv_parser_free(reader.parser);

@@ -144,8 +144,11 @@ static void match_files(struct rc_arena *arena, enum kind kind, struct queue *qu
 	queue->items = (struct rc_list){ 0 };
 	for (size_t i = 0; i < patterns.len && !queue->why_unknown; i++) {
 		glob_t found;
+		int failure = glob(patterns.items[i].text, GLOB_MARK, NULL, &found);
 
-		if (glob(patterns.items[i].text, GLOB_MARK, NULL, &found) != 0)
+		if (failure == GLOB_NOSPACE)
+			longjmp(rc_no_memory, 1);
+		if (failure)
 			continue;
 		for (size_t p = 0; p < found.gl_pathc; p++) {
 			size_t len = strlen(found.gl_pathv[p]);
