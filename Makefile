@@ -80,6 +80,11 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $$(under_test_$$*) $
 	@mkdir -p $(@D)
 	$(link)
 
+# Without CFLAGS: it is loaded into the programs, and must not be instrumented with them.
+$(BUILD)/faults/starve.so: tests/faults/starve.c
+	@mkdir -p $(@D)
+	$(CC) $(RC_CFLAGS) -shared -fPIC -o $@ $<
+
 $(BUILD)/fuzz/%.o: $(BUILD)/obj/cmd/%/main.o
 	@mkdir -p $(@D)
 	objcopy --redefine-sym main=command_main $< $@
@@ -101,7 +106,7 @@ endif
 demo: all
 	@PATH='$(abspath $(BUILD))':"$$PATH" man/examples/demo
 
-check: all $(UNIT_TESTS)
+check: all $(UNIT_TESTS) $(BUILD)/faults/starve.so
 	$(with_programs) $(BATS) $(BATSFLAGS) tests
 
 check-live: all
@@ -124,6 +129,12 @@ fuzz:
 
 run-fuzzers: $(FUZZERS)
 	$(with_programs) tests/fuzz/run $(FUZZFLAGS)
+
+# Leaves each source with its counts in $(BUILD)/coverage/obj, as a .gcov file.
+coverage:
+	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
+	$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' check
+	RC_BUILD=$(BUILD)/coverage tests/coverage $(wildcard lib/*.c cmd/*/*.c)
 
 bench: all
 	$(with_programs) tests/bench/check-hetjob
@@ -176,6 +187,6 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps demo check check-live check-sanitized fuzz run-fuzzers bench lint lint-format lint-tidy lint-shell lint-lua \
-	lint-man install uninstall dist clean
+.PHONY: all deps demo check check-live check-sanitized fuzz run-fuzzers coverage bench \
+	lint lint-format lint-tidy lint-shell lint-lua lint-man install uninstall dist clean
 .DELETE_ON_ERROR:

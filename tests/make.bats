@@ -6,26 +6,49 @@ project() {
 	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$ROOT" BUILD="$RC_BUILD" "$@"
 }
 
-@test "install puts every command, page and completion under DESTDIR, and uninstall takes it away" {
-	project install DESTDIR="$PWD/a stage" PREFIX=/opt/rc
-	cd 'a stage/opt/rc'
+# is_installed PREFIX: with only its bin in PATH, man and the shells' folders have every command.
+is_installed() {
+	local command page
 	for command in $(cd "$ROOT/cmd" && echo *); do
-		try 0 "bin/$command" --version
-		ls "share/man/man1/$command.1" "share/bash-completion/completions/$command" \
-			"share/zsh/site-functions/_$command" "share/fish/vendor_completions.d/$command.fish"
+		try 0 "$1/bin/$command" --version
+		ls "$1/share/bash-completion/completions/$command" "$1/share/zsh/site-functions/_$command" \
+			"$1/share/fish/vendor_completions.d/$command.fish" "$1/share/man/man1/$command.1"
 	done
-	ls share/man/man5/rc-request.5 share/man/man7/rc-tools.7
-	PATH=$PWD/bin:$PATH try 0 share/doc/rc-tools/examples/demo
-	project uninstall DESTDIR="$SCRATCH/a stage" PREFIX=/opt/rc
-	same "$(find "$SCRATCH/a stage" -type f)" ''
+	for page in $(cd "$ROOT/man" && echo *.[1-8]); do
+		cmp "$ROOT/man/$page" "$1/share/man/man${page##*.}/$page"
+		! man -w man >/dev/null 2>&1 ||
+			same "$(PATH=$1/bin:$PATH env -u MANPATH man -w "${page##*.}" "${page%.*}")" "$1/share/man/man${page##*.}/$page"
+	done
+	PATH=$1/bin:${PATH#"$RC_BUILD":} try 0 "$1/share/doc/rc-tools/examples/demo"
+	holds "$out" '--cpus-per-task=4 --mem-per-cpu=2862M'
 }
 
-@test "the release archive builds without git, and runs the demo" {
+@test "install puts every file under DESTDIR, and uninstall takes them away" {
+	project install DESTDIR="$PWD/a stage" PREFIX=/opt/rc
+	is_installed "$PWD/a stage/opt/rc"
+	project uninstall DESTDIR="$SCRATCH/a stage" PREFIX=/opt/rc
+	same "$(find "$SCRATCH/a stage" -type f -o -name '*rc-*')" ''
+}
+
+# installs_from FOLDER: builds there, and what it installs works once the folder is gone.
+installs_from() {
+	env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CC -u LDFLAGS \
+		make -s -j2 -C "$1" CFLAGS=-O0 PREFIX="$PWD/prefix" install
+	rm -r "$1"
+	is_installed "$PWD/prefix"
+}
+
+@test "the release archive builds and installs" {
 	[ -z "${RC_SANITIZED:-}" ] || skip 'builds a copy of its own'
 	project dist
 	tar -xzf "$RC_BUILD"/rc-tools-*.tar.gz
-	try 0 env -u MAKEFLAGS -u MAKELEVEL -u BUILD make -s -j2 -C rc-tools-* CFLAGS=-O0 demo
-	holds "$out" '--cpus-per-task=4 --mem-per-cpu=2862M'
+	installs_from rc-tools-*
+}
+
+@test "a git clone builds and installs" {
+	[ -z "${RC_SANITIZED:-}" ] || skip 'builds a copy of its own'
+	git clone -q "$ROOT" clone || skip 'not a git checkout'
+	installs_from clone
 }
 
 @test "deps installs only what is missing, with apt-get or dnf, or else names it" {
