@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # helper.bash sets out and err
+# shellcheck disable=SC2030,SC2031,SC2154 # each test exports its own; helper.bash sets out and err
 # The example wrappers, around commands that show what they were given.
 load helper
 
@@ -39,6 +39,19 @@ around() {
 	same "$(ls tmp)" ''
 }
 
+@test "the environment passes through intact, exported functions included" {
+	environment=('BASH_FUNC_module%%=() { :; }' 'BASH_FUNC_submit%%=() { :; }' a.b=1)
+	for command in sbatch condor_submit; do
+		around "$command"
+		printf '#!/bin/bash -p\nenv | grep -vE "^(_|SHLVL)=" | sort\n' >"real/$command"
+		while read -r name; do
+			environment+=("$name=mine")
+		done < <(grep -oP '\b(?!rc_)[a-z_]+(?==| in )' "wrappers/$command")
+		gives "$(env "${environment[@]}" "real/$command")" \
+			env "${environment[@]}" "$command" <<<$'#!/bin/sh\nqueue'
+	done
+}
+
 @test "asking for help does not wait for stdin" {
 	mkfifo never
 	for command in sbatch condor_submit; do
@@ -54,6 +67,54 @@ around() {
 	around condor_submit "$REFUSE"
 	refuses 'was refused' condor_submit <<<queue
 	same "$(ls tmp)" ''
+}
+
+@test "each reason is given once, in the command's name" {
+	echo '{"classes":[{"name":"all","max":{"vcpus":4}}]}' >policy.json
+	export RC_POLICY=policy.json
+	around sbatch
+	try 1 sbatch -p 'a"b' --wrap=true
+	same "$err" 'sbatch: the job was refused: the job names partition a"b, which the cluster lacks'
+	warns 'doubt' sbatch --exclusive --wrap=true </dev/null
+	same "${err%%doubt*}" 'sbatch: warning: '
+	around condor_submit
+	try 1 condor_submit <<<'queue request_cpus in (5, 1, 6)'
+	same "$err" "$(printf 'condor_submit: the job was refused: no class takes the job: all: vcpus %d is over the limit of 4\n' 5 6)"
+}
+
+@test "a check may refuse by its exit status alone" {
+	for command in sbatch condor_submit; do
+		around "$command" 'echo closed today >&2; return 1'
+		try 1 "$command" <<<$'#!/bin/sh\nqueue'
+		same "$err" $'closed today\n'"$command: the job was refused"
+	done
+}
+
+@test "a user's own wrapper may call the site's, and PATH may name both twice" {
+	mkdir own
+	for command in sbatch condor_submit; do
+		around "$command"
+		printf '#!/bin/sh\n[ "$1" != -h ] || exit 9\nexec %s -h\n' "$PWD/wrappers/$command" >"own/$command"
+		chmod +x "own/$command"
+		PATH=$PWD/own:$PWD/wrappers:$PWD/own:$PATH gives '<-h>' "$command" </dev/null
+	done
+}
+
+@test "a wrapper that comes after the real command in PATH still finds it" {
+	for command in sbatch condor_submit; do
+		around "$command"
+		mkdir -p tools
+		ln -sf "$(command -v cmp)" "$(command -v sed)" "$(command -v cat)" tools
+		gives '<-h>' env PATH="$PWD/real:$PWD/wrappers:$PWD/tools:$RC_BUILD" "wrappers/$command" -h </dev/null
+	done
+}
+
+@test "with nowhere to keep stdin, the job is submitted with a warning" {
+	for command in sbatch condor_submit; do
+		around "$command"
+		TMPDIR=missing warns 'could not be checked' "$command" <<<text
+		same "$out" '<>text'
+	done
 }
 
 @test "exit 2 from rc-parse or the checks submits it with a warning" {
