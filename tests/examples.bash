@@ -14,10 +14,37 @@ run_example() {
 		"$(printf %s "$2" | sed -E 's/(batch job|cluster) [0-9]+/\1 1/')" || fail "in: $1"
 }
 
+# stand_in COMMAND SCRIPT
+stand_in() {
+	printf '#!/bin/sh\n%s\n' "$2" >"stand-ins/$1"
+	chmod +x "stand-ins/$1"
+}
+
+# The submit commands want a job as their last argument, and scontrol replays a recorded cluster.
+mock_schedulers() {
+	mkdir stand-ins
+	stand_in sbatch 'for file; do :; done; case $file in --wrap=*) ;; *) grep -q "^#!" "$file" ;; esac &&
+		echo Submitted batch job 1'
+	stand_in condor_submit 'for file; do :; done; grep -q ^queue "$file" &&
+		printf "%s\n" "Submitting job(s)." "1 job(s) submitted to cluster 1."'
+	stand_in scontrol "cat '$ROOT/tests/data/hetjob/ticket/'\"\$3.txt\""
+	PATH=$PWD/stand-ins:$PATH
+}
+
+# is_due SCHEDULER PAGE COMMAND.  The steps of a recipe in rc-tools(7) build on each other, so
+# those that need no scheduler always run, and with "none" the others run against stand-ins.
+is_due() {
+	local needs=none
+	[[ ! $3 =~ (^|[ \|/])(sbatch|scontrol)( |-wrapper|$) ]] || needs=slurm
+	[[ ! $3 =~ (^|[ \|/])condor_ ]] || needs=condor
+	[[ $needs == "$1" || ($2 == */rc-tools.7 && ($needs == none || $1 == none)) ]]
+}
+
 # run_examples SCHEDULER: those that call sbatch or condor_submit, or with "none" all others.
 run_examples() {
-	local page line command expected needs count=0
+	local page line command expected count=0
 	cp "$ROOT"/man/examples/* .
+	[[ $1 != none ]] || mock_schedulers
 	for page in "$ROOT/README.md" "$ROOT"/man/*.[1-8]; do
 		command=''
 		while IFS= read -r line; do
@@ -26,10 +53,7 @@ run_examples() {
 			elif [[ $line != '$ '* ]]; then
 				expected+=$line$'\n'
 			else
-				needs=none
-				[[ ! $command =~ (^|[ \|/])(sbatch|scontrol)( |-wrapper|$) ]] || needs=slurm
-				[[ ! $command =~ (^|[ \|/])condor_ ]] || needs=condor
-				if [[ $command && $needs == "$1" ]]; then
+				if [[ $command ]] && is_due "$1" "$page" "$command"; then
 					run_example "$command" "$expected" || return
 					count=$((count + 1))
 				fi
