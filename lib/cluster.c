@@ -4,7 +4,6 @@
 #include <stddef.h>
 #include <strings.h>
 
-#include "hostlist.h"
 #include "request.h"
 #include "text.h"
 #include "units.h"
@@ -17,7 +16,16 @@ struct field {
 	enum shape shape;
 	size_t offset;
 	bool required;
-	enum rc_part part; /* for ONE and MANY */
+	enum rc_part part;   /* for ONE and MANY */
+	size_t hosts_offset; /* for HOSTS */
+};
+
+/* A few bytes of host list can stand for many ranges, so the record's size is no bound on these. */
+enum { MAX_HOSTS_MIB = 128 };
+
+struct reader {
+	struct rc_arena *arena;
+	size_t hosts_bytes;
 };
 
 /* clang-format off */
@@ -60,7 +68,7 @@ static const struct field config_fields[] = {
 
 #define AT(member) offsetof(struct rc_nodes, member)
 static const struct field node_fields[] = {
-	{ "names", HOSTS, AT(names), true },
+	{ "names", HOSTS, AT(names), true, .hosts_offset = AT(hosts) },
 	{ "cpus", COUNT, AT(cpus), true },
 	{ "sockets", COUNT, AT(sockets) },
 	{ "threads", COUNT, AT(threads) },
@@ -80,7 +88,7 @@ static const struct field node_fields[] = {
 #define AT(member) offsetof(struct rc_partition, member)
 static const struct field partition_fields[] = {
 	{ "name", TEXT, AT(name), true },
-	{ "nodes", HOSTS, AT(nodes) },
+	{ "nodes", HOSTS, AT(nodes), .hosts_offset = AT(hosts) },
 	{ "default", FLAG, AT(is_default) },
 	{ "state", TEXT, AT(state) },
 	{ "max_time", SECONDS, AT(max_seconds) },
@@ -133,7 +141,7 @@ static const struct field association_fields[] = {
 
 #define AT(member) offsetof(struct rc_busy, member)
 static const struct field busy_fields[] = {
-	{ "names", HOSTS, AT(names), true },
+	{ "names", HOSTS, AT(names), true, .hosts_offset = AT(hosts) },
 	{ "cpus", COUNT, AT(cpus), true },
 	{ "ram", BYTES, AT(ram_bytes) },
 	{ "closed_cpus", COUNT, AT(closed_cpus) },
@@ -251,7 +259,32 @@ static bool read_text(struct rc_arena *arena, jv value, const char **text, struc
 {
 	if (!rc_json_is(value, JV_KIND_STRING))
 		return rc_json_unexpected(value, "a string", err);
-	*text = rc_copy(arena, jv_string_value(value), strlen(jv_string_value(value)));
+	*text = rc_trimmed(arena, jv_string_value(value), strlen(jv_string_value(value)));
+	return true;
+}
+
+static bool read_flag(jv value, bool *flag, struct rc_error *err)
+{
+	const char *word = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : "";
+
+	*flag = rc_json_is(value, JV_KIND_TRUE) || strcasecmp(word, "true") == 0;
+	return *flag || rc_json_is(value, JV_KIND_FALSE) || strcasecmp(word, "false") == 0 ||
+	       rc_json_unexpected(value, "true or false", err);
+}
+
+static bool expand_hosts(struct reader *r, const char *list, struct rc_hosts *hosts,
+			 struct rc_error *err)
+{
+	size_t before = r->arena->bytes;
+
+	if (strstr(list, RC_NO_BREAK_SPACE))
+		return rc_fail(err, RC_QUOTED " holds a no-break space", list);
+	if (!rc_hosts_add(r->arena, hosts, list, 0, err))
+		return false;
+	if ((r->hosts_bytes += r->arena->bytes - before) > MAX_HOSTS_MIB * RC_MIB)
+		return rc_fail(err, "the record's host lists expand to more than %d MiB",
+			       MAX_HOSTS_MIB);
+	rc_hosts_sort(hosts);
 	return true;
 }
 
@@ -286,30 +319,30 @@ static bool read_list(struct rc_arena *arena, jv value, enum shape shape, struct
 	return true;
 }
 
-static bool read_object(struct rc_arena *arena, jv object, const struct field *fields, void *record,
+static bool read_object(struct reader *r, jv object, const struct field *fields, void *record,
 			struct rc_error *err);
 
-static bool read_field(struct rc_arena *arena, jv value, const struct field *field, void *record,
+static bool read_field(struct reader *r, jv value, const struct field *field, void *record,
 		       struct rc_error *err)
 {
+	struct rc_arena *arena = r->arena;
 	void *member = (char *)record + field->offset;
 
 	switch (field->shape) {
 	case FLAG:
-		*(bool *)member = rc_json_is(value, JV_KIND_TRUE);
-		return *(bool *)member || rc_json_is(value, JV_KIND_FALSE) ||
-		       rc_json_unexpected(value, "true or false", err);
+		return read_flag(value, member, err);
 	case TEXT:
 		return read_text(arena, value, member, err);
 	case HOSTS:
 		return read_text(arena, value, member, err) &&
-		       rc_hosts_add(arena, &(struct rc_hosts){ 0 }, *(const char **)member, 0, err);
+		       expand_hosts(r, *(const char **)member,
+				    (void *)((char *)record + field->hosts_offset), err);
 	case NAMES:
 	case TALLY:
 	case LIMITS:
 		return read_list(arena, value, field->shape, member, err);
 	case ONE:
-		return read_object(arena, value, parts[field->part].fields,
+		return read_object(r, value, parts[field->part].fields,
 				   rc_cluster_add(arena, record, field->part), err);
 	case MANY:
 		rc_state_part(arena, record, field->part);
@@ -329,7 +362,7 @@ static bool unknown_field(const struct field *fields, const char *key, struct rc
 			  guess.best ? guess.best : "rc-cluster(5)");
 }
 
-static bool read_object(struct rc_arena *arena, jv object, const struct field *fields, void *record,
+static bool read_object(struct reader *r, jv object, const struct field *fields, void *record,
 			struct rc_error *err)
 {
 	uint32_t seen = 0;
@@ -348,11 +381,11 @@ static bool read_object(struct rc_arena *arena, jv object, const struct field *f
 		if (seen >> (field - fields) & 1)
 			return rc_fail_in(err, m.key, "is given twice");
 		seen |= UINT32_C(1) << (field - fields);
-		if (!read_field(arena, m.value, field, record, err))
+		if (!read_field(r, m.value, field, record, err))
 			return rc_blame(err, "%s", m.key);
 		for (int i = 0; field->shape == MANY && i < rc_json_length(m.value); i++)
-			if (!read_object(arena, rc_json_item(m.value, i), parts[field->part].fields,
-					 rc_cluster_add(arena, record, field->part), err))
+			if (!read_object(r, rc_json_item(m.value, i), parts[field->part].fields,
+					 rc_cluster_add(r->arena, record, field->part), err))
 				return rc_blame(err, "%s[%d]", m.key, i);
 	}
 	for (const struct field *field = fields; field->name; field++)
@@ -365,7 +398,7 @@ bool rc_cluster_read(struct rc_arena *arena, jv record, struct rc_cluster *clust
 		     struct rc_error *err)
 {
 	*cluster = (struct rc_cluster){ 0 };
-	return read_object(arena, record, cluster_fields, cluster, err);
+	return read_object(&(struct reader){ arena }, record, cluster_fields, cluster, err);
 }
 
 static bool is_stated(const struct field *field, const void *member)

@@ -3,6 +3,7 @@
 #ifndef RC_CLUSTER_H
 #define RC_CLUSTER_H
 
+#include "hostlist.h"
 #include "json.h"
 
 /* A number that is not stated.  Here 0 is zero.  A list or array that is not stated has no items
@@ -39,8 +40,10 @@ struct rc_config {
 	struct rc_memory_rules rules;
 };
 
+/* Where a part has hosts, rc_cluster_read has expanded them from its host list, and sorted them. */
 struct rc_nodes {
 	const char *names, *arch, *os;
+	struct rc_hosts hosts;
 	int64_t cpus, sockets, threads, ram_bytes, disk_bytes, weight;
 	int64_t job_cpus; /* the most that one job can get, where a node is divided into slots */
 	struct rc_list gres, features;
@@ -49,6 +52,7 @@ struct rc_nodes {
 
 struct rc_partition {
 	const char *name, *nodes, *state, *qos;
+	struct rc_hosts hosts;
 	bool is_default, exclusive, least_loaded;
 	int64_t max_seconds, default_seconds, min_nodes, max_nodes, max_cpus_per_node, tier;
 	struct rc_list allow_accounts, deny_accounts, allow_qos, deny_qos, unmodelled;
@@ -93,6 +97,7 @@ struct rc_association {
 /* What is in use on each of some nodes.  The last three are set only if they do not follow. */
 struct rc_busy {
 	const char *names;
+	struct rc_hosts hosts;
 	int64_t cpus, ram_bytes;
 	int64_t closed_cpus, free_cpus, job_cpus;
 };

@@ -42,39 +42,12 @@ void rc_sort_spans(struct rc_spans *nodes)
 	nodes->len = last + 1;
 }
 
-bool rc_contains(struct rc_spans nodes, int64_t node)
-{
-	size_t low = 0, high = nodes.len;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (nodes.items[middle].end <= node)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < nodes.len && nodes.items[low].first <= node;
-}
-
 int64_t rc_count_nodes(struct rc_spans nodes)
 {
 	int64_t count = 0;
 
 	for (size_t i = 0; i < nodes.len; i++)
 		count += nodes.items[i].end - nodes.items[i].first;
-	return count;
-}
-
-int64_t rc_count_within(struct rc_spans nodes, struct rc_span span)
-{
-	int64_t count = 0;
-
-	for (size_t i = 0; i < nodes.len; i++) {
-		struct rc_span both = rc_overlap_of(nodes.items[i], span);
-
-		count += rc_max(0, both.end - both.first);
-	}
 	return count;
 }
 
@@ -94,73 +67,43 @@ bool rc_selects(const struct rc_site *site, const char *option)
 	return false;
 }
 
-/* The first of the cluster's ranges that does not lie wholly before this one. */
-static size_t seek(const struct rc_site *site, const struct rc_host_range *range)
+/* How many of the cluster's nodes come before the one with this number in the family. */
+static int64_t nodes_before(const struct rc_site *site, const struct rc_host_range *family,
+			    int64_t number)
 {
+	const struct rc_host_range *ranges = site->hosts.ranges;
 	size_t low = 0, high = site->hosts.len;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
-		int order = rc_host_family_order(&site->hosts.ranges[middle], range);
+		int order = rc_host_family_order(&ranges[middle], family);
 
-		if (order < 0 || (order == 0 && site->hosts.ranges[middle].last < range->first))
+		if (order < 0 || (order == 0 && ranges[middle].last < number))
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low;
+	if (low == site->hosts.len || rc_host_family_order(&ranges[low], family))
+		return site->starts[low];
+	return site->starts[low] + rc_max(0, number - ranges[low].first);
 }
 
-bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, const char *list,
-		   struct rc_spans *nodes, bool *all_known, struct rc_error *err)
+bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, struct rc_hosts hosts,
+		   struct rc_spans *nodes)
 {
-	struct rc_hosts hosts = { 0 };
-	int64_t missing = 0;
+	int64_t named = 0;
 
 	*nodes = (struct rc_spans){ 0 };
-	if (!rc_hosts_add(arena, &hosts, list, 0, err))
-		return false;
-	rc_hosts_sort(&hosts);
-	for (const struct rc_host_range *want = hosts.ranges;
-	     want && want < hosts.ranges + hosts.len; want++) {
-		missing += want->last - want->first + 1;
-		for (size_t i = seek(site, want); i < site->hosts.len; i++) {
-			const struct rc_host_range *have = &site->hosts.ranges[i];
-			int64_t offset = site->starts[i] - have->first;
+	for (size_t i = 0; i < hosts.len; i++) {
+		const struct rc_host_range *range = &hosts.ranges[i];
 
-			if (rc_host_family_order(have, want) || have->first > want->last)
-				break;
-			rc_add_span(
-				arena, nodes,
-				(struct rc_span){ offset + rc_max(have->first, want->first),
-						  offset + rc_min(have->last, want->last) + 1 });
-		}
+		named += range->last - range->first + 1;
+		rc_add_span(arena, nodes,
+			    (struct rc_span){ nodes_before(site, range, range->first),
+					      nodes_before(site, range, range->last + 1) });
 	}
 	rc_sort_spans(nodes);
-	*all_known = missing == rc_count_nodes(*nodes);
-	return true;
-}
-
-const char *rc_node_names(const struct rc_site *site, struct rc_arena *arena, struct rc_spans nodes)
-{
-	struct rc_hosts hosts = { 0 };
-	size_t at = 0;
-
-	for (size_t s = 0; s < nodes.len; s++) {
-		for (int64_t node = nodes.items[s].first, end; node < nodes.items[s].end;
-		     node = end) {
-			while (site->starts[at + 1] <= node)
-				at++;
-
-			struct rc_host_range range = site->hosts.ranges[at];
-			end = rc_min(nodes.items[s].end, site->starts[at + 1]);
-			range.first += node - site->starts[at];
-			range.last = range.first + (end - node) - 1;
-			range.tag = 0;
-			rc_hosts_push(arena, &hosts, range);
-		}
-	}
-	return rc_hosts_text(arena, &hosts);
+	return named == rc_count_nodes(*nodes);
 }
 
 static bool number_nodes(struct rc_site *site, struct rc_error *err)
@@ -173,8 +116,11 @@ static bool number_nodes(struct rc_site *site, struct rc_error *err)
 			return rc_fail_in(err, "nodes",
 					  RC_QUOTED " has more CPUs than Slurm can count",
 					  group->names);
-		if (!rc_hosts_add(&site->arena, &site->hosts, group->names, index++, err))
-			return false;
+		for (size_t i = 0; i < group->hosts.len; i++) {
+			group->hosts.ranges[i].tag = index;
+			rc_hosts_push(&site->arena, &site->hosts, group->hosts.ranges[i]);
+		}
+		index++;
 	}
 	rc_hosts_sort(&site->hosts);
 	site->starts = rc_alloc(&site->arena, site->hosts.len + 1, sizeof *site->starts);
@@ -197,7 +143,6 @@ static bool number_nodes(struct rc_site *site, struct rc_error *err)
 static bool find_members(struct rc_site *site, struct rc_error *err)
 {
 	struct rc_cluster *cluster = &site->cluster;
-	bool all_known = true;
 
 	if (!(site->has_partitions = cluster->partitions.len))
 		((struct rc_partition *)rc_cluster_add(&site->arena, cluster, RC_PARTITION))->name =
@@ -209,10 +154,8 @@ static bool find_members(struct rc_site *site, struct rc_error *err)
 		if (!partition->nodes)
 			rc_add_span(&site->arena, &site->members[i],
 				    (struct rc_span){ 0, site->starts[site->hosts.len] });
-		else if (!rc_find_nodes(site, &site->arena, partition->nodes, &site->members[i],
-					&all_known, err))
-			return false;
-		if (!all_known && cluster->nodes.len)
+		else if (!rc_find_nodes(site, &site->arena, partition->hosts, &site->members[i]) &&
+			 cluster->nodes.len)
 			return rc_fail_in(err, "partitions",
 					  RC_QUOTED " has nodes that the record lacks",
 					  partition->name);

@@ -3,7 +3,6 @@
 #define RC_SITE_H
 
 #include "cluster.h"
-#include "hostlist.h"
 
 /* Nodes from first up to, but not including, end.  A set is in order, without overlap. */
 struct rc_span {
@@ -29,11 +28,9 @@ struct rc_site {
 /* Reports an error, and stops the run, unless the files or stdin hold one sound cluster record. */
 void rc_load_site(struct rc_run *run, struct rc_list files, struct rc_site *site);
 
-/* *all_known is false if the list names a node that the cluster lacks. */
-bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, const char *list,
-		   struct rc_spans *nodes, bool *all_known, struct rc_error *err);
-const char *rc_node_names(const struct rc_site *site, struct rc_arena *arena,
-			  struct rc_spans nodes);
+/* Finds sorted hosts among the cluster's nodes.  False if it lacks some; the others are found. */
+bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, struct rc_hosts hosts,
+		   struct rc_spans *nodes);
 
 static inline struct rc_spans rc_members_of(const struct rc_site *site,
 					    const struct rc_partition *partition)
@@ -50,12 +47,10 @@ static inline struct rc_span rc_overlap_of(struct rc_span a, struct rc_span b)
 
 /* Leaves out an empty one. */
 void rc_add_span(struct rc_arena *arena, struct rc_spans *nodes, struct rc_span span);
-/* Restores a set's order after add_span. */
+/* Restores a set's order after rc_add_span. */
 void rc_sort_spans(struct rc_spans *nodes);
 int rc_compare_spans(const void *left, const void *right);
-bool rc_contains(struct rc_spans nodes, int64_t node);
 int64_t rc_count_nodes(struct rc_spans nodes);
-int64_t rc_count_within(struct rc_spans nodes, struct rc_span span);
 
 /* Whether a name is in the list, in any case. */
 bool rc_listed(struct rc_list list, const char *name);

@@ -181,3 +181,14 @@ verdict() {
 	sed -E 's/^(NodeName|PartitionName)=/  &/' "$SITES"/mixed/*.txt >pasted
 	gives "$(<cluster.json)" rc-parse --from=scontrol pasted
 }
+
+@test "many unlike components find room on a nearly full cluster" {
+	# Forty nodes of 17 to 56 CPUs have 1460; these 16 components need 1400.
+	jq -n '{cluster: "c", nodes: [range(17; 57) | {names: "n\(.)x", cpus: .}]}' >cluster.json
+	jq -n '{components: [range(16) | {tasks: (50 + 5 * .)}]}' >job.json
+	try 0 rc-check-hetjob --cluster=cluster.json --format=json job.json
+	same "$(jq -r .verdict <<<"$out")" stalls
+	# A node's name holds its CPUs.
+	jq -e '[.placement[].nodes | [scan("[0-9]+(?:-[0-9]+)?") | split("-") | map(tonumber) | range(first; last + 1)]]
+		| (add | length == (unique | length)) and all(to_entries[]; (.value | add) >= 50 + 5 * .key) and length == 16' <<<"$out"
+}

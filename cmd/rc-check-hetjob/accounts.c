@@ -1,5 +1,6 @@
 /* Which association and which QOS a component runs under.  An error that is a refusal is a doubt.
  */
+#include <stdlib.h>
 #include <strings.h>
 
 #include "job.h"
@@ -9,26 +10,63 @@ static bool same(const char *a, const char *b)
 	return a && b && strcasecmp(a, b) == 0;
 }
 
-const struct rc_association *parent_of(const struct rc_site *site,
-				       const struct rc_association *child)
+static int by_name_then_number(const void *left, const void *right)
 {
-	rc_each (const struct rc_association, a, site->cluster.associations)
-		if (!a->user && a != child &&
-		    same(a->account, child->user ? child->account : child->parent))
-			return a;
+	const struct rc_item *a = left, *b = right;
+	int order = strcasecmp(a->text, b->text);
+
+	return order ? order : (a->number > b->number) - (a->number < b->number);
+}
+
+void index_associations(struct asker *asker, struct rc_arena *arena)
+{
+	const struct rc_association *all = asker->site->cluster.associations.items;
+
+	for (size_t i = 0; i < asker->site->cluster.associations.len; i++)
+		if (!all[i].user || same(all[i].user, asker->user))
+			rc_list_add(arena, all[i].user ? &asker->own : &asker->accounts,
+				    all[i].account, (int64_t)i);
+	if (asker->accounts.len)
+		qsort(asker->accounts.items, asker->accounts.len, sizeof(struct rc_item),
+		      by_name_then_number);
+}
+
+static const struct rc_association *association_at(const struct job *job, struct rc_list index,
+						   size_t i)
+{
+	return (const struct rc_association *)job->site->cluster.associations.items +
+	       index.items[i].number;
+}
+
+const struct rc_association *parent_of(const struct job *job, const struct rc_association *child)
+{
+	const char *name = child->user ? child->account : child->parent;
+	struct rc_list accounts = job->asker->accounts;
+	size_t low = 0, high = name ? accounts.len : 0;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (strcasecmp(accounts.items[middle].text, name) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < accounts.len && same(accounts.items[low].text, name); low++)
+		if (association_at(job, accounts, low) != child)
+			return association_at(job, accounts, low);
 	return NULL;
 }
 
 /* The user's default account, or the only one; NULL if that cannot be told. */
-static const char *default_account(const struct job *job, bool *has_any)
+static const char *default_account(const struct job *job)
 {
 	const char *only = NULL;
 	bool several = false;
 
-	rc_each (const struct rc_association, a, job->site->cluster.associations) {
-		if (!same(a->user, job->asker->user))
-			continue;
-		*has_any = true;
+	for (size_t i = 0; i < job->asker->own.len; i++) {
+		const struct rc_association *a = association_at(job, job->asker->own, i);
+
 		if (a->is_default)
 			return a->account;
 		several |= only && !same(only, a->account);
@@ -42,18 +80,20 @@ static bool find_association(struct job *job, struct component *c, struct varian
 {
 	const struct rc_config *config = job->site->config;
 	const char *user = job->asker->user ? job->asker->user : "(unknown)";
-	bool has_any = false;
-	const char *usual = default_account(job, &has_any);
+	struct rc_list own = job->asker->own;
 
-	if (!c->account && !(c->account = usual) && has_any)
+	if (!c->account && !(c->account = default_account(job)) && own.len)
 		return rc_refuse(
 			err,
 			"has no account, and the record does not say which is the default of %s (give --account)",
 			user);
-	rc_each (const struct rc_association, a, job->site->cluster.associations)
-		if (same(a->user, user) && same(a->account, c->account) &&
+	for (size_t i = 0; i < own.len; i++) {
+		const struct rc_association *a = association_at(job, own, i);
+
+		if (same(a->account, c->account) &&
 		    (a->partition ? same(a->partition, v->partition->name) : !v->association))
 			v->association = a;
+	}
 	if (v->association ||
 	    (job->site->cluster.config.len && !rc_listed(config->enforce, "associations")))
 		return true;
@@ -108,7 +148,7 @@ static bool account_among(const struct job *job, const struct component *c, cons
 {
 	const struct rc_association *a = v->association;
 
-	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(job->site, a))
+	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(job, a))
 		if (rc_listed(list, a->account))
 			return true;
 	return rc_listed(list, c->account);

@@ -1,6 +1,4 @@
-/* Cuts the cluster into segments, and measures what a node of each can give each variant. */
-#include <stdlib.h>
-
+/* Measures what a node of each segment can give each variant. */
 #include "gres.h"
 #include "job.h"
 #include "shape.h"
@@ -154,8 +152,7 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t le
 
 	if (v->max_nodes == 1)
 		least = rc_max(least, r->per_job);
-	if (!holds(fit, rc_format(fit->job->arena, "of %.80s", r->name), least,
-		   *count = resource_count(fit->node, r->name)))
+	if (!holds(fit, r->label, least, *count = resource_count(fit->node, r->name)))
 		return false;
 	if (rc_gpu_type(r->name) && v->cpus_per_gpu) {
 		if (!holds(fit, "CPUs", times(least, v->cpus_per_gpu), *cpus))
@@ -203,51 +200,6 @@ static struct supply measure(struct fit *fit)
 	return gives;
 }
 
-/* A cut is kept as a span of one node. */
-static void cut_at(struct job *job, struct rc_spans *cuts, struct rc_spans nodes)
-{
-	for (size_t i = 0; i < nodes.len; i++) {
-		rc_add_span(job->arena, cuts,
-			    (struct rc_span){ nodes.items[i].first, nodes.items[i].first + 1 });
-		rc_add_span(job->arena, cuts,
-			    (struct rc_span){ nodes.items[i].end, nodes.items[i].end + 1 });
-	}
-}
-
-static void cut_segments(struct job *job)
-{
-	const struct rc_site *site = job->site;
-	const struct rc_nodes *groups = site->cluster.nodes.items;
-	struct rc_spans cuts = { 0 };
-	size_t at = 0;
-
-	for (size_t i = 0; i < site->hosts.len; i++)
-		if (i == 0 || site->hosts.ranges[i].tag != site->hosts.ranges[i - 1].tag)
-			cut_at(job, &cuts,
-			       (struct rc_spans){
-				       &(struct rc_span){ site->starts[i],
-							  site->starts[site->hosts.len] },
-				       1 });
-	for (size_t i = 0; i < site->cluster.partitions.len; i++)
-		cut_at(job, &cuts, site->members[i]);
-	for (const struct component *c = job->components; c < job->components + job->count; c++) {
-		cut_at(job, &cuts, c->listed);
-		cut_at(job, &cuts, c->excluded);
-	}
-	if (cuts.len)
-		qsort(cuts.items, cuts.len, sizeof *cuts.items, rc_compare_spans);
-	job->segments = rc_alloc(job->arena, cuts.len, sizeof *job->segments);
-	for (size_t i = 0; i + 1 < cuts.len; i++) {
-		struct rc_span span = { cuts.items[i].first, cuts.items[i + 1].first };
-
-		while (span.first < span.end && site->starts[at + 1] <= span.first)
-			at++;
-		if (span.first < span.end)
-			job->segments[job->segment_count++] =
-				(struct segment){ span, &groups[site->hosts.ranges[at].tag] };
-	}
-}
-
 static bool list_needs(struct job *job, const struct component *c, struct variant *v)
 {
 	size_t need = 1;
@@ -272,8 +224,8 @@ static void measure_variant(struct job *job, const struct component *c, struct v
 	for (size_t s = 0; s < job->segment_count; s++) {
 		int64_t first = job->segments[s].span.first;
 
-		if (rc_contains(members, first) && !rc_contains(c->excluded, first) &&
-		    (!c->list_is_pool || rc_contains(c->listed, first)))
+		if (contains(members, first) && !contains(c->excluded, first) &&
+		    (!c->list_is_pool || contains(c->listed, first)))
 			v->gives[s] = measure(&(struct fit){ job, c, v, job->segments[s].node });
 		if (v->gives[s].of[0] && job->segments[s].node->ram_bytes == RC_UNSET &&
 		    rc_memory_field(&c->request) != RC_NO_FIELD)
@@ -292,10 +244,10 @@ bool measure_nodes(struct job *job)
 		if ((cells += c->variant_count * job->segment_count) > MAX_CELLS)
 			return find(job, UNKNOWN,
 				    "the job and the cluster together are too large to be checked");
-		for (struct variant *v = c->variants; v < c->variants + c->variant_count; v++) {
-			if (!list_needs(job, c, v))
+		for (size_t i = 0; i < c->variant_count; i++) {
+			if (!list_needs(job, c, &c->variants[i]))
 				return false;
-			measure_variant(job, c, v);
+			measure_variant(job, c, &c->variants[i]);
 		}
 	}
 	job->budget -= (long)cells;

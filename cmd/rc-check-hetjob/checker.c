@@ -39,7 +39,7 @@ static bool put_verdict(struct rc_buf *out, const struct job *job,
 		rc_put_json_string(out, job->components[i].chosen->partition->name);
 		rc_put_json_key(out, "nodes");
 		rc_put_json_string(out,
-				   rc_node_names(job->site, job->arena, job->components[i].nodes));
+				   node_names(job->site, job->arena, job->components[i].nodes));
 		rc_put_char(out, '}');
 	}
 	rc_put_char(out, ']');

@@ -36,7 +36,8 @@ static struct resource *resource_named(struct job *job, struct component *c, con
 		if (strcmp(c->resources[i].name, name) == 0)
 			return &c->resources[i];
 	c->resources = rc_grow(job->arena, c->resources, c->resource_count, sizeof *c->resources);
-	c->resources[c->resource_count] = (struct resource){ name };
+	c->resources[c->resource_count] =
+		(struct resource){ name, rc_format(job->arena, "of %.80s", name) };
 	return &c->resources[c->resource_count++];
 }
 
@@ -94,16 +95,16 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 			   struct rc_spans *nodes)
 {
 	const char *list = rc_text(&c->request, field);
+	struct rc_hosts hosts = { 0 };
 	struct rc_error err;
-	bool all_known = true;
 
 	if (!list || !job->site->cluster.nodes.len)
 		return true;
-	if (strpbrk(list, "/{") ||
-	    !rc_find_nodes(job->site, job->arena, list, nodes, &all_known, &err))
+	if (strpbrk(list, "/{") || !rc_hosts_add(job->arena, &hosts, list, 0, &err))
 		return find(job, UNKNOWN, "the %s of %s is not a plain list of nodes",
 			    rc_fields[field].name, called(job, c));
-	return all_known ||
+	rc_hosts_sort(&hosts);
+	return rc_find_nodes(job->site, job->arena, hosts, nodes) ||
 	       find(job, rc_listed(job->site->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
 		    "the %s of %s, %.100s, names a node that the cluster lacks",
 		    rc_fields[field].name, called(job, c), list);
@@ -113,10 +114,9 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 static bool check_modelled(struct job *job, const struct component *c)
 {
 	static const enum rc_field beyond[] = { RC_CLUSTERS, RC_RESERVATION, RC_NODEFILE };
-	static const enum rc_field doubtful[] = { RC_BURST_BUFFER_FILE, RC_CORE_SPEC,
-						  RC_THREAD_SPEC,       RC_SEGMENT,
-						  RC_CONTIGUOUS,        RC_BATCH_FEATURES,
-						  RC_TASKS_PER_GPU };
+	static const enum rc_field doubtful[] = { RC_BURST_BUFFER_FILE, RC_THREAD_SPEC,
+						  RC_SEGMENT,           RC_CONTIGUOUS,
+						  RC_BATCH_FEATURES,    RC_TASKS_PER_GPU };
 	const char *distribution = rc_text(&c->request, RC_DISTRIBUTION);
 
 	for (size_t i = 0; i < RC_LENGTH(beyond); i++)
@@ -145,7 +145,7 @@ static bool exclude_listed(struct job *job)
 			for (size_t i = 0; other != c && i < other->listed.len; i++) {
 				struct rc_span span = other->listed.items[i];
 
-				if (!c->list_is_pool && rc_count_within(c->listed, span))
+				if (!c->list_is_pool && count_within(c->listed, span))
 					return find(
 						job, IMPOSSIBLE,
 						"components %td and %td list the same node, and cannot share one",

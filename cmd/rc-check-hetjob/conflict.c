@@ -136,8 +136,8 @@ static bool report_variant(struct job *job, const struct component *c, const str
 				job, IMPOSSIBLE,
 				"%s lists %.100s, which is excluded, too small or not in partition %s",
 				called(job, c),
-				rc_node_names(job->site, job->arena,
-					      (struct rc_spans){ &job->segments[s].span, 1 }),
+				node_names(job->site, job->arena,
+					   (struct rc_spans){ &job->segments[s].span, 1 }),
 				v->partition->name);
 	}
 	if (!suitable)
@@ -185,7 +185,7 @@ void report_conflict(struct job *job, const size_t *members, size_t count)
 	const struct component *first = &job->components[members[0]];
 	struct tally t = tally_up(job, members, count);
 	const char *who = list_of(job, members, count), *verb = count == 1 ? "needs" : "need";
-	const char *names = rc_node_names(job->site, job->arena, t.nodes);
+	const char *names = node_names(job->site, job->arena, t.nodes);
 	int64_t have = rc_count_nodes(t.nodes);
 	bool explained = count == 1;
 

@@ -11,7 +11,7 @@ static char mark(const struct job *job, const struct component *c, struct rc_spa
 {
 	char best = ' ';
 
-	if (rc_count_within(c->planned, column))
+	if (count_within(c->planned, column))
 		return '#';
 	for (size_t s = 0; s < job->segment_count; s++) {
 		struct rc_span span = rc_overlap_of(job->segments[s].span, column);
@@ -20,7 +20,7 @@ static char mark(const struct job *job, const struct component *c, struct rc_spa
 			continue;
 		best = job->segments[s].node->down ? 'x' : '.';
 		for (size_t other = 0; !c->planned.len && other < job->count; other++)
-			if (rc_count_within(job->components[other].planned, span))
+			if (count_within(job->components[other].planned, span))
 				return '!';
 	}
 	return best;
@@ -39,15 +39,15 @@ void explain(const struct job *job)
 	rc_put_printable(
 		&text,
 		rc_format(job->arena, "%.200s",
-			  rc_node_names(site, job->arena,
-					(struct rc_spans){ &(struct rc_span){ 0, nodes }, 1 })));
+			  node_names(site, job->arena,
+				     (struct rc_spans){ &(struct rc_span){ 0, nodes }, 1 })));
 	rc_put_format(&text, ", %" PRId64 " to a column:\n", step);
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		rc_put_format(&text, "%4td |", c - job->components);
 		for (int64_t first = 0; first < nodes; first += step)
 			rc_put_char(&text, mark(job, c, (struct rc_span){ first, first + step }));
 		rc_put(&text, "| ");
-		rc_put_printable(&text, c->planned.len ? rc_node_names(site, job->arena, c->planned)
+		rc_put_printable(&text, c->planned.len ? node_names(site, job->arena, c->planned)
 						       : "no nodes");
 		rc_put_char(&text, '\n');
 	}

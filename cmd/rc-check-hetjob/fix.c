@@ -40,7 +40,7 @@ static void restrict_part(struct repair *r, struct rc_arena *arena, size_t part,
 	if (nodes.len)
 		rc_set_text(request, RC_EXCLUDE,
 			    rc_format(arena, "%s%s%s", own ? own : "", own ? "," : "",
-				      rc_node_names(job->site, arena, nodes)));
+				      node_names(job->site, arena, nodes)));
 	if (r->use_min_nodes && rc_has(request, RC_MAX_NODES))
 		rc_set_flag(request, RC_USE_MIN_NODES);
 }

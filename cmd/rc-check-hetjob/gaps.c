@@ -7,7 +7,7 @@ static bool lacks_parents(const struct rc_cluster *cluster)
 	bool root = false, others = false, parents = false;
 
 	rc_each (const struct rc_association, a, cluster->associations) {
-		*(a->account && strcmp(a->account, "root") == 0 ? &root : &others) = true;
+		*(strcmp(a->account, "root") == 0 ? &root : &others) = true;
 		parents |= a->parent != NULL;
 	}
 	return root && others && !parents;

@@ -2,8 +2,8 @@
 #ifndef JOB_H
 #define JOB_H
 
+#include "nodes.h"
 #include "sbatch_plan.h"
-#include "site.h"
 #include "solver.h"
 
 /*
@@ -16,7 +16,11 @@ struct asker {
 	const struct rc_site *site;
 	const char *user, *account;
 	enum rc_memory_mode memory;
+	struct rc_list own, accounts; /* from index_associations, numbered as in the record */
 };
+
+/* Lists the user's associations in order, and those of whole accounts by name. */
+void index_associations(struct asker *asker, struct rc_arena *arena);
 
 /* Neighbouring nodes that are alike to the cluster and to every component. */
 struct segment {
@@ -27,6 +31,7 @@ struct segment {
 /* A generic resource, with "gpu" or "gpu:a100" as its name. */
 struct resource {
 	const char *name;
+	const char *label; /* for a misfit: "of gpu" */
 	int64_t per_job, per_node, per_task;
 };
 
@@ -45,14 +50,13 @@ struct variant {
 	const char *features;   /* that each node must have, or NULL */
 	struct rc_list counted; /* features, each with the nodes that must have it */
 	int64_t min_nodes, max_nodes, wanted_nodes;
-	int64_t cpus, task_cpus, tasks_per_node, node_cpus,
-		cpus_per_gpu; /* cpus is the least in all */
+	int64_t cpus; /* the least in all */
+	int64_t task_cpus, tasks_per_node, node_cpus, cpus_per_gpu;
 	int64_t cpu_bytes, node_bytes, gpu_bytes;
 	bool all_memory, whole_nodes;
 	const struct rc_qos *qos[QOS_COUNT]; /* the one whose limits count first, and the other */
 	const struct rc_association *association;
-	struct supply
-		needs; /* CPUs, then the resources counted per job, then the counted features */
+	struct supply needs;  /* CPUs, then resources counted per job, then counted features */
 	struct supply *gives; /* for each segment */
 	struct misfit misfit;
 	bool closed; /* the partition is not up */
@@ -102,8 +106,11 @@ void judge(struct job *job, struct rc_request *request);
 /* The steps of judge.  Each is false if it has found something that makes going on pointless. */
 bool read_components(struct job *job, struct rc_request *request);
 bool make_variants(struct job *job, struct component *component);
+bool count_tasks_and_nodes(struct component *component, struct variant *variant,
+			   struct rc_error *err);
 bool find_account(struct job *job, struct component *component, struct variant *variant,
 		  struct rc_error *refusal);
+void cut_segments(struct job *job);
 bool measure_nodes(struct job *job);
 bool check_licenses(struct job *job);
 bool check_burst_buffers(struct job *job);
@@ -144,8 +151,7 @@ struct rc_list least_usage(struct job *job, const struct component *component);
 struct rc_list placed_usage(struct job *job, const struct component *component);
 
 enum { MAX_ACCOUNT_DEPTH = 32 }; /* which also ends a circle of parents */
-const struct rc_association *parent_of(const struct rc_site *site,
-				       const struct rc_association *child);
+const struct rc_association *parent_of(const struct job *job, const struct rc_association *child);
 
 /* Whether the node meets a constraint such as a&(b|c). */
 bool has_features(const struct rc_nodes *node, const char *expression);
@@ -169,7 +175,7 @@ static inline int64_t size_of(const struct segment *segment)
 
 static inline bool is_required(const struct component *component, const struct segment *segment)
 {
-	return !component->list_is_pool && rc_contains(component->listed, segment->span.first);
+	return !component->list_is_pool && contains(component->listed, segment->span.first);
 }
 
 /* Whether any variant can use the segment.  A check that ended early leaves some unmeasured. */
@@ -179,6 +185,11 @@ static inline bool suits(const struct component *component, size_t segment)
 		if (component->variants[i].gives && component->variants[i].gives[segment].of[0])
 			return true;
 	return false;
+}
+
+static inline int64_t stated_or(int64_t number, int64_t otherwise)
+{
+	return number > 0 ? number : otherwise;
 }
 
 /* Amounts here only ever meet a comparison, so one too large to hold is as good as the largest. */

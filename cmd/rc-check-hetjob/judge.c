@@ -8,11 +8,16 @@
 /* Steps of the solver for one job: a tenth of a second or so. */
 enum { BUDGET = 40000000 };
 
+/* Past these, only a finding that changes the verdict is kept. */
+enum { MAX_REASONS = 1000 };
+
 bool find(struct job *job, enum verdict verdict, const char *format, ...)
 {
 	char text[sizeof((struct rc_error){ 0 }.text)];
 	va_list args;
 
+	if (job->reasons.len >= MAX_REASONS && verdict <= job->verdict)
+		return false;
 	va_start(args, format);
 	vsnprintf(text, sizeof text, format, args);
 	va_end(args);
@@ -45,7 +50,7 @@ static void explain_stall(struct job *job, const struct component *stuck)
 		find(job, STALLS,
 		     "the job could fit, but Slurm's planner gives %.100s to other components "
 		     "before it comes to %s",
-		     rc_node_names(job->site, job->arena, taken), called(job, stuck));
+		     node_names(job->site, job->arena, taken), called(job, stuck));
 	else
 		find(job, STALLS,
 		     "the job could fit, but Slurm's planner does not find the nodes for %s",
@@ -68,7 +73,7 @@ static void explain_wait(struct job *job)
 	rc_sort_spans(&down);
 	if (down.len && job->verdict != WAITS)
 		find(job, WAITS, "the job needs nodes that are down or drained, among %.200s",
-		     rc_node_names(job->site, job->arena, down));
+		     node_names(job->site, job->arena, down));
 }
 
 /* The planner's success is a placement in itself, so the solver is asked only when it fails. */

@@ -46,11 +46,11 @@ static int64_t used(const struct audit *audit, const struct component *c, const 
 	return item ? item->number : 0;
 }
 
-static bool is_under(const struct rc_site *site, const struct rc_association *a,
+static bool is_under(const struct job *job, const struct rc_association *a,
 		     const struct rc_association *above)
 {
 	for (int depth = 0; a && a != above && depth < MAX_ACCOUNT_DEPTH; depth++)
-		a = parent_of(site, a);
+		a = parent_of(job, a);
 	return a == above;
 }
 
@@ -67,7 +67,7 @@ static bool counts_with(const struct audit *audit, const struct limit *limit,
 		return false;
 	if (!limit->qos)
 		return limit->kind == RC_GROUP
-			       ? is_under(audit->job->site, v->association, limit->association)
+			       ? is_under(audit->job, v->association, limit->association)
 			       : v->association == own->association;
 	return (v->qos[0] == limit->qos || v->qos[1] == limit->qos) &&
 	       (limit->kind != RC_EACH_ACCOUNT || (other->account && limit->c->account &&
@@ -194,8 +194,7 @@ static bool check_kind(const struct audit *audit, const struct component *c,
 				return false;
 		}
 	}
-	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH;
-	     depth++, a = parent_of(audit->job->site, a)) {
+	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(audit->job, a)) {
 		for (size_t i = 0; i < a->limits.of[kind].len; i++) {
 			const struct rc_item *item = &a->limits.of[kind].items[i];
 
@@ -275,7 +274,7 @@ int64_t node_limit(const struct job *job, const struct variant *v)
 		if (!item)
 			item = qos_limit(v->qos[1], kind, "node");
 		for (int depth = 0; !item && a && depth < MAX_ACCOUNT_DEPTH;
-		     depth++, a = parent_of(job->site, a))
+		     depth++, a = parent_of(job, a))
 			item = rc_list_find(&a->limits.of[kind], "node");
 		most = item ? rc_min(most, item->number) : most;
 	}

@@ -7,7 +7,7 @@
 struct posed {
 	struct job *job;
 	bool with_closed;
-	size_t *class_of; /* for each segment; class_count for those that are not to be had */
+	size_t *class_of; /* for each segment; SIZE_MAX for those that are not to be had */
 	size_t *example;  /* a segment of each class */
 	int64_t *sizes;
 	size_t class_count;
@@ -192,8 +192,8 @@ enum answer place_exactly(struct job *job, bool with_closed)
 		hand_out(&p, &solution);
 	if (answer != CANNOT_FIT || !with_closed)
 		return answer;
-	for (size_t d = 0; d < job->count;
-	     d++) { /* one that does not fit alone is the smallest conflict */
+	/* One that does not fit alone is the smallest conflict. */
+	for (size_t d = 0; d < job->count; d++) {
 		if (solve(job->arena, &(struct problem){ p.sizes, p.class_count, &p.demands[d], 1 },
 			  &job->budget, &solution) == CANNOT_FIT) {
 			report_conflict(job, &d, 1);

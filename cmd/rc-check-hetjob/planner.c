@@ -23,7 +23,6 @@ struct pick {
 	bool *barred;
 	struct supply lacking;
 	int64_t wanted, least, room; /* nodes */
-	struct rc_spans nodes;
 };
 
 /* Neighbouring usable nodes of one weight: segments from first up to end. */
@@ -56,9 +55,6 @@ static void take(struct pick *p, size_t s, int64_t count, bool from_end)
 {
 	struct rc_span *free = &p->free[s];
 
-	rc_add_span(p->job->arena, &p->nodes,
-		    from_end ? (struct rc_span){ free->end - count, free->end }
-			     : (struct rc_span){ free->first, free->first + count });
 	*(from_end ? &free->end : &free->first) += from_end ? -count : count;
 	for (size_t need = 0; need < MAX_NEEDS; need++)
 		p->lacking.of[need] -= count * p->v->gives[s].of[need];
@@ -226,11 +222,52 @@ struct board {
 	bool *dropped, *barred;
 };
 
+/* Whether all the free nodes together would do.  If not, no attempt with fewer can. */
+static bool has_enough(const struct job *job, const struct variant *v, const struct rc_span *free)
+{
+	struct supply total = { 0 };
+	int64_t nodes = 0;
+
+	for (size_t s = 0; s < job->segment_count; s++) {
+		int64_t count = v->gives[s].of[0] ? free[s].end - free[s].first : 0;
+
+		nodes += count;
+		for (size_t need = 0; need < MAX_NEEDS; need++)
+			total.of[need] = plus(total.of[need], count * v->gives[s].of[need]);
+	}
+	return nodes >= v->min_nodes && covers(&total, &v->needs);
+}
+
+/* Gives the component the nodes that its trial has taken. */
+static void commit(struct job *job, struct component *c, const struct variant *v,
+		   const struct board *board)
+{
+	struct rc_spans nodes = { 0 };
+
+	for (size_t s = 0; s < job->segment_count; s++) {
+		struct rc_span before = board->free[s], after = board->trial[s];
+
+		rc_add_span(job->arena, &nodes, (struct rc_span){ before.first, after.first });
+		rc_add_span(job->arena, &nodes, (struct rc_span){ after.end, before.end });
+		board->free[s] = after;
+	}
+	rc_sort_spans(&nodes);
+	for (size_t i = 0; i < nodes.len; i++)
+		rc_add_span(job->arena, &c->planned, nodes.items[i]);
+	rc_sort_spans(&c->planned);
+	if (!c->chosen) {
+		c->chosen = v;
+		c->nodes = nodes;
+	}
+}
+
 static bool plan_variant(struct job *job, struct component *c, const struct variant *v,
 			 const struct board *board)
 {
 	size_t count = job->segment_count;
 
+	if (!has_enough(job, v, board->free))
+		return false;
 	memset(board->dropped, 0, count * sizeof *board->dropped);
 	do {
 		struct pick p = { job,
@@ -246,18 +283,10 @@ static bool plan_variant(struct job *job, struct component *c, const struct vari
 
 		memcpy(p.free, board->free, count * sizeof *p.free);
 		memcpy(p.barred, board->dropped, count * sizeof *p.barred);
-		if (!pick_nodes(&p))
-			continue;
-		memcpy(board->free, p.free, count * sizeof *p.free);
-		rc_sort_spans(&p.nodes);
-		for (size_t i = 0; i < p.nodes.len; i++)
-			rc_add_span(job->arena, &c->planned, p.nodes.items[i]);
-		rc_sort_spans(&c->planned);
-		if (!c->chosen) {
-			c->chosen = v;
-			c->nodes = p.nodes;
+		if (pick_nodes(&p)) {
+			commit(job, c, v, board);
+			return true;
 		}
-		return true;
 	} while ((job->budget -= (long)count) > 0 && drop_weakest(job, c, v, board->dropped));
 	return false;
 }

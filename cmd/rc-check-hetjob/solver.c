@@ -2,10 +2,17 @@
  * Where any of the suitable nodes is as good as another, a demand is just a number of them, and a
  * flow settles all such demands at once.  The others are searched, one class at a time.  The same
  * flow, with each demand reduced to the fewest nodes that could meet it, cuts the search short.
+ * With many demands the search gets lost among near misses, so a greedy best fit has a try first.
  */
 #include "solver.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "units.h"
+
+/* The search takes nodes in order, as the planner does, so its placements need less repair. */
+enum { FEW_DEMANDS = 8 };
 
 struct search {
 	const struct problem *problem;
@@ -15,7 +22,8 @@ struct search {
 	bool *placed;  /* by the search */
 	size_t *ways;
 	int64_t *counts;     /* from the search or, for the others, from the flow */
-	int64_t *spare;      /* of each class, in the flow */
+	int64_t *spare;      /* of each class, in the flow or the greedy fit */
+	int64_t *worth;      /* of a node of each class, in the greedy fit */
 	bool *suits;         /* demand x class, in the flow */
 	size_t *seen, stamp; /* demands met while augmenting */
 };
@@ -139,6 +147,16 @@ static int64_t useful_nodes(const struct way *rest, size_t c)
 	return rest->gives[c].of[0] ? rc_min(nodes, rest->max_nodes) : 0;
 }
 
+/* What a way still lacks after it has taken so many nodes of a class. */
+static struct way after_taking(struct way rest, size_t c, int64_t count)
+{
+	rest.min_nodes = rc_max(0, rest.min_nodes - count);
+	rest.max_nodes -= count;
+	for (size_t need = 0; need < MAX_NEEDS; need++)
+		rest.needs.of[need] -= count * rest.gives[c].of[need];
+	return rest;
+}
+
 /* Meets the rest of a demand from this class on, and then all other demands. */
 static bool take_from(struct search *s, size_t d, struct way rest, size_t c)
 {
@@ -155,15 +173,9 @@ static bool take_from(struct search *s, size_t d, struct way rest, size_t c)
 		return place_next(s);
 	for (int64_t count = rc_min(s->free[c], useful_nodes(&rest, c));
 	     count >= 0 && *s->budget >= 0; count--) {
-		struct way after = rest;
-
-		after.min_nodes = rc_max(0, rest.min_nodes - count);
-		after.max_nodes -= count;
-		for (size_t need = 0; need < MAX_NEEDS; need++)
-			after.needs.of[need] -= count * rest.gives[c].of[need];
 		s->free[c] -= count;
 		s->counts[d * s->classes + c] = count;
-		if (take_from(s, d, after, c + 1))
+		if (take_from(s, d, after_taking(rest, c, count), c + 1))
 			return true;
 		s->free[c] += count;
 	}
@@ -210,6 +222,131 @@ static bool place_next(struct search *s)
 	return false;
 }
 
+/* Whether nodes like these could meet the rest of the way, were there enough of them. */
+static bool keeps_pace(const struct way *rest, size_t c)
+{
+	for (size_t need = 0; need < MAX_NEEDS; need++) {
+		int64_t lacking = rest->needs.of[need], gives = rest->gives[c].of[need];
+
+		if (lacking > 0 && (!gives || rc_divide_up(lacking, gives) > rest->max_nodes))
+			return false;
+	}
+	return rest->gives[c].of[0] && rest->max_nodes > 0;
+}
+
+/*
+ * The class that wastes least of the first need, or s->classes.  A node is worth the most that it
+ * gives any demand, and a remainder smaller than every node wastes the difference.
+ */
+static size_t best_class(const struct search *s, const struct way *rest)
+{
+	int64_t lacking = rc_max(0, rest->needs.of[0]), smallest = INT64_MAX, least = INT64_MAX;
+	size_t best = s->classes;
+
+	for (size_t c = 0; c < s->classes; c++)
+		if (s->spare[c] && rest->gives[c].of[0])
+			smallest = rc_min(smallest, rest->gives[c].of[0]);
+	for (size_t c = 0; c < s->classes; c++) {
+		if (!s->spare[c] || !keeps_pace(rest, c))
+			continue;
+
+		int64_t used = rc_min(lacking, rest->gives[c].of[0]), left = lacking - used;
+		int64_t waste = s->worth[c] - used + (left ? rc_max(0, smallest - left) : 0);
+		if (waste < least || (waste == least && used > rest->gives[best].of[0])) {
+			least = waste;
+			best = c;
+		}
+	}
+	return best;
+}
+
+static bool is_met(const struct way *rest)
+{
+	for (size_t need = 0; need < MAX_NEEDS; need++)
+		if (rest->needs.of[need] > 0)
+			return false;
+	return !rest->min_nodes && rest->max_nodes >= 0;
+}
+
+/* Takes spare nodes, the last two one at a time so that they fit closely; or else takes none. */
+static bool fit_way(struct search *s, size_t d, struct way rest)
+{
+	int64_t *mine = &s->counts[d * s->classes];
+	size_t c;
+
+	while (!is_met(&rest) && spend(s, 4 * s->classes) &&
+	       (c = best_class(s, &rest)) < s->classes) {
+		int64_t count = rc_min(s->spare[c], rc_max(1, useful_nodes(&rest, c) - 2));
+
+		s->spare[c] -= count;
+		mine[c] += count;
+		rest = after_taking(rest, c, count);
+	}
+	for (c = 0; c < s->classes && !is_met(&rest); c++) {
+		s->spare[c] += mine[c];
+		mine[c] = 0;
+	}
+	return is_met(&rest);
+}
+
+/* Demands with the fewest nodes to choose from come first, and of those the smallest. */
+struct turn {
+	int64_t choices, size;
+	size_t demand;
+};
+
+static int compare_turns(const void *left, const void *right)
+{
+	const struct turn *a = left, *b = right;
+
+	if (a->choices != b->choices)
+		return a->choices < b->choices ? -1 : 1;
+	if (a->size != b->size)
+		return a->size < b->size ? -1 : 1;
+	return a->demand < b->demand ? -1 : 1;
+}
+
+static struct turn weigh(struct search *s, size_t d)
+{
+	const struct demand *demand = &s->problem->demands[d];
+	struct turn turn = { .demand = d };
+
+	for (size_t w = 0; w < demand->way_count; w++) {
+		const struct way *way = &demand->ways[w];
+
+		turn.size = rc_max(turn.size, way->needs.of[0]);
+		for (size_t c = 0; c < s->classes; c++) {
+			s->worth[c] = rc_max(s->worth[c], way->gives[c].of[0]);
+			turn.choices += keeps_pace(way, c) ? s->free[c] : 0;
+		}
+	}
+	return turn;
+}
+
+/* Failure proves nothing, and leaves the search to start afresh. */
+static bool fit_greedily(struct search *s, struct rc_arena *arena)
+{
+	struct turn *turns = rc_alloc(arena, s->demands, sizeof *turns);
+
+	for (size_t d = 0; d < s->demands; d++)
+		turns[d] = weigh(s, d);
+	qsort(turns, s->demands, sizeof *turns, compare_turns);
+	for (size_t c = 0; c < s->classes; c++)
+		s->spare[c] = s->free[c];
+	for (size_t t = 0; t < s->demands; t++) {
+		size_t d = turns[t].demand, *w = &s->ways[d];
+		const struct demand *demand = &s->problem->demands[d];
+
+		while (*w < demand->way_count && !fit_way(s, d, demand->ways[*w]))
+			++*w;
+		if (*w == demand->way_count) {
+			memset(s->ways, 0, s->demands * sizeof *s->ways);
+			return false;
+		}
+	}
+	return true;
+}
+
 enum answer solve(struct rc_arena *arena, const struct problem *problem, long *budget,
 		  struct solution *solution)
 {
@@ -223,6 +360,7 @@ enum answer solve(struct rc_arena *arena, const struct problem *problem, long *b
 		.ways = rc_alloc(arena, demands, sizeof *s.ways),
 		.counts = rc_alloc(arena, demands * classes, sizeof *s.counts),
 		.spare = rc_alloc(arena, classes, sizeof *s.spare),
+		.worth = rc_alloc(arena, classes, sizeof *s.worth),
 		.suits = rc_alloc(arena, demands * classes, sizeof *s.suits),
 		.seen = rc_alloc(arena, demands, sizeof *s.seen),
 	};
@@ -231,7 +369,8 @@ enum answer solve(struct rc_arena *arena, const struct problem *problem, long *b
 	for (size_t c = 0; c < classes; c++)
 		s.free[c] = problem->sizes[c];
 	*solution = (struct solution){ s.ways, s.counts };
-	if (spend(&s, demands * classes) && place_next(&s))
+	if (spend(&s, demands * classes) &&
+	    ((demands > FEW_DEMANDS && fit_greedily(&s, arena)) || place_next(&s)))
 		return FITS;
 	return *budget < 0 ? OUT_OF_BUDGET : CANNOT_FIT;
 }

@@ -118,7 +118,7 @@ struct rc_list placed_usage(struct job *job, const struct component *c)
 
 	for (size_t s = 0; s < job->segment_count; s++) {
 		const struct rc_nodes *node = job->segments[s].node;
-		int64_t count = rc_count_within(c->nodes, job->segments[s].span),
+		int64_t count = count_within(c->nodes, job->segments[s].span),
 			room = rc_max(0, v->gives[s].of[0] - v->node_cpus);
 
 		for (int64_t alike; count > 0; count -= alike) {

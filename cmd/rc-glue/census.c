@@ -19,12 +19,8 @@ static bool find_busy_runs(const struct census *census, struct rc_array *runs, s
 {
 	rc_each (const struct rc_busy, busy, census->site->cluster.busy) {
 		struct rc_spans nodes;
-		bool all_known;
 
-		if (!rc_find_nodes(census->site, census->arena, busy->names, &nodes, &all_known,
-				   err))
-			return false;
-		if (!all_known)
+		if (!rc_find_nodes(census->site, census->arena, busy->hosts, &nodes))
 			return rc_fail_in(err, "busy", RC_QUOTED " has nodes that the record lacks",
 					  busy->names);
 		for (size_t i = 0; i < nodes.len; i++)
@@ -176,10 +172,10 @@ struct load load_of(const struct rc_cluster *cluster, const char *partition)
 	for (enum rc_job_state state = 0; state < RC_JOB_STATE_COUNT; state++)
 		load.jobs[state] = load.cpus[state] = cluster->jobs.items ? 0 : RC_UNSET;
 	rc_each (const struct rc_jobs, jobs, cluster->jobs) {
-		int state = rc_choice(RC_JOB_STATES, jobs->state);
-
-		if (state < 0 || (partition && !rc_list_find(&jobs->partitions, partition)))
+		if (partition && !rc_list_find(&jobs->partitions, partition))
 			continue;
+
+		int state = rc_choice(RC_JOB_STATES, jobs->state); /* take_census has checked it */
 		load.jobs[state] = rc_sum_if_known(load.jobs[state], jobs->count);
 		load.cpus[state] = rc_sum_if_known(load.cpus[state], jobs->cpus);
 	}
