@@ -66,6 +66,8 @@ struct queue {
 	struct histogram free; /* for one job on each node */
 };
 
-struct queue measure_queue(const struct census *census, const struct rc_partition *partition);
+/* The runs are those of the partition. */
+struct queue measure_queue(const struct census *census, const struct rc_partition *partition,
+			   struct rc_array runs);
 
 #endif

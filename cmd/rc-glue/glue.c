@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "units.h"
+
 const struct class_info classes[CLASS_COUNT] = {
 	[SERVICE] = { "ComputingService", "Service" },
 	[SHARE] = { "ComputingShare", "Share" },
@@ -155,4 +157,11 @@ const char *next_value(const struct entity *entity, enum attribute attribute, si
 const char *value_of(const struct entity *entity, enum attribute attribute)
 {
 	return next_value(entity, attribute, &(size_t){ 0 });
+}
+
+bool check_size(const struct document *document, struct rc_error *err)
+{
+	return document->arena.bytes <= MAX_DOCUMENT_MIB * RC_MIB ||
+	       rc_fail(err, "the shares take more than %d MiB (query them in parts)",
+		       MAX_DOCUMENT_MIB);
 }

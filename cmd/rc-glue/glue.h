@@ -152,6 +152,10 @@ void write_ldif(struct rc_buf *out, const struct document *document, const struc
 void write_xml(struct rc_buf *out, const struct document *document, const struct rendering *how);
 void write_json(struct rc_buf *out, const struct document *document, const struct rendering *how);
 
+/* A query holds all that it reads, as a share may come before the entities that it names. */
+enum { MAX_DOCUMENT_MIB = 256 };
+bool check_size(const struct document *document, struct rc_error *err);
+
 /* read_*.c: they keep the shares, managers and environments. */
 bool read_ldif(struct rc_input *in, struct document *document, struct rc_error *err);
 bool read_json(struct rc_input *in, struct document *document, struct rc_error *err);

@@ -4,8 +4,12 @@
 #include <inttypes.h>
 
 #include "text.h"
+#include "units.h"
 
-enum { MAX_PARTITIONS = 1000, MAX_NODE_GROUPS = 20000 };
+enum { MAX_PARTITIONS = 1000, MAX_NODE_GROUPS = 20000, MAX_QOS = 1000 };
+
+/* Each partition is measured run by run, and names each kind of node that it has. */
+enum { MAX_RUNS = 2000000, MAX_LINKS_MIB = 32 };
 
 static const char *encoded(struct rc_arena *arena, const char *name)
 {
@@ -145,6 +149,24 @@ static void add_policy(struct publisher *p, const struct entity *share, const ch
 		 encoded(&document->arena, value_of(policy, POLICY_USERS)));
 }
 
+static void link_environments(struct publisher *p, struct entity *share, struct rc_array runs,
+			      struct rc_arena *scratch)
+{
+	const struct rc_nodes *groups = p->census.site->cluster.nodes.items;
+	bool *linked = rc_alloc(scratch, p->document.count, sizeof *linked);
+
+	rc_each (const struct run, run, runs) {
+		size_t at = p->environments[run->group - groups];
+		const char *id = p->document.entities[at]->id;
+
+		if (linked[at])
+			continue;
+		linked[at] = true;
+		p->link_bytes += strlen(id);
+		add_text(&p->document, share, SHARE_RESOURCE, id);
+	}
+}
+
 static void add_share(struct publisher *p, const struct rc_partition *partition)
 {
 	struct document *document = &p->document;
@@ -153,21 +175,21 @@ static void add_share(struct publisher *p, const struct rc_partition *partition)
 	struct entity *share =
 		add_entity(document, SHARE,
 			   id_under(&document->arena, p->service->id, "share", name), p->service);
-	struct queue queue = measure_queue(&p->census, partition);
-	struct rc_array runs = runs_of(&p->census, partition);
+	struct rc_arena scratch = { 0 };
+	struct census census = { &scratch, site, p->census.runs, p->census.knows_use };
+	struct rc_array runs = runs_of(&census, partition);
+	struct queue queue = measure_queue(&census, partition, runs);
 
 	add_text(document, share, NAME, name);
 	add_text(document, share, QUEUE, site->has_partitions ? name : NULL);
 	add_text(document, share, SERVING_STATE, serving_state(partition));
 	add_figures(document, share, &queue, site->cluster.nodes.len);
-	rc_each (const struct run, run, runs)
-		add_once(document, share, SHARE_RESOURCE,
-			 p->environments[run->group -
-					 (const struct rc_nodes *)site->cluster.nodes.items]
-				 ->id);
+	link_environments(p, share, runs, &scratch);
 	add_text(document, share, SHARE_SERVICE, p->service->id);
 	add_text(document, p->service, SERVICE_SHARE, share->id);
 	add_policy(p, share, name);
+	p->runs += runs.len;
+	rc_arena_free(&scratch);
 }
 
 static void add_service(struct publisher *p, const struct rc_cluster *cluster)
@@ -224,9 +246,10 @@ bool describe_cluster(struct publisher *p, const struct rc_site *site, struct rc
 	if (!site->has_partitions && !site->cluster.nodes.len)
 		return rc_fail(err, "the record has neither nodes nor partitions");
 	if (site->cluster.partitions.len > MAX_PARTITIONS ||
-	    site->cluster.nodes.len > MAX_NODE_GROUPS)
-		return rc_fail(err, "the record has more than %d partitions or %d groups of nodes",
-			       MAX_PARTITIONS, MAX_NODE_GROUPS);
+	    site->cluster.nodes.len > MAX_NODE_GROUPS || site->cluster.qos.len > MAX_QOS)
+		return rc_fail(
+			err, "the record has more than %d partitions, %d groups of nodes or %d QOS",
+			MAX_PARTITIONS, MAX_NODE_GROUPS, MAX_QOS);
 	if (!take_census(&p->census, err))
 		return false;
 	add_service(p, &site->cluster);
@@ -238,6 +261,11 @@ bool describe_cluster(struct publisher *p, const struct rc_site *site, struct rc
 				return rc_fail_in(err, "partitions", RC_QUOTED " is there twice",
 						  other->name);
 		add_share(p, partition);
+		if (p->runs > MAX_RUNS || p->link_bytes > MAX_LINKS_MIB * RC_MIB)
+			return rc_fail(
+				err,
+				"the partitions together have more than %d runs of like nodes, or %d MiB of links to them",
+				MAX_RUNS, MAX_LINKS_MIB);
 	}
 	return is_sound(p, err);
 }

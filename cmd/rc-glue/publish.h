@@ -12,7 +12,9 @@ struct publisher {
 
 	struct census census;
 	struct entity *service, *manager;
-	struct entity **environments; /* for each of the record's groups of nodes */
+	size_t *environments; /* for each of the record's groups of nodes, its place in the document
+			       */
+	size_t runs, link_bytes; /* of all shares so far */
 };
 
 /* Fills the document, or fails if it would not be a sound one. */

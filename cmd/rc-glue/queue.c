@@ -8,6 +8,7 @@ struct rules {
 	const struct rc_partition *partition;
 	const struct rc_qos *qos; /* the partition's own, or NULL */
 	bool has_limits;
+	int64_t node_cpus, node_bytes; /* the most that a QOS lets a job have on one node */
 };
 
 /* The tighter of two limits, either of which may be none. */
@@ -61,13 +62,13 @@ static int64_t qos_limit(const struct rules *rules, bool per_node, const char *n
 	int64_t most = RC_UNSET;
 
 	rc_each (const struct rc_qos, qos, rules->site->cluster.qos) {
-		int64_t limit =
-			is_usable(rules, qos) ? tightest_under(rules, qos, per_node, name) : 0;
+		if (!is_usable(rules, qos))
+			continue;
 
+		int64_t limit = tightest_under(rules, qos, per_node, name);
 		if (limit < 0)
 			return RC_UNSET;
-		if (is_usable(rules, qos))
-			most = rc_max(most, limit);
+		most = rc_max(most, limit);
 	}
 	return most < 0 ? tightest_under(rules, NULL, per_node, name) : most;
 }
@@ -86,6 +87,8 @@ static struct rules rules_of(const struct rc_site *site, const struct rc_partiti
 	rc_each (const struct rc_qos, qos, site->cluster.qos)
 		if (partition->qos && rc_choice(qos->name, partition->qos) == 0)
 			rules.qos = qos;
+	rules.node_cpus = qos_limit(&rules, true, "cpu");
+	rules.node_bytes = qos_limit(&rules, true, "mem");
 	return rules;
 }
 
@@ -115,7 +118,7 @@ static int64_t in_whole_units(const struct rules *rules, const struct rc_nodes *
 static int64_t job_cpus(const struct rules *rules, const struct rc_nodes *group)
 {
 	int64_t cpus = tighter(group->cpus, group->job_cpus);
-	int64_t limit = qos_limit(rules, true, "cpu");
+	int64_t limit = rules->node_cpus;
 
 	if (limit >= 0 && limit < cpus)
 		cpus = in_whole_units(rules, group, limit);
@@ -136,7 +139,7 @@ static int64_t node_ram_limit(const struct rules *rules, int64_t cpus)
 	if (max->max_per_cpu_bytes > 0 &&
 	    __builtin_mul_overflow(max->max_per_cpu_bytes, cpus, &limit))
 		limit = RC_UNSET;
-	return tighter(limit, qos_limit(rules, true, "mem"));
+	return tighter(limit, rules->node_bytes);
 }
 
 /* The sum over the largest nodes.  RC_UNSET on overflow. */
@@ -241,11 +244,11 @@ static int64_t claimed_cpus(struct rc_array runs)
 	return cpus;
 }
 
-struct queue measure_queue(const struct census *census, const struct rc_partition *partition)
+struct queue measure_queue(const struct census *census, const struct rc_partition *partition,
+			   struct rc_array runs)
 {
 	const struct rc_site *site = census->site;
 	struct rules rules = rules_of(site, partition);
-	struct rc_array runs = runs_of(census, partition);
 	struct queue queue = {
 		.load = load_of(&site->cluster, site->has_partitions ? partition->name : NULL),
 		.max_seconds = job_limit(&rules, "time"),

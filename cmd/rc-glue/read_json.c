@@ -36,7 +36,7 @@ static bool read_entity(struct document *document, enum class class, jv object,
 			add_text(document, entity, a,
 				 text_of(&document->arena, rc_json_item(value, i)));
 	}
-	return true;
+	return check_size(document, err);
 }
 
 static bool read_document(jv record, struct rc_place place, void *data, struct rc_error *err)

@@ -99,6 +99,8 @@ static bool take_line(struct reader *r, const char *line, struct rc_error *err)
 	size_t len = strspn(line, RC_LETTERS RC_DIGITS "-.;");
 	const char *colon = line + len + strspn(line + len, " \t"), *rest;
 
+	if (rc_after(colon + strspn(colon, ": \t"), RC_NO_BREAK_SPACE))
+		return rc_fail(err, RC_QUOTED " holds a no-break space", line);
 	if (!len || *colon != ':')
 		return rc_fail(err,
 			       RC_QUOTED
@@ -121,7 +123,9 @@ static bool take_line(struct reader *r, const char *line, struct rc_error *err)
 					   "GLUE2")))
 		take_attribute(r, rest, value);
 	r->any |= strcasecmp(name, "result") == 0;
-	return arena->bytes <= RC_MAX_FILE_MIB * RC_MIB || rc_fail(err, "an entry is too large");
+	if (arena->bytes > RC_MAX_FILE_MIB * RC_MIB)
+		return rc_fail(err, "an entry takes more than %d MiB", RC_MAX_FILE_MIB);
+	return check_size(r->document, err);
 }
 
 static bool read_lines(struct reader *r, struct rc_error *err)

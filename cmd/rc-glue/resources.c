@@ -1,5 +1,6 @@
 /* The manager, and an execution environment for each kind of node. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "publish.h"
 #include "text.h"
@@ -41,38 +42,80 @@ static const char *platform_of(struct rc_arena *arena, const char *arch)
 	return arch && rc_choice("INTEL|i686", arch) >= 0 ? "i386" : lowered(arena, arch);
 }
 
+/* A group of nodes in the standard's terms. */
+struct model {
+	const struct rc_nodes *group;
+	const char *id, *platform, *family;
+	int64_t megabytes;
+	const struct model *first; /* with this ID */
+};
+
 /* Its ID is made of what its nodes are, so it lasts as they come and go. */
-static struct entity *environment_of(struct publisher *p, const struct rc_nodes *group,
-				     const struct rc_nodes *usual, size_t *index)
+static struct model model_of(struct publisher *p, const struct rc_nodes *group,
+			     const struct rc_nodes *usual)
+{
+	struct rc_arena *arena = &p->document.arena;
+	struct model model = {
+		group,
+		.platform = platform_of(arena, group->arch ? group->arch : usual->arch),
+		.family = lowered(arena, group->os ? group->os : usual->os),
+		.megabytes = group->ram_bytes < 0 ? RC_UNSET : group->ram_bytes / MEGABYTE,
+	};
+
+	model.id = id_under(arena, p->service->id, "nodes",
+			    rc_format(arena, "%s-%s-%" PRId64 "s-%" PRId64 "c-%" PRId64 "MB",
+				      model.platform, model.family, rc_max(0, group->sockets),
+				      group->cpus, rc_max(0, model.megabytes)));
+	return model;
+}
+
+static int by_id_then_position(const void *left, const void *right)
+{
+	const struct model *a = *(struct model *const *)left, *b = *(struct model *const *)right;
+	int order = strcmp(a->id, b->id);
+
+	return order ? order : (a > b) - (a < b);
+}
+
+/* One for each group. */
+static const struct model *list_models(struct publisher *p, const struct rc_cluster *cluster)
+{
+	const struct rc_nodes *groups = cluster->nodes.items, usual = usual_system(cluster);
+	size_t count = cluster->nodes.len;
+	struct model *models = rc_alloc(&p->document.arena, count, sizeof *models);
+	struct model **sorted = rc_alloc(&p->document.arena, count, sizeof(struct model *));
+
+	for (size_t i = 0; i < count; i++) {
+		models[i] = model_of(p, &groups[i], &usual);
+		sorted[i] = &models[i];
+	}
+	qsort(sorted, count, sizeof(struct model *), by_id_then_position);
+	for (size_t i = 0; i < count; i++)
+		sorted[i]->first = i && strcmp(sorted[i - 1]->id, sorted[i]->id) == 0
+					   ? sorted[i - 1]->first
+					   : sorted[i];
+	return models;
+}
+
+/* Returns its place in the document. */
+static size_t add_environment(struct publisher *p, const struct model *model)
 {
 	struct document *document = &p->document;
-	const char *platform =
-		platform_of(&document->arena, group->arch ? group->arch : usual->arch);
-	const char *family = lowered(&document->arena, group->os ? group->os : usual->os);
-	int64_t megabytes = group->ram_bytes < 0 ? RC_UNSET : group->ram_bytes / MEGABYTE;
-	const char *id = id_under(&document->arena, p->service->id, "nodes",
-				  rc_format(&document->arena,
-					    "%s-%s-%" PRId64 "s-%" PRId64 "c-%" PRId64 "MB",
-					    platform, family, rc_max(0, group->sockets),
-					    group->cpus, rc_max(0, megabytes)));
+	struct entity *environment = add_entity(document, ENVIRONMENT, model->id, p->service);
 
-	for (*index = 0; *index < document->count; ++*index)
-		if (strcmp(document->entities[*index]->id, id) == 0)
-			return document->entities[*index];
-
-	struct entity *environment = add_entity(document, ENVIRONMENT, id, p->service);
-	add_text(document, environment, PLATFORM, platform);
-	add_number(document, environment, PHYSICAL_CPUS, group->sockets);
-	add_number(document, environment, LOGICAL_CPUS, group->cpus);
-	add_number(document, environment, MAIN_MEMORY_SIZE, megabytes);
-	add_text(document, environment, MAIN_MEMORY_SIZE, megabytes < 0 ? UNKNOWN_U64 : NULL);
+	add_text(document, environment, PLATFORM, model->platform);
+	add_number(document, environment, PHYSICAL_CPUS, model->group->sockets);
+	add_number(document, environment, LOGICAL_CPUS, model->group->cpus);
+	add_number(document, environment, MAIN_MEMORY_SIZE, model->megabytes);
+	add_text(document, environment, MAIN_MEMORY_SIZE,
+		 model->megabytes < 0 ? UNKNOWN_U64 : NULL);
 	add_text(document, environment, OS_FAMILY,
-		 strcmp(family, "macos") == 0 ? "macosx" : family);
+		 strcmp(model->family, "macos") == 0 ? "macosx" : model->family);
 	add_text(document, environment, CONNECTIVITY_IN, "undefined");
 	add_text(document, environment, CONNECTIVITY_OUT, "undefined");
 	add_text(document, environment, ENVIRONMENT_MANAGER, p->manager->id);
-	add_text(document, p->manager, MANAGER_RESOURCE, id);
-	return environment;
+	add_text(document, p->manager, MANAGER_RESOURCE, model->id);
+	return document->count - 1;
 }
 
 /* Returns how many there are. */
@@ -80,16 +123,18 @@ static size_t add_environments(struct publisher *p)
 {
 	struct document *document = &p->document;
 	const struct rc_cluster *cluster = &p->census.site->cluster;
-	const struct rc_nodes *groups = cluster->nodes.items, usual = usual_system(cluster);
-	size_t first = document->count,
-	       *kind_of = rc_alloc(&document->arena, cluster->nodes.len, sizeof *kind_of);
+	const struct rc_nodes *groups = cluster->nodes.items;
+	const struct model *models = list_models(p, cluster);
+	size_t first = document->count;
 	struct kind *kinds = rc_alloc(&document->arena, first + cluster->nodes.len, sizeof *kinds);
 
-	p->environments = rc_alloc(&document->arena, cluster->nodes.len, sizeof(struct entity *));
+	p->environments = rc_alloc(&document->arena, cluster->nodes.len, sizeof *p->environments);
 	for (size_t i = 0; i < cluster->nodes.len; i++)
-		p->environments[i] = environment_of(p, &groups[i], &usual, &kind_of[i]);
+		p->environments[i] = models[i].first == &models[i]
+					     ? add_environment(p, &models[i])
+					     : p->environments[models[i].first - models];
 	rc_each (const struct run, run, p->census.runs) {
-		struct kind *kind = &kinds[kind_of[run->group - groups]];
+		struct kind *kind = &kinds[p->environments[run->group - groups]];
 
 		kind->nodes += node_count(run);
 		if (run->group->down)

@@ -63,6 +63,21 @@ static int by_key(const void *left, const void *right)
 	return strcmp(((const struct rc_item *)left)->text, ((const struct rc_item *)right)->text);
 }
 
+/* Any number of shares may ask these for a value, and only ever for an attribute's first. */
+static void keep_first_values(struct entity *entity)
+{
+	bool seen[ATTRIBUTE_COUNT] = { false };
+	struct rc_item *values = entity->values.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < entity->values.len; i++) {
+		if (!seen[values[i].number])
+			values[kept++] = values[i];
+		seen[values[i].number] = true;
+	}
+	entity->values.len = kept;
+}
+
 /* An environment is found by its ID and a manager by its service's, each after its class's number.
  */
 struct rc_list index_document(struct document *document)
@@ -70,14 +85,15 @@ struct rc_list index_document(struct document *document)
 	struct rc_list index = { 0 };
 
 	for (size_t i = 0; i < document->count; i++) {
-		const struct entity *entity = document->entities[i];
+		struct entity *entity = document->entities[i];
 		const char *key =
 			entity->class == MANAGER ? value_of(entity, MANAGER_SERVICE) : entity->id;
 
-		if (key && entity->class != SHARE)
-			rc_list_add(&document->arena, &index,
-				    rc_format(&document->arena, "%d%s", entity->class, key),
-				    (int64_t)i);
+		if (!key || entity->class == SHARE)
+			continue;
+		keep_first_values(entity);
+		rc_list_add(&document->arena, &index,
+			    rc_format(&document->arena, "%d%s", entity->class, key), (int64_t)i);
 	}
 	if (index.len)
 		qsort(index.items, index.len, sizeof *index.items, by_key);

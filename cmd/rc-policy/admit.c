@@ -6,6 +6,8 @@
 #include "text.h"
 #include "usage.h"
 
+enum { MAX_STEPS = 200000 }; /* of one search for a gap */
+
 enum verdict { ADMITTED, IN_DOUBT, REFUSED };
 
 void open_gate(struct gate *gate, struct policy *policy, const char *user)
@@ -29,7 +31,7 @@ static enum verdict judge(const struct choice *open, const struct usage *usage, 
 	if (!possible)
 		return REFUSED;
 
-	enum cover cover = find_gap(open, &box, &gap);
+	enum cover cover = find_gap(open, &box, &gap, &(long){ MAX_STEPS });
 	if (cover != HAS_GAP || tasks.least == tasks.most)
 		return cover == COVERED ? ADMITTED : IN_DOUBT;
 

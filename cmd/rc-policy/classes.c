@@ -3,7 +3,7 @@
 
 #include "units.h"
 
-enum { MAX_STEPS = 200000, GROUPS_NAMED = 4 };
+enum { GROUPS_NAMED = 4 };
 
 const char *members_only(struct rc_arena *arena, const struct selector *selector)
 {
@@ -41,7 +41,7 @@ bool overlap(const struct box *a, const struct box *b)
 struct search {
 	const struct choice *choice;
 	struct box *gap;
-	long steps;
+	long steps; /* that are left */
 };
 
 /* Cuts off what sticks out of the next class on each side, and leaves that to the later ones. */
@@ -51,12 +51,12 @@ static enum cover search_from(struct search *search, size_t next, struct box box
 	enum cover cover = COVERED;
 
 	for (; next < choice->count && !overlap(&choice->classes[next]->jobs.box, &box); next++)
-		search->steps++;
+		search->steps--;
 	if (next == choice->count) {
 		*search->gap = box;
 		return HAS_GAP;
 	}
-	if (++search->steps > MAX_STEPS)
+	if (--search->steps < 0)
 		return GAVE_UP;
 
 	const struct box *taken = &choice->classes[next]->jobs.box;
@@ -77,7 +77,12 @@ static enum cover search_from(struct search *search, size_t next, struct box box
 	return cover;
 }
 
-enum cover find_gap(const struct choice *choice, const struct box *box, struct box *gap)
+enum cover find_gap(const struct choice *choice, const struct box *box, struct box *gap,
+		    long *steps)
 {
-	return search_from(&(struct search){ choice, gap, 0 }, 0, *box);
+	struct search search = { choice, gap, *steps };
+	enum cover cover = search_from(&search, 0, *box);
+
+	*steps = search.steps;
+	return cover;
 }

@@ -17,7 +17,7 @@ const struct resource_info resources[RESOURCE_COUNT] = {
 	[TIME] = { "time", RC_SECONDS, RC_MINUTE, " min", 0, "walltime|runtime" },
 };
 
-enum { MAX_NAME_BYTES = 255 };
+enum { MAX_NAME_BYTES = 255, MAX_GROUP_USES = 4 * MAX_GROUPS };
 
 static bool given(jv value)
 {
@@ -232,8 +232,10 @@ static bool read_selector(struct policy *policy, jv object, struct selector *job
 {
 	jv groups = rc_json_get(object, "groups");
 
-	if (rc_json_length(groups) > MAX_GROUPS)
-		return rc_fail_in(err, "groups", "has more than %d entries", MAX_GROUPS);
+	if ((policy->group_uses += (size_t)rc_json_length(groups)) > MAX_GROUP_USES)
+		return rc_fail_in(err, "groups",
+				  "a policy's rules may name groups at most %d times",
+				  MAX_GROUP_USES);
 	if ((jobs->restricted = given(groups)) && !read_names(policy, groups, &jobs->groups, err))
 		return rc_blame(err, "groups");
 	for (size_t i = 0; i < jobs->groups.len; i++)

@@ -71,7 +71,8 @@ struct policy {
 	struct group *groups;
 	struct class *classes;
 	struct steer *steers;
-	size_t group_count, class_count, steer_count, node_count;
+	size_t group_count, class_count, steer_count;
+	size_t node_count, group_uses; /* in all classes and steering rules */
 };
 
 /* policy.c: reports any error through the run. */
@@ -96,9 +97,10 @@ void open_classes(const struct policy *policy, const bool *member, struct choice
 
 bool overlap(const struct box *a, const struct box *b);
 
-/* Looks within the box for jobs that no class takes.  Gives up on a very ragged choice. */
+/* Looks within the box for jobs that no class takes.  Gives up when its steps are spent. */
 enum cover { COVERED, HAS_GAP, GAVE_UP };
-enum cover find_gap(const struct choice *choice, const struct box *box, struct box *gap);
+enum cover find_gap(const struct choice *choice, const struct box *box, struct box *gap,
+		    long *steps);
 
 /* review.c: warns of what is legal but probably not meant. */
 void review_policy(struct rc_run *run, const struct policy *policy);

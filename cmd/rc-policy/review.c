@@ -6,6 +6,8 @@
 #include "text.h"
 #include "units.h"
 
+enum { MAX_STEPS = 20000000 }; /* of all searches for gaps together */
+
 struct review {
 	struct rc_run *run;
 	const struct policy *policy;
@@ -74,7 +76,8 @@ static const char *describe_gap(struct rc_arena *arena, const struct box *gap)
 }
 
 /* A gap is sought among the jobs that are under some class's max. */
-static void review_choice(const struct review *review, const struct choice *choice, const char *who)
+static void review_choice(const struct review *review, const struct choice *choice, const char *who,
+			  long *steps)
 {
 	enum cover cover = COVERED;
 	struct box reach, gap;
@@ -83,7 +86,7 @@ static void review_choice(const struct review *review, const struct choice *choi
 		reach = choice->classes[i]->jobs.box;
 		for (enum resource r = 0; r < RESOURCE_COUNT; r++)
 			reach.least[r] = resources[r].least;
-		cover = find_gap(choice, &reach, &gap);
+		cover = find_gap(choice, &reach, &gap, steps);
 	}
 	if (!choice->count)
 		rc_warn(review->run, review->place, "classes", "gap: no class is open to %s", who);
@@ -93,7 +96,7 @@ static void review_choice(const struct review *review, const struct choice *choi
 			describe_gap(&review->run->arena, &gap));
 	else if (cover == GAVE_UP)
 		rc_warn(review->run, review->place, "classes",
-			"too many are open to %s to search for gaps", who);
+			"there are too many to search for gaps, so the search ends at %s", who);
 }
 
 static void review_gaps(const struct review *review)
@@ -101,15 +104,17 @@ static void review_gaps(const struct review *review)
 	const struct policy *policy = review->policy;
 	bool *member = rc_alloc(&review->run->arena, policy->group_count, sizeof *member);
 	struct choice outsiders, members;
+	long steps = MAX_STEPS;
 
 	open_classes(policy, member, &outsiders);
-	review_choice(review, &outsiders, policy->group_count ? "a user in no group" : "any user");
-	for (size_t i = 0; i < policy->group_count; i++) {
+	review_choice(review, &outsiders, policy->group_count ? "a user in no group" : "any user",
+		      &steps);
+	for (size_t i = 0; i < policy->group_count && steps >= 0; i++) {
 		member[i] = true;
 		open_classes(policy, member, &members);
 		member[i] = false;
 		if (members.count > outsiders.count && policy->groups[i].users.len)
-			review_choice(review, &members, policy->groups[i].name);
+			review_choice(review, &members, policy->groups[i].name, &steps);
 	}
 }
 

@@ -190,7 +190,13 @@ static bool read_all(struct scan *scan, struct rc_input *in, struct ad_reader *r
 
 bool read_long_ads(struct rc_input *in, struct ad_reader *reader, struct rc_error *err)
 {
+	const char *cr = strchr(in->window, '\r');
 	struct scan scan = { 0 };
+
+	if (cr && cr[1] && !strchr(in->window, '\n'))
+		return rc_fail_at(err, rc_whole_file(in->place.file),
+				  "the lines end in CR alone (try tr '\\r' '\\n')");
+
 	bool ok = read_all(&scan, in, reader, err);
 
 	free(scan.attributes);

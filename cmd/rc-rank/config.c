@@ -115,13 +115,11 @@ static bool read_statement(void *data, const char *line, struct rc_lines *lines,
 static bool read_file(struct rc_macro_reader *reader, const char *name, struct rc_error *err)
 {
 	struct rc_input in;
-	bool ok = rc_input_open(&in, reader->run, name, err);
 
-	if (ok)
-		ok = rc_input_rest(&in, err) &&
-		     rc_read_macro_text(reader, in.window, in.place, err);
-	else
-		ok = in.ended && !in.error && strspn(in.window, RC_SPACES) == in.len;
+	reader->run->may_be_empty = true;
+	bool ok = rc_input_open(&in, reader->run, name, err) && rc_input_rest(&in, err) &&
+		  rc_read_macro_text(reader, in.window, in.place, err);
+	reader->run->may_be_empty = false;
 	rc_input_close(&in);
 	return ok;
 }

@@ -6,6 +6,9 @@
 #include "pool.h"
 #include "terms.h"
 #include "text.h"
+#include "units.h"
+
+enum { MAX_SLOTS = 1000000, MAX_KEPT_MIB = 320 };
 
 const char *const level_names[LEVEL_COUNT] = {
 	"NEGOTIATOR_PRE_JOB_RANK", "the job's Rank",  "NEGOTIATOR_POST_JOB_RANK",
@@ -279,6 +282,11 @@ bool consider_slot(struct ad *ad, void *data, struct rc_error *err)
 	begin_match(&match, &pool->run->arena, ad, pool->job);
 	if (!is_one_ad(&match.ev, ad, "Job", err))
 		return false;
+	if (pool->count == MAX_SLOTS || pool->arena.bytes > MAX_KEPT_MIB * RC_MIB)
+		return rc_fail(
+			err,
+			"there are more than %d slots, or their names and ranks take more than %d MiB",
+			MAX_SLOTS, MAX_KEPT_MIB);
 	pool->slots = rc_grow(&pool->arena, pool->slots, pool->count, sizeof *pool->slots);
 
 	struct slot *slot = &pool->slots[pool->count++];
