@@ -97,8 +97,7 @@ static void set_requirements(const struct builder *b)
 
 	if (find_setting(b->ad, "RequestGPUs"))
 		all = both(b, all, require_gpus(b));
-	for (const struct setting *s = slots->settings; s < slots->settings + slots->setting_count;
-	     s++)
+	for (const struct setting *s = NULL; next_setting(slots, &s);)
 		if (s->field == RC_GRES || s->field == RC_GRES_PER_TASK)
 			all = both(b, all,
 				   rc_format(b->arena, "(TARGET.%s >= %s)",
@@ -146,8 +145,7 @@ bool make_ad(const struct job *job, size_t part, struct slots *ad, struct rc_err
 	set_number(&b, "RequestCpus", 1);
 	set_number(&b, "RequestMemory", 128);
 	set_number(&b, "RequestDisk", 1024);
-	for (const struct setting *s = slots->settings; s < slots->settings + slots->setting_count;
-	     s++) {
+	for (const struct setting *s = NULL; next_setting(slots, &s);) {
 		if (s->type == EXPRESSION && has_macro(s->text))
 			return rc_refuse_in(err, path_of(job, part, rc_fields[s->field].name),
 					    RC_QUOTED " holds a macro, which an ad cannot",

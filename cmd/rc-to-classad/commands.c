@@ -41,9 +41,7 @@ bool escape_macros(struct rc_arena *arena, const char *text, const char **escape
 	return true;
 }
 
-/* condor_submit trims a name, takes off a pair of quotes, and gives "@=" and a last backslash a
- * meaning.
- */
+/* condor_submit trims a name, takes off a pair of quotes, and acts on "@=" and a last backslash. */
 static bool needs_quotes(const char *text)
 {
 	char last = text[strlen(text) - 1];
@@ -84,8 +82,7 @@ static void undo_previous(const struct job *job, size_t part, struct rc_list *li
 	const struct rc_list *extra = &job->parts[part - 1].extra[RC_CONDOR];
 	const char *name, *value;
 
-	for (const struct setting *s = previous->settings;
-	     s < previous->settings + previous->setting_count; s++) {
+	for (const struct setting *s = NULL; next_setting(previous, &s);) {
 		if (find_setting(&job->slots[part], s->command))
 			continue;
 		if (s->unset)
@@ -135,8 +132,8 @@ static bool add_component(const struct job *job, size_t part, bool whole_file,
 
 	if (job->parallel)
 		add_line(job, lines, "machine_count", rc_format(arena, "%" PRId64, slots->count));
-	for (size_t i = 0; i < slots->setting_count; i++)
-		if (!add_setting_line(job, part, &slots->settings[i], lines, err))
+	for (const struct setting *s = NULL; next_setting(slots, &s);)
+		if (!add_setting_line(job, part, s, lines, err))
 			return false;
 	if (part > 0)
 		undo_previous(job, part, lines);

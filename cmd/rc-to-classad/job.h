@@ -35,11 +35,20 @@ struct job {
 	bool parallel, held;
 };
 
-/* Fills in the slots.  What HTCondor cannot express goes to rc_lose; what it would misread is a
- * refusal. */
+/* What HTCondor cannot express goes to rc_lose; what it would misread is a refusal. */
 bool plan_slots(struct job *job, struct rc_error *err);
 
+void add_setting(struct rc_arena *arena, struct slots *slots, struct setting setting);
+
+/* By its command, in any case; or NULL. */
 const struct setting *find_setting(const struct slots *slots, const char *command);
+
+/* for (const struct setting *s = NULL; next_setting(slots, &s);) ... */
+static inline bool next_setting(const struct slots *slots, const struct setting **setting)
+{
+	*setting = *setting ? *setting + 1 : slots->settings;
+	return slots->setting_count && *setting < slots->settings + slots->setting_count;
+}
 
 /* The value of the last line of extra.condor that defines the name, or NULL. */
 const char *extra_value(const struct job *job, size_t part, const char *name);
@@ -65,7 +74,5 @@ bool queue_array(const struct job *job, struct rc_list *lines, struct rc_error *
 
 /* The attributes of one component's job ad, as settings. */
 bool make_ad(const struct job *job, size_t part, struct slots *ad, struct rc_error *err);
-
-void add_setting(struct rc_arena *arena, struct slots *slots, struct setting setting);
 
 #endif

@@ -229,10 +229,8 @@ static bool add_licenses(const struct part *part, struct rc_error *err)
 	for (size_t i = 0; i < licenses.len; i++)
 		rc_put_format(&limits, "%s%s:%" PRId64, i ? "," : "", licenses.items[i].text,
 			      licenses.items[i].number);
-
-	const char *text = rc_lower(rc_copy(part->arena, limits.data, limits.len));
-	rc_buf_free(&limits);
-	return add_text(part, RC_LICENSES, "ConcurrencyLimits", text, err);
+	return add_text(part, RC_LICENSES, "ConcurrencyLimits",
+			rc_lower(rc_buf_keep(part->arena, &limits)), err);
 }
 
 static void lose_the_rest(const struct part *part)

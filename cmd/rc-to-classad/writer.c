@@ -80,7 +80,7 @@ static bool write_commands(struct writer *writer, const struct job *job, struct 
 static void put_ad(struct writer *writer, struct rc_run *run, const struct slots *ad)
 {
 	rc_put(&run->out, writer->written++ ? "\n" : "");
-	for (const struct setting *s = ad->settings; s < ad->settings + ad->setting_count; s++)
+	for (const struct setting *s = NULL; next_setting(ad, &s);)
 		rc_put_format(&run->out, "%s = %s\n", s->attribute,
 			      s->type == STRING ? quote_string(&run->arena, s->text) : s->text);
 }
@@ -91,7 +91,7 @@ static void put_json(struct rc_run *run, const struct slots *ad)
 	struct rc_buf *out = &run->out, quoted = { 0 };
 
 	rc_put_char(out, '{');
-	for (const struct setting *s = ad->settings; s < ad->settings + ad->setting_count; s++) {
+	for (const struct setting *s = NULL; next_setting(ad, &s);) {
 		rc_put_json_key(out, s->attribute);
 		if (s->type == NUMBER) {
 			rc_put(out, s->text);
