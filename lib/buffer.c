@@ -6,27 +6,18 @@
 
 #include "alloc.h"
 
-char *rc_buf_room(struct rc_buf *buf, size_t bytes)
+void rc_buf_grow(struct rc_buf *buf, size_t bytes)
 {
-	if (buf->capacity - buf->len <= bytes) {
-		size_t capacity = 2 * buf->len + bytes + 256;
+	size_t capacity = 2 * buf->len + bytes + 256;
 
-		buf->data = rc_realloc(buf->data, capacity);
-		buf->capacity = capacity;
-	}
-	return buf->data + buf->len;
+	buf->data = rc_realloc(buf->data, capacity);
+	buf->capacity = capacity;
 }
 
 void rc_buf_free(struct rc_buf *buf)
 {
 	free(buf->data);
 	*buf = (struct rc_buf){ 0 };
-}
-
-void rc_put_bytes(struct rc_buf *buf, const char *bytes, size_t len)
-{
-	memcpy(rc_buf_room(buf, len), bytes, len);
-	buf->len += len;
 }
 
 /* Not printf, which would add a tenth to the cost of a request. */

@@ -13,16 +13,28 @@ struct rc_buf {
 	size_t len, capacity;
 };
 
-/* Returns the end of the text, with room for more than the given bytes there. */
-char *rc_buf_room(struct rc_buf *buf, size_t bytes);
+void rc_buf_grow(struct rc_buf *buf, size_t bytes);
 void rc_buf_free(struct rc_buf *buf);
+
+/* Returns the end of the text, with room for more than the given bytes there. */
+static inline char *rc_buf_room(struct rc_buf *buf, size_t bytes)
+{
+	if (buf->capacity - buf->len <= bytes)
+		rc_buf_grow(buf, bytes);
+	return buf->data + buf->len;
+}
 
 /* Moves the text into the arena, with a NUL after it, and frees the buffer. */
 char *rc_buf_keep(struct rc_arena *arena, struct rc_buf *buf);
 
-void rc_put_bytes(struct rc_buf *buf, const char *bytes, size_t len);
 void rc_put_number(struct rc_buf *buf, int64_t number);
 void rc_put_format(struct rc_buf *buf, const char *format, ...) RC_PRINTF(2, 3);
+
+static inline void rc_put_bytes(struct rc_buf *buf, const char *bytes, size_t len)
+{
+	memcpy(rc_buf_room(buf, len), bytes, len);
+	buf->len += len;
+}
 
 static inline void rc_put(struct rc_buf *buf, const char *text)
 {
@@ -31,9 +43,8 @@ static inline void rc_put(struct rc_buf *buf, const char *text)
 
 static inline void rc_put_char(struct rc_buf *buf, char c)
 {
-	if (buf->len == buf->capacity)
-		rc_buf_room(buf, 1);
-	buf->data[buf->len++] = c;
+	*rc_buf_room(buf, 0) = c;
+	buf->len++;
 }
 
 #endif

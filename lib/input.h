@@ -11,7 +11,8 @@ struct rc_input {
 	struct rc_place place; /* of the window's first byte */
 	const char *window;    /* read but not yet taken; a NUL follows it */
 	size_t len;
-	bool had_bom; /* which has been skipped */
+	size_t members; /* of the JSON record in use, where that is plain from its text; or 0 */
+	bool had_bom;   /* which has been skipped */
 	bool ended;
 	int error; /* the errno that ended it, or 0 */
 	int fd;

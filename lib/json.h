@@ -25,6 +25,8 @@ bool rc_each_json(struct rc_input *in, rc_json_fn *use, void *data, struct rc_er
 /* for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) use(m.key, m.value); */
 struct rc_json_member {
 	jv object;
+	size_t left; /* may be set to the number of members: libjq is slow to find that none follows
+		      */
 	const char *key;
 	jv value;
 	int at;

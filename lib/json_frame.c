@@ -8,15 +8,19 @@
 #include "text.h"
 #include "units.h"
 
+_Static_assert(RC_MAX_JSON_DEPTH <= 64, "struct scan has a bit for each depth");
+
 struct scan {
 	struct rc_json_frame *frame;
 	size_t at;
 	int depth;
-	char open[RC_MAX_JSON_DEPTH + 1]; /* the bracket that opened each depth */
-	char last; /* the last byte outside strings that was not white space */
+	uint64_t arrays; /* a bit for each depth that "[" opened, the innermost lowest */
+	char last;       /* the last byte outside strings that was not white space */
 	bool in_string, escaped, has_escapes, beyond_ascii;
 	size_t line_record; /* the last "{" that began a line, and the depth before it */
 	int line_record_depth;
+	size_t string_start, string_end; /* the quotes of the last string */
+	uint64_t key_hashes;             /* a bit for each one seen */
 };
 
 static void find_fault(struct rc_json_frame *frame, size_t at, const char *fault)
@@ -40,8 +44,7 @@ static bool end_unclosed(struct scan *scan)
 
 static bool value_is_due(const struct scan *scan)
 {
-	return scan->last == ':' || scan->last == '[' ||
-	       (scan->last == ',' && scan->open[scan->depth] == '[');
+	return scan->last == ':' || scan->last == '[' || (scan->last == ',' && scan->arrays & 1);
 }
 
 static void step_in_string(struct scan *scan, unsigned char c)
@@ -54,10 +57,24 @@ static void step_in_string(struct scan *scan, unsigned char c)
 			   "a control character in a string must be escaped");
 	} else if (c == '"' && !scan->escaped) {
 		scan->in_string = false;
+		scan->string_end = scan->at;
 	}
 	scan->escaped = c == '\\' && !scan->escaped;
 	scan->has_escapes |= scan->escaped;
 	scan->beyond_ascii |= c >= 0x80;
+}
+
+/* Asking libjq for the number of keys is slow, so keys that plainly differ are told apart here. */
+static void count_key(struct scan *scan, const char *text)
+{
+	size_t start = scan->string_start, end = scan->string_end;
+	size_t hash =
+		end > start ? 5 * (end - start) + (size_t)(text[start + 1] + 3 * text[end - 1]) : 0;
+	uint64_t bit = UINT64_C(1) << hash % 64;
+
+	scan->frame->keys++;
+	scan->frame->alike_keys |= scan->has_escapes || scan->key_hashes & bit;
+	scan->key_hashes |= bit;
 }
 
 /* Takes a byte outside strings.  True when the record has ended, well or not. */
@@ -79,12 +96,15 @@ static bool step(struct scan *scan, const char *text)
 	scan->last = c;
 	if (c == '"') {
 		scan->in_string = true;
+		scan->string_start = scan->at;
 	} else if (c == ':') {
-		scan->frame->keys++;
+		count_key(scan, text);
 	} else if (c == '{' || c == '[') {
-		scan->open[++scan->depth] = c;
+		scan->arrays = scan->arrays << 1 | (c == '[');
+		scan->depth++;
 	} else if (c == '}' || c == ']') {
 		scan->frame->len = scan->at + 1;
+		scan->arrays >>= 1;
 		return --scan->depth == 0;
 	} else if ((unsigned char)c < ' ') { /* NUL cuts a number short; 0x1E aborts libjq 1.6 */
 		find_fault(scan->frame, scan->at, c ? "a stray control character" : "a NUL byte");
@@ -93,6 +113,20 @@ static bool step(struct scan *scan, const char *text)
 			   "a character outside ASCII (a curly quote or no-break space?)");
 	}
 	return false;
+}
+
+/* Passes most bytes that would change nothing.  The NUL after the window stops it. */
+static void skip_plain(struct scan *scan, const char *text)
+{
+	const unsigned char *c = (const unsigned char *)text + scan->at;
+
+	if (scan->in_string && !scan->escaped)
+		while (*c > '"' && *c < 0x80 && *c != '\\')
+			c++;
+	else if (rc_is_digit(scan->last))
+		while (rc_is_digit((char)*c))
+			c++;
+	scan->at = (size_t)((const char *)c - text);
 }
 
 /* libjq keeps \u0000 inside a C string, and turns half a surrogate pair into U+FFFD. */
@@ -121,7 +155,8 @@ bool rc_json_frame(struct rc_input *in, struct rc_json_frame *frame, struct rc_e
 
 	*frame = (struct rc_json_frame){ 0 };
 	for (bool ended = false; !ended; scan.at++) {
-		if (scan.at == RC_MAX_RECORD_MIB * RC_MIB)
+		skip_plain(&scan, in->window);
+		if (scan.at >= RC_MAX_RECORD_MIB * RC_MIB)
 			return rc_fail(err, "a record is larger than %d MiB", RC_MAX_RECORD_MIB);
 		if (scan.depth == RC_MAX_JSON_DEPTH)
 			return rc_fail(err, "a record is nested %d deep", RC_MAX_JSON_DEPTH);

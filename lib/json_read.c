@@ -67,6 +67,9 @@ static size_t count_keys(jv value)
 static bool keys_are_distinct(const struct rc_input *in, const struct rc_json_frame *frame,
 			      jv record, struct rc_error *err)
 {
+	if (!frame->alike_keys)
+		return true;
+
 	size_t keys = frame->nested ? count_keys(record) : (size_t)rc_json_length(record);
 	int len;
 	const char *key = keys == frame->keys ? NULL : rc_json_repeated_key(in->window, &len);
@@ -81,8 +84,12 @@ static bool keys_are_distinct(const struct rc_input *in, const struct rc_json_fr
 static bool ends_cleanly(const struct reader *reader, struct rc_json_frame *frame,
 			 struct rc_error *err)
 {
-	const char *end = reader->in->window + frame->len, *next = end + strspn(end, " \t\r");
+	const char *end = reader->in->window + frame->len;
 
+	if (*end == '\n')
+		return true;
+
+	const char *next = end + strspn(end, " \t\r");
 	if (strchr(reader->position == BETWEEN ? "\n{[" : "\n,]", *next) || rc_after(next, RC_BOM))
 		return true;
 	rc_error_set(err, "not valid JSON: \"%c\" follows the end of the record%s", *next,
@@ -103,6 +110,7 @@ static bool use_record(struct reader *reader, struct rc_json_frame *frame, struc
 	jv record = parse(reader, frame->len);
 	bool ok = jv_is_valid(record) || syntax_error(reader, frame->len, err);
 	ok = ok && ends_cleanly(reader, frame, err) && keys_are_distinct(in, frame, record, err);
+	in->members = frame->nested ? 0 : frame->keys;
 	if (ok && !reader->use(record, in->place, reader->data, err))
 		ok = at_offset(in, (size_t)(rc_json_locate(in->window, err->field) - in->window),
 			       err);
@@ -130,7 +138,9 @@ static bool read_record(struct reader *reader, struct rc_error *err)
 static bool skip_blanks(struct rc_input *in)
 {
 	for (;;) {
-		rc_input_take(in, strspn(in->window, RC_SPACES));
+		rc_input_take(in, (size_t)(rc_skip_spaces(in->window) - in->window));
+		if (*in->window == '{')
+			return true;
 		if (rc_after(in->window, RC_BOM))
 			rc_input_take(in, strlen(RC_BOM));
 		else if (in->len >= strlen(RC_BOM) || (in->len && *in->window != *RC_BOM))
@@ -195,9 +205,9 @@ static bool read_stream(struct reader *reader, struct rc_error *err)
 			continue;
 		}
 		unexpected(reader, err);
+		/* Within an array, lines say nothing about where records begin. */
 		if (reader->position != BETWEEN || !in->run->keep_going)
-			return false; /* within an array, lines say nothing about where records
-					 begin */
+			return false;
 		rc_report(in->run, RC_BAD_INPUT, err);
 		skip_line(in);
 	}

@@ -9,6 +9,7 @@ struct rc_json_frame {
 	size_t len;
 	size_t keys;       /* at any depth, repeats included */
 	bool nested;       /* holds another object */
+	bool alike_keys;   /* if not, no two keys can be equal */
 	const char *fault; /* what would make libjq misread it or worse; or NULL */
 	size_t fault_at;
 };

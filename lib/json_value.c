@@ -15,7 +15,9 @@ bool rc_json_next(struct rc_json_member *member)
 {
 	jv object = member->object;
 
-	if (!rc_json_is(object, JV_KIND_OBJECT))
+	if (!member->key && !rc_json_is(object, JV_KIND_OBJECT))
+		return false;
+	if (member->key && member->left && !--member->left)
 		return false;
 	member->at = member->key ? jv_object_iter_next(object, member->at) : jv_object_iter(object);
 	if (!jv_object_iter_valid(object, member->at))

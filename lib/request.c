@@ -115,6 +115,18 @@ bool rc_set_word(struct rc_arena *arena, struct rc_request *request, enum rc_fie
 	return true;
 }
 
+/* Each request comes here several times and states few fields, so the loop itself is the cost. */
+size_t rc_stated(const struct rc_request *request, enum rc_field fields[RC_FIELD_COUNT])
+{
+	size_t count = 0;
+
+#pragma GCC unroll 128
+	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
+		if (__builtin_expect(request->at[field].state != RC_ABSENT, 0))
+			fields[count++] = field;
+	return count;
+}
+
 enum rc_field rc_memory_field(const struct rc_request *request)
 {
 	for (enum rc_field field = RC_RAM; field <= RC_RAM_PER_NODE; field++)
@@ -132,6 +144,7 @@ static bool one_of_each_group(const struct rc_request *request, struct rc_error 
 {
 	const char *seen[RC_GROUP_COUNT] = { 0 };
 
+#pragma GCC unroll 128 /* which leaves just the few fields that have a group */
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++) {
 		enum rc_group group = rc_fields[field].group;
 

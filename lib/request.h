@@ -171,6 +171,9 @@ void rc_clear(struct rc_request *request, enum rc_field field);
 bool rc_set_word(struct rc_arena *arena, struct rc_request *request, enum rc_field field,
 		 const char *word);
 
+/* Lists the fields that are not RC_ABSENT, in order, and returns their number. */
+size_t rc_stated(const struct rc_request *request, enum rc_field fields[RC_FIELD_COUNT]);
+
 /* Which of the four memory fields the request has, or RC_NO_FIELD. */
 enum rc_field rc_memory_field(const struct rc_request *request);
 
@@ -190,6 +193,10 @@ bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struc
 /* Reads a request or a refusal.  Its texts point into the record. */
 bool rc_request_read(struct rc_arena *arena, jv record, struct rc_request *request,
 		     struct rc_error *err);
+
+/* The same, and quicker, for the very record that rc_each_json has taken from the input. */
+bool rc_request_read_from(const struct rc_input *in, jv record, struct rc_request *request,
+			  struct rc_error *err);
 
 /* Reads one value into a field, for readers of other JSON that is spelled like ours. */
 bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,

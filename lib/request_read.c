@@ -9,7 +9,8 @@
 
 struct reading {
 	struct rc_arena *arena;
-	bool erasing; /* false and [] erase a field of any kind */
+	bool erasing;   /* false and [] erase a field of any kind */
+	size_t members; /* of the record, if known and it holds no other object */
 };
 
 /* The keys beside the fields, numbered on from them. */
@@ -20,6 +21,17 @@ static const char *key_name(int key)
 	static const char *const others[] = { "extra", "components", "refused" };
 
 	return key < RC_FIELD_COUNT ? rc_fields[key].name : others[key - RC_FIELD_COUNT];
+}
+
+/* In any case; KEY_COUNT if there is none such.  The first letter rules out most. */
+static int key_named(const char *name)
+{
+	int key = 0, initial = *name | ('a' - 'A');
+
+	while (key < KEY_COUNT &&
+	       (*key_name(key) != initial || strcasecmp(name, key_name(key)) != 0))
+		key++;
+	return key;
 }
 
 static bool unknown_key(const char *name, struct rc_error *err)
@@ -49,18 +61,21 @@ static bool unknown_key(const char *name, struct rc_error *err)
 
 static bool is_absent(jv value)
 {
-	return rc_json_is(value, JV_KIND_NULL) ||
-	       (rc_json_is(value, JV_KIND_NUMBER) && jv_number_value(value) == 0);
+	jv_kind kind = jv_get_kind(value);
+
+	return kind == JV_KIND_NULL || (kind == JV_KIND_NUMBER && jv_number_value(value) == 0);
 }
 
 bool rc_amount_read(jv value, enum rc_kind kind, int64_t *number, struct rc_error *err)
 {
+	jv_kind given = jv_get_kind(value);
+
 	*number = 0;
-	if (rc_json_is(value, JV_KIND_NULL))
+	if (given == JV_KIND_NULL)
 		return true;
-	if (rc_json_is(value, JV_KIND_ARRAY))
+	if (given == JV_KIND_ARRAY)
 		return rc_fail(err, "expected one amount, not a list or a range");
-	if (!rc_json_is(value, JV_KIND_STRING))
+	if (given != JV_KIND_STRING)
 		return rc_json_whole(value, number, err);
 
 	const char *text = jv_string_value(value);
@@ -156,14 +171,14 @@ static bool read_tally(struct rc_arena *arena, jv value, struct rc_list *tally,
 	return fits_a_list(value, err);
 }
 
-bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,
-		   enum rc_field field, struct rc_error *err)
+static bool read_given(struct rc_arena *arena, jv value, struct rc_request *request,
+		       enum rc_field field, struct rc_error *err)
 {
 	enum rc_kind kind = rc_fields[field].kind;
 	const char *text = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : NULL;
 	struct rc_list list = { 0 };
 
-	if (is_absent(value) || (text && rc_set_word(arena, request, field, text)))
+	if (text && rc_set_word(arena, request, field, text))
 		return true;
 	if (kind == RC_FLAG)
 		return read_flag(value, request, field, err);
@@ -181,6 +196,12 @@ bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,
 		return false;
 	rc_set_list(arena, request, field, list);
 	return true;
+}
+
+bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,
+		   enum rc_field field, struct rc_error *err)
+{
+	return is_absent(value) || read_given(arena, value, request, field, err);
 }
 
 static bool read_extra(struct rc_arena *arena, jv value, struct rc_request *request,
@@ -256,7 +277,7 @@ static bool read_member(const struct reading *reading, int key, jv value,
 		request->at[key].state = RC_FALSE;
 		return true;
 	}
-	return rc_field_read(reading->arena, value, request, (enum rc_field)key, err);
+	return read_given(reading->arena, value, request, (enum rc_field)key, err);
 }
 
 /* A field beside components would have to be inherited, and nothing is.  Only hold is job-wide. */
@@ -285,11 +306,9 @@ static bool read_object(const struct reading *reading, jv object, bool is_compon
 
 	if (!rc_json_is(object, JV_KIND_OBJECT))
 		return rc_json_unexpected(object, "a request", err);
-	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) {
-		int key = 0;
+	for (struct rc_json_member m = { object, reading->members }; rc_json_next(&m);) {
+		int key = key_named(m.key);
 
-		while (key < KEY_COUNT && strcasecmp(m.key, key_name(key)) != 0)
-			key++;
 		if (key == KEY_COUNT) {
 			unknown_key(m.key, err);
 			return rc_blame(err, "%s", m.key);
@@ -314,6 +333,13 @@ bool rc_request_read(struct rc_arena *arena, jv record, struct rc_request *reque
 		     struct rc_error *err)
 {
 	return read_object(&(struct reading){ arena, false }, record, false, request, err);
+}
+
+bool rc_request_read_from(const struct rc_input *in, jv record, struct rc_request *request,
+			  struct rc_error *err)
+{
+	return read_object(&(struct reading){ &in->run->arena, false, in->members }, record, false,
+			   request, err);
 }
 
 bool rc_override_read(struct rc_arena *arena, jv record, struct rc_request *request,

@@ -2,9 +2,9 @@
 #include "request.h"
 
 struct stream {
-	struct rc_run *run;
 	rc_request_fn *use;
 	void *data;
+	struct rc_input *in;
 };
 
 static bool use_record(jv record, struct rc_place place, void *data, struct rc_error *err)
@@ -12,22 +12,25 @@ static bool use_record(jv record, struct rc_place place, void *data, struct rc_e
 	const struct stream *stream = data;
 	struct rc_request request = { 0 };
 
-	if (!rc_request_read(&stream->run->arena, record, &request, err))
+	if (!rc_request_read_from(stream->in, record, &request, err))
 		return false;
 	request.place = place;
-	return stream->use(stream->run, &request, stream->data, err);
+	return stream->use(stream->in->run, &request, stream->data, err);
 }
 
 static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 {
+	struct stream *stream = data;
+
+	stream->in = in;
 	if (rc_input_peek(in) == '#') {
 		rc_error_set(err, "this is not JSON (put rc-parse before %s)", in->run->program);
 		return rc_at(err, in->place);
 	}
-	return rc_each_json(in, use_record, data, err);
+	return rc_each_json(in, use_record, stream, err);
 }
 
 void rc_each_request(struct rc_run *run, struct rc_list names, rc_request_fn *use, void *data)
 {
-	rc_each_input(run, names, read_input, &(struct stream){ run, use, data });
+	rc_each_input(run, names, read_input, &(struct stream){ use, data });
 }

@@ -35,12 +35,12 @@ static void put_extra(struct rc_buf *out, const struct rc_list extra[RC_SCHEDULE
 
 void rc_put_request(struct rc_buf *out, const struct rc_request *request)
 {
+	enum rc_field stated[RC_FIELD_COUNT];
+
 	rc_put_char(out, '{');
-	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++) {
-		if (request->at[field].state != RC_ABSENT) {
-			rc_put_json_key(out, rc_fields[field].name);
-			put_value(out, &request->at[field], rc_fields[field].kind);
-		}
+	for (size_t i = 0, count = rc_stated(request, stated); i < count; i++) {
+		rc_put_json_key(out, rc_fields[stated[i]].name);
+		put_value(out, &request->at[stated[i]], rc_fields[stated[i]].kind);
 	}
 	put_extra(out, request->extra);
 	if (request->components) {

@@ -11,13 +11,13 @@ static bool check_range(const struct rc_request *request, enum rc_field field, s
 		rc_sbatch_option_for(field == RC_MAX_NODES ? RC_NODES : field);
 	enum rc_kind kind = rc_fields[field].kind;
 	int64_t unit = kind == RC_BYTES ? RC_MIB : kind == RC_SECONDS ? RC_MINUTE : 1;
-	int64_t amount = rc_divide_up(rc_number(request, field), unit);
+	int64_t number = rc_number(request, field);
 	const char *unit_name = kind == RC_BYTES ? " MiB" : kind == RC_SECONDS ? " minutes" : "";
 
-	if (!option || !option->max || amount <= option->max)
+	if (!option || !option->max || number <= option->max * unit)
 		return true;
-	return rc_refuse(err, "%" PRId64 "%s is more than --%s can hold, %" PRId64, amount,
-			 unit_name, option->name, option->max);
+	return rc_refuse(err, "%" PRId64 "%s is more than --%s can hold, %" PRId64,
+			 rc_divide_up(number, unit), unit_name, option->name, option->max);
 }
 
 /* Slurm has no way to quote the marks that divide its lists. */
@@ -64,7 +64,20 @@ static bool check_field(const struct rc_request *request, enum rc_field field, s
 		return check_name(value->text, ",:=", err);
 	if (rc_fields[field].kind == RC_NAMES || rc_fields[field].kind == RC_TALLY)
 		return check_list(request, field, err);
-	return rc_fields[field].kind == RC_TEXT || check_range(request, field, err);
+	/* "ram" has no option to look for. */
+	return rc_fields[field].kind == RC_TEXT || field == RC_RAM ||
+	       check_range(request, field, err);
+}
+
+static bool check_fields(const struct rc_plan *plan, size_t part, struct rc_error *err)
+{
+	const struct rc_request *request = &plan->parts[part];
+	enum rc_field stated[RC_FIELD_COUNT];
+
+	for (size_t i = 0, count = rc_stated(request, stated); i < count; i++)
+		if (rc_has(request, stated[i]) && !check_field(request, stated[i], err))
+			return rc_blame_field(plan, part, stated[i], err);
+	return true;
 }
 
 static void lose_the_inexpressible(const struct rc_plan *plan, size_t part)
@@ -99,6 +112,8 @@ static bool spell_extra(const struct rc_plan *plan, size_t part, struct rc_error
 	struct rc_sbatch_cursor cursor = { .words = *extra };
 	struct rc_sbatch_arg arg;
 
+	if (!extra->len)
+		return true;
 	*extra = (struct rc_list){ 0 };
 	while (rc_sbatch_more(&cursor)) {
 		if (!rc_sbatch_next(&cursor, &arg, err))
@@ -126,10 +141,8 @@ bool rc_has_extra(const struct rc_request *request, const struct rc_sbatch_optio
 bool rc_make_plan(struct rc_plan *plan, struct rc_error *err)
 {
 	for (size_t part = 0; part < plan->count; part++)
-		for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
-			if (rc_has(&plan->parts[part], field) &&
-			    !check_field(&plan->parts[part], field, err))
-				return rc_blame_field(plan, part, field, err);
+		if (!check_fields(plan, part, err))
+			return false;
 	if (!rc_plan_memory(plan, err))
 		return false;
 	for (size_t part = 0; part < plan->count; part++) {

@@ -47,8 +47,7 @@ static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_fiel
 	return true;
 }
 
-/* sbatch refuses an amount per task unless it can count the tasks, which it does from few options.
- */
+/* sbatch refuses an amount per task unless it can count the tasks, and few options let it. */
 static bool spell_out_tasks(struct rc_request *request, struct rc_error *err)
 {
 	struct rc_shape shape;

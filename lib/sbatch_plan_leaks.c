@@ -61,8 +61,7 @@ static bool hint_leaks(const struct rc_plan *plan, size_t part)
 		const struct rc_request *request = &plan->parts[later];
 		const char *own = rc_text(request, RC_HINT);
 
-		/* It travels in the environment, which overrides a script but not a command line.
-		 */
+		/* It travels in the environment, which overrides a script only. */
 		if (own)
 			return plan->style.in_script && strcmp(own, hint) != 0;
 		if (!rc_has(request, RC_THREADS_PER_CORE) && !rc_has(request, RC_TASKS_PER_CORE))
@@ -133,8 +132,7 @@ bool rc_plan_leaks(const struct rc_plan *plan, struct rc_error *err)
 		if ((option->traits & (RC_CARRIED | RC_JOB_WIDE | RC_OWN_SYNTAX)) == RC_CARRIED &&
 		    option->field != RC_RAM_PER_NODE && !stop_leaks_of(plan, option, err))
 			return false;
-	/* Backwards, as a hint that is spelled out no longer stands in the way of an earlier one.
-	 */
+	/* Backwards, as a hint that is spelled out no longer blocks an earlier one. */
 	for (size_t part = plan->count; part-- > 0;)
 		if (rc_has(&plan->parts[part], RC_HINT) && hint_leaks(plan, part) &&
 		    !spell_out_hint(&plan->parts[part], err))

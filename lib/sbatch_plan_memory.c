@@ -111,8 +111,7 @@ static long cost_of(const struct forms *forms, bool with_mem, enum rc_memory_mod
 	    !can_take(forms, with_mem ? RC_RAM_PER_NODE : RC_RAM_PER_CPU) ||
 	    (!with_mem && forms->cpus_unbounded && !forms->all))
 		return IMPOSSIBLE;
-	/* Rather convert every "ram" and "all", which lose nothing, than one form that was chosen.
-	 */
+	/* Rather convert every "ram" and "all", which lose nothing, than one chosen form. */
 	return forms->given == RC_RAM || forms->all ? 1 : RC_MAX_COMPONENTS + 1;
 }
 
@@ -120,8 +119,7 @@ static long cost_of_split(const struct rc_plan *plan, const struct forms *forms,
 {
 	long total = 0;
 
-	/* On a command line, --mem also goes back to a first component that has no memory option.
-	 */
+	/* On a command line, --mem also goes back to a first component without memory. */
 	if (!plan->style.in_script && split < plan->count && forms[0].given == RC_NO_FIELD)
 		return IMPOSSIBLE;
 	for (size_t part = 0; part < plan->count; part++) {
@@ -182,7 +180,7 @@ static bool adopt(struct rc_request *request, const struct forms *forms, struct 
 
 bool rc_plan_memory(const struct rc_plan *plan, struct rc_error *err)
 {
-	struct forms *forms = rc_alloc(&plan->run->arena, plan->count, sizeof *forms);
+	struct forms forms[RC_MAX_COMPONENTS];
 
 	for (size_t part = 0; part < plan->count; part++)
 		if (!find_forms(&plan->parts[part], plan->style.memory, &forms[part], err))

@@ -26,8 +26,7 @@ bool check_object(jv value, const char *keys, struct rc_error *err);
 /* A string's text; "" for anything else. */
 const char *string_of(jv value);
 
-/* A string's text, or a number's in the fewest digits that give it back.  Neither may be negative.
- */
+/* A string's text, or a number's in the fewest digits that give it back.  Never negative. */
 bool number_text(struct rc_arena *arena, jv value, const char **text, struct rc_error *err);
 
 /* A decimal number times the factor, rounded up; null is 0. */

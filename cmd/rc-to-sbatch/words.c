@@ -10,14 +10,19 @@ static void put_time(struct rc_buf *words, int64_t seconds)
 {
 	int64_t minutes = rc_divide_up(seconds, RC_MINUTE), hours = minutes / 60;
 
-	rc_put_format(words, "%" PRId64 "-%02d:%02d:00", hours / 24, (int)(hours % 24),
-		      (int)(minutes % 60));
+	rc_put_number(words, hours / 24);
+	rc_put(words, hours % 24 < 10 ? "-0" : "-");
+	rc_put_number(words, hours % 24);
+	rc_put(words, minutes % 60 < 10 ? ":0" : ":");
+	rc_put_number(words, minutes % 60);
+	rc_put(words, ":00");
 }
 
 static void put_list(struct rc_buf *words, const struct rc_list *list, bool with_counts)
 {
 	for (size_t i = 0; i < list->len; i++) {
-		rc_put_format(words, "%s%s", i ? "," : "", list->items[i].text);
+		rc_put(words, i ? "," : "");
+		rc_put(words, list->items[i].text);
 		if (with_counts)
 			rc_put_format(words, ":%" PRId64, list->items[i].number);
 	}
@@ -38,10 +43,9 @@ static void put_value(struct rc_buf *words, const struct rc_value *value, enum r
 		put_list(words, value->list, kind == RC_TALLY);
 	} else if (is_word) { /* all memory, or no special cores */
 		rc_put_char(words, '0');
-	} else if (kind ==
-		   RC_BYTES) { /* with the suffix, as a site may make gigabytes the default */
+	} else if (kind == RC_BYTES) {
 		rc_put_number(words, rc_divide_up(value->number, RC_MIB));
-		rc_put_char(words, 'M');
+		rc_put_char(words, 'M'); /* a site may make gigabytes the default */
 	} else {
 		rc_put_number(words, value->number);
 	}
@@ -159,12 +163,18 @@ static void put_component(struct rc_buf *words, const struct rc_request *request
 			  enum rc_gpu_mode mode)
 {
 	const struct rc_list *extra = &request->extra[RC_SBATCH];
+	enum rc_field stated[RC_FIELD_COUNT];
+	size_t left = rc_stated(request, stated);
 
+	/* The common options come first, so most requests are written long before the table ends.
+	 */
 	for (const struct rc_sbatch_option *option = rc_sbatch_options;
-	     option->field != RC_NO_FIELD; option++) {
+	     left && option->field != RC_NO_FIELD; option++) {
 		if (!(option->traits & RC_OWN_SYNTAX)) {
-			if (request->at[option->field].state != RC_ABSENT)
+			if (request->at[option->field].state != RC_ABSENT) {
 				put_plain(words, option, &request->at[option->field]);
+				left--;
+			}
 		} else if (option->field == RC_NODES) {
 			put_nodes(words, request);
 		} else if (option->field == RC_GRES) {

@@ -1,5 +1,7 @@
 #include "writer.h"
 
+#include <limits.h>
+
 #include "sbatch_script.h"
 #include "script.h"
 #include "text.h"
@@ -50,15 +52,30 @@ void writer_free(struct writer *writer)
 	rc_buf_free(&writer->text);
 }
 
+/* The length of the start that needs no quotes.  strspn would build the table for each word. */
+static size_t plain_span(const char *word)
+{
+	static bool is_plain[UCHAR_MAX + 1];
+	size_t len = 0;
+
+	if (!is_plain['a'])
+		for (const char *c = RC_LETTERS RC_DIGITS "-=_,:./@%+"; *c; c++)
+			is_plain[(unsigned char)*c] = true;
+	while (is_plain[(unsigned char)word[len]])
+		len++;
+	return len;
+}
+
 static void put_shell_word(struct rc_buf *out, const char *word)
 {
-	size_t plain = strspn(word, RC_LETTERS RC_DIGITS "-=_,:./@%+"),
-	       name = strcspn(word, "=") + 1;
+	size_t plain = plain_span(word);
 
 	if (!word[plain]) {
 		rc_put_bytes(out, word, plain);
 		return;
 	}
+
+	size_t name = strcspn(word, "=") + 1;
 	rc_put_bytes(out, word, name <= plain ? name : 0);
 	rc_put_char(out, '\'');
 	for (word += name <= plain ? name : 0; *word; word++) {
@@ -119,13 +136,16 @@ static bool fits_on_lines(const struct writer *writer, struct rc_error *err)
 {
 	if (writer->format != SCRIPT && (writer->format != LINE || writer->command.len))
 		return true;
-	for (const char *word = NULL; next_word(&writer->words, &word);)
-		if (strchr(word, '\n'))
-			return rc_refuse(err, RC_QUOTED " holds a newline, which %s", word,
-					 writer->format == SCRIPT
-						 ? "a directive cannot"
-						 : "one line cannot (try --format=nul or --exec)");
-	return true;
+
+	const char *first = writer->words.data;
+	const char *word = writer->words.len ? memchr(first, '\n', writer->words.len) : NULL;
+	if (!word)
+		return true;
+	while (word > first && word[-1])
+		word--;
+	return rc_refuse(err, RC_QUOTED " holds a newline, which %s", word,
+			 writer->format == SCRIPT ? "a directive cannot"
+						  : "one line cannot (try --format=nul or --exec)");
 }
 
 /* #PBS lines override #SBATCH, wherever they stand; what they said is in the request by now. */
