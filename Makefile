@@ -42,7 +42,7 @@ SOURCES = $(wildcard lib/*.c cmd/*/*.c tests/*/*.c)
 HEADERS = $(wildcard lib/*.h cmd/*/*.h tests/*/*.h)
 PAGES = $(wildcard man/*.[1-8])
 EXAMPLES = $(wildcard man/examples/*)
-SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)$$' .ci man/examples tests --exclude-dir=data) \
+SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)( -p)?$$' .ci man/examples tests --exclude-dir=data) \
 	$(wildcard tests/*.bash tests/*/*.bash tests/*/*/*.bash completions/bash/*)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
