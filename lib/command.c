@@ -9,7 +9,7 @@
 
 #include "text.h"
 
-enum { OPERAND = 1, HELP = 256, VERSION, FIRST_OPTION };
+enum { OPERAND = 1, HELP = 'h', VERSION = 256, FIRST_OPTION };
 enum { HELP_COLUMN = 24 };
 
 void rc_misuse(struct rc_run *run, const char *format, ...)
@@ -76,6 +76,8 @@ static void set_option(struct rc_run *run, struct rc_arena *arena, const struct 
 {
 	if (option->flag)
 		*option->flag = true;
+	else if (!*value && strcmp(option->value, "FILE") == 0)
+		rc_misuse(run, "--%s needs a value", option->name);
 	else if (option->text)
 		*option->text = value;
 	else if (option->texts)
@@ -97,7 +99,7 @@ static void read_options(struct rc_run *run, const struct rc_command *command, i
 			*option->texts = (struct rc_list){ 0 };
 
 	/* "-" keeps operands in place, whatever POSIXLY_CORRECT says; ":" keeps getopt quiet. */
-	for (; !run->stopped && (code = getopt_long(argc, argv, "-:", table, NULL)) != -1;
+	for (; !run->stopped && (code = getopt_long(argc, argv, "-:h", table, NULL)) != -1;
 	     at = optind) {
 		if (code == OPERAND)
 			rc_list_add(arena, &operands->words, optarg, 0);
@@ -109,7 +111,7 @@ static void read_options(struct rc_run *run, const struct rc_command *command, i
 			rc_put_format(&run->out, "%s (rc-tools) %s\n", command->name, RC_VERSION);
 		else if (code == ':')
 			rc_misuse(run, "%.80s needs a value", argv[at]);
-		else if (optopt >= HELP)
+		else if (optopt == HELP || optopt >= VERSION)
 			rc_misuse(run, RC_QUOTED " takes no value", argv[at]);
 		else
 			rc_misuse(run, "unknown or ambiguous option " RC_QUOTED, argv[at]);

@@ -83,9 +83,12 @@ bool rc_input_open(struct rc_input *in, struct rc_run *run, const char *name, st
 {
 	bool is_stdin = strcmp(name, "-") == 0;
 
-	*in = (struct rc_input){ .run = run,
-				 .place = { is_stdin ? "stdin" : name, 1 },
-				 .window = "" };
+	*in = (struct rc_input){
+		.run = run, .place = { is_stdin ? "stdin" : name, 1 }, .fd = -1, .window = ""
+	};
+	if (is_stdin && run->took_stdin)
+		return fail_on_file(in, "two inputs cannot both be on stdin (name a file)", err);
+	run->took_stdin |= is_stdin;
 	in->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
 			  : open(name, O_RDONLY | O_CLOEXEC);
 	if (in->fd < 0)

@@ -21,6 +21,7 @@ struct rc_run {
 	struct rc_arena arena; /* lasts for one record */
 	enum rc_status status;
 	bool may_be_empty; /* an empty input is no error, as it only adds to others */
+	bool took_stdin;   /* it has been opened as an input */
 	bool stopped;      /* read no further */
 	bool muted;        /* rc_lose says nothing, as nothing will be written */
 	bool lossy;        /* rc_lose was called for this record */

@@ -25,12 +25,22 @@ bash_completion() {
 	for command in $(commands); do
 		try 0 "$command" --help <&-
 		holds "$out" "usage: $command "
+		gives "$out" "$command" -h
 		gives "$command (rc-tools) $(sed -n 's/^VERSION = //p' "$ROOT/Makefile")" "$command" --version <&-
 		rejects "\"--nonsense\" (see $command --help)" "$command" --nonsense
 		rejects 'takes no value' "$command" --help=1
 	done
 	rejects '"xml" is not one of' rc-to-sbatch --format=xml
 	rejects '--from needs a value' rc-parse --from
+	rejects '--policy needs a value' rc-policy --policy=
+}
+
+@test "only one input can be on stdin" {
+	cd "$ROOT/man/examples"
+	rejects 'cannot both be on stdin' rc-check-hetjob --cluster=- <cluster.json
+	rejects 'cannot both be on stdin' rc-policy --policy=- <policy.json
+	rejects 'cannot both be on stdin' rc-rank --job=job.ad --config=- <negotiator.conf
+	rejects 'cannot both be on stdin' rc-glue --query --request=- <eight.json
 }
 
 @test "help, manual and completions have the same options" {

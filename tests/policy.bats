@@ -206,7 +206,7 @@ check() {
 @test "options that do not go together are misuse" {
 	rejects 'one of --policy, --emit and --check' rc-policy
 	rejects 'take one policy' rc-policy --emit=condor a b
-	rejects '--user is for the filter' rc-policy --emit=condor --user=a
+	rejects 'are for the filter' rc-policy --emit=condor --user=a
 	rejects 'need --emit=condor' rc-policy --emit=slurm --map-file=/a
 	rejects 'absolute path' rc-policy --emit=condor --map-file='/$(X)'
 	rejects 'the input is empty' rc-policy --policy="$EXAMPLE" </dev/null
@@ -214,4 +214,11 @@ check() {
 
 @test "overflow is an error" {
 	rejects 'ram: the total for a node is too large' rc-policy --policy="$EXAMPLE" <<<'{"vcpus":4,"ram_per_cpu":"4EiB"}'
+}
+
+@test "--check --strict fails on a warning, and an empty --user is misuse" {
+	try 0 rc-policy --check "$ROOT/man/examples/policy.json"
+	refuses 'gap: ' rc-policy --check --strict "$ROOT/man/examples/policy.json"
+	gives '' rc-policy --check --strict <<<'{"classes":[{"name":"all","max":{"vcpus":8}}]}'
+	rejects '--user needs a name' rc-policy --policy="$ROOT/man/examples/policy.json" --user= <<<'{"vcpus":1}'
 }

@@ -196,3 +196,7 @@ explained() {
 	rejects 'are for ranking' rc-rank --eval=1 --explain
 	rejects '--top: "x" is not a whole number' rc-rank --job=x --top=x
 }
+
+@test "JSON of another kind is not taken for a slot" {
+	rejects "not a slot's ad" rc-rank --job="$ROOT/man/examples/job.ad" "$ROOT/man/examples/busy.json"
+}

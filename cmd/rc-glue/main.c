@@ -51,19 +51,19 @@ static bool is_rule(const char *text)
 	return *text && *text != '=' && !strchr("=:", text[strlen(text) - 1]);
 }
 
-static const char *misuse(const struct rc_list *files)
+static const char *misuse(void)
 {
-	if (given.query == (wanted.site != NULL))
+	if (!given.query && !wanted.site)
 		return "either --site or --query is needed";
+	if (given.query && wanted.site)
+		return "--site and --query exclude each other";
 	if (given.query &&
 	    (wanted.service_id || wanted.service_type || given.base_dn || wanted.rules.len))
 		return "--service-id, --service-type, --base-dn and --rule are for --site";
 	if (given.query && (given.format == LDIF || given.format == XML))
 		return "--query writes a table or JSON";
 	if (given.query)
-		return given.request && strcmp(given.request, "-") == 0 && !files->len
-			       ? "the request and the shares cannot both be on stdin"
-			       : NULL;
+		return NULL;
 	if (given.request || given.format == TABLE)
 		return "--request and --format=table are for --query";
 	if (!*rc_skip_spaces(wanted.site) || (wanted.service_type && !*wanted.service_type))
@@ -113,7 +113,7 @@ static void publish(struct rc_run *run, struct rc_list files)
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
-	const char *mistake = misuse(&operands->words);
+	const char *mistake = misuse();
 
 	if (mistake)
 		rc_misuse(run, "%s", mistake);

@@ -16,7 +16,7 @@ static const struct rc_option options[] = {
 	  .choice = &given.format },
 	{ "merge", NULL, "fold all requests into one, later over earlier", .flag = &given.merge },
 	{ "reserve-ram", "SIZE", "add this much memory to each task", .text = &given.reserve_ram },
-	{ "time-attribute", "NAME[:UNIT]", "take a submit file's run time from +NAME",
+	{ "time-attribute", "NAME[:s|m|h]", "take a submit file's run time from +NAME",
 	  .text = &given.time_attribute },
 	{ "locate", NULL, "only say which file the arguments name", .flag = &given.locate },
 	{ "keep-going", NULL, "skip a bad record, and exit 2 at the end",

@@ -26,7 +26,8 @@ static const struct rc_option options[] = {
 	  .text = &given.map_file },
 	{ "time-attribute", "NAME[:s|m|h]", "the site's own attribute for a job's run time",
 	  .text = &given.time_attribute },
-	{ "strict", NULL, "refuse a policy that the target cannot express", .flag = &given.strict },
+	{ "strict", NULL, "refuse what the target cannot express; with --check, any warning",
+	  .flag = &given.strict },
 	{ NULL },
 };
 
@@ -36,17 +37,17 @@ static const char *misuse(const struct rc_list *operands)
 
 	if (filters && !given.policy)
 		return "one of --policy, --emit and --check is needed";
-	if (filters && strcmp(given.policy, "-") == 0 && !operands->len)
-		return "the policy and the requests cannot both be on stdin";
+	if (given.user && !*given.user)
+		return "--user needs a name";
 	if (!filters && operands->len + (given.policy != NULL) > 1)
 		return "--emit and --check take one policy";
-	if (!filters && given.user)
-		return "--user is for the filter, not for --emit or --check";
+	if (!filters && (given.user || given.keep_going))
+		return "--user and --keep-going are for the filter, not for --emit or --check";
 	if (!filters && given.on_doubt != NOT_GIVEN &&
 	    (given.emit != SLURM || given.on_doubt == RC_ACTION_HOLD))
 		return "--on-doubt is for the filter, or as pass or refuse for --emit=slurm";
-	if (given.emit == NOT_GIVEN && given.strict)
-		return "--strict needs --emit";
+	if (filters && given.strict)
+		return "--strict needs --emit or --check";
 	if (given.emit != CONDOR && (given.map_file || given.time_attribute))
 		return "--map-file and --time-attribute need --emit=condor";
 	if (given.map_file && (*given.map_file != '/' || strpbrk(given.map_file, "$\\\r\n")))
@@ -73,6 +74,7 @@ static void compile(struct rc_run *run, const struct policy *policy)
 		rc_misuse(run, "--time-attribute: %s", err.text);
 		return;
 	}
+	run->strict = given.strict && given.check;
 	review_policy(run, policy);
 	run->strict = given.strict;
 	if (given.emit != NOT_GIVEN)
@@ -118,7 +120,7 @@ int main(int argc, char *argv[])
 {
 	static const struct rc_command command = {
 		"rc-policy",
-		"--policy=FILE [OPTION...] [FILE...]\n--emit=condor|slurm|map [OPTION...] [POLICY]\n--check [POLICY]",
+		"--policy=FILE [OPTION...] [FILE...]\n--emit=condor|slurm|map [OPTION...] [POLICY]\n--check [OPTION...] [POLICY]",
 		"Pass on the JSON requests that a site's policy admits, or compile the policy.",
 		options,
 		work,

@@ -30,13 +30,13 @@ static void review_bound(const struct review *review, const char *path, enum res
 
 	path = rc_format(&review->run->arena, "%s.%s", path, resources[r].name);
 	if (unit)
-		rc_warn(review->run, review->place, path,
+		rc_lose(review->run, review->place, path,
 			RC_QUOTED " is decimal, and counts as %s; in a job, both schedulers take "
 				  "that unit as binary (try %.*s%ciB)",
 			bound->spelled, bound->text, (int)(unit - bound->spelled), bound->spelled,
 			toupper((unsigned char)*unit));
 	else if (bound->exact % resources[r].grain)
-		rc_warn(review->run, review->place, path,
+		rc_lose(review->run, review->place, path,
 			"%" PRId64 " %s count as %s, the whole units that Slurm can be asked for%s",
 			bound->exact, resources[r].kind == RC_BYTES ? "bytes" : "seconds",
 			bound->text, bound->spelled ? "" : " (is a unit missing?)");
@@ -89,13 +89,13 @@ static void review_choice(const struct review *review, const struct choice *choi
 		cover = find_gap(choice, &reach, &gap, steps);
 	}
 	if (!choice->count)
-		rc_warn(review->run, review->place, "classes", "gap: no class is open to %s", who);
+		rc_lose(review->run, review->place, "classes", "gap: no class is open to %s", who);
 	else if (cover == HAS_GAP)
-		rc_warn(review->run, review->place, "classes",
+		rc_lose(review->run, review->place, "classes",
 			"gap: no class takes a job of %s with %s", who,
 			describe_gap(&review->run->arena, &gap));
 	else if (cover == GAVE_UP)
-		rc_warn(review->run, review->place, "classes",
+		rc_lose(review->run, review->place, "classes",
 			"there are too many to search for gaps, so the search ends at %s", who);
 }
 
@@ -128,7 +128,7 @@ void review_policy(struct rc_run *run, const struct policy *policy)
 
 		review_bounds(&review, path, &class->jobs);
 		if (class->closed)
-			rc_warn(run, review.place, path, "no job can enter class %s: %s",
+			rc_lose(run, review.place, path, "no job can enter class %s: %s",
 				class->name, class->closed);
 	}
 	for (size_t i = 0; i < policy->steer_count; i++) {
@@ -137,7 +137,7 @@ void review_policy(struct rc_run *run, const struct policy *policy)
 
 		review_bounds(&review, path, jobs);
 		if (jobs->empty)
-			rc_warn(run, review.place, path, "no job is meant: %s", jobs->empty);
+			rc_lose(run, review.place, path, "no job is meant: %s", jobs->empty);
 	}
 	if (policy->class_count)
 		review_gaps(&review);

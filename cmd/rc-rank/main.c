@@ -32,8 +32,6 @@ static const char *misuse(void)
 		return "--param takes only --config";
 	if (!ranks && (query.explain || top || format))
 		return "--explain, --format and --top are for ranking, not for --eval or --param";
-	if (query.job && strcmp(query.job, "-") == 0 && !query.slots.len)
-		return "the job and the slots cannot both be on stdin";
 	return NULL;
 }
 

@@ -21,7 +21,7 @@ static void load_job(struct pool *pool, const char *name)
 	rc_each_input(pool->run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, read_ads,
 		      &reader);
 	if (reader.count > 1 && !pool->run->stopped)
-		rc_warn(pool->run, rc_whole_file(name), NULL,
+		rc_warn(pool->run, rc_whole_file(pool->job->place.file), NULL,
 			"only the first of its %zu ads is used", reader.count);
 }
 

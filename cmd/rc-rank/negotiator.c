@@ -282,6 +282,10 @@ bool consider_slot(struct ad *ad, void *data, struct rc_error *err)
 	begin_match(&match, &pool->run->arena, ad, pool->job);
 	if (!is_one_ad(&match.ev, ad, "Job", err))
 		return false;
+	if (!find_attribute(&(struct ad *){ ad }, slice_of("Name")) &&
+	    !find_attribute(&(struct ad *){ ad }, slice_of("Requirements")))
+		return rc_fail_at(err, ad->place,
+				  "this is not a slot's ad: it has neither Name nor Requirements");
 	if (pool->count == MAX_SLOTS || pool->arena.bytes > MAX_KEPT_MIB * RC_MIB)
 		return rc_fail(
 			err,

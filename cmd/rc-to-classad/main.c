@@ -15,7 +15,7 @@ static const struct rc_option options[] = {
 	  .choice = &given.format },
 	{ "executable", "FILE", "write a whole submit file that runs FILE",
 	  .text = &given.executable },
-	{ "time-attribute", "NAME[:UNIT]", "write the run time as +NAME, in s, m or h",
+	{ "time-attribute", "NAME[:s|m|h]", "write the run time as +NAME, in that unit",
 	  .text = &given.time_attribute },
 	{ "exec", NULL, "run COMMAND once for each request", .flag = &given.exec },
 	{ "strict", NULL, "refuse a request rather than lose a part of it", .flag = &given.strict },
