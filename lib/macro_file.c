@@ -9,7 +9,7 @@
 #include "text.h"
 #include "units.h"
 
-enum { MAX_IF_DEPTH = 60, MAX_INCLUDE_DEPTH = 20, MAX_INCLUDES = 1000 };
+enum { MAX_IF_DEPTH = 60, MAX_INCLUDE_DEPTH = 20, MAX_INCLUDES = 1000, MAX_PASTED = 10 };
 
 const char *rc_next_line(struct rc_arena *arena, struct rc_lines *lines)
 {
@@ -34,15 +34,13 @@ const char *rc_next_line(struct rc_arena *arena, struct rc_lines *lines)
 			start = end - 1;
 			lines->broken_at = more ? lines->broken_at : lines->next_line;
 		}
-		if (*start != '#' && memmem(start, (size_t)(end - start), RC_NO_BREAK_SPACE, 2))
+		if (*start != '#' && lines->pasted.len < MAX_PASTED &&
+		    memmem(start, (size_t)(end - start), RC_NO_BREAK_SPACE, 2))
 			rc_list_add(arena, &lines->pasted, NULL, lines->next_line);
 		rc_put_bytes(&joined, start, (size_t)(end - start) - more);
 		lines->next_line++;
 	}
-
-	const char *line = rc_copy(arena, joined.data, joined.len);
-	rc_buf_free(&joined);
-	return line;
+	return rc_buf_keep(arena, &joined);
 }
 
 const char *rc_after_keyword(const char *line, const char *keyword)
@@ -55,13 +53,15 @@ const char *rc_after_keyword(const char *line, const char *keyword)
 bool rc_read_named_file(struct rc_run *run, struct rc_arena *arena, const char *path,
 			const char **text, struct rc_error *err)
 {
-	struct stat status;
+	struct stat status = { 0 };
 	struct rc_input in;
 
 	*text = "";
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return rc_fail(err, "cannot read " RC_QUOTED ": %s", path,
-			       access(path, F_OK) ? strerror(errno) : "not a regular file");
+			       access(path, F_OK)        ? strerror(errno)
+			       : S_ISDIR(status.st_mode) ? strerror(EISDIR)
+							 : "not a regular file");
 	if (status.st_size == 0)
 		return true;
 
@@ -216,17 +216,19 @@ static bool define_block(struct rc_macro_reader *reader, const char *name, const
 	struct rc_place place = lines->place;
 	struct rc_buf value = { 0 };
 	const char *line;
+	bool ok = true;
 
-	while ((line = rc_next_line(arena, lines)) && (*line != '@' || strcmp(line + 1, tag) != 0))
+	while (ok && (line = rc_next_line(arena, lines)) &&
+	       (*line != '@' || strcmp(line + 1, tag) != 0)) {
 		if (*line && *line != '#')
 			rc_put_format(&value, "%s%s", value.len ? "\n" : "", line);
-	rc_put_char(&value, '\0');
+		ok = rc_spend(reader->macros, 1, err);
+	}
 	lines->place = place;
 
-	bool ok = line ? rc_define_macro(reader->macros, name, value.data, place, err)
-		       : rc_fail(err, "no @%.40s ends this value", tag);
-	rc_buf_free(&value);
-	return ok;
+	const char *text = rc_buf_keep(arena, &value);
+	return ok && (line ? rc_define_macro(reader->macros, name, text, place, err)
+			   : rc_fail(err, "no @%.40s ends this value", tag));
 }
 
 /* include ["ifexist"] ":" file */
@@ -266,9 +268,7 @@ bool rc_read_definition(struct rc_macro_reader *reader, const char *name, const 
 	bool is_attribute = !reader->is_configuration && (*name == '+' || *name == '-');
 	const char *bare = name + is_attribute;
 	if (!*bare || bare[strspn(bare, RC_MACRO_NAME_CHARACTERS)])
-		return rc_fail(err, RC_QUOTED " cannot be a name%s", name,
-			       strstr(name, RC_NO_BREAK_SPACE) ? ": it holds a no-break space"
-							       : "");
+		return rc_fail(err, RC_QUOTED " cannot be a name", name);
 	value = *name == '-' ? "" : rc_skip_spaces(value);
 	return rc_define_macro(
 		reader->macros, is_attribute ? rc_format(arena, "MY.%s", bare) : name,
@@ -305,6 +305,19 @@ static bool read_line(struct rc_macro_reader *reader, const char *line, struct r
 	       rc_fail(err, RC_QUOTED " names a template that only the site knows", line);
 }
 
+static void warn_of_traps(struct rc_run *run, const struct rc_lines *lines)
+{
+	const char *file = lines->place.file;
+
+	if (lines->broken_at >= lines->place.line && lines->broken_at)
+		rc_warn(run, (struct rc_place){ file, lines->broken_at }, NULL,
+			"this comment ends the continued line, and leaves its last character in it "
+			"(end it with \\)");
+	for (size_t i = 0; i < lines->pasted.len; i++)
+		rc_warn(run, (struct rc_place){ file, (long)lines->pasted.items[i].number }, NULL,
+			"this line holds a no-break space, which is no space to HTCondor (retype it)");
+}
+
 bool rc_read_macro_text(struct rc_macro_reader *reader, const char *text, struct rc_place start,
 			struct rc_error *err)
 {
@@ -314,16 +327,11 @@ bool rc_read_macro_text(struct rc_macro_reader *reader, const char *text, struct
 	bool done;
 
 	while ((line = rc_next_line(reader->macros->arena, &lines))) {
+		if (!rc_spend(reader->macros, 1, err))
+			return rc_at(err, lines.place);
 		if (!*line || *line == '#')
 			continue;
-		if (lines.broken_at >= lines.place.line && lines.broken_at)
-			rc_warn(reader->run, (struct rc_place){ start.file, lines.broken_at }, NULL,
-				"this comment ends the continued line, and leaves its last character in it "
-				"(end it with \\)");
-		for (size_t i = 0; reader->is_configuration && i < lines.pasted.len; i++)
-			rc_warn(reader->run,
-				(struct rc_place){ start.file, lines.pasted.items[i].number }, NULL,
-				"this line holds a no-break space, which is no space to HTCondor (retype it)");
+		warn_of_traps(reader->run, &lines);
 		if (!follow_branches(reader, &branches, line, &done, err) ||
 		    (!done && branches.open[branches.depth].on &&
 		     !read_line(reader, line, &lines, err)))

@@ -10,7 +10,7 @@ struct rc_lines {
 	struct rc_place place; /* of the line last returned */
 	long next_line;
 	long broken_at;        /* the last comment that ended a continued line, or 0 */
-	struct rc_list pasted; /* the numbers of its lines that hold a no-break space */
+	struct rc_list pasted; /* the numbers of its first lines that hold a no-break space */
 };
 
 /* The next line, joined with its continuations and trimmed; NULL at the end. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { MAX_DEPTH = 100, MAX_WORK = 200000000, WORK_PER_REFERENCE = 16 };
+enum { MAX_DEPTH = 100, MAX_MEMORY_MIB = 192, WORK_PER_REFERENCE = 16 };
 
 static uint16_t *slot_of(struct rc_macros *macros, const char *name)
 {
@@ -55,21 +55,33 @@ bool rc_add_macro(struct rc_macros *macros, const char *name, struct rc_macro **
 	return true;
 }
 
+static bool fits(const struct rc_arena *arena, struct rc_error *err)
+{
+	return arena->bytes <= (size_t)MAX_MEMORY_MIB << 20 ||
+	       rc_fail(err, "the lines, macros and items take more than %d MiB", MAX_MEMORY_MIB);
+}
+
 bool rc_spend(struct rc_macros *macros, size_t work, struct rc_error *err)
 {
 	/* A submit file is expanded anew for each job, and a configuration only once. */
-	long most = macros->subsystem ? MAX_WORK / 10 : MAX_WORK;
+	long most = macros->subsystem ? RC_MAX_MACRO_WORK / 15 : RC_MAX_MACRO_WORK;
 
 	if (work > (size_t)(most - macros->work))
 		return rc_fail(err, "the macros are too much work to expand");
 	macros->work += (long)work;
-	return true;
+	return fits(macros->arena, err);
+}
+
+static bool check_length(size_t len, struct rc_error *err)
+{
+	return len <= (size_t)RC_MAX_EXPANSION_KIB * 1024 ||
+	       rc_fail(err, "a value expands to more than %d KiB", RC_MAX_EXPANSION_KIB);
 }
 
 static bool put(struct rc_macros *macros, const char *text, size_t len, struct rc_error *err)
 {
-	if (macros->text.len + len > (size_t)RC_MAX_EXPANSION_KIB * 1024)
-		return rc_fail(err, "a value expands to more than %d KiB", RC_MAX_EXPANSION_KIB);
+	if (!check_length(macros->text.len + len, err))
+		return false;
 	rc_put_bytes(&macros->text, text, len);
 	return rc_spend(macros, len + WORK_PER_REFERENCE, err);
 }
@@ -140,10 +152,17 @@ bool rc_define_macro(struct rc_macros *macros, const char *name, const char *val
 	struct reference ref;
 	const char *rest = value, *body;
 
+	if (!check_length(strlen(value), err))
+		return false;
 	macros->text.len = 0;
 	for (const char *at = value; (at = next_dollar(at, &body)); at = body) {
-		if (body != at + 2 || !parse_reference(body, &ref))
+		if (body != at + 2)
 			continue;
+		if (!parse_reference(body, &ref)) {
+			if (!rc_spend(macros, (size_t)(ref.end - at), err))
+				return false;
+			continue;
+		}
 		body = ref.end; /* HTCondor does not look into the default of another macro */
 		if (!refers_to(macros, &ref, name))
 			continue;
@@ -278,7 +297,8 @@ static bool put_macro(struct rc_expansion *x, const char *dollar, const char *bo
 		return false;
 	if (!*function || strcmp(function, "ENV") == 0) {
 		if (!parse_reference(body, &ref))
-			return put_indirect(x, function, body, end, err);
+			return rc_spend(x->macros, (size_t)(ref.end - body), err) &&
+			       put_indirect(x, function, body, end, err);
 		if (!*function)
 			return put_reference(x, &ref, end, err);
 		close = ref.end - 1;
@@ -326,7 +346,7 @@ bool rc_expand(struct rc_expansion *x, const char *text, const char **result, st
 	if (x->depth)
 		x->origins = NULL;
 
-	bool ok = put_expanded(x, text, err);
+	bool ok = fits(x->arena, err) && put_expanded(x, text, err);
 	x->origins = origins;
 	*result = take(x->macros, start, x->arena);
 	return ok;

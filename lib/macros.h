@@ -8,7 +8,7 @@
 
 #define RC_MACRO_NAME_CHARACTERS RC_LETTERS RC_DIGITS "_./"
 
-enum { RC_MAX_MACROS = 4096, RC_MAX_EXPANSION_KIB = 1024 };
+enum { RC_MAX_MACROS = 4096, RC_MAX_EXPANSION_KIB = 1024, RC_MAX_MACRO_WORK = 300000000 };
 
 /* What a value can depend on, beyond the text of the file. */
 enum rc_dependence {
@@ -62,7 +62,7 @@ bool rc_add_macro(struct rc_macros *macros, const char *name, struct rc_macro **
 bool rc_define_macro(struct rc_macros *macros, const char *name, const char *value,
 		     struct rc_place place, struct rc_error *err);
 
-/* Counts work against a bound that no honest file comes near. */
+/* Counts work, in bytes handled, against a bound; fails too if the arena has grown too large. */
 bool rc_spend(struct rc_macros *macros, size_t work, struct rc_error *err);
 
 /* Which bytes of an expansion came from which macro.  One comes after those within it. */

@@ -62,20 +62,23 @@ static bool take_plugin_value(struct rc_sbatch_cursor *cursor, struct rc_sbatch_
 	return true;
 }
 
+static bool fail_on(const struct rc_sbatch_option *option, const char *problem,
+		    struct rc_error *err)
+{
+	rc_error_set(err, "%s", problem);
+	return rc_blame(err, "--%s", option->name);
+}
+
 static bool take_value(struct rc_sbatch_cursor *cursor, struct rc_sbatch_arg *arg,
 		       struct rc_error *err)
 {
 	/* A flag in extra may have gained a value, as --requeue did in Slurm 25.11. */
-	if (arg->value && arg->option->traits & RC_NO_VALUE && arg->option->field != RC_NO_FIELD) {
-		rc_error_set(err, "takes no value");
-		return rc_blame(err, "--%s", arg->option->name);
-	}
+	if (arg->value && arg->option->traits & RC_NO_VALUE && arg->option->field != RC_NO_FIELD)
+		return fail_on(arg->option, "takes no value", err);
 	if (arg->value || arg->option->traits & (RC_NO_VALUE | RC_MAYBE_VALUE))
 		return true;
-	if (!(arg->value = upcoming(cursor))) {
-		rc_error_set(err, "needs a value");
-		return rc_blame(err, "--%s", arg->option->name);
-	}
+	if (!(arg->value = upcoming(cursor)))
+		return fail_on(arg->option, "needs a value", err);
 	cursor->next++;
 	return true;
 }

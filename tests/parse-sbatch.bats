@@ -10,7 +10,7 @@ parse() {
 
 @test "a directive is #SBATCH in column 1, with or without a space" {
 	reads '{"tasks":2,"vcpus":3,"nodes":1}' \
-		parse '#SBATCH-n2' '# SBATCH -t1' '##SBATCH -t2' '#sbatch -t3' '' '  # note' '#SLURM -c3 -N1'
+		parse '#SBATCH-n2' '# SBATCH -t1' '##SBATCH -t2' '' '  # note' '#SLURM -c3 -N1'
 	rejects 'job.sh:2: "ED" is neither' parse '#SBATCHED'
 	gives '{}' parse true
 }

@@ -1,6 +1,7 @@
 /* An HTCondor pool, from condor_status -json and condor_q -json: its machines are the nodes. */
 #include <stdlib.h>
 
+#include "dialect.h"
 #include "survey.h"
 #include "text.h"
 #include "units.h"
@@ -17,9 +18,7 @@ struct slot {
 
 static const char *text_of(jv ad, const char *name)
 {
-	jv value = rc_json_get(ad, name);
-
-	return rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : "";
+	return string_of(rc_json_get(ad, name));
 }
 
 static const char *kept_text(struct survey *survey, jv ad, const char *name)
@@ -135,7 +134,8 @@ bool read_condor_ad(struct sink *sink, jv record, struct rc_error *err)
 	if (!begin_survey(sink, true, err))
 		return false;
 	describe_pool(sink->survey, is_slot(record) ? record : jv_null());
-	return (is_slot(record) ? read_slot : read_job_ad)(sink->survey, record, err);
+	return (is_slot(record) ? read_slot : read_job_ad)(sink->survey, record, err) &&
+	       survey_fits(sink->survey, err);
 }
 
 static int by_machine(const void *left, const void *right)
@@ -204,7 +204,8 @@ bool count_machines(struct survey *survey, struct rc_error *err)
 	for (size_t first = 0, next = 0; first < count; first = next) {
 		while (next < count && strcmp(slots[next].machine, slots[first].machine) == 0)
 			next++;
-		if (!add_machine(survey, slots + first, next - first, err))
+		if (!add_machine(survey, slots + first, next - first, err) ||
+		    !survey_fits(survey, err))
 			return false;
 	}
 	return true;

@@ -5,12 +5,15 @@
 
 #include "command.h"
 #include "dialect.h"
+#include "encoding.h"
 #include "sbatch.h"
 #include "scontrol.h"
 #include "submit.h"
-#include "text.h"
 
-/* A format is JSON, read a record at a time; or text, read whole; or a command line. */
+/*
+ * A request is JSON, read a record at a time; or text, read whole; or a command line.  The reports
+ * on a cluster have no row, as they add up to one record.
+ */
 static const struct reader {
 	bool (*knows_record)(jv record);
 	bool (*read_record)(struct rc_run *, jv record, struct rc_request *, struct rc_error *);
@@ -25,7 +28,6 @@ static const struct reader {
 	[WDL] = { is_wdl, read_wdl },
 	[SBATCH] = { .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
 	[SUBMIT] = { .knows_text = is_submit_file, .read_text = read_submit_file },
-	[SCONTROL] = { .knows_text = is_scontrol, .read_text = read_scontrol },
 	[SBATCH_ARGS] = { .read_args = read_sbatch_args, .locate = locate_script },
 	[SUBMIT_ARGS] = { .read_args = read_submit_args, .locate = locate_submit_file },
 };
@@ -110,9 +112,20 @@ static bool is_yaml(const char *text)
 
 static bool refuse_yaml(const struct rc_input *in, struct rc_error *err)
 {
-	rc_error_set(err, "this is YAML: convert it to JSON first (yq -o=json, or for Kubernetes "
+	return rc_fail_at(err, rc_whole_file(in->place.file),
+			  "this is YAML: convert it to JSON first (yq -o=json, or for Kubernetes "
 			  "kubectl create --dry-run=client -o json -f FILE)");
-	return rc_at(err, rc_whole_file(in->place.file));
+}
+
+static const char *why_unknown(const char *text)
+{
+	if (strstr(text, "\n{"))
+		return "JSON can have no comment or other text before it";
+	if (strstr(text, RC_NO_BREAK_SPACE))
+		return "it holds no-break spaces: retype them";
+	if (!is_utf8(text))
+		return "it is not UTF-8: try iconv -f latin1 -t UTF-8";
+	return "name it with --from";
 }
 
 static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
@@ -124,10 +137,8 @@ static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_erro
 		return refuse_yaml(in, err);
 	if (rc_after(rc_skip_spaces(in->window), "#!"))
 		return read_sbatch_script(in, sink, err);
-	rc_error_set(err, "cannot tell the format (%s)",
-		     strstr(in->window, "\n{") ? "JSON can have no comment or other text before it"
-					       : "name it with --from");
-	return rc_at(err, rc_whole_file(in->place.file));
+	return rc_fail_at(err, rc_whole_file(in->place.file), "cannot tell the format (%s)",
+			  why_unknown(in->window));
 }
 
 static bool is_blank(struct rc_input *in)
@@ -143,6 +154,7 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	struct source *source = data;
 	const struct reader *reader = &readers[source->format];
 	char first = rc_input_peek(in);
+	bool is_json = first == '{' || first == '[';
 
 	/* So condor_q answers when the queue is empty. */
 	if (source->sink->survey && is_blank(in)) {
@@ -151,9 +163,11 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 				      RC_JOBS);
 		return true;
 	}
+	if (source->format == SCONTROL || (source->format == AUTO && !is_json && is_scontrol(in)))
+		return read_scontrol(in, source->sink, err);
 	if (reader->read_text)
 		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);
-	if (first != '{' && first != '[') {
+	if (!is_json) {
 		if (source->format == AUTO)
 			return rc_input_rest(in, err) && read_any_text(in, source->sink, err);
 		if (is_yaml(in->window))
@@ -162,8 +176,7 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	return rc_each_json(in, read_record, source, err);
 }
 
-/* "scontrol show burst" says nothing if there are no burst buffers, so empty files wait till last.
- */
+/* "scontrol show burst" says nothing if there are no burst buffers, so empty files come last. */
 static void read_files(struct rc_list names, struct source *source)
 {
 	struct rc_run *run = source->sink->run;

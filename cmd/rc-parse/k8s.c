@@ -4,6 +4,7 @@
 
 /* CPUs are added up in thousandths, and rounded once. */
 enum { MILLI = 1000 };
+enum { MAX_RESOURCE_NAMES = 256 };
 enum resource { CPU, MEMORY, STORAGE, GPU, RESOURCES };
 
 struct amounts {
@@ -75,6 +76,8 @@ static enum resource resource_named(const char *name)
 static bool add_map(const struct reading *r, jv map, jv overriding, struct amounts *sum,
 		    struct rc_error *err)
 {
+	if (rc_json_length(map) > MAX_RESOURCE_NAMES)
+		return rc_fail(err, "has more than %d resources", MAX_RESOURCE_NAMES);
 	for (struct rc_json_member m = { .object = map }; rc_json_next(&m);) {
 		enum resource resource = resource_named(m.key);
 		int64_t amount;

@@ -1,6 +1,6 @@
 /* Single arguments: gathering them, naming them, and checking each on its own. */
+#include "encoding.h"
 #include "sbatch.h"
-#include "text.h"
 #include "units.h"
 
 #define MAIL_TYPES                                                                                 \
@@ -67,11 +67,6 @@ static void warn_of_typo(struct rc_run *run, const struct rc_sbatch_arg *arg)
 			guess.best);
 }
 
-static bool is_utf8(const char *text)
-{
-	return !text || !text[rc_utf8_span(text, strlen(text))];
-}
-
 /* sbatch looks into these only if they are not overridden, so a script may hold a placeholder. */
 static bool is_judged_last(enum rc_field field)
 {
@@ -86,8 +81,7 @@ bool check_arg(struct rc_run *run, const struct rc_sbatch_arg *arg, struct rc_er
 	const char *doubt;
 
 	if (!is_utf8(arg->word) || !is_utf8(arg->value)) {
-		rc_error_set(err,
-			     "is not UTF-8, so JSON cannot hold it (try iconv -f latin1 -t UTF-8)");
+		rc_error_set(err, NOT_UTF8);
 		return rc_blame_at(err, arg->place, arg_label(arena, arg));
 	}
 	if (!arg->option) {

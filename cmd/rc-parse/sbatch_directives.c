@@ -1,5 +1,4 @@
 /* A script's #SBATCH lines, divided into words as sbatch divides them. */
-
 #include "sbatch.h"
 #include "sbatch_script.h"
 #include "text.h"
@@ -78,6 +77,11 @@ static bool split_words(struct reading *r, struct rc_list *words, struct rc_erro
 		if (p < end && *p == '#')
 			rc_warn(r->run, here(r), NULL,
 				"\"#\" begins a comment, so the word ends at " RC_QUOTED, word);
+		if (strstr(word, RC_NO_BREAK_SPACE))
+			rc_warn(r->run, here(r), NULL,
+				RC_QUOTED
+				" holds a no-break space, which is no space to sbatch (retype it)",
+				word);
 		rc_list_add(&r->run->arena, words, word, r->line.number);
 		word += strlen(word) + 1;
 	}
@@ -94,6 +98,14 @@ static bool add_words(struct reading *r, struct rc_list *words, struct rc_error 
 	return rc_at(err, here(r));
 }
 
+static const char *advice_on(const char *stray)
+{
+	if (rc_after(stray, RC_NO_BREAK_SPACE) || *stray == '\xA0')
+		return "it begins with a no-break space";
+	return *stray & 0x80 ? "is that a plain hyphen?"
+			     : "quote spaces, and begin a comment with #";
+}
+
 static bool end_component(struct reading *r, struct rc_error *err)
 {
 	struct rc_sbatch_cursor cursor = { .words = r->words, .file = r->script->file };
@@ -105,11 +117,10 @@ static bool end_component(struct reading *r, struct rc_error *err)
 		return true;
 
 	const struct rc_item *stray = &cursor.words.items[cursor.next];
-	rc_error_set(err, RC_QUOTED " is neither an option nor a value, so sbatch refuses it (%s)",
-		     stray->text,
-		     *stray->text & 0x80 ? "is that a plain hyphen?"
-					 : "quote spaces, and begin a comment with #");
-	return rc_at(err, (struct rc_place){ r->script->file, (long)stray->number });
+	struct rc_place place = { r->script->file, (long)stray->number };
+	return rc_fail_at(err, place,
+			  RC_QUOTED " is neither an option nor a value, so sbatch refuses it (%s)",
+			  stray->text, advice_on(stray->text));
 }
 
 static void warn_of_ignored_line(struct reading *r)
@@ -118,6 +129,8 @@ static void warn_of_ignored_line(struct reading *r)
 		return;
 	if (r->line.kind == RC_LINE_INDENTED)
 		rc_warn(r->run, here(r), NULL, "sbatch ignores an indented #SBATCH");
+	else if (r->line.kind == RC_LINE_OTHER)
+		rc_warn(r->run, here(r), NULL, "sbatch ignores #SBATCH unless it is in capitals");
 	else
 		rc_warn(r->run, here(r), NULL,
 			"sbatch ignores #SBATCH after the first command, which is on line %ld",
@@ -165,6 +178,8 @@ static bool read_line(struct reading *r, struct rc_error *err)
 		add_foreign(r, &r->script->bsub_words);
 		break;
 	case RC_LINE_OTHER:
+		if (!r->line.first_command && rc_after_any_case(r->line.text, "#SBATCH -"))
+			warn_of_ignored_line(r);
 		break;
 	}
 	return true;

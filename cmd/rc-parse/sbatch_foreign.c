@@ -13,7 +13,8 @@ struct translation {
 	struct rc_run *run;
 	struct args *args;
 	struct rc_sbatch_arg origin; /* the foreign option at hand: its label and place */
-	const char *exported;        /* the variables of all #PBS -v so far */
+	struct rc_buf exported;      /* the variables of all #PBS -v so far */
+	size_t last_export;          /* the argument that gets them */
 	struct rc_error *err;
 };
 
@@ -73,11 +74,11 @@ static bool pbs_nodes(struct translation *t, const char *value)
 	}
 	if (__builtin_mul_overflow(per_node, rc_max(1, nodes), &tasks))
 		tasks = INT64_MAX;
-	ok = ok && (!nodes || emit_number(t, "nodes", "", nodes)) &&
-	     (!tasks || emit_number(t, "ntasks", "", tasks)) &&
-	     (!hosts.len || emit(t, "nodelist", rc_copy(arena, hosts.data, hosts.len)));
-	rc_buf_free(&hosts);
-	return ok;
+
+	const char *nodelist = rc_buf_keep(arena, &hosts);
+	return ok && (!nodes || emit_number(t, "nodes", "", nodes)) &&
+	       (!tasks || emit_number(t, "ntasks", "", tasks)) &&
+	       (!*nodelist || emit(t, "nodelist", nodelist));
 }
 
 enum resource { SELECT, NCPUS, MPIPROCS, ACCELERATORS, ACCELERATOR, NODES };
@@ -164,8 +165,9 @@ static bool pbs_mail(struct translation *t, const char *value)
 
 static bool pbs_export(struct translation *t, const char *value)
 {
-	t->exported = t->exported ? rc_format(&t->run->arena, "%s,%s", t->exported, value) : value;
-	return emit(t, "export", t->exported);
+	rc_put_format(&t->exported, "%s%s", t->exported.len ? "," : "", value);
+	t->last_export = t->args->len;
+	return emit(t, "export", value);
 }
 
 static bool pbs_attribute(struct translation *t, const char *value)
@@ -225,8 +227,7 @@ static const struct foreign_option bsub_options[] = {
 };
 /* clang-format on */
 
-/* Translates the option at words[*at], moving on past its value.  A faulty line is an empty word.
- */
+/* Translates the option at words[*at], moving past its value.  A faulty line is an empty word. */
 static bool translate_option(struct translation *t, const char *prefix,
 			     const struct foreign_option *option, struct rc_list words, size_t *at)
 {
@@ -239,12 +240,11 @@ static bool translate_option(struct translation *t, const char *prefix,
 		option++;
 	if (option->has_value)
 		value = word[2] ? word + 2 : *at < words.len ? words.items[(*at)++].text : "";
-	if (!option->letter || (value && !*value)) {
-		rc_error_set(t->err, "sbatch reads %s lines too, and refuses %s (try --ignore-pbs)",
-			     prefix,
-			     *word ? rc_format(&t->run->arena, RC_QUOTED, word) : "this one");
-		return rc_at(t->err, t->origin.place);
-	}
+	if (!option->letter || (value && !*value))
+		return rc_fail_at(t->err, t->origin.place,
+				  "sbatch reads %s lines too, and refuses %s (try --ignore-pbs)",
+				  prefix,
+				  *word ? rc_format(&t->run->arena, RC_QUOTED, word) : "this one");
 	t->origin.word = rc_format(&t->run->arena, "%s -%c", prefix, option->letter);
 	if (option->translate)
 		return option->translate(t, value);
@@ -268,8 +268,13 @@ bool translate_foreign(struct rc_run *run, const struct script *script, struct a
 		rc_warn(run,
 			(struct rc_place){ script->file, (long)script->pbs_words.items[0].number },
 			NULL, "sbatch ignores #PBS lines in a script with #BSUB lines");
-	for (size_t at = 0; at < words.len;)
-		if (!translate_option(&t, prefix, bsub ? bsub_options : pbs_options, words, &at))
-			return false;
-	return true;
+
+	bool ok = true;
+	for (size_t at = 0; ok && at < words.len;)
+		ok = translate_option(&t, prefix, bsub ? bsub_options : pbs_options, words, &at);
+
+	const char *exported = rc_buf_keep(&run->arena, &t.exported);
+	if (ok && *exported)
+		args->items[t.last_export].value = exported;
+	return ok;
 }

@@ -10,6 +10,9 @@
 #include "sbatch.h"
 #include "units.h"
 
+/* Every component repeats what it inherits.  Past this, no record could hold them all. */
+enum { MAX_JOB_MIB = 32 };
+
 struct setting {
 	struct rc_sbatch_arg arg;
 	bool weak; /* from the environment, or from later on the line: gives way to a rival */
@@ -191,8 +194,7 @@ static bool settle_rivals(struct job *job, enum rc_group group, struct rc_error 
 	return true;
 }
 
-/* sbatch's first pass marks such an option as the environment's, and only its turn lifts the mark.
- */
+/* sbatch's first pass marks such an option as the environment's; only its turn lifts the mark. */
 static bool is_yet_to_come(const struct job *job, const char *name)
 {
 	bool later = false;
@@ -308,9 +310,15 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 	if (line && !read_environment(&job, err))
 		return false;
 	look_ahead(&job);
-	for (; job.component < count; job.component++)
+
+	size_t most_bytes = job.run->arena.bytes + ((size_t)MAX_JOB_MIB << 20);
+	for (; job.component < count; job.component++) {
 		if (!read_component(&job, &parts[job.component], err))
 			return false;
+		if (job.run->arena.bytes > most_bytes)
+			return rc_fail_at(err, rc_whole_file(script->file),
+					  "the components are too large for one record");
+	}
 
 	struct rc_request *request = count == 1 ? parts : &whole;
 	request->place.file = script->file;

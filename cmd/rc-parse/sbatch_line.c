@@ -66,8 +66,8 @@ static bool can_be_read_twice(const char *path, struct rc_error *err)
 
 	if (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
 		return true;
-	rc_error_set(err, "is not a regular file, and reading it would use it up (save it first)");
-	return rc_at(err, rc_whole_file(path));
+	return rc_fail_at(err, rc_whole_file(path),
+			  "is not a regular file, and reading it would use it up (save it first)");
 }
 
 static bool read_script(struct rc_run *run, const char *path, struct script *script,

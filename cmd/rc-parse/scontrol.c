@@ -1,31 +1,39 @@
-/* Divides the text into records.  One begins in column 1; with -o it also ends there. */
+/* Divides a dump into records.  The lines after a record's first are indented; -o leaves none. */
 #include "scontrol.h"
 
+#include "scontrol_text.h"
 #include "text.h"
-#include "units.h"
+
+enum { MAX_HEADING_BYTES = 4096 };
+
+typedef void entry_reader(struct entry *entry);
 
 static const struct kind {
 	const char *beginning, *also; /* of its first line */
-	void (*read)(struct entry *entry);
+	entry_reader *read;
+	const char *closing; /* scontrol writes this key after all the others that we read */
 } kinds[] = {
-	{ "NodeName=", "", read_node },
-	{ "PartitionName=", "", read_partition },
-	{ "LicenseName=", "", read_license },
-	{ "Name=", " Granularity=", read_burst_buffer },
-	{ "UserName=", " DefAccount=", read_user },
-	{ "ClusterName=", " Account=", read_association },
-	{ "QOS=", "(", read_qos },
-	{ "JobId=", " JobName=", read_queued_job },
+	{ "NodeName=", "", read_node, "Owner" },
+	{ "PartitionName=", "", read_partition, "MaxMemPer" },
+	{ "LicenseName=", "", read_license, "Used" },
+	{ "Name=", " Granularity=", read_burst_buffer, "StageInTimeout" },
+	{ "UserName=", " DefAccount=", read_user, "DefWckey" },
+	{ "ClusterName=", " Account=", read_association, "MaxTRESMinsPJ" },
+	{ "QOS=", "(", read_qos, "User Limits" },
+	{ "JobId=", " JobName=", read_queued_job, "NumCPUs" },
 	{ "No jobs in the system", "", read_no_jobs },
-	{ "Configuration data as of", "", read_config },
+	{ "Configuration data as of", "", read_config, "TreeWidth" },
 	{ "No licenses configured", "", read_license },
 	{ "Current Association Manager state", "" },
 };
 
-static const struct kind *kind_of(const char *line, size_t len)
+/* The whole dump may have been pasted with an indent. */
+static const struct kind *kind_of(const char *line)
 {
+	size_t len = strcspn(line += *line == ' ', "\n");
+
 	for (const struct kind *kind = kinds; kind < kinds + RC_LENGTH(kinds); kind++)
-		if (rc_after(line, kind->beginning) &&
+		if (*line == *kind->beginning && rc_after(line, kind->beginning) &&
 		    memmem(line, len, kind->also, strlen(kind->also)))
 			return kind;
 	return NULL;
@@ -35,14 +43,18 @@ static bool has_heading(const char *line, size_t len, const char *heading)
 {
 	for (const char *cell = line, *end; cell;
 	     cell = (cell = memchr(cell, '|', len - (size_t)(cell - line))) ? cell + 1 : NULL)
-		if ((end = rc_after(cell, heading)) && strchr("|\r\n", *end))
-			return memchr(line, '|', len);
+		if ((end = rc_after(cell, heading)) && strchr("|\n", *end))
+			return true;
 	return false;
 }
 
 /* The reader for the rows under a heading line of sacctmgr -P; or NULL. */
-static void (*table_of(const char *line, size_t len))(struct entry *)
+static entry_reader *table_of(const char *line)
 {
+	size_t len = strcspn(line += *line == ' ', "\n");
+
+	if (len > MAX_HEADING_BYTES || !memchr(line, '|', len))
+		return NULL;
 	if (has_heading(line, len, "Account") && has_heading(line, len, "User"))
 		return read_association;
 	if (has_heading(line, len, "User") && has_heading(line, len, "Def Acct"))
@@ -50,64 +62,17 @@ static void (*table_of(const char *line, size_t len))(struct entry *)
 	return has_heading(line, len, "Name") ? read_qos : NULL;
 }
 
-bool is_scontrol(const char *text)
+static bool begins_record(const char *line)
 {
-	size_t len = strcspn(text = rc_skip_spaces(text), "\n");
-
-	return kind_of(text, len) || table_of(text, len);
+	return kind_of(line) || table_of(line);
 }
 
-const char *entry_value(const struct entry *entry, const char *keys)
+bool is_scontrol(struct rc_input *in)
 {
-	for (size_t i = 0; i < entry->keys.len; i++)
-		if (rc_choice(keys, entry->keys.items[i].text) >= 0 &&
-		    rc_choice("|(null)|N/A|none|UNLIMITED|INFINITE", entry->values.items[i].text) <
-			    0)
-			return entry->values.items[i].text;
-	return NULL;
-}
+	const char *line = first_dump_line(in);
 
-const char *entry_text(const struct entry *entry, const char *keys)
-{
-	const char *value = entry_value(entry, keys);
-
-	/* A name may be followed by its number, as in alice(1000). */
-	return value ? rc_copy(&entry->survey->arena, value, strcspn(value, "(")) : NULL;
-}
-
-struct rc_list entry_names(const struct entry *entry, const char *keys)
-{
-	const char *value = entry_value(entry, keys);
-
-	return rc_split(&entry->survey->arena, value && strcmp(value, "ALL") != 0 ? value : "",
-			",");
-}
-
-/* A limit may be followed by its usage, as in 48(16), and is N if there is none. */
-int64_t parse_number(struct entry *entry, const char *key, const char *text, int64_t unit)
-{
-	int64_t number = RC_UNSET;
-	bool ok;
-
-	if (!text || entry->failed ||
-	    rc_choice("N||-1", text = rc_copy(entry->scratch, text, strcspn(text, "("))) >= 0)
-		return RC_UNSET;
-	if (!unit)
-		ok = rc_parse_clock(text, &number) ||
-		     rc_fail(entry->err, RC_QUOTED " is not a time", text);
-	else if (text[strspn(text, RC_DIGITS)])
-		ok = rc_parse_size(text, RC_ROUND_DOWN, &number, entry->err);
-	else
-		ok = rc_parse_count(text, &number, entry->err) &&
-		     rc_multiply(number, unit, &number, entry->err);
-	if (!ok)
-		entry->failed = !rc_blame(entry->err, "%.*s", (int)strcspn(key, "|"), key);
-	return ok ? number : RC_UNSET;
-}
-
-int64_t entry_number(struct entry *entry, const char *keys, int64_t unit)
-{
-	return parse_number(entry, keys, entry_value(entry, keys), unit);
+	/* A script's comment may look like a heading. */
+	return begins_record(line) && !rc_after(line, "#");
 }
 
 static void add_pair(struct entry *entry, const char *key, size_t key_len, const char *value,
@@ -121,7 +86,7 @@ static void add_pair(struct entry *entry, const char *key, size_t key_len, const
 /* Free text runs to the end of its line, and may hold anything. */
 static void add_words(struct entry *entry, const char *word, const char *end)
 {
-	while ((word += strspn(word, " \t\r")) < end && !rc_after(word, "Reason=") &&
+	while ((word += *word == ' ') < end && !rc_after(word, "Reason=") &&
 	       !rc_after(word, "Comment=") && !rc_after(word, "Extra=")) {
 		size_t len = strcspn(word, RC_SPACES), key_len = strcspn(word, "=" RC_SPACES);
 
@@ -137,22 +102,12 @@ static const char *after_line(const char *line)
 	return line + (*line == '\n');
 }
 
-/* The indent of a node or partition that was pasted with one, which is no continuation. */
-static size_t stray_indent(const char *line)
-{
-	size_t indent = strspn(line, " \t");
-
-	return rc_after(line + indent, "NodeName=") || rc_after(line + indent, "PartitionName=")
-		       ? indent
-		       : 0;
-}
-
 /* Each of these gathers the record that begins at the line, and returns the line after it. */
 static const char *gather_words(struct entry *entry, const char *line)
 {
 	do
 		add_words(entry, line, line + strcspn(line, "\n"));
-	while ((*(line = after_line(line)) == ' ' || *line == '\t') && !stray_indent(line));
+	while ((*(line = after_line(line)) == ' ' || *line == '\n') && !begins_record(line));
 	return line;
 }
 
@@ -164,7 +119,7 @@ static const char *gather_words(struct entry *entry, const char *line)
 static const char *gather_job(struct entry *entry, const char *line)
 {
 	const char *name = strstr(line, " JobName="), *second = after_line(line);
-	const char *first = strstr(rc_after(second, "   UserId=") ? second : name, " UserId=");
+	const char *first = strstr(rc_after(second, " UserId=") ? second : name, " UserId=");
 	const char *last = first ? strstr(first, " NumCPUs=") : NULL;
 
 	if (!last)
@@ -178,18 +133,16 @@ static const char *gather_job(struct entry *entry, const char *line)
 
 	const char *end = after_line(last), *newline = memrchr(line, '\n', (size_t)(last - line));
 	if (newline && rc_after(rc_skip_spaces(newline), "NumNodes="))
-		while (*end && end[*end == '\r'] != '\n')
+		while (*end && *end != '\n')
 			end = after_line(end);
 	return end;
 }
 
 static const char *gather_config(struct entry *entry, const char *line)
 {
-	while (*(line = after_line(line))) {
+	while (*(line = after_line(line)) && !begins_record(line)) {
 		size_t len = strcspn(line, "\n"), key_len = strcspn(line, "=\n");
 
-		if (kind_of(line, len) || table_of(line, len) || stray_indent(line))
-			break;
 		if (key_len < len)
 			add_pair(entry, line, key_len, line + key_len + 1, len - key_len - 1);
 	}
@@ -212,57 +165,82 @@ static const char *gather_row(struct entry *entry, const char *heading, const ch
 	}
 }
 
-static bool read_records(struct rc_input *in, struct survey *survey, struct rc_arena *scratch,
-			 struct rc_error *err)
+struct reading {
+	struct dump dump;
+	struct survey *survey;
+	struct rc_arena scratch; /* lasts for one record */
+	const char *heading;     /* of the table that the rows belong to, or NULL */
+	bool found, only_jobs;
+	bool warned[RC_LENGTH(kinds)];
+};
+
+/* Of the record from start on, which has just been taken.  Once is enough for each kind. */
+static void warn_if_cut(struct reading *r, const struct kind *kind, const char *start,
+			struct rc_place place)
 {
-	void (*read_row)(struct entry *) = NULL;
-	const char *heading = NULL;
-	bool found = false, only_jobs = false;
+	const char *end = r->dump.rest, *key = kind->closing;
+	const char *at = key ? memmem(start, (size_t)(end - start), key, strlen(key)) : NULL;
 
-	while (in->len) {
-		const char *line = in->window + stray_indent(in->window), *next = after_line(line);
-		size_t len = strcspn(line, "\n");
-		const struct kind *kind = kind_of(line, len);
-		struct entry entry = { survey, scratch, .err = err, .place = in->place };
-		void (*read)(struct entry *) = kind ? kind->read : NULL;
+	if (!key || (at && strpbrk(at + strlen(key), " \n")) || r->warned[kind - kinds])
+		return;
+	r->warned[kind - kinds] = true;
+	rc_warn(r->survey->run, place, NULL,
+		"this record ends before its %s, so some values may be missing: "
+		"is the text cut off, or has it lost its indents?",
+		key);
+}
 
-		/* What follows a cluster's jobs cannot be told from a comment in one of them. */
-		only_jobs |= read == read_queued_job && survey->cluster.nodes.len &&
-			     survey->cluster.partitions.len;
-		if (only_jobs && read != read_queued_job) {
-			if (kind || table_of(line, len))
-				rc_warn(survey->run, in->place, NULL,
-					"ignored, as it may be the text of a job (put the jobs last)");
-			read = NULL;
-		} else if (kind) {
-			next = (read == read_config       ? gather_config
-				: read == read_queued_job ? gather_job
-							  : gather_words)(&entry, line);
-			read_row = NULL;
-		} else if (table_of(line, len)) {
-			read_row = table_of(heading = line, len);
-		} else if (read_row && memchr(line, '|', len)) {
-			next = gather_row(&entry, heading, line);
-			read = read_row;
-		}
-		found |= kind || read_row;
-		if (read && !entry.failed)
-			read(&entry);
-		if (entry.failed)
-			return rc_at(err, in->place);
-		rc_arena_free(scratch);
-		rc_input_take(in, (size_t)(next - in->window));
+/* Reads the record that the rest begins with, or skips a line that begins none. */
+static bool read_record(struct reading *r, struct rc_error *err)
+{
+	const char *line = r->dump.rest, *end = after_line(line);
+	const struct kind *kind = kind_of(line);
+	struct entry entry = { r->survey, &r->scratch, .err = err, .place = r->dump.place };
+	entry_reader *read = kind ? kind->read : NULL;
+
+	/* What follows a cluster's jobs cannot be told from a comment in one of them. */
+	r->only_jobs |= read == read_queued_job && r->survey->cluster.nodes.len &&
+			r->survey->cluster.partitions.len;
+	if (r->only_jobs && read != read_queued_job) {
+		if (begins_record(line))
+			rc_warn(r->survey->run, entry.place, NULL,
+				"ignored, as it may be the text of a job (put the jobs last)");
+		return dump_take(&r->dump, end, err);
 	}
-	return found || rc_fail_at(err, rc_whole_file(in->place.file),
-				   "holds no output of scontrol show or sacctmgr -P");
+	if (kind) {
+		end = (read == read_config       ? gather_config
+		       : read == read_queued_job ? gather_job
+						 : gather_words)(&entry, line);
+		r->heading = NULL;
+	} else if (table_of(line)) {
+		r->heading = rc_copy(&r->survey->arena, line, (size_t)(end - line));
+	} else if (r->heading && memchr(line, '|', (size_t)(end - line))) {
+		end = gather_row(&entry, r->heading, line);
+		read = table_of(r->heading);
+	}
+	r->found |= kind || r->heading;
+	if (!dump_take(&r->dump, end, err))
+		return false;
+	if (read && !entry.failed)
+		read(&entry);
+	if (entry.failed || !survey_fits(r->survey, err))
+		return rc_at(err, entry.place);
+	if (kind)
+		warn_if_cut(r, kind, line, entry.place);
+	return true;
 }
 
 bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
 {
-	struct rc_arena scratch = { 0 };
-	bool ok = begin_survey(sink, false, err) ? read_records(in, sink->survey, &scratch, err)
-						 : rc_at(err, in->place);
+	if (!begin_survey(sink, false, err))
+		return rc_at(err, in->place);
 
-	rc_arena_free(&scratch);
-	return ok;
+	struct reading r = { { in, in->place }, sink->survey };
+	bool ok;
+	while ((ok = dump_fill(&r.dump, err)) && *r.dump.rest && (ok = read_record(&r, err)))
+		rc_arena_free(&r.scratch);
+	rc_arena_free(&r.scratch);
+	rc_buf_free(&r.dump.text);
+	return ok && (r.found || rc_fail_at(err, rc_whole_file(in->place.file),
+					    "holds no output of scontrol show or sacctmgr -P"));
 }

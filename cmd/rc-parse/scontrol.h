@@ -1,11 +1,10 @@
-/* The output of scontrol and sacctmgr, in any order and any number of files, as one cluster record.
- */
+/* The output of scontrol and sacctmgr, in any order and number of files, as one cluster record. */
 #ifndef SCONTROL_H
 #define SCONTROL_H
 
 #include "survey.h"
 
-bool is_scontrol(const char *text);
+bool is_scontrol(struct rc_input *in);
 bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err);
 
 /* The Key=Value words of one record, or the cells of a table's row under their headings. */
@@ -28,6 +27,9 @@ struct rc_list entry_names(const struct entry *entry, const char *keys);
 /* A number times the unit or, with a unit of 0, a time.  RC_UNSET if there is none or no limit. */
 int64_t entry_number(struct entry *entry, const char *keys, int64_t unit);
 int64_t parse_number(struct entry *entry, const char *key, const char *text, int64_t unit);
+
+/* False if the entry has failed, as it does if so many things are more than a list may hold. */
+bool entry_fits(struct entry *entry, size_t count, const char *things);
 
 void read_config(struct entry *entry);
 void read_node(struct entry *entry);

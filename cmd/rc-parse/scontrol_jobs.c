@@ -18,7 +18,9 @@ static const char *const states[RC_JOB_STATE_COUNT] = {
 	[RC_SUSPENDED] = "SUSPENDED|STOPPED",
 };
 
-/* tasks = range ("," range)* ["%" limit];  range = id ["-" id [":" step]].  RC_UNSET if cut short.
+/*
+ * tasks = range ("," range)* ["%" limit];  range = id ["-" id [":" step]]
+ * RC_UNSET if the list is cut short.
  */
 static int64_t count_tasks(const char *text)
 {
@@ -93,8 +95,7 @@ static int by_job(const void *left, const void *right)
 	return strcmp(a->partitions, b->partitions);
 }
 
-/* The CPUs have been counted by component.  The job counts once, in every partition that it uses.
- */
+/* The CPUs have been counted by component.  The job counts once in each partition that it uses. */
 void count_heterogeneous_jobs(struct survey *survey)
 {
 	const struct component *all = survey->components.items;

@@ -1,5 +1,4 @@
-/* Users, associations and QOS, from scontrol show assoc_mgr and from sacctmgr -P.  The two add up.
- */
+/* Users, associations and QOS, from scontrol show assoc_mgr and sacctmgr -P, which add up. */
 #include "scontrol.h"
 #include "text.h"
 #include "units.h"
@@ -40,7 +39,7 @@ static void set_limit(struct entry *entry, struct rc_list *list, const char *res
 
 	if (known && amount != RC_UNSET)
 		known->number = amount;
-	else if (amount != RC_UNSET && list->len < RC_MAX_LIST)
+	else if (amount != RC_UNSET && entry_fits(entry, list->len + 1, "limits of one kind"))
 		rc_list_add(arena, list, rc_copy(arena, resource, strlen(resource)), amount);
 }
 
@@ -62,7 +61,8 @@ static void read_limits(struct entry *entry, struct rc_limits *all)
 
 		if (limits[i].resource)
 			set_limit(entry, list, limits[i].resource, value);
-		for (size_t a = 0; a < amounts.len; a++) {
+		for (size_t a = 0;
+		     a < amounts.len && entry_fits(entry, amounts.len, "limits of one kind"); a++) {
 			const char *amount = amounts.items[a].text, *equals = strchr(amount, '=');
 
 			if (equals)
@@ -88,10 +88,8 @@ void read_user(struct entry *entry)
 		   *account = entry_text(entry, "DefAccount|Def Acct");
 
 	if (user && account)
-		entry->survey->positions = jv_object_set(
-			entry->survey->positions,
-			jv_string(rc_format(entry->scratch, DEFAULT_ACCOUNT_KEY, user, account)),
-			jv_true());
+		add_mark(entry->survey, DEFAULT_ACCOUNT,
+			 rc_format(entry->scratch, "%s|%s", user, account));
 }
 
 void read_association(struct entry *entry)

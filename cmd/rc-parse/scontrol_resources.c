@@ -93,7 +93,7 @@ static struct rc_list read_gres(struct entry *entry, const char *text)
 {
 	struct rc_list gres = { 0 };
 
-	while (text && *text) {
+	for (size_t seen = 1; text && *text && entry_fits(entry, seen, "resources"); seen++) {
 		char *name = rc_copy(&entry->survey->arena, text, strcspn(text, ",("));
 		char *colon = strrchr(name, ':'), *flag;
 		int64_t count = 1;
@@ -113,7 +113,7 @@ static struct rc_list read_gres(struct entry *entry, const char *text)
 		if (known)
 			entry->failed |= !entry->failed &&
 					 !rc_add(known->number, count, &known->number, entry->err);
-		else if (count > 0 && gres.len < RC_MAX_LIST)
+		else if (count > 0)
 			rc_list_add(&entry->survey->arena, &gres, name, count);
 	}
 	return gres;
@@ -190,6 +190,8 @@ void read_node(struct entry *entry)
 		group->gres = read_gres(entry, gres);
 		group->features = entry_names(entry, "AvailableFeatures");
 	}
+	expect_partitions(
+		survey, rc_split(entry->scratch, or_empty(entry_value(entry, "Partitions")), ","));
 	entry->failed |= !group || !add_busy_node(survey, name, use_of(entry), entry->err);
 }
 
@@ -241,7 +243,8 @@ void read_license(struct entry *entry)
 	int64_t total = entry_number(entry, "Total", 1);
 
 	rc_state_list(&entry->survey->arena, licenses);
-	if (name && total >= 0 && licenses->len < RC_MAX_LIST && !rc_list_find(licenses, name))
+	if (name && total >= 0 && !rc_list_find(licenses, name) &&
+	    entry_fits(entry, licenses->len + 1, "licenses"))
 		rc_list_add(&entry->survey->arena, licenses, name, total);
 }
 

@@ -1,8 +1,7 @@
-/* The definitions of a submit file that are not fields of their own: resources, and extra.condor.
- */
+/* The definitions of a submit file without a field of their own: resources, and extra.condor. */
 #include "arithmetic.h"
+#include "encoding.h"
 #include "submit_setting.h"
-#include "text.h"
 
 /* request_NAME, if its amount is plain; others stay in extra.  *taken says which. */
 static bool read_custom(struct submit_job *job, const struct rc_macro *macro, bool *taken,
@@ -71,9 +70,7 @@ static const char *without_fields(struct submit_job *job, const char *value)
 		value = at + 2 + (replaced ? len + 1 : 0);
 	}
 	rc_put(&text, value);
-	value = rc_copy(job->x.arena, text.data, text.len);
-	rc_buf_free(&text);
-	return value;
+	return rc_buf_keep(job->x.arena, &text);
 }
 
 static void warn_of_line(struct submit_job *job, const struct rc_macro *macro, const char *line)
@@ -98,6 +95,7 @@ static void warn_of_line(struct submit_job *job, const struct rc_macro *macro, c
 bool read_remaining(struct submit_job *job, struct rc_error *err)
 {
 	const struct rc_macros *macros = job->x.macros;
+	size_t bytes = 0;
 
 	for (size_t i = 0; i < macros->count; i++) {
 		const struct rc_macro *macro = &macros->items[i];
@@ -113,9 +111,12 @@ bool read_remaining(struct submit_job *job, struct rc_error *err)
 				       attribute ? attribute : macro->name,
 				       *macro->value ? " " : "", without_fields(job, macro->value));
 		size_t len = strlen(line);
-		if (!rc_spend(job->x.macros, 16 * len, err))
+		if ((bytes += len) > (size_t)RC_MAX_RECORD_MIB << 20)
+			return rc_fail(err, "a job's lines are longer than %d MiB",
+				       RC_MAX_RECORD_MIB);
+		if (!rc_spend(job->x.macros, len, err))
 			return false;
-		if (rc_utf8_span(line, len) < len || line[len - 1] == '\\') {
+		if (!is_utf8(line) || line[len - 1] == '\\') {
 			warn_once(&(struct setting){ job, macro },
 				  "not kept: it is not UTF-8, or ends in \\");
 			continue;

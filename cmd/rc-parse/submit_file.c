@@ -7,8 +7,9 @@
 #include "text.h"
 #include "units.h"
 
-/* Past this many jobs that can differ, their number is treated as unknown. */
-enum { MAX_JOBS_READ = 100000 };
+/* Past this many jobs that can differ, or this much work, the rest are treated as unknown. */
+enum { MAX_JOBS_READ = 100000, ENOUGH_WORK = RC_MAX_MACRO_WORK / 4 * 3 };
+enum { WORK_PER_JOB = 512, WORK_PER_NAME = 32 };
 
 struct submit {
 	struct sink *sink;
@@ -121,6 +122,16 @@ static bool add_component(struct submit *s, struct rc_request *request, int64_t 
 	return true;
 }
 
+/* What a job costs beyond its text: each name is looked at, and sought in a few lists. */
+static size_t work_of(const struct submit *s, const struct rc_request *request)
+{
+	size_t listed =
+		rc_items(request, RC_GRES).len + rc_items(request, RC_LICENSES).len + s->warned.len;
+	size_t names = s->macros.count + s->queue.variables.len + listed;
+
+	return WORK_PER_JOB + names * (WORK_PER_NAME + listed);
+}
+
 /* Reads one job, which stands for all others that differ only in what it does not depend on. */
 static bool read_one(struct submit *s, struct numbers at, unsigned *depends, struct rc_error *err)
 {
@@ -128,7 +139,6 @@ static bool read_one(struct submit *s, struct numbers at, unsigned *depends, str
 	struct submit_job job = {
 		s->sink->run, { &s->macros, &s->scratch }, &s->sink->time, &s->warned
 	};
-
 	const struct rc_item *item = at.item < 0 ? NULL : &queue->items.items[at.item];
 
 	rc_arena_free(&s->scratch);
@@ -136,7 +146,7 @@ static bool read_one(struct submit *s, struct numbers at, unsigned *depends, str
 	if (!set_item(&s->macros, &s->scratch, queue, item ? item->text : NULL, err) ||
 	    !set_numbers(s, &s->scratch,
 			 (struct numbers){ at.process, at.step, item ? item->number : -1 }, err) ||
-	    !read_job_request(&job, err))
+	    !read_job_request(&job, err) || !rc_spend(&s->macros, work_of(s, &job.request), err))
 		return false;
 	*depends = job.x.depends;
 	inherit(s, &job.request);
@@ -174,7 +184,7 @@ static bool read_jobs(struct submit *s, struct rc_error *err)
 			int64_t process =
 				s->process < 0 ? -1 : s->process + item * queue->count + step;
 
-			if (s->jobs_read >= MAX_JOBS_READ)
+			if (s->jobs_read >= MAX_JOBS_READ || s->macros.work > ENOUGH_WORK)
 				return read_unknown_jobs(s, "there are too many jobs", err);
 			if (!read_one(s, (struct numbers){ process, step, item }, &of_item, err))
 				return false;
@@ -211,8 +221,8 @@ static bool read_statement(void *data, const char *line, struct rc_lines *lines,
 	const char *arguments = rc_after_keyword(line, "queue");
 
 	if (!arguments || s->appending)
-		return rc_fail(err, RC_QUOTED " is neither name = value nor a queue statement%s",
-			       line, strstr(line, "\xC2\xA0") ? ": it holds a no-break space" : "");
+		return rc_fail(err, RC_QUOTED " is neither name = value nor a queue statement",
+			       line);
 	s->appending = true;
 	if (!read_added_lines(s, s->line->append, err))
 		return false;

@@ -90,36 +90,49 @@ static void apply_slice(const struct slice *slice, struct rc_list *items)
 		items->items[items->len++] = items->items[i];
 }
 
+static void add_item(struct rc_arena *arena, struct queue *queue, const char *item)
+{
+	if (queue->items.len == MAX_ITEMS)
+		queue->why_unknown = "there are over a million";
+	else
+		rc_list_add(arena, &queue->items, item, (int64_t)queue->items.len);
+}
+
 static void add_items(struct rc_arena *arena, struct queue *queue, enum source source,
 		      const char *line)
 {
-	struct rc_list words = source == FROM ? (struct rc_list){ &(struct rc_item){ line, 0 }, 1 }
-					      : rc_split(arena, line, ITEM_SEPARATORS);
+	if (source == FROM) {
+		add_item(arena, queue, line);
+		return;
+	}
+	while (!queue->why_unknown && *(line += strspn(line, ITEM_SEPARATORS))) {
+		size_t len = strcspn(line, ITEM_SEPARATORS);
 
-	for (size_t i = 0; i < words.len; i++) {
-		if (queue->items.len == MAX_ITEMS)
-			queue->why_unknown = "there are over a million";
-		else
-			rc_list_add(arena, &queue->items, words.items[i].text,
-				    (int64_t)queue->items.len);
+		add_item(arena, queue, rc_copy(arena, line, len));
+		line += len;
 	}
 }
 
 /* "(" items ")" on one line, or "(" and further lines up to one that begins with ")". */
-static bool read_listed(struct rc_arena *arena, const char *text, struct rc_lines *lines,
+static bool read_listed(struct rc_macros *macros, const char *text, struct rc_lines *lines,
 			enum source source, struct queue *queue, struct rc_error *err)
 {
+	struct rc_arena *arena = macros->arena;
 	size_t len = strlen(++text);
 	bool closed = len && text[len - 1] == ')';
 	const char *line = rc_trimmed(arena, text, len - closed);
 
 	if (*line)
 		add_items(arena, queue, source, line);
-	while (!closed && (line = rc_next_line(arena, lines)) && *line != ')')
+	while (!closed && (line = rc_next_line(arena, lines)) && *line != ')') {
+		if (!rc_spend(macros, 1, err))
+			return false;
 		if (*line != '#')
 			add_items(arena, queue, source, line);
+	}
 	lines->place = queue->place;
-	return line || rc_fail(err, "no \")\" ends the list of items");
+	return line || rc_fail(err, "no \")\" ends the list of items%s",
+			       strchr(text, ')') ? " (nothing may follow it on its line)" : "");
 }
 
 static void read_item_file(struct rc_run *run, const char *path, struct queue *queue)
@@ -134,7 +147,7 @@ static void read_item_file(struct rc_run *run, const char *path, struct queue *q
 	else if (!rc_read_named_file(run, &run->arena, path, &lines.rest, &err))
 		queue->why_unknown = rc_format(&run->arena, "%s", err.text);
 	for (const char *line; !queue->why_unknown && (line = rc_next_line(&run->arena, &lines));)
-		add_items(&run->arena, queue, FROM, line);
+		add_item(&run->arena, queue, line);
 }
 
 static void match_files(struct rc_arena *arena, enum kind kind, struct queue *queue)
@@ -155,27 +168,27 @@ static void match_files(struct rc_arena *arena, enum kind kind, struct queue *qu
 			bool is_folder = found.gl_pathv[p][len - 1] == '/';
 
 			if (kind == ANY || is_folder == (kind == DIRS))
-				add_items(arena, queue, FROM,
-					  rc_copy(arena, found.gl_pathv[p], len - is_folder));
+				add_item(arena, queue,
+					 rc_copy(arena, found.gl_pathv[p], len - is_folder));
 		}
 		globfree(&found);
 	}
 }
 
-static bool read_items(struct rc_run *run, const char *text, struct rc_lines *lines,
+static bool read_items(struct rc_macro_reader *reader, const char *text, struct rc_lines *lines,
 		       enum source source, struct queue *queue, struct rc_error *err)
 {
-	struct rc_arena *arena = &run->arena;
+	struct rc_arena *arena = &reader->run->arena;
 	struct slice slice = { 0 };
 	int kind = source == MATCHING ? take_word(arena, &text, "files|dirs|any") : -1;
 
 	if (!read_slice(&text, &slice, err))
 		return false;
 	if (*text == '(') {
-		if (!read_listed(arena, text, lines, source, queue, err))
+		if (!read_listed(reader->macros, text, lines, source, queue, err))
 			return false;
 	} else if (source == FROM) {
-		read_item_file(run, rc_trimmed(arena, text, strlen(text)), queue);
+		read_item_file(reader->run, rc_trimmed(arena, text, strlen(text)), queue);
 	} else {
 		add_items(arena, queue, source, text);
 	}
@@ -209,8 +222,8 @@ bool read_queue(struct rc_macro_reader *reader, const char *text, struct rc_line
 	}
 	if (x.depends & RC_ON_UNKNOWN)
 		queue->why_unknown = "only condor_submit knows a macro in the statement";
-	return read_items(reader->run, rc_trimmed(arena, rest, strlen(rest)), lines,
-			  (enum source)source, queue, err) ||
+	return read_items(reader, rc_trimmed(arena, rest, strlen(rest)), lines, (enum source)source,
+			  queue, err) ||
 	       rc_blame(err, "queue");
 }
 

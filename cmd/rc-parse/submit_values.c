@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "arithmetic.h"
+#include "encoding.h"
 #include "submit_setting.h"
-#include "text.h"
 #include "units.h"
 
 /* No job means so few MiB of memory, or KiB of disk. */
@@ -53,9 +53,9 @@ bool look_up(struct submit_job *job, const struct rc_macro *macro, struct settin
 	setting->forced = rc_after_any_case(macro->name, "MY.");
 	setting->unknown = job->x.depends & RC_ON_UNKNOWN;
 	job->x.depends = (job->x.depends | before) & ~(unsigned)RC_ON_UNKNOWN;
-	if (!setting->text[rc_utf8_span(setting->text, strlen(setting->text))])
+	if (is_utf8(setting->text))
 		return true;
-	rc_error_set(err, "is not UTF-8, so JSON cannot hold it");
+	rc_error_set(err, NOT_UTF8);
 	return blame_macro(macro, err);
 }
 

@@ -4,7 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "encoding.h"
 #include "units.h"
+
+enum { MAX_SURVEY_MIB = 128, BYTES_PER_KEY = 192 /* in libjq, beside its text */ };
 
 bool begin_survey(struct sink *sink, bool of_condor, struct rc_error *err)
 {
@@ -18,18 +21,58 @@ bool begin_survey(struct sink *sink, bool of_condor, struct rc_error *err)
 	       rc_fail(err, "one record cannot hold both a Slurm cluster and an HTCondor pool");
 }
 
+bool survey_fits(const struct survey *survey, struct rc_error *err)
+{
+	return survey->arena.bytes + survey->key_bytes < (size_t)(MAX_SURVEY_MIB * RC_MIB) ||
+	       rc_fail(err, "the cluster is too large for one record");
+}
+
+static jv key_in(int space, const char *key)
+{
+	return jv_string_append_str(jv_string_fmt("%d ", space), key);
+}
+
+/* -1 if there is none. */
+static int64_t position_of(const struct survey *survey, int space, const char *key)
+{
+	jv found = jv_object_get(jv_copy(survey->positions), key_in(space, key));
+	int64_t position = jv_is_valid(found) ? (int64_t)jv_number_value(found) : -1;
+
+	jv_free(found);
+	return position;
+}
+
+static void set_position(struct survey *survey, int space, const char *key, size_t position)
+{
+	survey->positions =
+		jv_object_set(survey->positions, key_in(space, key), jv_number((double)position));
+	survey->key_bytes += strlen(key) + BYTES_PER_KEY;
+}
+
+bool survey_has(const struct survey *survey, enum rc_part part, const char *key)
+{
+	return position_of(survey, (int)part, key) >= 0;
+}
+
 void *find_or_add(struct survey *survey, enum rc_part part, const char *key)
 {
-	jv name = jv_string_append_str(jv_string_fmt("%d ", (int)part), key);
-	jv position = jv_object_get(jv_copy(survey->positions), jv_copy(name));
-	size_t count = rc_cluster_part(&survey->cluster, part)->len;
-	size_t index = jv_is_valid(position) ? (size_t)jv_number_value(position) : count;
+	int64_t position = position_of(survey, (int)part, key);
 
-	jv_free(position);
-	survey->positions = jv_object_set(survey->positions, name, jv_number((double)index));
-	if (index == count)
+	if (position < 0) {
+		position = (int64_t)rc_cluster_part(&survey->cluster, part)->len;
+		set_position(survey, (int)part, key, (size_t)position);
 		rc_cluster_add(&survey->arena, &survey->cluster, part);
-	return rc_cluster_item(&survey->cluster, part, index);
+	}
+	return rc_cluster_item(&survey->cluster, part, (size_t)position);
+}
+
+bool add_mark(struct survey *survey, enum mark mark, const char *key)
+{
+	bool is_new = position_of(survey, mark, key) < 0;
+
+	if (is_new)
+		set_position(survey, mark, key, 0);
+	return is_new;
 }
 
 struct rc_nodes *add_node(struct survey *survey, const char *name, const struct rc_nodes *node,
@@ -105,26 +148,52 @@ static void name_the_groups(struct survey *survey, enum rc_part part, struct rc_
 			rc_hosts_text(&survey->arena, &hosts[i]);
 }
 
+static void mark_default_accounts(struct survey *survey)
+{
+	rc_each (struct rc_association, association, survey->cluster.associations)
+		if (association->user && !association->is_default)
+			association->is_default =
+				position_of(survey, DEFAULT_ACCOUNT,
+					    rc_format(&survey->arena, "%s|%s", association->user,
+						      association->account)) >= 0;
+}
+
+/* Text that is not UTF-8 does no harm in a dump's comments, so only the result is checked. */
+static bool check_encoding(struct rc_buf *out, size_t start, struct rc_error *err)
+{
+	const char *record = out->data + start;
+	size_t len = out->len - start, valid = rc_utf8_span(record, len);
+
+	if (valid == len)
+		return true;
+
+	const char *name = (const char *)memrchr(record, '"', valid) + 1;
+	out->len = start;
+	return rc_fail(err, "\"%.*s\" " NOT_UTF8, (int)rc_min(80, (int64_t)strcspn(name, "\"")),
+		       name);
+}
+
+static bool write_survey(struct survey *survey, struct rc_error *err)
+{
+	struct rc_buf *out = &survey->run->out;
+	size_t start = out->len;
+
+	count_heterogeneous_jobs(survey);
+	if (!(survey->of_condor ? count_machines : warn_of_gaps)(survey, err))
+		return false;
+	name_the_groups(survey, RC_NODES_PART, &survey->hosts);
+	name_the_groups(survey, RC_BUSY, &survey->busy_hosts);
+	mark_default_accounts(survey);
+	if (!survey->cluster.name)
+		survey->cluster.name = "";
+	return rc_cluster_write(out, &survey->cluster, err) && check_encoding(out, start, err);
+}
+
 void end_survey(struct rc_run *run, struct survey *survey)
 {
 	struct rc_error err;
 
-	count_heterogeneous_jobs(survey);
-	if (run->status < RC_BAD_INPUT && survey->of_condor && !count_machines(survey, &err))
-		rc_report(run, RC_BAD_INPUT, &err);
-	name_the_groups(survey, RC_NODES_PART, &survey->hosts);
-	name_the_groups(survey, RC_BUSY, &survey->busy_hosts);
-	rc_each (struct rc_association, association, survey->cluster.associations)
-		if (association->user && !association->is_default)
-			association->is_default = rc_json_is(
-				jv_object_get(jv_copy(survey->positions),
-					      jv_string(rc_format(
-						      &survey->arena, DEFAULT_ACCOUNT_KEY,
-						      association->user, association->account))),
-				JV_KIND_TRUE);
-	if (!survey->cluster.name)
-		survey->cluster.name = "";
-	if (run->status < RC_BAD_INPUT && !rc_cluster_write(&run->out, &survey->cluster, &err))
+	if (run->status < RC_BAD_INPUT && !write_survey(survey, &err))
 		rc_report(run, RC_BAD_INPUT, &err);
 	jv_free(survey->positions);
 	rc_arena_free(&survey->arena);
