@@ -158,3 +158,13 @@ ad() {
 	refuses 'refused: no' rc-to-classad --exec -- ./stub <<<'{"refused":"no"}'
 	refuses 'qos' rc-to-classad --strict --exec -- ./stub <<<'{"qos":"q"}'
 }
+
+@test "the longest lists that a request can have fit in little memory" {
+	jq -nc '{ram: 1, gres: ([range(4096) | {"g\(.)": 1}] | add),
+		extra: {condor: [range(4096) | "+X\(. % 4000) = \(.)"]}}' >request
+	[[ ${RC_SANITIZED-} ]] || ulimit -v 65536
+	rc-to-classad --format=ad request >job.ad
+	[ "$(grep -c '^Requestg' job.ad)" = 4096 ]
+	[ "$(grep -c '^X' job.ad)" = 4000 ]
+	grep -qx 'X0 = 4000' job.ad # the last line for a name wins
+}

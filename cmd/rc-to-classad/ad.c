@@ -1,6 +1,5 @@
 /* The part of a job ad that matchmaking looks at, much as condor_submit would make it. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "job.h"
 #include "text.h"
@@ -20,18 +19,12 @@ struct builder {
 	const struct job *job;
 	size_t part;
 	struct rc_arena *arena;
-	struct slots *ad; /* whose settings have their attribute as their command */
+	struct settings *ad; /* whose settings have their attribute as their command */
 };
 
 static void set(const struct builder *b, const char *attribute, enum type type, const char *text)
 {
-	struct setting setting = { attribute, attribute, type, text };
-	const struct setting *old = find_setting(b->ad, attribute);
-
-	if (old)
-		b->ad->settings[old - b->ad->settings] = setting;
-	else
-		add_setting(b->arena, b->ad, setting);
+	put_setting(b->arena, b->ad, (struct setting){ attribute, attribute, type, text });
 }
 
 static void set_number(const struct builder *b, const char *attribute, int64_t number)
@@ -89,20 +82,20 @@ static const char *require_gpus(const struct builder *b)
 
 static void set_requirements(const struct builder *b)
 {
-	const struct slots *slots = &b->job->slots[b->part];
-	const char *all =
-		both(b, grouped(b, extra(b, "requirements")),
-		     "(TARGET.Disk >= RequestDisk) && (TARGET.Memory >= RequestMemory) && "
-		     "(TARGET.Cpus >= RequestCpus)");
+	const char *own = extra(b, "requirements");
+	struct rc_buf all = { 0 };
 
+	if (own)
+		rc_put_format(&all, "(%s) && ", own);
+	rc_put(&all, "(TARGET.Disk >= RequestDisk) && (TARGET.Memory >= RequestMemory) && "
+		     "(TARGET.Cpus >= RequestCpus)");
 	if (find_setting(b->ad, "RequestGPUs"))
-		all = both(b, all, require_gpus(b));
-	for (const struct setting *s = NULL; next_setting(slots, &s);)
+		rc_put_format(&all, " && %s", require_gpus(b));
+	for (const struct setting *s = NULL; next_setting(&b->job->slots[b->part].settings, &s);)
 		if (s->field == RC_GRES || s->field == RC_GRES_PER_TASK)
-			all = both(b, all,
-				   rc_format(b->arena, "(TARGET.%s >= %s)",
-					     s->attribute + strlen("Request"), s->attribute));
-	set(b, "Requirements", EXPRESSION, all);
+			rc_put_format(&all, " && (TARGET.%s >= %s)",
+				      s->attribute + strlen("Request"), s->attribute);
+	set(b, "Requirements", EXPRESSION, rc_buf_keep(b->arena, &all));
 }
 
 static bool is_beyond_us(const char *name, const char *value)
@@ -131,7 +124,7 @@ static void set_forced_attributes(const struct builder *b)
 	}
 }
 
-bool make_ad(const struct job *job, size_t part, struct slots *ad, struct rc_error *err)
+bool make_ad(const struct job *job, size_t part, struct settings *ad, struct rc_error *err)
 {
 	const struct builder b = { job, part, &job->run->arena, ad };
 	const struct slots *slots = &job->slots[part];
@@ -145,7 +138,7 @@ bool make_ad(const struct job *job, size_t part, struct slots *ad, struct rc_err
 	set_number(&b, "RequestCpus", 1);
 	set_number(&b, "RequestMemory", 128);
 	set_number(&b, "RequestDisk", 1024);
-	for (const struct setting *s = NULL; next_setting(slots, &s);) {
+	for (const struct setting *s = NULL; next_setting(&slots->settings, &s);) {
 		if (s->type == EXPRESSION && has_macro(s->text))
 			return rc_refuse_in(err, path_of(job, part, rc_fields[s->field].name),
 					    RC_QUOTED " holds a macro, which an ad cannot",

@@ -78,12 +78,12 @@ static bool add_setting_line(const struct job *job, size_t part, const struct se
 /* A definition lasts to the end of the file, so what the last component had must be undone. */
 static void undo_previous(const struct job *job, size_t part, struct rc_list *lines)
 {
-	const struct slots *previous = &job->slots[part - 1];
+	const struct settings *previous = &job->slots[part - 1].settings;
 	const struct rc_list *extra = &job->parts[part - 1].extra[RC_CONDOR];
 	const char *name, *value;
 
 	for (const struct setting *s = NULL; next_setting(previous, &s);) {
-		if (find_setting(&job->slots[part], s->command))
+		if (find_setting(&job->slots[part].settings, s->command))
 			continue;
 		if (s->unset)
 			add_line(job, lines, s->command, s->unset);
@@ -112,7 +112,8 @@ static void warn_of_undefined(const struct job *job, size_t part, const char *li
 		const char *name = rc_copy(&job->run->arena, c + 2, len);
 
 		if (len && c[2 + len] == ')' && (c == line || c[-1] != '$') &&
-		    rc_choice(built_in, name) < 0 && !find_setting(&job->slots[part], name) &&
+		    rc_choice(built_in, name) < 0 &&
+		    !find_setting(&job->slots[part].settings, name) &&
 		    !extra_value(job, part, name)) {
 			rc_lose(job->run, job->place, NULL,
 				"nothing defines $(%.40s) in " RC_QUOTED, name, line);
@@ -132,14 +133,14 @@ static bool add_component(const struct job *job, size_t part, bool whole_file,
 
 	if (job->parallel)
 		add_line(job, lines, "machine_count", rc_format(arena, "%" PRId64, slots->count));
-	for (const struct setting *s = NULL; next_setting(slots, &s);)
+	for (const struct setting *s = NULL; next_setting(&slots->settings, &s);)
 		if (!add_setting_line(job, part, s, lines, err))
 			return false;
 	if (part > 0)
 		undo_previous(job, part, lines);
 	for (size_t i = 0;
 	     i < extra->len && rc_submit_split(arena, extra->items[i].text, &name, &value); i++) {
-		if (!find_setting(slots, name) &&
+		if (!find_setting(&slots->settings, name) &&
 		    !(job->parallel && strcasecmp(name, "universe") == 0) &&
 		    !(whole_file && strcasecmp(name, "executable") == 0))
 			rc_list_add(arena, lines, extra->items[i].text, 0);

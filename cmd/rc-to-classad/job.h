@@ -2,27 +2,16 @@
 #ifndef JOB_H
 #define JOB_H
 
+#include "settings.h"
 #include "submit_commands.h"
 
 /* No value may begin with these: after -append they would be part of the "=" before it. */
 #define BAD_BEGINNINGS " \t\v\f@=:"
 
-enum type { NUMBER, STRING, EXPRESSION };
-
-struct setting {
-	const char *command;   /* "request_cpus", or "MY.Name" */
-	const char *attribute; /* in the job ad */
-	enum type type;
-	const char *text;   /* a string is not quoted */
-	const char *suffix; /* for a number in a submit file: "M" or "K" */
-	const char *unset;  /* the value that undoes it in a later component, if there is one */
-	enum rc_field field;
-};
-
 struct slots {
 	int64_t count;
-	struct setting *settings;
-	size_t setting_count;
+	struct settings settings;
+	struct settings extra; /* the last line of extra.condor for each name */
 };
 
 struct job {
@@ -37,18 +26,6 @@ struct job {
 
 /* What HTCondor cannot express goes to rc_lose; what it would misread is a refusal. */
 bool plan_slots(struct job *job, struct rc_error *err);
-
-void add_setting(struct rc_arena *arena, struct slots *slots, struct setting setting);
-
-/* By its command, in any case; or NULL. */
-const struct setting *find_setting(const struct slots *slots, const char *command);
-
-/* for (const struct setting *s = NULL; next_setting(slots, &s);) ... */
-static inline bool next_setting(const struct slots *slots, const struct setting **setting)
-{
-	*setting = *setting ? *setting + 1 : slots->settings;
-	return slots->setting_count && *setting < slots->settings + slots->setting_count;
-}
 
 /* The value of the last line of extra.condor that defines the name, or NULL. */
 const char *extra_value(const struct job *job, size_t part, const char *name);
@@ -73,6 +50,6 @@ bool escape_macros(struct rc_arena *arena, const char *text, const char **escape
 bool queue_array(const struct job *job, struct rc_list *lines, struct rc_error *err);
 
 /* The attributes of one component's job ad, as settings. */
-bool make_ad(const struct job *job, size_t part, struct slots *ad, struct rc_error *err);
+bool make_ad(const struct job *job, size_t part, struct settings *ad, struct rc_error *err);
 
 #endif

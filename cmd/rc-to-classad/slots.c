@@ -1,6 +1,5 @@
 /* What each slot must have, field by field, and what is left behind. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "gres.h"
 #include "layout.h"
@@ -20,30 +19,11 @@ struct part {
 	struct rc_arena *arena;
 };
 
-void add_setting(struct rc_arena *arena, struct slots *slots, struct setting setting)
-{
-	slots->settings = rc_grow(arena, slots->settings, slots->setting_count, sizeof setting);
-	slots->settings[slots->setting_count++] = setting;
-}
-
-const struct setting *find_setting(const struct slots *slots, const char *command)
-{
-	for (size_t i = 0; i < slots->setting_count; i++)
-		if (strcasecmp(slots->settings[i].command, command) == 0)
-			return &slots->settings[i];
-	return NULL;
-}
-
 const char *extra_value(const struct job *job, size_t part, const char *name)
 {
-	const struct rc_list *lines = &job->parts[part].extra[RC_CONDOR];
-	const char *defined, *value;
+	const struct setting *line = find_setting(&job->slots[part].extra, name);
 
-	for (size_t i = lines->len; i-- > 0;)
-		if (rc_submit_split(&job->run->arena, lines->items[i].text, &defined, &value) &&
-		    strcasecmp(defined, name) == 0)
-			return *value ? value : NULL;
-	return NULL;
+	return line && *line->text ? line->text : NULL;
 }
 
 const char *quote_string(struct rc_arena *arena, const char *text)
@@ -88,7 +68,7 @@ static bool add_amount(const struct part *part, struct setting setting, struct r
 		setting.text = rc_format(part->arena, "%" PRId64, rc_divide_up(value.number, unit));
 		setting.suffix = !is_size ? NULL : unit == RC_MIB ? "M" : "K";
 	}
-	add_setting(part->arena, part->slots, setting);
+	put_setting(part->arena, &part->slots->settings, setting);
 	return true;
 }
 
@@ -114,7 +94,7 @@ static bool add_text(const struct part *part, enum rc_field field, const char *a
 				    text[strlen(text) - 1] == '\\'))
 		return rc_refuse_in(err, path(part, field),
 				    RC_QUOTED " cannot be an accounting group", text);
-	add_setting(part->arena, part->slots,
+	put_setting(part->arena, &part->slots->settings,
 		    (struct setting){ rc_submit_command_for(field)->name, attribute, STRING, text,
 				      .field = field });
 	return true;
@@ -159,7 +139,7 @@ static bool add_gpus(const struct part *part, struct rc_error *err)
 	escaped = rc_format(part->arena, "%s%s%s%s%s%s", theirs ? "(" : "", theirs ? theirs : "",
 			    theirs ? ") && " : "", RC_GPU_TYPE_BEFORE,
 			    quote_string(part->arena, type), RC_GPU_TYPE_AFTER);
-	add_setting(part->arena, part->slots,
+	put_setting(part->arena, &part->slots->settings,
 		    (struct setting){ "require_gpus", "RequireGPUs", EXPRESSION, escaped,
 				      .unset = "true", .field = RC_GPU_TYPE });
 	return true;
@@ -178,7 +158,7 @@ static bool add_resources(const struct part *part, enum rc_field field, int64_t 
 
 		if (name[rc_attribute_length(name)] || !name[1] || *name == '_' ||
 		    rc_submit_command(command) || rc_choice("cpu|gpu", name) >= 0 ||
-		    find_setting(part->slots, command))
+		    find_setting(&part->slots->settings, command))
 			return rc_refuse_in(
 				err, path(part, field),
 				RC_QUOTED " cannot be the name of a resource in HTCondor", name);
@@ -262,11 +242,22 @@ static void lose_the_rest(const struct part *part)
 	rc_buf_free(&words);
 }
 
+static void index_extra(const struct part *part)
+{
+	const struct rc_list *lines = &part->request->extra[RC_CONDOR];
+	struct setting line = { 0 };
+
+	for (size_t i = 0; i < lines->len; i++)
+		if (rc_submit_split(part->arena, lines->items[i].text, &line.command, &line.text))
+			put_setting(part->arena, &part->slots->extra, line);
+}
+
 static bool plan_part(struct part *part, struct rc_error *err)
 {
 	const struct rc_request *request = part->request;
 	struct layout *layout = &part->layout;
 
+	index_extra(part);
 	if (!lay_out(part->job, part->index, layout, err))
 		return false;
 	if ((part->slots->count = layout->slots) > MAX_COUNT)

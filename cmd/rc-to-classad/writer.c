@@ -77,7 +77,7 @@ static bool write_commands(struct writer *writer, const struct job *job, struct 
 }
 
 /* As condor_q -long has it, with a blank line between ads. */
-static void put_ad(struct writer *writer, struct rc_run *run, const struct slots *ad)
+static void put_ad(struct writer *writer, struct rc_run *run, const struct settings *ad)
 {
 	rc_put(&run->out, writer->written++ ? "\n" : "");
 	for (const struct setting *s = NULL; next_setting(ad, &s);)
@@ -86,7 +86,7 @@ static void put_ad(struct writer *writer, struct rc_run *run, const struct slots
 }
 
 /* As condor_q -json has it.  The escaped slashes tell an expression from a string. */
-static void put_json(struct rc_run *run, const struct slots *ad)
+static void put_json(struct rc_run *run, const struct settings *ad)
 {
 	struct rc_buf *out = &run->out, quoted = { 0 };
 
@@ -110,7 +110,7 @@ static void put_json(struct rc_run *run, const struct slots *ad)
 
 static bool write_ads(struct writer *writer, const struct job *job, struct rc_error *err)
 {
-	struct slots *ads = rc_alloc(&job->run->arena, job->count, sizeof *ads);
+	struct settings *ads = rc_alloc(&job->run->arena, job->count, sizeof *ads);
 
 	for (size_t part = 0; part < job->count; part++)
 		if (!make_ad(job, part, &ads[part], err))
