@@ -43,14 +43,21 @@ const char *rc_after_any_case(const char *text, const char *prefix)
 	return strncasecmp(text, prefix, len) == 0 ? text + len : NULL;
 }
 
+static bool same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
 int rc_choice(const char *choices, const char *word)
 {
 	for (int i = 0; choices && *choices; i++) {
-		size_t len = strcspn(choices, "|");
+		const char *end = strchrnul(choices, '|'), *rest = word;
 
-		if (strncasecmp(choices, word, len) == 0 && word[len] == '\0')
+		for (; choices < end && same_letter(*choices, *rest); choices++)
+			rest++;
+		if (choices == end && !*rest)
 			return i;
-		choices += len + (choices[len] == '|');
+		choices = end + (*end == '|');
 	}
 	return -1;
 }
@@ -120,7 +127,7 @@ static size_t edits_between(const char *a, const char *b)
 		size_t diagonal = row[0]++;
 
 		for (size_t j = 1; j <= len; j++) {
-			bool same = tolower((unsigned char)*a) == tolower((unsigned char)b[j - 1]);
+			bool same = same_letter(*a, b[j - 1]);
 			size_t edits = least(diagonal + !same, least(row[j], row[j - 1]) + 1);
 
 			diagonal = row[j];

@@ -113,8 +113,7 @@ bool rc_scale(const struct rc_decimal *decimal, int64_t factor, enum rc_rounding
 	for (long i = 0; i < point; i++)
 		if (!append_digit(&whole, digit_at(decimal, i)))
 			return false;
-	/* Long multiplication of the fraction, from the right.  The carry stays below the factor.
-	 */
+	/* Long multiplication of the fraction, from the right; the carry stays below factor. */
 	for (long i = decimal->whole_len + decimal->fraction_len - 1; i >= point; i--) {
 		carry += (uint64_t)digit_at(decimal, i) * (uint64_t)factor;
 		inexact |= carry % 10 != 0;

@@ -180,3 +180,10 @@ flags() {
 @test "a second request in one script is not passed over in silence" {
 	warns 'a script holds one request' flags '{"vcpus":1} {"tasks":2}' --format=script
 }
+
+@test "a repeated key is found however it is spelled, and keys that look alike are no repeat" {
+	rejects 'given twice' rc-to-sbatch <<<'{"ram":1,"vcpus":2,"ram":3}'
+	rejects 'given twice' rc-to-sbatch <<<'{"ram":1,"\u0072am":3}'
+	rejects 'given twice' rc-to-sbatch <<<'{"gres":{"fpga":1,"fpga":2}}'
+	gives '--gres=axb:1,ayb:2' rc-to-sbatch <<<'{"gres":{"axb":1,"ayb":2}}'
+}
