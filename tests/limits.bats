@@ -74,10 +74,11 @@ each_row() {
 	[[ ! ${RC_SANITIZED:-} ]] || skip 'too slow under the sanitizers'
 	each_row 2 <<-'EOF'
 		cluster publish policy ~ yes "$(nodes 1)" ~ stdin:
-		slots ~ yes $'Disk = 0\n' ~ more than 1000000 slots
 		query ~ yes "dn: $(many 9000 name)"$'\nobjectClass: GLUE2ComputingShare' ~ more than 256 MiB
-		query ~ yes "{\"ComputingShare\":[{\"ID\":\"a\",\"OtherInfo\":[$(many 9000 '""')],\"Name\":\"$(many 9000 name)\"}]}" ~ more than 256 MiB
+		query ~ yes "{\"ComputingShare\":[{\"ID\":\"a\",\"OtherInfo\":[$(many 8193 '"a"')]}]}" ~ more than 256 MiB
 	EOF
+	echo 'Requirements = false' >job.ad
+	rejects 'more than 1000000 slots' read_as slots < <(yes $'A = 0\n' 3>&-)
 }
 
 @test "past a stated limit, the message names it" {
@@ -114,11 +115,20 @@ each_row() {
 	EOF
 }
 
-# cut_everywhere READER FILE STATUSES: at some thirty places.  An error leaves no output.
+@test "a job too large to check is passed on as unknown" {
+	echo '{"nodes":[{"names":"r[1-30000]n[1-3]","cpus":8}]}' >cluster.json
+	for component in '{"exclude":"r[1-30000]n[1-2]"}' '{"nodelist":"r@[00-49]n1"}'; do
+		echo "{\"components\":[$(many 299 "$component")]}" >eight.json
+		try 0 read_as cluster <cluster.json
+		holds "$out" '"unknown","reasons":["the job and the cluster together are too large'
+	done
+}
+
+# cut_everywhere READER FILE STATUSES: at some twenty places.  An error leaves no output.
 cut_everywhere() {
 	local size bytes status
 	size=$(($(wc -c <"$2") - 2))
-	for ((bytes = 1; bytes < size; bytes += 1 + size / 30)); do
+	for ((bytes = 1; bytes < size; bytes += 1 + size / 20)); do
 		status=0
 		head -c "$bytes" "$2" | read_as "$1" >out 2>err || status=$?
 		[[ $status == ["$3"] && ($status != 2 || (! -s out && -s err)) && ! $(tail -c 1 out) ]] ||

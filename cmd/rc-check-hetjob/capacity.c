@@ -242,8 +242,7 @@ bool measure_nodes(struct job *job)
 	cut_segments(job);
 	for (struct component *c = job->components; c < job->components + job->count; c++) {
 		if ((cells += c->variant_count * job->segment_count) > MAX_CELLS)
-			return find(job, UNKNOWN,
-				    "the job and the cluster together are too large to be checked");
+			return find(job, UNKNOWN, TOO_LARGE);
 		for (size_t i = 0; i < c->variant_count; i++) {
 			if (!list_needs(job, c, &c->variants[i]))
 				return false;

@@ -6,6 +6,9 @@
 #include "text.h"
 #include "units.h"
 
+/* For the lists of nodes of all components together. */
+enum { MAX_LISTS_MIB = 128, MAX_EXCLUSIONS = 1000000, STEPS_A_RANGE = 8 };
+
 /* As a command line if that can be done, or else as a script, or else a component at a time. */
 static bool plan_flags(struct job *job, const struct rc_request *parts, struct rc_error *err)
 {
@@ -103,6 +106,9 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 	if (strpbrk(list, "/{") || !rc_hosts_add(job->arena, &hosts, list, 0, &err))
 		return find(job, UNKNOWN, "the %s of %s is not a plain list of nodes",
 			    rc_fields[field].name, called(job, c));
+	if (job->arena->bytes > MAX_LISTS_MIB * RC_MIB)
+		return find(job, UNKNOWN, TOO_LARGE);
+	job->budget -= STEPS_A_RANGE * (long)hosts.len;
 	rc_hosts_sort(&hosts);
 	return rc_find_nodes(job->site, job->arena, hosts, nodes) ||
 	       find(job, rc_listed(job->site->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
@@ -139,7 +145,12 @@ static bool check_modelled(struct job *job, const struct component *c)
 static bool exclude_listed(struct job *job)
 {
 	struct component *all = job->components;
+	size_t listed = 0;
 
+	for (size_t i = 0; i < job->count; i++)
+		listed += all[i].listed.len;
+	if (listed * (job->count - 1) > MAX_EXCLUSIONS)
+		return find(job, UNKNOWN, TOO_LARGE);
 	for (struct component *c = all; c < all + job->count; c++) {
 		for (const struct component *other = all; other < all + job->count; other++) {
 			for (size_t i = 0; other != c && i < other->listed.len; i++) {

@@ -16,31 +16,41 @@ struct repair {
 	long budget;
 };
 
+/* The nodes that a component is to exclude, without those that it could not use anyway. */
+static struct rc_spans shunned_nodes(const struct repair *r, struct rc_arena *arena, size_t part)
+{
+	const struct job *job = r->job;
+	struct rc_spans theirs = { 0 }, nodes = { 0 };
+
+	for (size_t other = 0; other < job->count; other++)
+		for (size_t i = 0;
+		     r->shuns[part * job->count + other] && i < job->components[other].nodes.len;
+		     i++)
+			rc_add_span(arena, &theirs, job->components[other].nodes.items[i]);
+	rc_sort_spans(&theirs);
+	for (size_t s = 0, i = 0; s < job->segment_count && i < theirs.len;) {
+		if (suits(&job->components[part], s))
+			rc_add_span(arena, &nodes,
+				    rc_overlap_of(theirs.items[i], job->segments[s].span));
+		if (job->segments[s].span.end < theirs.items[i].end)
+			s++;
+		else
+			i++;
+	}
+	rc_sort_spans(&nodes);
+	return nodes;
+}
+
 static void restrict_part(struct repair *r, struct rc_arena *arena, size_t part,
 			  struct rc_request *request)
 {
-	const struct job *job = r->job;
-	const struct component *c = &job->components[part];
 	const char *own = rc_text(request, RC_EXCLUDE);
-	struct rc_spans nodes = { 0 };
+	struct rc_spans nodes = shunned_nodes(r, arena, part);
 
-	for (size_t other = 0; other < job->count; other++) {
-		struct rc_spans theirs = job->components[other].nodes;
-
-		for (size_t s = 0; r->shuns[part * job->count + other] && s < job->segment_count;
-		     s++) {
-			if (!suits(c, s))
-				continue;
-			for (size_t i = 0; i < theirs.len; i++)
-				rc_add_span(arena, &nodes,
-					    rc_overlap_of(theirs.items[i], job->segments[s].span));
-		}
-	}
-	rc_sort_spans(&nodes);
 	if (nodes.len)
 		rc_set_text(request, RC_EXCLUDE,
 			    rc_format(arena, "%s%s%s", own ? own : "", own ? "," : "",
-				      node_names(job->site, arena, nodes)));
+				      node_names(r->job->site, arena, nodes)));
 	if (r->use_min_nodes && rc_has(request, RC_MAX_NODES))
 		rc_set_flag(request, RC_USE_MIN_NODES);
 }

@@ -94,6 +94,8 @@ struct job {
 	bool placed;            /* every component has its nodes */
 };
 
+#define TOO_LARGE "the job and the cluster together are too large to be checked"
+
 /* Records a finding.  Always false, so that a check can end with it. */
 bool find(struct job *job, enum verdict verdict, const char *format, ...) RC_PRINTF(3, 4);
 

@@ -14,6 +14,8 @@
 /* The search takes nodes in order, as the planner does, so its placements need less repair. */
 enum { FEW_DEMANDS = 8 };
 
+enum { MAX_PASSES = 64 }; /* of fewest_for */
+
 struct search {
 	const struct problem *problem;
 	size_t classes, demands;
@@ -33,28 +35,40 @@ static bool spend(struct search *s, size_t steps)
 	return (*s->budget -= (long)steps) >= 0;
 }
 
-/* The nodes that reach one need soonest are those that give the most of it. */
+static int64_t given_by(const struct way *way, size_t need, const int64_t *sizes, size_t c)
+{
+	return way->gives[c].of[0] && sizes[c] ? way->gives[c].of[need] : 0;
+}
+
+/*
+ * The nodes that reach one need soonest are those that give the most of it.  Each amount costs a
+ * pass over the classes, so after many the rest count as giving the last, which errs low.
+ */
 static int64_t fewest_for(const struct way *way, size_t need, const int64_t *sizes, size_t classes)
 {
-	int64_t lacking = way->needs.of[need], nodes = 0;
+	int64_t lacking = way->needs.of[need], nodes = 0, total = 0, above = INT64_MAX;
 
-	for (int64_t above = INT64_MAX, best; lacking > 0; above = best) {
-		int64_t count = 0;
+	for (size_t c = 0; c < classes && total < lacking; c++)
+		total += sizes[c] * given_by(way, need, sizes, c);
+	if (total < lacking)
+		return INT64_MAX;
+	for (int pass = 0; lacking > 0; pass++) {
+		int64_t count = 0, best = 1;
 
-		best = 0;
+		if (pass == MAX_PASSES)
+			return nodes + rc_divide_up(lacking, above);
 		for (size_t c = 0; c < classes; c++) {
-			int64_t gives =
-				way->gives[c].of[0] && sizes[c] ? way->gives[c].of[need] : 0;
+			int64_t gives = given_by(way, need, sizes, c);
 
-			if (gives < above && gives >= best)
-				count = (gives > best ? 0 : count) + sizes[c];
-			best = gives < above ? rc_max(best, gives) : best;
+			if (gives >= above || gives < best)
+				continue;
+			count = (gives > best ? 0 : count) + sizes[c];
+			best = gives;
 		}
-		if (!best)
-			return INT64_MAX;
 		count = rc_min(count, rc_divide_up(lacking, best));
 		nodes += count;
 		lacking -= count * best;
+		above = best;
 	}
 	return nodes;
 }
