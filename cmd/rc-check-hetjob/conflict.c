@@ -86,7 +86,7 @@ static const char *need_name(const struct job *job, const struct component *c,
 		return "CPUs";
 	for (size_t i = 0; i < c->resource_count; i++)
 		if (c->resources[i].per_job && --need == 0)
-			return rc_format(job->arena, "of %.80s", c->resources[i].name);
+			return c->resources[i].label;
 	return rc_format(job->arena, "nodes with feature %.80s", v->counted.items[need - 1].text);
 }
 

@@ -31,7 +31,7 @@ struct segment {
 /* A generic resource, with "gpu" or "gpu:a100" as its name. */
 struct resource {
 	const char *name;
-	const char *label; /* for a misfit: "of gpu" */
+	const char *label; /* after an amount: "of gpu" */
 	int64_t per_job, per_node, per_task;
 };
 
