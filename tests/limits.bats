@@ -78,7 +78,7 @@ each_row() {
 		query ~ yes "{\"ComputingShare\":[{\"ID\":\"a\",\"OtherInfo\":[$(many 8193 '"a"')]}]}" ~ more than 256 MiB
 	EOF
 	echo 'Requirements = false' >job.ad
-	rejects 'more than 1000000 slots' read_as slots < <(yes $'A = 0\n' 3>&-)
+	rejects 'more than 1000000 slots' read_as slots < <(yes $'Name = "a"\n' 3>&-)
 }
 
 @test "past a stated limit, the message names it" {
