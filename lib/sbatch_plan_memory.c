@@ -100,7 +100,12 @@ static bool find_forms(const struct rc_request *request, enum rc_memory_mode mod
 				 : "what each node gets (give tasks_per_node)");
 }
 
-enum { IMPOSSIBLE = -1 };
+/* Each cost is more than that of all components at the one before. */
+enum {
+	LOSSLESS = 1,
+	AGAINST_CHOICE = RC_MAX_COMPONENTS + 1,
+	IMPOSSIBLE = AGAINST_CHOICE * AGAINST_CHOICE
+};
 
 /* The cost of putting a component among those with --mem, or those without. */
 static long cost_of(const struct forms *forms, bool with_mem, enum rc_memory_mode mode)
@@ -112,24 +117,7 @@ static long cost_of(const struct forms *forms, bool with_mem, enum rc_memory_mod
 	    (!with_mem && forms->cpus_unbounded && !forms->all))
 		return IMPOSSIBLE;
 	/* Rather convert every "ram" and "all", which lose nothing, than one chosen form. */
-	return forms->given == RC_RAM || forms->all ? 1 : RC_MAX_COMPONENTS + 1;
-}
-
-static long cost_of_split(const struct rc_plan *plan, const struct forms *forms, size_t split)
-{
-	long total = 0;
-
-	/* On a command line, --mem also goes back to a first component without memory. */
-	if (!plan->style.in_script && split < plan->count && forms[0].given == RC_NO_FIELD)
-		return IMPOSSIBLE;
-	for (size_t part = 0; part < plan->count; part++) {
-		long cost = cost_of(&forms[part], part >= split, plan->style.memory);
-
-		if (cost == IMPOSSIBLE)
-			return IMPOSSIBLE;
-		total += cost;
-	}
-	return total;
+	return forms->given == RC_RAM || forms->all ? LOSSLESS : AGAINST_CHOICE;
 }
 
 /*
@@ -139,15 +127,20 @@ static long cost_of_split(const struct rc_plan *plan, const struct forms *forms,
 static bool stop_mem_leaking(const struct rc_plan *plan, struct forms *forms, struct rc_error *err)
 {
 	size_t best = 0, culprit = 0;
-	long least = IMPOSSIBLE;
+	long least = IMPOSSIBLE, cost = 0;
+	/* On a command line, --mem also goes back to a first component without memory. */
+	bool bars_mem = !plan->style.in_script && forms[0].given == RC_NO_FIELD;
 
+	for (size_t part = 0; part < plan->count; part++)
+		cost += cost_of(&forms[part], true, plan->style.memory);
 	for (size_t split = 0; split <= plan->count; split++) {
-		long cost = cost_of_split(plan, forms, split);
-
-		if (cost != IMPOSSIBLE && (least == IMPOSSIBLE || cost < least)) {
+		if (cost < least && (!bars_mem || split == plan->count)) {
 			least = cost;
 			best = split;
 		}
+		if (split < plan->count)
+			cost += cost_of(&forms[split], false, plan->style.memory) -
+				cost_of(&forms[split], true, plan->style.memory);
 	}
 	if (least == IMPOSSIBLE) {
 		while (cost_of(&forms[culprit], false, plan->style.memory) != IMPOSSIBLE)
