@@ -5,11 +5,12 @@
 #include "../../cmd/rc-check-hetjob/solver.h"
 
 enum { INSTANCES = 20000, NODES = 7, CLASSES = 4, DEMANDS = 4, WAYS = 2, NEEDS = 3 };
+enum { MANY_DEMANDS = 16 };
 
 struct instance {
 	struct problem problem;
 	int64_t sizes[CLASSES];
-	struct demand demands[DEMANDS];
+	struct demand demands[MANY_DEMANDS];
 	struct way ways[DEMANDS][WAYS];
 	struct supply gives[DEMANDS][WAYS][CLASSES];
 	size_t class_of[NODES], node_count;
@@ -54,6 +55,16 @@ static void draw_instance(struct instance *in)
 		for (size_t w = 0; w < WAYS; w++)
 			in->ways[d][w] = draw_way(in->gives[d][w]);
 	}
+}
+
+/* Demands for nothing change no answer, but make the solver try its best fit first. */
+static void pad_instance(struct instance *in)
+{
+	static const struct supply nothing[CLASSES];
+	static const struct way no_nodes = { .gives = nothing };
+
+	while (in->problem.demand_count < MANY_DEMANDS)
+		in->demands[in->problem.demand_count++] = (struct demand){ &no_nodes, 1 };
 }
 
 /* A set of nodes has a bit for each. */
@@ -116,7 +127,7 @@ static bool is_valid(const struct instance *in, const struct solution *solution)
 				return false;
 		}
 		if (solution->ways[d] >= in->demands[d].way_count ||
-		    !meets(in, &in->ways[d][solution->ways[d]], taken & ~before))
+		    !meets(in, &in->demands[d].ways[solution->ways[d]], taken & ~before))
 			return false;
 	}
 	return true;
@@ -135,6 +146,9 @@ int main(void)
 		draw_instance(&in);
 
 		bool fits = brute_force(&in, 0, (1U << in.node_count) - 1);
+		if (i % 2)
+			pad_instance(&in);
+
 		enum answer answer = solve(&arena, &in.problem, &budget, &solution);
 
 		if (answer != (fits ? FITS : CANNOT_FIT)) {
