@@ -99,6 +99,8 @@ bool rc_input_open(struct rc_input *in, struct rc_run *run, const char *name, st
 		continue;
 	if (is_utf16(in))
 		return fail_on_file(in, "this is UTF-16 (try iconv -f UTF-16 -t UTF-8)", err);
+	if (rc_after(in->window, "\x1F\x8B"))
+		return fail_on_file(in, "this is gzip data (try zcat)", err);
 	if ((in->had_bom = rc_after(in->window, RC_BOM)))
 		rc_input_take(in, strlen(RC_BOM));
 	if (!rc_input_peek(in) && in->ended && strlen(in->window) == in->len)

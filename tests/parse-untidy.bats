@@ -125,10 +125,10 @@ named() {
 	for format in auto json arvados cwl wdl k8s sbatch submit scontrol condor-status sbatch-args; do
 		rejects 'is empty' rc-parse --from="$format" empty
 		rejects 'Is a directory' rc-parse --from="$format" folder
-		rejects packed rc-parse --from="$format" packed
+		rejects 'packed: this is gzip' rc-parse --from="$format" packed
 	done
 	rejects 'Is a directory' rc-parse --from=submit-args folder
-	rejects packed rc-parse --from=submit-args packed
+	rejects 'packed: this is gzip' rc-parse --from=submit-args packed
 }
 
 @test "where the scheduler reads an untidy line otherwise, so do we, with a warning" {

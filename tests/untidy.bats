@@ -92,7 +92,7 @@ changes() {
 	changes <<-'EOF'
 		.* ~ iconv -f UTF-8 -t UTF-16 ~ UTF-16
 		.* ~ iconv -f UTF-8 -t UTF-16BE ~ UTF-16
-		.* ~ gzip ~ : file:
+		.* ~ gzip ~ try zcat
 		text ~ tr '\n' '\r' ~ CR alone
 		json ~ sed '0,/":/s//&\xC2\xA0/' ~ no-break space
 		slots|job|config ~ sed 's/ = /\xC2\xA0= /' ~ no-break space
