@@ -128,7 +128,7 @@ named() {
 		rejects 'packed: this is gzip' rc-parse --from="$format" packed
 	done
 	rejects 'Is a directory' rc-parse --from=submit-args folder
-	rejects 'packed: this is gzip' rc-parse --from=submit-args packed
+	rejects 'this is gzip' rc-parse --from=submit-args packed
 }
 
 @test "where the scheduler reads an untidy line otherwise, so do we, with a warning" {

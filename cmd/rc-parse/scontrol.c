@@ -102,6 +102,16 @@ static const char *after_line(const char *line)
 	return line + (*line == '\n');
 }
 
+/* As strstr for what lies within a line.  AddressSanitizer's strstr measures the whole text. */
+static const char *find_onwards(const char *text, const char *word)
+{
+	const char *found = NULL;
+
+	for (; *text && !found; text = after_line(text))
+		found = memmem(text, strcspn(text, "\n"), word, strlen(word));
+	return found;
+}
+
 /* Each of these gathers the record that begins at the line, and returns the line after it. */
 static const char *gather_words(struct entry *entry, const char *line)
 {
@@ -118,9 +128,9 @@ static const char *gather_words(struct entry *entry, const char *line)
  */
 static const char *gather_job(struct entry *entry, const char *line)
 {
-	const char *name = strstr(line, " JobName="), *second = after_line(line);
-	const char *first = strstr(rc_after(second, " UserId=") ? second : name, " UserId=");
-	const char *last = first ? strstr(first, " NumCPUs=") : NULL;
+	const char *name = find_onwards(line, " JobName="), *second = after_line(line);
+	const char *first = find_onwards(rc_after(second, " UserId=") ? second : name, " UserId=");
+	const char *last = first ? find_onwards(first, " NumCPUs=") : NULL;
 
 	if (!last)
 		return second;
