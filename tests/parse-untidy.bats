@@ -125,7 +125,7 @@ named() {
 	for format in auto json arvados cwl wdl k8s sbatch submit scontrol condor-status sbatch-args; do
 		rejects 'is empty' rc-parse --from="$format" empty
 		rejects 'Is a directory' rc-parse --from="$format" folder
-		rejects 'packed: this is gzip' rc-parse --from="$format" packed
+		rejects 'this is gzip' rc-parse --from="$format" packed
 	done
 	rejects 'Is a directory' rc-parse --from=submit-args folder
 	rejects 'this is gzip' rc-parse --from=submit-args packed
