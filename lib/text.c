@@ -101,7 +101,7 @@ void rc_put_printable(struct rc_buf *buf, const char *text)
 		uint32_t code;
 		size_t step = decode(text, (size_t)(end - text), &code);
 
-		if (step && code >= ' ' && (code < 0x7F || code > 0x9F))
+		if (step && code >= ' ' && (code < 0x7F || code > 0xA0))
 			rc_put_bytes(buf, text, step);
 		else if (*text == '\n')
 			rc_put(buf, "\\n");

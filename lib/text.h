@@ -42,7 +42,7 @@ int rc_choice(const char *choices, const char *word);
 /* The number of bytes before the first that is not part of a UTF-8 character. */
 size_t rc_utf8_span(const char *text, size_t len);
 
-/* Appends text with everything escaped that could end the line or steer a terminal. */
+/* Appends text, escaping what could end the line, steer a terminal or pass for a space. */
 void rc_put_printable(struct rc_buf *buf, const char *text);
 
 /* Finds what a mistyped word meant: offer each known word, then use best unless it is NULL. */

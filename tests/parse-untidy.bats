@@ -143,3 +143,7 @@ named() {
 	warns 'drop the quotes' rc-parse <<<$'request_cpus = "4"\nqueue'
 	same "$out" '{"vcpus":{"expr":"\"4\""}}'
 }
+
+@test "a message shows the no-break space that spoils a value" {
+	rejects '"2\xa0GiB" is not a size' rc-parse <<<'{"ram":"2\u00a0GiB"}'
+}
