@@ -128,7 +128,7 @@ static bool read_record(struct reader *reader, struct rc_error *err)
 	if (!in->run->stopped && !use_record(reader, &frame, err))
 		rc_report(in->run, err->refusal ? RC_REFUSED : RC_BAD_INPUT, err);
 	rc_end_record(in->run);
-	rc_input_take(in, frame.len);
+	rc_input_take(in, frame.len + (in->window[frame.len] == '\n'));
 	if (reader->position != BETWEEN)
 		reader->position = AFTER_ITEM;
 	return true;
@@ -137,10 +137,8 @@ static bool read_record(struct reader *reader, struct rc_error *err)
 /* Skips white space, and the byte-order marks of files that were put together with cat. */
 static bool skip_blanks(struct rc_input *in)
 {
-	for (;;) {
-		rc_input_take(in, (size_t)(rc_skip_spaces(in->window) - in->window));
-		if (*in->window == '{')
-			return true;
+	while (*in->window != '{') {
+		rc_input_take(in, strspn(in->window, RC_SPACES));
 		if (rc_after(in->window, RC_BOM))
 			rc_input_take(in, strlen(RC_BOM));
 		else if (in->len >= strlen(RC_BOM) || (in->len && *in->window != *RC_BOM))
@@ -148,6 +146,7 @@ static bool skip_blanks(struct rc_input *in)
 		else if (!rc_input_more(in))
 			return in->len > 0;
 	}
+	return true;
 }
 
 static void skip_line(struct rc_input *in)

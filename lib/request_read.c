@@ -86,12 +86,12 @@ bool rc_amount_read(jv value, enum rc_kind kind, int64_t *number, struct rc_erro
 	return rc_parse_count(text, number, err);
 }
 
-static bool read_amount(jv value, struct rc_request *request, enum rc_field field,
+static bool read_amount(jv value, jv_kind given, struct rc_request *request, enum rc_field field,
 			struct rc_error *err)
 {
 	int64_t number;
 
-	if (rc_json_is(value, JV_KIND_OBJECT)) {
+	if (given == JV_KIND_OBJECT) {
 		jv expr = rc_json_get(value, "expr");
 
 		if (rc_json_length(value) != 1 || !rc_json_is(expr, JV_KIND_STRING) ||
@@ -100,7 +100,8 @@ static bool read_amount(jv value, struct rc_request *request, enum rc_field fiel
 		request->at[field] = (struct rc_value){ RC_EXPR, .text = jv_string_value(expr) };
 		return true;
 	}
-	if (!rc_amount_read(value, rc_fields[field].kind, &number, err))
+	if (given == JV_KIND_NUMBER ? !rc_json_whole(value, &number, err)
+				    : !rc_amount_read(value, rc_fields[field].kind, &number, err))
 		return false;
 	rc_set_number(request, field, number);
 	return true;
@@ -175,7 +176,8 @@ static bool read_given(struct rc_arena *arena, jv value, struct rc_request *requ
 		       enum rc_field field, struct rc_error *err)
 {
 	enum rc_kind kind = rc_fields[field].kind;
-	const char *text = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : NULL;
+	jv_kind given = jv_get_kind(value);
+	const char *text = given == JV_KIND_STRING ? jv_string_value(value) : NULL;
 	struct rc_list list = { 0 };
 
 	if (text && rc_set_word(arena, request, field, text))
@@ -190,7 +192,7 @@ static bool read_given(struct rc_arena *arena, jv value, struct rc_request *requ
 		if (text && strcasecmp(text, "all") == 0 &&
 		    rc_fields[field].group == RC_MEMORY_FORMS)
 			return rc_fail(err, "only ram_per_node can be \"all\"");
-		return read_amount(value, request, field, err);
+		return read_amount(value, given, request, field, err);
 	}
 	if (!(kind == RC_NAMES ? read_names : read_tally)(arena, value, &list, err))
 		return false;

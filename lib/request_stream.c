@@ -10,8 +10,9 @@ struct stream {
 static bool use_record(jv record, struct rc_place place, void *data, struct rc_error *err)
 {
 	const struct stream *stream = data;
-	struct rc_request request = { 0 };
+	struct rc_request request;
 
+	explicit_bzero(&request, sizeof request); /* quicker than what GCC makes of { 0 } */
 	if (!rc_request_read_from(stream->in, record, &request, err))
 		return false;
 	request.place = place;

@@ -34,18 +34,6 @@ static const struct rc_unit time_units[] = {
 };
 /* clang-format on */
 
-bool rc_add(int64_t a, int64_t b, int64_t *sum, struct rc_error *err)
-{
-	return !__builtin_add_overflow(a, b, sum) ||
-	       rc_fail(err, "%" PRId64 " + %" PRId64 " is too large", a, b);
-}
-
-bool rc_multiply(int64_t a, int64_t b, int64_t *product, struct rc_error *err)
-{
-	return !__builtin_mul_overflow(a, b, product) ||
-	       rc_fail(err, "%" PRId64 " x %" PRId64 " is too large", a, b);
-}
-
 int64_t rc_unit_factor(const struct rc_unit *units, const char *suffix, size_t len)
 {
 	for (; units->suffix; units++)

@@ -2,8 +2,8 @@
 #ifndef RC_UNITS_H
 #define RC_UNITS_H
 
+#include <inttypes.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #include "error.h"
 
@@ -21,8 +21,17 @@
 /* Requests round up.  Capacities and limits round down. */
 enum rc_rounding { RC_ROUND_UP, RC_ROUND_DOWN };
 
-bool rc_add(int64_t a, int64_t b, int64_t *sum, struct rc_error *err);
-bool rc_multiply(int64_t a, int64_t b, int64_t *product, struct rc_error *err);
+static inline bool rc_add(int64_t a, int64_t b, int64_t *sum, struct rc_error *err)
+{
+	return !__builtin_add_overflow(a, b, sum) ||
+	       rc_fail(err, "%" PRId64 " + %" PRId64 " is too large", a, b);
+}
+
+static inline bool rc_multiply(int64_t a, int64_t b, int64_t *product, struct rc_error *err)
+{
+	return !__builtin_mul_overflow(a, b, product) ||
+	       rc_fail(err, "%" PRId64 " x %" PRId64 " is too large", a, b);
+}
 
 static inline int64_t rc_divide_up(int64_t a, int64_t b)
 {

@@ -66,32 +66,34 @@ static size_t plain_span(const char *word)
 	return len;
 }
 
-static void put_shell_word(struct rc_buf *out, const char *word)
+/* Returns the length of the word. */
+static size_t put_shell_word(struct rc_buf *out, const char *word)
 {
 	size_t plain = plain_span(word);
 
 	if (!word[plain]) {
 		rc_put_bytes(out, word, plain);
-		return;
+		return plain;
 	}
 
-	size_t name = strcspn(word, "=") + 1;
-	rc_put_bytes(out, word, name <= plain ? name : 0);
+	size_t name = strcspn(word, "=") + 1, at = name <= plain ? name : 0;
+	rc_put_bytes(out, word, at);
 	rc_put_char(out, '\'');
-	for (word += name <= plain ? name : 0; *word; word++) {
-		if (*word == '\'')
+	for (; word[at]; at++) {
+		if (word[at] == '\'')
 			rc_put(out, "'\\'");
-		rc_put_char(out, *word);
+		rc_put_char(out, word[at]);
 	}
 	rc_put_char(out, '\'');
+	return at;
 }
 
 static void put_line(struct rc_buf *out, const struct writer *writer)
 {
-	for (const char *word = NULL; next_word(&writer->words, &word);) {
-		if (word != writer->words.data)
+	for (size_t at = 0; at < writer->words.len; at++) {
+		if (at)
 			rc_put_char(out, ' ');
-		put_shell_word(out, word);
+		at += put_shell_word(out, writer->words.data + at);
 	}
 	rc_put_char(out, '\n');
 }
