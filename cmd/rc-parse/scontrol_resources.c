@@ -243,7 +243,7 @@ void read_license(struct entry *entry)
 	int64_t total = entry_number(entry, "Total", 1);
 
 	rc_state_list(&entry->survey->arena, licenses);
-	if (name && total >= 0 && !rc_list_find(licenses, name) &&
+	if (name && total >= 0 && add_mark(entry->survey, KNOWN_LICENSE, name) &&
 	    entry_fits(entry, licenses->len + 1, "licenses"))
 		rc_list_add(&entry->survey->arena, licenses, name, total);
 }

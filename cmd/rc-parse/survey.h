@@ -24,6 +24,7 @@ struct survey {
 enum mark {
 	DEFAULT_ACCOUNT = -1,    /* "user|account" */
 	EXPECTED_PARTITION = -2, /* its name */
+	KNOWN_LICENSE = -3,      /* its name */
 };
 
 /* Sees to it that the sink has a survey, which cannot be of both schedulers. */
