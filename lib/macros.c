@@ -1,18 +1,15 @@
 #include "macros.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
+
+#include "text.h"
 
 enum { MAX_DEPTH = 100, MAX_MEMORY_MIB = 192, WORK_PER_REFERENCE = 16 };
 
 static uint16_t *slot_of(struct rc_macros *macros, const char *name)
 {
-	uint32_t hash = 2166136261U; /* FNV-1a */
-
-	for (const char *c = name; *c; c++)
-		hash = (hash ^ (uint32_t)tolower((unsigned char)*c)) * 16777619U;
-	for (;; hash++) {
+	for (uint32_t hash = rc_hash_folded(name);; hash++) {
 		uint16_t *slot = &macros->slots[hash % RC_LENGTH(macros->slots)];
 
 		if (!*slot || strcasecmp(macros->items[*slot - 1].name, name) == 0)

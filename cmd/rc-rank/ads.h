@@ -16,8 +16,7 @@ struct ad_reader {
 /* An rc_input_fn, with the reader as its data. */
 bool read_ads(struct rc_input *in, void *data, struct rc_error *err);
 
-/* The two formats. */
-bool read_long_ads(struct rc_input *in, struct ad_reader *reader, struct rc_error *err);
+/* Its part for -json. */
 bool read_json_ads(struct rc_input *in, struct ad_reader *reader, struct rc_error *err);
 
 #endif

@@ -188,7 +188,7 @@ static bool read_all(struct scan *scan, struct rc_input *in, struct ad_reader *r
 							     "the input is empty: it holds no ad"));
 }
 
-bool read_long_ads(struct rc_input *in, struct ad_reader *reader, struct rc_error *err)
+static bool read_long_ads(struct rc_input *in, struct ad_reader *reader, struct rc_error *err)
 {
 	const char *cr = strchr(in->window, '\r');
 	struct scan scan = { 0 };

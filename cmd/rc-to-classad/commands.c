@@ -12,11 +12,12 @@ static bool opens_macro(const char *dollar)
 }
 
 /*
+ * The text with each $ that HTCondor would expand escaped; a refusal if that cannot be done.
  * $(DOLLAR) is replaced last, but again and again, and not inside the parentheses of what then
  * looks like a macro.  $$( is left alone by condor_submit, only to be expanded at the match.
  */
-bool escape_macros(struct rc_arena *arena, const char *text, const char **escaped,
-		   struct rc_error *err)
+static bool escape_macros(struct rc_arena *arena, const char *text, const char **escaped,
+			  struct rc_error *err)
 {
 	static const char dollar[] = "$(DOLLAR)";
 	char *to = rc_alloc(arena, strlen(text) + 1, strlen(dollar));

@@ -42,10 +42,6 @@ const char *quote_string(struct rc_arena *arena, const char *text);
 bool make_commands(const struct job *job, const char *executable, struct rc_list *lines,
 		   struct rc_error *err);
 
-/* The text with each $ that HTCondor would expand escaped; a refusal if that cannot be done. */
-bool escape_macros(struct rc_arena *arena, const char *text, const char **escaped,
-		   struct rc_error *err);
-
 /* Adds the lines that queue an array's jobs, each with its index in the environment. */
 bool queue_array(const struct job *job, struct rc_list *lines, struct rc_error *err);
 

@@ -1,16 +1,13 @@
 #include "settings.h"
 
-#include <ctype.h>
 #include <strings.h>
+
+#include "text.h"
 
 /* The entry of the index that holds the command, or else the empty one that would. */
 static size_t *entry_of(const struct settings *settings, const char *command)
 {
-	uint32_t hash = 2166136261U; /* FNV-1a */
-
-	for (const char *c = command; *c; c++)
-		hash = (hash ^ (uint32_t)tolower((unsigned char)*c)) * 16777619U;
-	for (;; hash++) {
+	for (uint32_t hash = rc_hash_folded(command);; hash++) {
 		size_t *entry = &settings->index[hash % settings->index_len];
 
 		if (!*entry || strcasecmp(settings->items[*entry - 1].command, command) == 0)
