@@ -133,10 +133,12 @@ run-fuzzers: $(FUZZERS)
 # Leaves each source with its counts in $(BUILD)/coverage/obj, as a .gcov file.
 coverage:
 	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' check
+	RC_COVERAGE=1 $(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' check
 	RC_BUILD=$(BUILD)/coverage tests/coverage $(wildcard lib/*.c cmd/*/*.c)
 
 bench: all
+	$(with_programs) tests/bench/filters
+	$(with_programs) tests/bench/scaling
 	$(with_programs) tests/bench/check-hetjob
 	$(with_programs) tests/bench/rank
 

@@ -119,5 +119,6 @@ on_failed_allocation() {
 
 @test "a failed allocation ends with a message, after whole lines only" {
 	[ -z "${RC_SANITIZED:-}" ] || skip 'the sanitizers have their own malloc'
+	[ -z "${RC_COVERAGE:-}" ] || skip 'gcov does not survive one'
 	for_each_use on_failed_allocation
 }
