@@ -156,3 +156,10 @@ memory() {
 	rejects 'included' parse 'include : job.sub' queue
 	rejects 'distinct requests' parse 'request_cpus = 1$(Process)' 'queue 5000'
 }
+
+@test "a submit file may begin as a Slurm dump does" {
+	for line in LicenseName=matlab 'QOS=$(q)' 'NodeName=$(JOB)' PartitionName=a; do
+		try 0 rc-parse <<<"$line"$'\n  request_memory=2G\nqueue'
+		same "$(jq .ram_per_node <<<"$out")" $((2 * GiB))
+	done
+}

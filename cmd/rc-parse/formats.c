@@ -128,11 +128,30 @@ static const char *why_unknown(const char *text)
 	return "name it with --from";
 }
 
-static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
+static const struct reader *reader_of(const char *text)
 {
 	for (const struct reader *reader = readers; reader < readers + FORMATS; reader++)
-		if (reader->knows_text && reader->knows_text(in->window))
-			return reader->read_text(in, sink, err);
+		if (reader->knows_text && reader->knows_text(text))
+			return reader;
+	return NULL;
+}
+
+/* A submit file too may begin with "QOS=$(q)".  A dump is too large to look at all of it. */
+static bool is_dump(struct rc_input *in)
+{
+	if (!is_scontrol(in))
+		return false;
+	while (in->len < RC_MIB && rc_input_more(in))
+		continue;
+	return !reader_of(in->window);
+}
+
+static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
+{
+	const struct reader *reader = reader_of(in->window);
+
+	if (reader)
+		return reader->read_text(in, sink, err);
 	if (is_yaml(in->window))
 		return refuse_yaml(in, err);
 	if (rc_after(rc_skip_spaces(in->window), "#!"))
@@ -163,7 +182,7 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 				      RC_JOBS);
 		return true;
 	}
-	if (source->format == SCONTROL || (source->format == AUTO && !is_json && is_scontrol(in)))
+	if (source->format == SCONTROL || (source->format == AUTO && !is_json && is_dump(in)))
 		return read_scontrol(in, source->sink, err);
 	if (reader->read_text)
 		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);
