@@ -83,7 +83,7 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $$(under_test_$$*) $
 # Without CFLAGS: it is loaded into the programs, and must not be instrumented with them.
 $(BUILD)/faults/starve.so: tests/faults/starve.c
 	@mkdir -p $(@D)
-	$(CC) $(RC_CFLAGS) -shared -fPIC -o $@ $<
+	$(CC) $(RC_CFLAGS) -shared -fPIC -o $@ $< -ldl
 
 $(BUILD)/fuzz/%.o: $(BUILD)/obj/cmd/%/main.o
 	@mkdir -p $(@D)

@@ -2,10 +2,12 @@
  * Preloaded, makes allocation number RC_STARVE fail.  With 0 none fails, and their number is left
  * in the file "allocations".  Counting starts after the loader's own work.
  */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void *glibc_malloc(size_t size) __asm__("__libc_malloc");
 void *glibc_calloc(size_t nmemb, size_t size) __asm__("__libc_calloc");
@@ -32,9 +34,18 @@ __attribute__((destructor)) static void finish(void)
 	}
 }
 
-static bool fails(void)
+/* Since 1.7, libjq allocates two small contexts past its own handler, and does not check them. */
+static bool is_unchecked(const void *caller)
 {
-	if (++count != doomed)
+	Dl_info code;
+
+	return dladdr(caller, &code) && strstr(code.dli_fname, "libjq") &&
+	       !(code.dli_sname && strstr(code.dli_sname, "jv_mem_"));
+}
+
+static bool fails(const void *caller)
+{
+	if (++count != doomed || is_unchecked(caller))
 		return false;
 	errno = ENOMEM;
 	return true;
@@ -42,15 +53,15 @@ static bool fails(void)
 
 void *malloc(size_t size)
 {
-	return fails() ? NULL : glibc_malloc(size);
+	return fails(__builtin_return_address(0)) ? NULL : glibc_malloc(size);
 }
 
 void *calloc(size_t nmemb, size_t size)
 {
-	return fails() ? NULL : glibc_calloc(nmemb, size);
+	return fails(__builtin_return_address(0)) ? NULL : glibc_calloc(nmemb, size);
 }
 
 void *realloc(void *ptr, size_t size)
 {
-	return fails() ? NULL : glibc_realloc(ptr, size);
+	return fails(__builtin_return_address(0)) ? NULL : glibc_realloc(ptr, size);
 }
