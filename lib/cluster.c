@@ -21,11 +21,18 @@ struct field {
 };
 
 /* A few bytes of host list can stand for many ranges, so the record's size is no bound on these. */
-enum { MAX_HOSTS_MIB = 128 };
+enum { MAX_HOSTS_MIB = 128, LARGE_HOSTS_BYTES = 256 * 1024 };
+enum { BYTES_PER_SHARED_RANGE = 32 /* for the span that its user makes of it */ };
 
 struct reader {
 	struct rc_arena *arena;
 	size_t hosts_bytes;
+	/* Many partitions may have the same nodes, so large lists are expanded only once. */
+	struct expansion {
+		const char *list;
+		struct rc_hosts hosts;
+	} large[MAX_HOSTS_MIB * RC_MIB / LARGE_HOSTS_BYTES];
+	size_t large_count;
 };
 
 /* clang-format off */
@@ -272,6 +279,12 @@ static bool read_flag(jv value, bool *flag, struct rc_error *err)
 	       rc_json_unexpected(value, "true or false", err);
 }
 
+static bool charge(struct reader *r, size_t bytes, struct rc_error *err)
+{
+	return (r->hosts_bytes += bytes) <= MAX_HOSTS_MIB * RC_MIB ||
+	       rc_fail(err, "the record's host lists expand to more than %d MiB", MAX_HOSTS_MIB);
+}
+
 static bool expand_hosts(struct reader *r, const char *list, struct rc_hosts *hosts,
 			 struct rc_error *err)
 {
@@ -279,12 +292,19 @@ static bool expand_hosts(struct reader *r, const char *list, struct rc_hosts *ho
 
 	if (strstr(list, RC_NO_BREAK_SPACE))
 		return rc_fail(err, RC_QUOTED " holds a no-break space", list);
+	for (size_t i = 0; i < r->large_count; i++) {
+		if (strcmp(r->large[i].list, list) == 0) {
+			*hosts = r->large[i].hosts;
+			return charge(r, hosts->len * BYTES_PER_SHARED_RANGE, err);
+		}
+	}
 	if (!rc_hosts_add(r->arena, hosts, list, 0, err))
 		return false;
-	if ((r->hosts_bytes += r->arena->bytes - before) > MAX_HOSTS_MIB * RC_MIB)
-		return rc_fail(err, "the record's host lists expand to more than %d MiB",
-			       MAX_HOSTS_MIB);
+	if (!charge(r, r->arena->bytes - before, err))
+		return false;
 	rc_hosts_sort(hosts);
+	if (r->arena->bytes - before >= LARGE_HOSTS_BYTES)
+		r->large[r->large_count++] = (struct expansion){ list, *hosts };
 	return true;
 }
 
@@ -453,5 +473,5 @@ bool rc_cluster_write(struct rc_buf *out, const struct rc_cluster *cluster, stru
 	size_t start = out->len;
 
 	put_object(out, cluster_fields, (const char *)cluster);
-	return rc_end_json_record(out, start, err);
+	return rc_end_json_record(out, start, RC_MAX_CLUSTER_MIB, err);
 }

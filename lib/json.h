@@ -9,7 +9,7 @@
 
 #include "input.h"
 
-enum { RC_MAX_RECORD_MIB = 4, RC_MAX_JSON_DEPTH = 64 };
+enum { RC_MAX_RECORD_MIB = 4, RC_MAX_CLUSTER_MIB = 16, RC_MAX_JSON_DEPTH = 64 };
 
 /* The largest whole number that every JSON reader keeps exact. */
 #define RC_JSON_MAX_EXACT ((INT64_C(1) << 53) - 1)
@@ -65,7 +65,7 @@ void rc_put_json_key(struct rc_buf *out, const char *key);
 void rc_put_json_list(struct rc_buf *out, const struct rc_list *list, bool with_counts);
 
 /* Ends the line that began at start, or takes it back if it would be too large to read. */
-bool rc_end_json_record(struct rc_buf *out, size_t start, struct rc_error *err);
+bool rc_end_json_record(struct rc_buf *out, size_t start, int max_mib, struct rc_error *err);
 
 /* Writes a comma unless an array or object has just been opened. */
 void rc_put_json_comma(struct rc_buf *out);

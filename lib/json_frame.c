@@ -152,12 +152,13 @@ static void check_escapes(struct rc_json_frame *frame, const char *text)
 bool rc_json_frame(struct rc_input *in, struct rc_json_frame *frame, struct rc_error *err)
 {
 	struct scan scan = { .frame = frame };
+	int max_mib = in->of_cluster ? RC_MAX_CLUSTER_MIB : RC_MAX_RECORD_MIB;
 
 	*frame = (struct rc_json_frame){ 0 };
 	for (bool ended = false; !ended; scan.at++) {
 		skip_plain(&scan, in->window);
-		if (scan.at >= RC_MAX_RECORD_MIB * RC_MIB)
-			return rc_fail(err, "a record is larger than %d MiB", RC_MAX_RECORD_MIB);
+		if (scan.at >= (size_t)max_mib * RC_MIB)
+			return rc_fail(err, "a record is larger than %d MiB", max_mib);
 		if (scan.depth == RC_MAX_JSON_DEPTH)
 			return rc_fail(err, "a record is nested %d deep", RC_MAX_JSON_DEPTH);
 		if (scan.at == in->len && !rc_input_more(in))

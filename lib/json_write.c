@@ -61,11 +61,11 @@ void rc_put_json_list(struct rc_buf *out, const struct rc_list *list, bool with_
 	rc_put_char(out, with_counts ? '}' : ']');
 }
 
-bool rc_end_json_record(struct rc_buf *out, size_t start, struct rc_error *err)
+bool rc_end_json_record(struct rc_buf *out, size_t start, int max_mib, struct rc_error *err)
 {
-	if (out->len - start >= (size_t)RC_MAX_RECORD_MIB << 20) {
+	if (out->len - start >= (size_t)max_mib << 20) {
 		out->len = start;
-		return rc_fail(err, "the record is larger than %d MiB", RC_MAX_RECORD_MIB);
+		return rc_fail(err, "the record is larger than %d MiB", max_mib);
 	}
 	rc_put_char(out, '\n');
 	return true;

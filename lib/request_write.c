@@ -66,5 +66,5 @@ bool rc_request_write(struct rc_buf *out, const struct rc_request *request, stru
 	} else {
 		rc_put_request(out, request);
 	}
-	return rc_end_json_record(out, start, err) || rc_at(err, request->place);
+	return rc_end_json_record(out, start, RC_MAX_RECORD_MIB, err) || rc_at(err, request->place);
 }

@@ -187,6 +187,7 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 
 	if (first != '{' && first != '[')
 		return rc_fail_at(err, in->place, "this is not JSON (put it through rc-parse)");
+	in->of_cluster = true;
 	return rc_each_json(in, read_record, data, err);
 }
 

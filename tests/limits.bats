@@ -59,7 +59,8 @@ each_row() {
 
 @test "one endless record, line or entry is refused" {
 	each_row 2 <<-'EOF'
-		cluster publish policy slots job query request ~ printf '{"a":"'; yes | tr -d '\n' ~ larger than 4 MiB
+		policy slots job query request ~ printf '{"a":"'; yes | tr -d '\n' ~ larger than 4 MiB
+		cluster publish ~ printf '{"a":"'; yes | tr -d '\n' ~ larger than 16 MiB
 		cluster publish policy slots job query request ~ yes '{"a":' ~ nested 64 deep
 		slots job ~ yes 'A = 1' ~ an ad is larger than 4 MiB
 		slots job ~ printf 'A = '; yes | tr -d '\n' ~ an ad is larger than 4 MiB

@@ -152,3 +152,19 @@ cuts() {
 		<(grep -v '^PartitionName=gpu ' "$SITES/limits/oneline/partitions.txt")
 	warns 'stdin:1: warning: this record ends before its TreeWidth' rc-parse < <(head -n 100 "$SITES/limits/config.txt")
 }
+
+@test "a large site's dump gives a record that the checker reads" {
+	[[ ! ${RC_SANITIZED:-} ]] || skip 'too slow under the sanitizers'
+	{
+		echo "NodeName=x1c1n1 CPUTot=8 RealMemory=1000 State=IDLE"
+		seq 60 | sed 's/.*/PartitionName=p& Default=YES Nodes=x[1-200]c[1-100]n1 State=UP/'
+	} >dump
+	try 0 rc-parse dump
+	jq -c '.nodes[0].names = .partitions[0].nodes | .partitions[1:][].default = false' <<<"$out" >wide.json
+	try 0 rc-check-hetjob --cluster=wide.json --on-doubt=refuse <<<'{"nodes":20000}'
+
+	{ echo 'Account|User|GrpTRES' && seq 40000 | sed "s/.*/$(run_of 80 a)&||cpu=8/"; } >accounts
+	rc-parse accounts >long.json
+	(($(wc -c <long.json) > 4 * MiB))
+	try 0 rc-check-hetjob --cluster=long.json <<<'{"nodes":1}'
+}

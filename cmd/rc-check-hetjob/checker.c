@@ -48,7 +48,7 @@ static bool put_verdict(struct rc_buf *out, const struct job *job,
 		rc_put_request(out, repaired);
 	}
 	rc_put_char(out, '}');
-	return rc_end_json_record(out, start, err);
+	return rc_end_json_record(out, start, RC_MAX_RECORD_MIB, err);
 }
 
 static enum rc_action action_for(const struct checker *checker, enum verdict verdict)

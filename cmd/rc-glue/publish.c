@@ -9,7 +9,7 @@
 enum { MAX_PARTITIONS = 1000, MAX_NODE_GROUPS = 20000, MAX_QOS = 1000 };
 
 /* Each partition is measured run by run, and names each kind of node that it has. */
-enum { MAX_RUNS = 2000000, MAX_LINKS_MIB = 32 };
+enum { MAX_RUNS = 10000000, MAX_LINKS_MIB = 32 };
 
 static const char *encoded(struct rc_arena *arena, const char *name)
 {

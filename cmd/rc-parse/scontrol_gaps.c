@@ -3,6 +3,9 @@
 
 #define ADVICE "is the text cut off, or was scontrol run without -a?"
 
+/* A warning is worth only so much work, and never a refusal. */
+enum { MAX_RANGES_SEEN = 1000000 };
+
 void expect_partitions(struct survey *survey, struct rc_list names)
 {
 	for (size_t i = 0; i < names.len; i++) {
@@ -62,31 +65,47 @@ static bool find_unknown(const struct rc_hosts *known, size_t *at, struct rc_hos
 	return true;
 }
 
-static bool warn_of_nodes(struct survey *survey, struct rc_error *err)
+/* The name of a node on the list that is not known, or NULL.  Adds the ranges seen to *work. */
+static const char *first_unknown(struct rc_arena *arena, const struct rc_hosts *known,
+				 const char *list, size_t *work)
 {
-	struct rc_hosts known = known_nodes(survey), named = { 0 };
+	struct rc_hosts named = { 0 };
+	struct rc_error ignored;
+	bool is_list = rc_hosts_add(arena, &named, list, 0, &ignored);
 
-	rc_each (struct rc_partition, partition, survey->cluster.partitions)
-		if (!rc_hosts_add(&survey->arena, &named, partition->nodes, 0, err) ||
-		    !survey_fits(survey, err))
-			return rc_blame(err, "partition %.40s", partition->name);
+	*work += named.len + known->len;
 	rc_hosts_sort(&named);
-	for (size_t i = 0, at = 0; i < named.len; i++)
-		if (find_unknown(&known, &at, &named.ranges[i])) {
+	for (size_t i = 0, at = 0; is_list && i < named.len; i++)
+		if (find_unknown(known, &at, &named.ranges[i]))
+			return rc_hosts_text(arena, &(struct rc_hosts){ &named.ranges[i], 1 });
+	return NULL;
+}
+
+static void warn_of_nodes(struct survey *survey)
+{
+	struct rc_hosts known = known_nodes(survey);
+	size_t work = 0;
+
+	rc_each (struct rc_partition, partition, survey->cluster.partitions) {
+		struct rc_arena scratch = { 0 };
+		const char *name = first_unknown(&scratch, &known, partition->nodes, &work);
+		bool done = name || work > MAX_RANGES_SEEN;
+
+		if (name)
 			rc_warn(survey->run, (struct rc_place){ 0 }, NULL,
 				"a partition has node " RC_QUOTED
 				", which the input lacks: " ADVICE,
-				rc_hosts_text(&survey->arena,
-					      &(struct rc_hosts){ &named.ranges[i], 1 }));
+				name);
+		rc_arena_free(&scratch);
+		if (done)
 			break;
-		}
-	return true;
+	}
 }
 
-bool warn_of_gaps(struct survey *survey, struct rc_error *err)
+void warn_of_gaps(struct survey *survey)
 {
-	if (!survey->cluster.nodes.len || !survey->cluster.partitions.len)
-		return true;
-	warn_of_partitions(survey);
-	return warn_of_nodes(survey, err);
+	if (survey->cluster.nodes.len && survey->cluster.partitions.len) {
+		warn_of_partitions(survey);
+		warn_of_nodes(survey);
+	}
 }

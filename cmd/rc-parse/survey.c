@@ -179,7 +179,9 @@ static bool write_survey(struct survey *survey, struct rc_error *err)
 	size_t start = out->len;
 
 	count_heterogeneous_jobs(survey);
-	if (!(survey->of_condor ? count_machines : warn_of_gaps)(survey, err))
+	if (!survey->of_condor)
+		warn_of_gaps(survey);
+	else if (!count_machines(survey, err))
 		return false;
 	name_the_groups(survey, RC_NODES_PART, &survey->hosts);
 	name_the_groups(survey, RC_BUSY, &survey->busy_hosts);

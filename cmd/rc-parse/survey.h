@@ -55,7 +55,7 @@ void add_jobs(struct survey *survey, const char *partitions, enum rc_job_state s
 
 /* A Slurm dump that is cut between records shows in nodes and partitions that name missing ones. */
 void expect_partitions(struct survey *survey, struct rc_list names);
-bool warn_of_gaps(struct survey *survey, struct rc_error *err);
+void warn_of_gaps(struct survey *survey);
 
 /* What can be added up only when every input has been read. */
 void count_heterogeneous_jobs(struct survey *survey);
