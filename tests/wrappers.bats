@@ -53,11 +53,11 @@ around() {
 }
 
 @test "the shell's own variables pass through too" {
-	environment=(SHELLOPTS=errexit:pipefail BASHOPTS=nullglob PS1=one PS4=four IFS=,)
+	environment=(SHELLOPTS=errexit:pipefail BASHOPTS=nullglob PS1=one PS4=four IFS=+)
 	for command in sbatch condor_submit; do
 		around "$command"
 		printf '#!/bin/sh\ngrep -zE "^([A-Z]*OPTS|PS.|IFS)=" /proc/$$/environ | sort -z\n' >"real/$command"
-		gives 'BASHOPTS=nullglob|IFS=,|PS1=one|PS4=four|SHELLOPTS=errexit:pipefail|' \
+		gives 'BASHOPTS=nullglob|IFS=+|PS1=one|PS4=four|SHELLOPTS=errexit:pipefail|' \
 			env -i PATH="$PATH" RC_CLUSTER="$RC_CLUSTER" "${environment[@]}" "$command" <<<$'#!/bin/sh\nqueue'
 	done
 }
