@@ -192,3 +192,8 @@ verdict() {
 	jq -e '[.placement[].nodes | [scan("[0-9]+(?:-[0-9]+)?") | split("-") | map(tonumber) | range(first; last + 1)]]
 		| (add | length == (unique | length)) and all(to_entries[]; (.value | add) >= 50 + 5 * .key) and length == 16' <<<"$out"
 }
+
+@test "a record that is rejected halfway through its associations is not used" {
+	echo '{"associations":[{"account":"a"},{"acount":"b"}]}' >half.json
+	rejects 'try account' rc-check-hetjob --cluster=half.json <<<'{"nodes":1}'
+}

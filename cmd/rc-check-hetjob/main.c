@@ -46,7 +46,8 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		load_cluster(run, given.cluster, &site);
 	if (!checker.asker.user && site.cluster.associations.len)
 		checker.asker.user = rc_caller();
-	index_associations(&checker.asker, &site.arena);
+	if (!run->stopped)
+		index_associations(&checker.asker, &site.arena);
 	run->keep_going = given.keep_going;
 	rc_each_request(run, operands->words, check_request, &checker);
 	rc_arena_free(&site.arena);
