@@ -12,8 +12,7 @@ struct publisher {
 
 	struct census census;
 	struct entity *service, *manager;
-	size_t *environments; /* for each of the record's groups of nodes, its place in the document
-			       */
+	size_t *environments;    /* their places in the document, for each group of nodes */
 	size_t runs, link_bytes; /* of all shares so far */
 };
 
