@@ -61,8 +61,7 @@ char rc_input_peek(struct rc_input *in)
 
 static bool fail_on_file(const struct rc_input *in, const char *problem, struct rc_error *err)
 {
-	rc_error_set(err, "%s", problem);
-	return rc_at(err, rc_whole_file(in->place.file));
+	return rc_fail_at(err, rc_whole_file(in->place.file), "%s", problem);
 }
 
 bool rc_input_sound(const struct rc_input *in, struct rc_error *err)

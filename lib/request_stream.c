@@ -24,10 +24,9 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 	struct stream *stream = data;
 
 	stream->in = in;
-	if (rc_input_peek(in) == '#') {
-		rc_error_set(err, "this is not JSON (put rc-parse before %s)", in->run->program);
-		return rc_at(err, in->place);
-	}
+	if (rc_input_peek(in) == '#')
+		return rc_fail_at(err, in->place, "this is not JSON (put rc-parse before %s)",
+				  in->run->program);
 	return rc_each_json(in, use_record, stream, err);
 }
 
