@@ -30,7 +30,7 @@ endif
 # Tables leave out the columns that are zero, hence the one exception.
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef -Wcast-qual \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
-RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSION)"' -Ilib \
+RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSION)"' -Ilib -Icmd \
 	$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(WARNINGS)
 
 COMMANDS = $(notdir $(wildcard cmd/*))
@@ -38,14 +38,16 @@ PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS = $(COMMANDS:%=$(BUILD)/fuzz/%)
 LIBRARY = $(BUILD)/librc.a
-SOURCES = $(wildcard lib/*.c cmd/*/*.c tests/*/*.c)
-HEADERS = $(wildcard lib/*.h cmd/*/*.h tests/*/*.h)
+FOLDERS = lib lib/* cmd/* cmd/*/*
+SOURCES = $(wildcard $(FOLDERS:=/*.c) tests/*/*.c)
+HEADERS = $(wildcard $(FOLDERS:=/*.h) tests/*/*.h)
 PAGES = $(wildcard man/*.[1-8])
 EXAMPLES = $(wildcard man/examples/*)
 SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)( -p)?$$' .ci man/examples tests --exclude-dir=data) \
 	$(wildcard tests/*.bash tests/*/*.bash tests/*/*/*.bash completions/bash/*)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+objects_of = $(call objects,cmd/$(1)/*.c cmd/$(1)/*/*.c)
 link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(libs_$*) $(LDLIBS)
 libs_rc-rank = $(PCRE2_LIBS) -lm
 with_programs = RC_BUILD='$(abspath $(BUILD))'
@@ -56,12 +58,12 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(RC_CFLAGS) -MMD -MP $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(LIBRARY): $(call objects,lib/*.c)
+$(LIBRARY): $(call objects,lib/*.c lib/*/*.c)
 	rm -f $@
-	$(AR) rcs $@ $^
+	$(AR) qcs $@ $^
 
 # The program that rc-policy writes out, as a C array.
-$(BUILD)/obj/job_submit.o: cmd/rc-policy/job_submit.lua Makefile
+$(BUILD)/obj/job_submit.o: cmd/rc-policy/slurm/job_submit.lua Makefile
 	@mkdir -p $(@D)
 	{ echo 'const unsigned char job_submit_lua[] = {'; od -An -v -tu1 $< | sed 's/[0-9]\{1,\}/&,/g'; \
 		echo '0 };'; } >$(@:.o=.c)
@@ -70,10 +72,10 @@ $(BUILD)/obj/job_submit.o: cmd/rc-policy/job_submit.lua Makefile
 $(BUILD)/rc-policy $(BUILD)/fuzz/rc-policy: $(BUILD)/obj/job_submit.o
 
 # What a unit test needs from outside the library, which must come after it in the link.
-under_test_solver = $(call objects,cmd/rc-check-hetjob/solver.c)
+under_test_solver = $(call objects,cmd/rc-check-hetjob/solver/solver.c)
 
 .SECONDEXPANSION:
-$(PROGRAMS): $(BUILD)/%: $$(call objects,cmd/$$*/*.c) $(LIBRARY)
+$(PROGRAMS): $(BUILD)/%: $$(call objects_of,$$*) $(LIBRARY)
 	$(link)
 
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $$(under_test_$$*) $(LIBRARY)
@@ -90,7 +92,7 @@ $(BUILD)/fuzz/%.o: $(BUILD)/obj/cmd/%/main.o
 	objcopy --redefine-sym main=command_main $< $@
 
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/driver.o $(BUILD)/fuzz/%.o \
-		$$(filter-out $(BUILD)/obj/cmd/$$*/main.o,$$(call objects,cmd/$$*/*.c)) $(LIBRARY)
+		$$(filter-out $(BUILD)/obj/cmd/$$*/main.o,$$(call objects_of,$$*)) $(LIBRARY)
 	$(link) -fsanitize=fuzzer
 
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d)
@@ -134,7 +136,7 @@ run-fuzzers: $(FUZZERS)
 coverage:
 	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
 	RC_COVERAGE=1 $(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' check
-	RC_BUILD=$(BUILD)/coverage tests/coverage $(wildcard lib/*.c cmd/*/*.c)
+	RC_BUILD=$(BUILD)/coverage tests/coverage $(wildcard $(FOLDERS:=/*.c))
 
 bench: all
 	$(with_programs) tests/bench/filters
@@ -156,7 +158,7 @@ lint-shell:
 
 lint-lua:
 	luacheck -q --std=min --read-globals slurm policy --globals slurm_job_submit slurm_job_modify \
-		-- cmd/rc-policy/job_submit.lua
+		-- cmd/rc-policy/slurm/job_submit.lua
 
 lint-man:
 	mandoc -Tlint -Wwarning $(PAGES)

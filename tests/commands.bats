@@ -75,7 +75,7 @@ bash_completion() {
 }
 
 @test "rc-request(5) describes every field" {
-	for field in $(grep -oP '^\t\[RC_\w+\] = \{ "\K[a-z_]+' "$ROOT/lib/request.c") extra components refused; do
+	for field in $(grep -oP '^\t\[RC_\w+\] = \{ "\K[a-z_]+' "$ROOT/lib/record/request.c") extra components refused; do
 		grep -qE "^\.It .*\b$field\b" "$ROOT/man/rc-request.5" || fail "$field is missing"
 	done
 }

@@ -1,4 +1,4 @@
-#include "checker.h"
+#include "rc-check-hetjob/checker.h"
 
 static const char *const verdict_names[] = { "starts", "unknown", "waits",
 					     "stalls", "unknown", "impossible" };

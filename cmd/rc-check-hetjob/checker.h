@@ -2,8 +2,8 @@
 #ifndef CHECKER_H
 #define CHECKER_H
 
-#include "checks.h"
-#include "job.h"
+#include "filter/action.h"
+#include "rc-check-hetjob/job/job.h"
 
 struct checker {
 	struct asker asker;

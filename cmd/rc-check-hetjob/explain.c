@@ -1,9 +1,9 @@
 /* --explain: a row for each component, across the cluster's nodes. */
 #include <inttypes.h>
 
-#include "checker.h"
-#include "text.h"
-#include "units.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-check-hetjob/checker.h"
 
 enum { COLUMNS = 48 };
 

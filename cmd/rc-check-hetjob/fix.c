@@ -3,7 +3,7 @@
  * others, the planner cannot miss it; then every exclusion that the planner can do without is
  * dropped.
  */
-#include "checker.h"
+#include "rc-check-hetjob/checker.h"
 
 enum { MAX_TRIALS = 300 };
 

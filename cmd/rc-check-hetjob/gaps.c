@@ -1,5 +1,5 @@
 /* What the cluster record lacks, and so cannot be checked. */
-#include "checker.h"
+#include "rc-check-hetjob/checker.h"
 
 /* Slurm's accounts all descend from root, but sacctmgr does not show how unless it is asked to. */
 static bool lacks_parents(const struct rc_cluster *cluster)

@@ -2,8 +2,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "job.h"
-#include "text.h"
+#include "core/text.h"
+#include "rc-check-hetjob/job/job.h"
 
 /* Steps of the solver for one job: a tenth of a second or so. */
 enum { BUDGET = 40000000 };

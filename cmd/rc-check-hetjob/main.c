@@ -1,8 +1,8 @@
 /* rc-check-hetjob: say before submission whether Slurm can ever start a job, and if not, why. */
 #include <unistd.h>
 
-#include "checker.h"
-#include "command.h"
+#include "filter/command.h"
+#include "rc-check-hetjob/checker.h"
 
 static struct {
 	const char *cluster, *user, *account;

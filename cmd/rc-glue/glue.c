@@ -1,9 +1,9 @@
 /* The one table of attributes, from which all three renderings are written and two are read. */
-#include "glue.h"
+#include "rc-glue/glue.h"
 
 #include <inttypes.h>
 
-#include "units.h"
+#include "core/units.h"
 
 const struct class_info classes[CLASS_COUNT] = {
 	[SERVICE] = { "ComputingService", "Service" },

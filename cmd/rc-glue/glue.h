@@ -2,7 +2,7 @@
 #ifndef GLUE_H
 #define GLUE_H
 
-#include "cluster.h"
+#include "record/cluster.h"
 
 /* In the order of the XML schema.  The AdminDomain, with its contacts, is for the site to publish.
  */

@@ -3,11 +3,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "command.h"
-#include "publish.h"
-#include "query.h"
-#include "text.h"
-#include "units.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "filter/command.h"
+#include "rc-glue/publish/publish.h"
+#include "rc-glue/query/query.h"
 
 enum { NOT_GIVEN = -1, LDIF, XML, JSON, TABLE };
 

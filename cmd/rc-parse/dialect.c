@@ -1,8 +1,8 @@
-#include "dialect.h"
+#include "rc-parse/dialect.h"
 
 #include <stdlib.h>
 
-#include "text.h"
+#include "core/text.h"
 
 bool has_any(jv object, const char *keys)
 {

@@ -2,8 +2,8 @@
 #ifndef DIALECT_H
 #define DIALECT_H
 
-#include "request.h"
-#include "units.h"
+#include "core/units.h"
+#include "record/request.h"
 
 bool is_arvados(jv record);
 bool read_arvados(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err);

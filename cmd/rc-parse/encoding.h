@@ -2,7 +2,7 @@
 #ifndef ENCODING_H
 #define ENCODING_H
 
-#include "text.h"
+#include "core/text.h"
 
 #define NOT_UTF8 "is not UTF-8, so JSON cannot hold it (try iconv -f latin1 -t UTF-8)"
 

@@ -1,14 +1,14 @@
 /* Tells the format of an input by its content, and hands the input to that format's reader. */
-#include "formats.h"
+#include "rc-parse/formats.h"
 
 #include <sys/stat.h>
 
-#include "command.h"
-#include "dialect.h"
-#include "encoding.h"
-#include "sbatch.h"
-#include "scontrol.h"
-#include "submit.h"
+#include "filter/command.h"
+#include "rc-parse/dialect.h"
+#include "rc-parse/encoding.h"
+#include "rc-parse/sbatch/sbatch.h"
+#include "rc-parse/scontrol/scontrol.h"
+#include "rc-parse/submit/submit.h"
 
 /*
  * A request is JSON, read a record at a time; or text, read whole; or a command line.  The reports

@@ -2,7 +2,7 @@
 #ifndef FORMATS_H
 #define FORMATS_H
 
-#include "sink.h"
+#include "rc-parse/sink.h"
 
 #define FORMAT_NAMES                                                                               \
 	"auto|json|arvados|cwl|k8s|wdl|sbatch|sbatch-args|submit|submit-args|scontrol|condor-status"

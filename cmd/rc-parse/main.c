@@ -1,9 +1,9 @@
 /* rc-parse: read a job's resource request in any of its dialects, and write it as JSON. */
 #include <unistd.h>
 
-#include "command.h"
-#include "formats.h"
-#include "units.h"
+#include "core/units.h"
+#include "filter/command.h"
+#include "rc-parse/formats.h"
 
 static struct {
 	int format;

@@ -1,7 +1,7 @@
 /* --merge: field by field, later over earlier. */
-#include "gres.h"
-#include "sink.h"
-#include "units.h"
+#include "core/units.h"
+#include "rc-parse/sink.h"
+#include "record/gres.h"
 
 static const char *keep_text(struct rc_arena *arena, const char *text)
 {

@@ -1,10 +1,10 @@
-#include "sink.h"
+#include "rc-parse/sink.h"
 
 #include <inttypes.h>
 
-#include "shape.h"
-#include "survey.h"
-#include "units.h"
+#include "core/units.h"
+#include "rc-parse/survey.h"
+#include "record/shape.h"
 
 /* The share of each task's reserve that falls to one unit of the field: a CPU or a GPU. */
 static bool share_of_reserve(const struct rc_request *request, enum rc_field field, int64_t *bytes,

@@ -2,7 +2,7 @@
 #ifndef SINK_H
 #define SINK_H
 
-#include "submit_commands.h"
+#include "condor/commands.h"
 
 struct merger {
 	struct rc_request request;

@@ -1,11 +1,11 @@
-#include "survey.h"
+#include "rc-parse/survey.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "encoding.h"
-#include "units.h"
+#include "core/units.h"
+#include "rc-parse/encoding.h"
 
 enum { MAX_SURVEY_MIB = 128, BYTES_PER_KEY = 192 /* in libjq, beside its text */ };
 

@@ -2,9 +2,9 @@
 #ifndef SURVEY_H
 #define SURVEY_H
 
-#include "cluster.h"
-#include "hostlist.h"
-#include "sink.h"
+#include "rc-parse/sink.h"
+#include "record/cluster.h"
+#include "record/hostlist.h"
 
 struct survey {
 	struct rc_run *run;

@@ -1,10 +1,10 @@
-#include "admit.h"
+#include "rc-policy/admit.h"
 
 #include <inttypes.h>
 
-#include "submit_commands.h"
-#include "text.h"
-#include "usage.h"
+#include "condor/commands.h"
+#include "core/text.h"
+#include "rc-policy/usage.h"
 
 enum { MAX_STEPS = 200000 }; /* of one search for a gap */
 

@@ -2,8 +2,8 @@
 #ifndef ADMIT_H
 #define ADMIT_H
 
-#include "checks.h"
-#include "policy.h"
+#include "filter/action.h"
+#include "rc-policy/policy.h"
 
 struct gate {
 	const struct policy *policy;

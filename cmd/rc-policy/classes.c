@@ -1,7 +1,7 @@
 /* Which jobs a set of classes takes between them. */
-#include "policy.h"
+#include "rc-policy/policy.h"
 
-#include "units.h"
+#include "core/units.h"
 
 enum { GROUPS_NAMED = 4 };
 

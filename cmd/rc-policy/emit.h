@@ -2,8 +2,8 @@
 #ifndef EMIT_H
 #define EMIT_H
 
-#include "policy.h"
-#include "submit_commands.h"
+#include "condor/commands.h"
+#include "rc-policy/policy.h"
 
 struct compiler {
 	struct rc_run *run;

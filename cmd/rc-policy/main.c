@@ -1,9 +1,9 @@
 /* rc-policy: state limits and steering once, and have HTCondor and Slurm enforce them. */
 #include <unistd.h>
 
-#include "admit.h"
-#include "command.h"
-#include "emit.h"
+#include "filter/command.h"
+#include "rc-policy/admit.h"
+#include "rc-policy/emit.h"
 
 enum { NOT_GIVEN = -1, CONDOR, SLURM, MAP };
 

@@ -1,13 +1,13 @@
 /* Reads a policy file. */
-#include "policy.h"
+#include "rc-policy/policy.h"
 
 #include <inttypes.h>
 #include <strings.h>
 
-#include "hostlist.h"
-#include "submit_commands.h"
-#include "text.h"
-#include "units.h"
+#include "condor/commands.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "record/hostlist.h"
 
 const struct resource_info resources[RESOURCE_COUNT] = {
 	[VCPUS] = { "vcpus", RC_COUNT, 1, "", 1, "cpu|cpus|cores" },

@@ -2,7 +2,7 @@
 #ifndef POLICY_H
 #define POLICY_H
 
-#include "request.h"
+#include "record/request.h"
 
 enum resource { VCPUS, RAM, GPUS, DISK, TIME, RESOURCE_COUNT };
 

@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "policy.h"
-#include "text.h"
-#include "units.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-policy/policy.h"
 
 enum { MAX_STEPS = 20000000 }; /* of all searches for gaps together */
 

@@ -1,8 +1,8 @@
-#include "usage.h"
+#include "rc-policy/usage.h"
 
-#include "gres.h"
-#include "shape.h"
-#include "units.h"
+#include "core/units.h"
+#include "record/gres.h"
+#include "record/shape.h"
 
 static const struct span one = { 1, 1 };
 

@@ -2,7 +2,7 @@
 #ifndef USAGE_H
 #define USAGE_H
 
-#include "policy.h"
+#include "rc-policy/policy.h"
 
 struct span {
 	int64_t least, most;

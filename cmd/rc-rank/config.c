@@ -1,9 +1,9 @@
-#include "config.h"
+#include "rc-rank/config.h"
 
 #include <strings.h>
 
-#include "input.h"
-#include "text.h"
+#include "core/text.h"
+#include "filter/input.h"
 
 /* Those of HTCondor 25.7, for what rc-rank and rc-policy's output read, and their neighbours. */
 static const struct {

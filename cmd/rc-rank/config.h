@@ -2,8 +2,8 @@
 #ifndef CONFIG_H
 #define CONFIG_H
 
-#include "classad.h"
-#include "macro_file.h"
+#include "condor/macro_file.h"
+#include "rc-rank/classad/classad.h"
 
 struct config {
 	struct rc_arena arena;

@@ -1,9 +1,9 @@
 /* rc-rank: show which HTCondor slot a job will get, and why a rank expression does not work. */
 #include <unistd.h>
 
-#include "command.h"
-#include "modes.h"
-#include "units.h"
+#include "core/units.h"
+#include "filter/command.h"
+#include "rc-rank/modes.h"
 
 static struct query query;
 static const char *top;

@@ -1,8 +1,8 @@
-#include "modes.h"
+#include "rc-rank/modes.h"
 
-#include "ads.h"
-#include "study.h"
-#include "text.h"
+#include "core/text.h"
+#include "rc-rank/classad/ads.h"
+#include "rc-rank/explain/study.h"
 
 static bool keep_first(struct ad *ad, void *data, struct rc_error *err)
 {

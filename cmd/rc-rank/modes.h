@@ -2,7 +2,7 @@
 #ifndef MODES_H
 #define MODES_H
 
-#include "run.h"
+#include "filter/run.h"
 
 struct query {
 	const char *job, *eval, *param;

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "json.h"
-#include "pool.h"
-#include "units.h"
+#include "core/units.h"
+#include "rc-rank/match/pool.h"
+#include "json/json.h"
 
 static const char *const keys[RANK_COUNT] = { "pre_job_rank", "job_rank", "post_job_rank" };
 

@@ -1,8 +1,8 @@
 /* The part of a job ad that matchmaking looks at, much as condor_submit would make it. */
 #include <inttypes.h>
 
-#include "job.h"
-#include "text.h"
+#include "core/text.h"
+#include "rc-to-classad/job.h"
 
 enum { VANILLA = 5, PARALLEL = 11, IDLE = 1, HELD = 5 };
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "job.h"
-#include "units.h"
+#include "core/units.h"
+#include "rc-to-classad/job.h"
 
 #define INDEX "SLURM_ARRAY_TASK_ID"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "job.h"
-#include "text.h"
+#include "core/text.h"
+#include "rc-to-classad/job.h"
 
 /* Whether a macro would begin here: $NAME( */
 static bool opens_macro(const char *dollar)

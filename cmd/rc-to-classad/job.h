@@ -2,8 +2,8 @@
 #ifndef JOB_H
 #define JOB_H
 
-#include "settings.h"
-#include "submit_commands.h"
+#include "condor/commands.h"
+#include "rc-to-classad/settings.h"
 
 /* No value may begin with these: after -append they would be part of the "=" before it. */
 #define BAD_BEGINNINGS " \t\v\f@=:"

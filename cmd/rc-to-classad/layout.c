@@ -1,10 +1,10 @@
-#include "layout.h"
+#include "rc-to-classad/layout.h"
 
 #include <inttypes.h>
 
-#include "gres.h"
-#include "shape.h"
-#include "units.h"
+#include "core/units.h"
+#include "record/gres.h"
+#include "record/shape.h"
 
 static struct rc_value amount(int64_t number)
 {

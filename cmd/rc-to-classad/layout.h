@@ -2,7 +2,7 @@
 #ifndef LAYOUT_H
 #define LAYOUT_H
 
-#include "job.h"
+#include "rc-to-classad/job.h"
 
 struct layout {
 	int64_t slots;

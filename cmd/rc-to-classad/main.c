@@ -1,8 +1,8 @@
 /* rc-to-classad: write requests as HTCondor submit commands or job ads, or submit them. */
 #include <unistd.h>
 
-#include "exec.h"
-#include "writer.h"
+#include "filter/exec.h"
+#include "rc-to-classad/writer.h"
 
 static struct {
 	int format;

@@ -1,8 +1,8 @@
-#include "settings.h"
+#include "rc-to-classad/settings.h"
 
 #include <strings.h>
 
-#include "text.h"
+#include "core/text.h"
 
 /* The entry of the index that holds the command, or else the empty one that would. */
 static size_t *entry_of(const struct settings *settings, const char *command)

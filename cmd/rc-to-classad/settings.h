@@ -2,7 +2,7 @@
 #ifndef SETTINGS_H
 #define SETTINGS_H
 
-#include "request.h"
+#include "record/request.h"
 
 enum type { NUMBER, STRING, EXPRESSION };
 

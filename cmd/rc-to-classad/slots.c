@@ -1,10 +1,10 @@
 /* What each slot must have, field by field, and what is left behind. */
 #include <inttypes.h>
 
-#include "gres.h"
-#include "layout.h"
-#include "text.h"
-#include "units.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-to-classad/layout.h"
+#include "record/gres.h"
 
 /* condor_submit reads sizes through a double, and the daemons keep counts in 32 bits. */
 #define MAX_BYTES (INT64_C(1) << 52)

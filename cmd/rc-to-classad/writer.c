@@ -1,9 +1,9 @@
-#include "writer.h"
+#include "rc-to-classad/writer.h"
 
 #include <sys/stat.h>
 
-#include "exec.h"
-#include "text.h"
+#include "core/text.h"
+#include "filter/exec.h"
 
 bool check_executable(const char *path, struct rc_error *err)
 {

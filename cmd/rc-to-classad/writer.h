@@ -2,7 +2,7 @@
 #ifndef WRITER_H
 #define WRITER_H
 
-#include "job.h"
+#include "rc-to-classad/job.h"
 
 #define FORMAT_NAMES "submit|ad|json"
 enum format { SUBMIT, AD, JSON };

@@ -1,8 +1,8 @@
 /* rc-to-sbatch: write requests as the arguments or directives of sbatch, or run it with them. */
 #include <unistd.h>
 
-#include "command.h"
-#include "writer.h"
+#include "filter/command.h"
+#include "rc-to-sbatch/writer.h"
 
 static struct {
 	int format, memory, gpu;

@@ -1,8 +1,8 @@
-#include "script.h"
+#include "rc-to-sbatch/script.h"
 
-#include "sbatch_script.h"
-#include "text.h"
-#include "words.h"
+#include "core/text.h"
+#include "rc-to-sbatch/words.h"
+#include "slurm/script.h"
 
 struct header {
 	struct rc_buf *out;

@@ -2,7 +2,7 @@
 #ifndef SCRIPT_H
 #define SCRIPT_H
 
-#include "buffer.h"
+#include "core/buffer.h"
 
 /* No word may hold a newline. */
 void put_directives(struct rc_buf *out, const struct rc_buf *words);

@@ -1,10 +1,10 @@
 /* --exec: hands a request to sbatch, or to whatever stands in for it. */
 #include <stdlib.h>
 
-#include "gres.h"
-#include "script.h"
-#include "words.h"
-#include "writer.h"
+#include "rc-to-sbatch/script.h"
+#include "rc-to-sbatch/words.h"
+#include "rc-to-sbatch/writer.h"
+#include "record/gres.h"
 
 /* Whether the request has something to say about what the option, with this value, would set. */
 static bool decides(const struct rc_request *request, const struct rc_sbatch_option *option,

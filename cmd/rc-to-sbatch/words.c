@@ -1,9 +1,9 @@
-#include "words.h"
+#include "rc-to-sbatch/words.h"
 
 #include <inttypes.h>
 
-#include "gres.h"
-#include "units.h"
+#include "core/units.h"
+#include "record/gres.h"
 
 /* With every field, since "1:00" and "7-00" are so easily misread. */
 static void put_time(struct rc_buf *words, int64_t seconds)

@@ -2,7 +2,7 @@
 #ifndef WORDS_H
 #define WORDS_H
 
-#include "sbatch_plan.h"
+#include "slurm/plan.h"
 
 /* Appends the words, each ended by a NUL, with the word ":" between components. */
 void put_words(struct rc_buf *words, const struct rc_plan *plan);

@@ -1,11 +1,11 @@
-#include "writer.h"
+#include "rc-to-sbatch/writer.h"
 
 #include <limits.h>
 
-#include "sbatch_script.h"
-#include "script.h"
-#include "text.h"
-#include "words.h"
+#include "core/text.h"
+#include "rc-to-sbatch/script.h"
+#include "rc-to-sbatch/words.h"
+#include "slurm/script.h"
 
 static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 {

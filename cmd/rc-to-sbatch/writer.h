@@ -2,8 +2,8 @@
 #ifndef WRITER_H
 #define WRITER_H
 
-#include "exec.h"
-#include "sbatch_plan.h"
+#include "filter/exec.h"
+#include "slurm/plan.h"
 
 #define FORMAT_NAMES "line|nul|script|json"
 enum format { LINE, NUL, SCRIPT, JSON };

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "run.h"
+#include "filter/run.h"
 
 int command_main(int argc, char *argv[]);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "../../cmd/rc-check-hetjob/solver.h"
+#include "rc-check-hetjob/solver/solver.h"
 
 enum { INSTANCES = 20000, NODES = 7, CLASSES = 4, DEMANDS = 4, WAYS = 2, NEEDS = 3 };
 enum { MANY_DEMANDS = 16 };

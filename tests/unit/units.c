@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "units.h"
+#include "core/units.h"
 
 #define BAD (-1)
 

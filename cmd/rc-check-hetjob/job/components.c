@@ -1,0 +1,207 @@
+/* From a request to components: the flags that would be written, and what sbatch itself refuses. */
+#include <inttypes.h>
+
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-check-hetjob/job/job.h"
+#include "record/gres.h"
+
+/* For the lists of nodes of all components together. */
+enum { MAX_LISTS_MIB = 128, MAX_EXCLUSIONS = 1000000, STEPS_A_RANGE = 8 };
+
+/* As a command line if that can be done, or else as a script, or else a component at a time. */
+static bool plan_flags(struct job *job, const struct rc_request *parts, struct rc_error *err)
+{
+	struct rc_request *copies = rc_alloc(job->arena, job->count, sizeof *copies);
+	struct rc_plan plan = {
+		job->run, { job->asker->memory }, .parts = copies, .count = job->count
+	};
+	bool ok = false;
+
+	job->run->muted = true;
+	for (int attempt = 0; attempt < 3 && !ok; attempt++) {
+		memcpy(copies, parts, job->count * sizeof *copies);
+		plan.style.in_script = attempt > 0;
+		plan.count = attempt < 2 ? job->count : 1;
+		for (plan.parts = copies, ok = true; ok && plan.parts < copies + job->count;
+		     plan.parts += plan.count)
+			ok = rc_make_plan(&plan, err);
+	}
+	job->run->muted = false;
+	for (size_t i = 0; i < job->count; i++)
+		job->components[i].request = copies[i];
+	return ok;
+}
+
+static struct resource *resource_named(struct job *job, struct component *c, const char *name)
+{
+	for (size_t i = 0; i < c->resource_count; i++)
+		if (strcmp(c->resources[i].name, name) == 0)
+			return &c->resources[i];
+	c->resources = rc_grow(job->arena, c->resources, c->resource_count, sizeof *c->resources);
+	c->resources[c->resource_count] =
+		(struct resource){ name, rc_format(job->arena, "of %.80s", name) };
+	return &c->resources[c->resource_count++];
+}
+
+static void add_resource(struct job *job, struct component *c, const char *name,
+			 enum rc_scope scope, int64_t count)
+{
+	struct resource *resource = resource_named(job, c, name);
+
+	if (scope == RC_PER_SOCKET)
+		count = times(count, rc_max(1, rc_number(&c->request, RC_SOCKETS_PER_NODE)));
+	if (scope == RC_PER_JOB)
+		resource->per_job = count;
+	else if (scope == RC_PER_TASK)
+		resource->per_task = count;
+	else
+		resource->per_node = rc_max(resource->per_node, count);
+}
+
+static bool read_resources(struct job *job, struct component *c)
+{
+	const struct rc_request *request = &c->request;
+	const char *type = rc_text(request, RC_GPU_TYPE);
+	bool typed = false, untyped = false;
+
+	for (enum rc_scope scope = 0; scope < RC_SCOPE_COUNT; scope++) {
+		struct rc_list tally = rc_items(request, rc_scopes[scope].tally);
+
+		if (tally.len > MAX_NEEDS)
+			return find(job, UNKNOWN,
+				    "%s asks for more kinds of resource than are modelled",
+				    called(job, c));
+		if (rc_has(request, rc_scopes[scope].gpus))
+			add_resource(job, c, type ? rc_format(job->arena, "gpu:%s", type) : "gpu",
+				     scope, rc_number(request, rc_scopes[scope].gpus));
+		for (size_t i = 0; i < tally.len; i++)
+			add_resource(job, c, tally.items[i].text, scope, tally.items[i].number);
+	}
+	for (size_t i = 0; i < c->resource_count; i++)
+		if ((type = rc_gpu_type(c->resources[i].name)))
+			*(*type ? &typed : &untyped) = true;
+	if (typed && untyped)
+		return find(job, IMPOSSIBLE, "%s asks for GPUs both with and without a type",
+			    called(job, c));
+	if (!typed && !untyped && rc_has(request, RC_RAM_PER_GPU))
+		return find(job, IMPOSSIBLE, "%s asks for memory per GPU, but for no GPU",
+			    called(job, c));
+	if (rc_has(request, RC_GPUS_PER_SOCKET) && !rc_has(request, RC_SOCKETS_PER_NODE))
+		return find(job, IMPOSSIBLE,
+			    "%s asks for GPUs per socket, but not for sockets_per_node",
+			    called(job, c));
+	return true;
+}
+
+static bool read_node_list(struct job *job, struct component *c, enum rc_field field,
+			   struct rc_spans *nodes)
+{
+	const char *list = rc_text(&c->request, field);
+	struct rc_hosts hosts = { 0 };
+	struct rc_error err;
+
+	if (!list || !job->site->cluster.nodes.len)
+		return true;
+	if (strpbrk(list, "/{") || !rc_hosts_add(job->arena, &hosts, list, 0, &err))
+		return find(job, UNKNOWN, "the %s of %s is not a plain list of nodes",
+			    rc_fields[field].name, called(job, c));
+	if (job->arena->bytes > MAX_LISTS_MIB * RC_MIB)
+		return find(job, UNKNOWN, TOO_LARGE);
+	job->budget -= STEPS_A_RANGE * (long)hosts.len;
+	rc_hosts_sort(&hosts);
+	return rc_find_nodes(job->site, job->arena, hosts, nodes) ||
+	       find(job, rc_listed(job->site->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
+		    "the %s of %s, %.100s, names a node that the cluster lacks",
+		    rc_fields[field].name, called(job, c), list);
+}
+
+/* With any of these the record is too partial a view to prove anything. */
+static bool check_modelled(struct job *job, const struct component *c)
+{
+	static const enum rc_field beyond[] = { RC_CLUSTERS, RC_RESERVATION, RC_NODEFILE };
+	static const enum rc_field doubtful[] = { RC_BURST_BUFFER_FILE, RC_THREAD_SPEC,
+						  RC_SEGMENT,           RC_CONTIGUOUS,
+						  RC_BATCH_FEATURES,    RC_TASKS_PER_GPU };
+	const char *distribution = rc_text(&c->request, RC_DISTRIBUTION);
+
+	for (size_t i = 0; i < RC_LENGTH(beyond); i++)
+		if (rc_has(&c->request, beyond[i]))
+			return find(job, UNKNOWN, "%s has %s, which is not modelled",
+				    called(job, c), rc_fields[beyond[i]].name);
+	if (rc_has(&c->request, RC_CORE_SPEC) ||
+	    (distribution && strcasestr(distribution, "arbitrary")))
+		return find(job, UNKNOWN,
+			    "%s lays out its own tasks or cores, which is not modelled",
+			    called(job, c));
+	for (size_t i = 0; i < RC_LENGTH(doubtful); i++)
+		if (rc_has(&c->request, doubtful[i]))
+			find(job, UNKNOWN, "%s has %s, which is not modelled", called(job, c),
+			     rc_fields[doubtful[i]].name);
+	return true;
+}
+
+/* At submission, the nodes that one component lists are excluded from all others. */
+static bool exclude_listed(struct job *job)
+{
+	struct component *all = job->components;
+	size_t listed = 0;
+
+	for (size_t i = 0; i < job->count; i++)
+		listed += all[i].listed.len;
+	if (listed * (job->count - 1) > MAX_EXCLUSIONS)
+		return find(job, UNKNOWN, TOO_LARGE);
+	for (struct component *c = all; c < all + job->count; c++) {
+		for (const struct component *other = all; other < all + job->count; other++) {
+			for (size_t i = 0; other != c && i < other->listed.len; i++) {
+				struct rc_span span = other->listed.items[i];
+
+				if (!c->list_is_pool && count_within(c->listed, span))
+					return find(
+						job, IMPOSSIBLE,
+						"components %td and %td list the same node, and cannot share one",
+						c - all, other - all);
+				rc_add_span(job->arena, &c->excluded, span);
+			}
+		}
+		rc_sort_spans(&c->excluded);
+	}
+	return true;
+}
+
+/* A list of more nodes than the fewest that the component asks for is one to choose from. */
+static bool lists_a_pool(const struct component *c)
+{
+	int64_t nodes = rc_number(&c->request, RC_NODES), tasks = rc_number(&c->request, RC_TASKS);
+	int64_t count = rc_count_nodes(c->listed);
+
+	return (nodes && count > nodes) || (tasks && count > tasks);
+}
+
+bool read_components(struct job *job, struct rc_request *request)
+{
+	const struct rc_request *parts = rc_parts(request, &job->count);
+	const char *scheduler = job->site->config->scheduler;
+	struct rc_error err;
+
+	job->components = rc_alloc(job->arena, job->count, sizeof *job->components);
+	if (!plan_flags(job, parts, &err))
+		return find(job, UNKNOWN, "%s: %s", err.field, err.text);
+	for (struct component *c = job->components; c < job->components + job->count; c++)
+		if (!check_modelled(job, c))
+			return false;
+	if (job->count > 1 && scheduler && strstr(scheduler, "builtin"))
+		return find(
+			job, IMPOSSIBLE,
+			"only the backfill scheduler starts heterogeneous jobs, and this cluster has %s",
+			scheduler);
+	for (struct component *c = job->components; c < job->components + job->count; c++) {
+		if (job->count > 1 && rc_has(&c->request, RC_ARRAY))
+			return find(job, IMPOSSIBLE, "Slurm has no arrays of heterogeneous jobs");
+		if (!read_resources(job, c) || !read_node_list(job, c, RC_NODELIST, &c->listed) ||
+		    !read_node_list(job, c, RC_EXCLUDE, &c->excluded))
+			return false;
+		c->list_is_pool = lists_a_pool(c);
+	}
+	return exclude_listed(job);
+}

@@ -1,0 +1,61 @@
+#include "rc-check-hetjob/job/nodes.h"
+
+#include "core/units.h"
+
+/* The first span that does not lie wholly before the node. */
+static size_t seek(struct rc_spans nodes, int64_t node)
+{
+	size_t low = 0, high = nodes.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (nodes.items[middle].end <= node)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool contains(struct rc_spans nodes, int64_t node)
+{
+	size_t at = seek(nodes, node);
+
+	return at < nodes.len && nodes.items[at].first <= node;
+}
+
+int64_t count_within(struct rc_spans nodes, struct rc_span span)
+{
+	int64_t count = 0;
+
+	for (size_t i = seek(nodes, span.first); i < nodes.len && nodes.items[i].first < span.end;
+	     i++) {
+		struct rc_span both = rc_overlap_of(nodes.items[i], span);
+
+		count += both.end - both.first;
+	}
+	return count;
+}
+
+const char *node_names(const struct rc_site *site, struct rc_arena *arena, struct rc_spans nodes)
+{
+	struct rc_hosts hosts = { 0 };
+	size_t at = 0;
+
+	for (size_t s = 0; s < nodes.len; s++) {
+		for (int64_t node = nodes.items[s].first, end; node < nodes.items[s].end;
+		     node = end) {
+			while (site->starts[at + 1] <= node)
+				at++;
+
+			struct rc_host_range range = site->hosts.ranges[at];
+			end = rc_min(nodes.items[s].end, site->starts[at + 1]);
+			range.first += node - site->starts[at];
+			range.last = range.first + (end - node) - 1;
+			range.tag = 0;
+			rc_hosts_push(arena, &hosts, range);
+		}
+	}
+	return rc_hosts_text(arena, &hosts);
+}

@@ -1,0 +1,65 @@
+/* The values of one record. */
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-parse/scontrol/scontrol.h"
+
+const char *entry_value(const struct entry *entry, const char *keys)
+{
+	for (size_t i = 0; i < entry->keys.len; i++)
+		if (rc_choice(keys, entry->keys.items[i].text) >= 0 &&
+		    rc_choice("|(null)|N/A|none|UNLIMITED|INFINITE", entry->values.items[i].text) <
+			    0)
+			return entry->values.items[i].text;
+	return NULL;
+}
+
+const char *entry_text(const struct entry *entry, const char *keys)
+{
+	const char *value = entry_value(entry, keys);
+
+	/* A name may be followed by its number, as in alice(1000). */
+	return value ? rc_copy(&entry->survey->arena, value, strcspn(value, "(")) : NULL;
+}
+
+struct rc_list entry_names(const struct entry *entry, const char *keys)
+{
+	const char *value = entry_value(entry, keys);
+
+	return rc_split(&entry->survey->arena, value && strcmp(value, "ALL") != 0 ? value : "",
+			",");
+}
+
+/* A limit may be followed by its usage, as in 48(16), and is N if there is none. */
+int64_t parse_number(struct entry *entry, const char *key, const char *text, int64_t unit)
+{
+	int64_t number = RC_UNSET;
+	bool ok;
+
+	if (!text || entry->failed ||
+	    rc_choice("N||-1", text = rc_copy(entry->scratch, text, strcspn(text, "("))) >= 0)
+		return RC_UNSET;
+	if (!unit)
+		ok = rc_parse_clock(text, &number) ||
+		     rc_fail(entry->err, RC_QUOTED " is not a time", text);
+	else if (text[strspn(text, RC_DIGITS)])
+		ok = rc_parse_size(text, RC_ROUND_DOWN, &number, entry->err);
+	else
+		ok = rc_parse_count(text, &number, entry->err) &&
+		     rc_multiply(number, unit, &number, entry->err);
+	if (!ok)
+		entry->failed = !rc_blame(entry->err, "%.*s", (int)strcspn(key, "|"), key);
+	return ok ? number : RC_UNSET;
+}
+
+int64_t entry_number(struct entry *entry, const char *keys, int64_t unit)
+{
+	return parse_number(entry, keys, entry_value(entry, keys), unit);
+}
+
+bool entry_fits(struct entry *entry, size_t count, const char *things)
+{
+	if (count > RC_MAX_LIST && !entry->failed)
+		entry->failed =
+			!rc_fail(entry->err, "there are more than %d %s", RC_MAX_LIST, things);
+	return !entry->failed;
+}

@@ -1,0 +1,149 @@
+/* Users, associations and QOS, from scontrol show assoc_mgr and sacctmgr -P, which add up. */
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-parse/scontrol/scontrol.h"
+
+/* Each under scontrol's name and sacctmgr's.  Without a resource, the value is a list of TRES. */
+static const struct {
+	const char *keys;
+	enum rc_limit_kind kind;
+	const char *resource;
+} limits[] = {
+	{ "GrpTRES", RC_GROUP },
+	{ "GrpJobs", RC_GROUP, "jobs" },
+	{ "GrpSubmitJobs|GrpSubmit", RC_GROUP, "submitted" },
+	{ "MaxTRESPU", RC_EACH_USER },
+	{ "MaxJobsPU|MaxJobs", RC_EACH_USER, "jobs" },
+	{ "MaxSubmitJobsPU|MaxSubmitPU|MaxSubmitJobs|MaxSubmit", RC_EACH_USER, "submitted" },
+	{ "MaxTRESPA", RC_EACH_ACCOUNT },
+	{ "MaxJobsPA", RC_EACH_ACCOUNT, "jobs" },
+	{ "MaxSubmitJobsPA|MaxSubmitPA", RC_EACH_ACCOUNT, "submitted" },
+	{ "MaxTRESPJ|MaxTRES", RC_EACH_JOB },
+	{ "MaxWallPJ|MaxWall", RC_EACH_JOB, "time" },
+	{ "MaxTRESPN|MaxTRESPerNode", RC_EACH_NODE },
+	{ "MinTRESPJ|MinTRES", RC_LEAST },
+};
+
+#define ON_USAGE                                                                                   \
+	"GrpWall|GrpTRESMins|GrpTRESRunMins|MaxTRESMinsPJ|MaxTRESMins|MaxTRESRunMinsPA|MaxTRESRunMinsPU"
+
+static void set_limit(struct entry *entry, struct rc_list *list, const char *resource,
+		      const char *text)
+{
+	struct rc_arena *arena = &entry->survey->arena;
+	int64_t unit = strcmp(resource, "time") == 0  ? 0
+		       : strcmp(resource, "mem") == 0 ? RC_MIB
+						      : 1;
+	int64_t amount = parse_number(entry, resource, text, unit);
+	struct rc_item *known = rc_list_find(list, resource);
+
+	if (known && amount != RC_UNSET)
+		known->number = amount;
+	else if (amount != RC_UNSET && entry_fits(entry, list->len + 1, "limits of one kind"))
+		rc_list_add(arena, list, rc_copy(arena, resource, strlen(resource)), amount);
+}
+
+static bool holds_a_limit(const char *value)
+{
+	for (const char *at = value; at; at = (at = strchr(at, '=')) ? at + 1 : NULL)
+		if (rc_is_digit(*at))
+			return true;
+	return false;
+}
+
+static void read_limits(struct entry *entry, struct rc_limits *all)
+{
+	for (size_t i = 0; i < RC_LENGTH(limits); i++) {
+		struct rc_list *list = &all->of[limits[i].kind];
+		const char *value = entry_value(entry, limits[i].keys);
+		struct rc_list amounts =
+			rc_split(entry->scratch, value && !limits[i].resource ? value : "", ",");
+
+		if (limits[i].resource)
+			set_limit(entry, list, limits[i].resource, value);
+		for (size_t a = 0;
+		     a < amounts.len && entry_fits(entry, amounts.len, "limits of one kind"); a++) {
+			const char *amount = amounts.items[a].text, *equals = strchr(amount, '=');
+
+			if (equals)
+				set_limit(
+					entry, list,
+					rc_copy(entry->scratch, amount, (size_t)(equals - amount)),
+					equals + 1);
+		}
+	}
+	for (size_t i = 0; i < entry->keys.len; i++)
+		all->on_usage |= rc_choice(ON_USAGE, entry->keys.items[i].text) >= 0 &&
+				 holds_a_limit(entry->values.items[i].text);
+}
+
+static bool has_key(const struct entry *entry, const char *key)
+{
+	return rc_list_find(&entry->keys, key);
+}
+
+void read_user(struct entry *entry)
+{
+	const char *user = entry_text(entry, "UserName|User"),
+		   *account = entry_text(entry, "DefAccount|Def Acct");
+
+	if (user && account)
+		add_mark(entry->survey, DEFAULT_ACCOUNT,
+			 rc_format(entry->scratch, "%s|%s", user, account));
+}
+
+void read_association(struct entry *entry)
+{
+	struct survey *survey = entry->survey;
+	const char *cluster = entry_value(entry, "Cluster"),
+		   *account = entry_text(entry, "Account");
+	const char *user = entry_text(entry, "UserName|User"),
+		   *partition = entry_text(entry, "Partition");
+	const char *parent = entry_text(entry, "ParentAccount|Par Name|ParentName");
+	const char *is_default = entry_value(entry, "DefAssoc");
+
+	read_user(entry);
+	if (!account)
+		return;
+	if (cluster && !survey->cluster.name)
+		survey->cluster.name = entry_text(entry, "Cluster");
+	if (cluster && strcmp(cluster, survey->cluster.name) != 0) {
+		entry->failed = !rc_fail(entry->err,
+					 "this row is of cluster " RC_QUOTED
+					 ", not %.40s (give sacctmgr cluster=NAME)",
+					 cluster, survey->cluster.name);
+		return;
+	}
+
+	struct rc_association *a =
+		find_or_add(survey, RC_ASSOCIATION,
+			    rc_format(entry->scratch, "%s|%s|%s", account, user ? user : "",
+				      partition ? partition : ""));
+	a->account = account;
+	a->user = user;
+	a->partition = partition;
+	if (parent && !user)
+		a->parent = parent;
+	a->is_default |= is_default && rc_choice("Yes", is_default) == 0;
+	if (has_key(entry, "QOS")) {
+		a->qos = entry_names(entry, "QOS");
+		a->default_qos = entry_text(entry, "Def QOS");
+	}
+	read_limits(entry, &a->limits);
+}
+
+void read_qos(struct entry *entry)
+{
+	const char *name = entry_text(entry, "QOS|Name");
+
+	if (!name)
+		return;
+
+	struct rc_qos *qos = find_or_add(entry->survey, RC_QOS_PART, name);
+	qos->name = name;
+	if (has_key(entry, "Flags")) {
+		qos->flags = entry_names(entry, "Flags");
+		rc_state_list(&entry->survey->arena, &qos->flags);
+	}
+	read_limits(entry, &qos->limits);
+}

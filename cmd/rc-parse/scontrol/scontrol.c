@@ -1,0 +1,256 @@
+/* Divides a dump into records.  The lines after a record's first are indented; -o leaves none. */
+#include "rc-parse/scontrol/scontrol.h"
+
+#include "core/text.h"
+#include "rc-parse/scontrol/text.h"
+
+enum { MAX_HEADING_BYTES = 4096 };
+
+typedef void entry_reader(struct entry *entry);
+
+static const struct kind {
+	const char *beginning, *also; /* of its first line */
+	entry_reader *read;
+	const char *closing; /* scontrol writes this key after all the others that we read */
+} kinds[] = {
+	{ "NodeName=", "", read_node, "Owner" },
+	{ "PartitionName=", "", read_partition, "MaxMemPer" },
+	{ "LicenseName=", "", read_license, "Used" },
+	{ "Name=", " Granularity=", read_burst_buffer, "StageInTimeout" },
+	{ "UserName=", " DefAccount=", read_user, "DefWckey" },
+	{ "ClusterName=", " Account=", read_association, "MaxTRESMinsPJ" },
+	{ "QOS=", "(", read_qos, "User Limits" },
+	{ "JobId=", " JobName=", read_queued_job, "NumCPUs" },
+	{ "No jobs in the system", "", read_no_jobs },
+	{ "Configuration data as of", "", read_config, "TreeWidth" },
+	{ "No licenses configured", "", read_license },
+	{ "Current Association Manager state", "" },
+};
+
+/* The whole dump may have been pasted with an indent. */
+static const struct kind *kind_of(const char *line)
+{
+	size_t len = strcspn(line += *line == ' ', "\n");
+
+	for (const struct kind *kind = kinds; kind < kinds + RC_LENGTH(kinds); kind++)
+		if (*line == *kind->beginning && rc_after(line, kind->beginning) &&
+		    memmem(line, len, kind->also, strlen(kind->also)))
+			return kind;
+	return NULL;
+}
+
+static bool has_heading(const char *line, size_t len, const char *heading)
+{
+	for (const char *cell = line, *end; cell;
+	     cell = (cell = memchr(cell, '|', len - (size_t)(cell - line))) ? cell + 1 : NULL)
+		if ((end = rc_after(cell, heading)) && strchr("|\n", *end))
+			return true;
+	return false;
+}
+
+/* The reader for the rows under a heading line of sacctmgr -P; or NULL. */
+static entry_reader *table_of(const char *line)
+{
+	size_t len = strcspn(line += *line == ' ', "\n");
+
+	if (len > MAX_HEADING_BYTES || !memchr(line, '|', len))
+		return NULL;
+	if (has_heading(line, len, "Account") && has_heading(line, len, "User"))
+		return read_association;
+	if (has_heading(line, len, "User") && has_heading(line, len, "Def Acct"))
+		return read_user;
+	return has_heading(line, len, "Name") ? read_qos : NULL;
+}
+
+static bool begins_record(const char *line)
+{
+	return kind_of(line) || table_of(line);
+}
+
+bool is_scontrol(struct rc_input *in)
+{
+	const char *line = first_dump_line(in);
+
+	/* A script's comment may look like a heading. */
+	return begins_record(line) && !rc_after(line, "#");
+}
+
+static void add_pair(struct entry *entry, const char *key, size_t key_len, const char *value,
+		     size_t value_len)
+{
+	rc_list_add(entry->scratch, &entry->keys, rc_trimmed(entry->scratch, key, key_len), 0);
+	rc_list_add(entry->scratch, &entry->values, rc_trimmed(entry->scratch, value, value_len),
+		    0);
+}
+
+/* Free text runs to the end of its line, and may hold anything. */
+static void add_words(struct entry *entry, const char *word, const char *end)
+{
+	while ((word += *word == ' ') < end && !rc_after(word, "Reason=") &&
+	       !rc_after(word, "Comment=") && !rc_after(word, "Extra=")) {
+		size_t len = strcspn(word, RC_SPACES), key_len = strcspn(word, "=" RC_SPACES);
+
+		if (key_len < len)
+			add_pair(entry, word, key_len, word + key_len + 1, len - key_len - 1);
+		word += len + !len;
+	}
+}
+
+static const char *after_line(const char *line)
+{
+	line += strcspn(line, "\n");
+	return line + (*line == '\n');
+}
+
+/* As strstr for what lies within a line.  AddressSanitizer's strstr measures the whole text. */
+static const char *find_onwards(const char *text, const char *word)
+{
+	const char *found = NULL;
+
+	for (; *text && !found; text = after_line(text))
+		found = memmem(text, strcspn(text, "\n"), word, strlen(word));
+	return found;
+}
+
+/* Each of these gathers the record that begins at the line, and returns the line after it. */
+static const char *gather_words(struct entry *entry, const char *line)
+{
+	do
+		add_words(entry, line, line + strcspn(line, "\n"));
+	while ((*(line = after_line(line)) == ' ' || *line == '\n') && !begins_record(line));
+	return line;
+}
+
+/*
+ * A job's name, comment and paths are its owner's text, and may hold words like ours or newlines.
+ * So the name is passed over, and the first of each key counts.  NumCPUs is the last that we need,
+ * and its line shows the form: with -o that line ends the job, and otherwise a blank one does.
+ */
+static const char *gather_job(struct entry *entry, const char *line)
+{
+	const char *name = find_onwards(line, " JobName="), *second = after_line(line);
+	const char *first = find_onwards(rc_after(second, " UserId=") ? second : name, " UserId=");
+	const char *last = first ? find_onwards(first, " NumCPUs=") : NULL;
+
+	if (!last)
+		return second;
+	add_words(entry, line, name);
+	for (const char *word = first; (word += strspn(word, RC_SPACES)) <= last + 1;
+	     word += strcspn(word, RC_SPACES))
+		if (rc_after(word, "JobState=") || rc_after(word, "Partition=") ||
+		    rc_after(word, "NumCPUs="))
+			add_words(entry, word, word + 1);
+
+	const char *end = after_line(last), *newline = memrchr(line, '\n', (size_t)(last - line));
+	if (newline && rc_after(rc_skip_spaces(newline), "NumNodes="))
+		while (*end && *end != '\n')
+			end = after_line(end);
+	return end;
+}
+
+static const char *gather_config(struct entry *entry, const char *line)
+{
+	while (*(line = after_line(line)) && !begins_record(line)) {
+		size_t len = strcspn(line, "\n"), key_len = strcspn(line, "=\n");
+
+		if (key_len < len)
+			add_pair(entry, line, key_len, line + key_len + 1, len - key_len - 1);
+	}
+	return line;
+}
+
+static const char *gather_row(struct entry *entry, const char *heading, const char *line)
+{
+	for (const char *cell = line;; heading++, cell++) {
+		size_t heading_len = strcspn(heading, "|\n"), len = strcspn(cell, "|\n");
+
+		add_pair(entry, heading, heading_len, cell, len);
+		heading += heading_len;
+		cell += len;
+		if ((*heading == '|') != (*cell == '|'))
+			entry->failed = !rc_fail(entry->err,
+						 "this row has not as many cells as its heading");
+		if (*heading != '|' || *cell != '|')
+			return after_line(line);
+	}
+}
+
+struct reading {
+	struct dump dump;
+	struct survey *survey;
+	struct rc_arena scratch; /* lasts for one record */
+	const char *heading;     /* of the table that the rows belong to, or NULL */
+	bool found, only_jobs;
+	bool warned[RC_LENGTH(kinds)];
+};
+
+/* Of the record from start on, which has just been taken.  Once is enough for each kind. */
+static void warn_if_cut(struct reading *r, const struct kind *kind, const char *start,
+			struct rc_place place)
+{
+	const char *end = r->dump.rest, *key = kind->closing;
+	const char *at = key ? memmem(start, (size_t)(end - start), key, strlen(key)) : NULL;
+
+	if (!key || (at && strpbrk(at + strlen(key), " \n")) || r->warned[kind - kinds])
+		return;
+	r->warned[kind - kinds] = true;
+	rc_warn(r->survey->run, place, NULL,
+		"this record ends before its %s, so some values may be missing: "
+		"is the text cut off, or has it lost its indents?",
+		key);
+}
+
+/* Reads the record that the rest begins with, or skips a line that begins none. */
+static bool read_record(struct reading *r, struct rc_error *err)
+{
+	const char *line = r->dump.rest, *end = after_line(line);
+	const struct kind *kind = kind_of(line);
+	struct entry entry = { r->survey, &r->scratch, .err = err, .place = r->dump.place };
+	entry_reader *read = kind ? kind->read : NULL;
+
+	/* What follows a cluster's jobs cannot be told from a comment in one of them. */
+	r->only_jobs |= read == read_queued_job && r->survey->cluster.nodes.len &&
+			r->survey->cluster.partitions.len;
+	if (r->only_jobs && read != read_queued_job) {
+		if (begins_record(line))
+			rc_warn(r->survey->run, entry.place, NULL,
+				"ignored, as it may be the text of a job (put the jobs last)");
+		return dump_take(&r->dump, end, err);
+	}
+	if (kind) {
+		end = (read == read_config       ? gather_config
+		       : read == read_queued_job ? gather_job
+						 : gather_words)(&entry, line);
+		r->heading = NULL;
+	} else if (table_of(line)) {
+		r->heading = rc_copy(&r->survey->arena, line, (size_t)(end - line));
+	} else if (r->heading && memchr(line, '|', (size_t)(end - line))) {
+		end = gather_row(&entry, r->heading, line);
+		read = table_of(r->heading);
+	}
+	r->found |= kind || r->heading;
+	if (!dump_take(&r->dump, end, err))
+		return false;
+	if (read && !entry.failed)
+		read(&entry);
+	if (entry.failed || !survey_fits(r->survey, err))
+		return rc_at(err, entry.place);
+	if (kind)
+		warn_if_cut(r, kind, line, entry.place);
+	return true;
+}
+
+bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
+{
+	if (!begin_survey(sink, false, err))
+		return rc_at(err, in->place);
+
+	struct reading r = { { in, in->place }, sink->survey };
+	bool ok;
+	while ((ok = dump_fill(&r.dump, err)) && *r.dump.rest && (ok = read_record(&r, err)))
+		rc_arena_free(&r.scratch);
+	rc_arena_free(&r.scratch);
+	rc_buf_free(&r.dump.text);
+	return ok && (r.found || rc_fail_at(err, rc_whole_file(in->place.file),
+					    "holds no output of scontrol show or sacctmgr -P"));
+}

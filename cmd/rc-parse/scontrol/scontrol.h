@@ -1,0 +1,45 @@
+/* The output of scontrol and sacctmgr, in any order and number of files, as one cluster record. */
+#ifndef SCONTROL_H
+#define SCONTROL_H
+
+#include "rc-parse/survey.h"
+
+bool is_scontrol(struct rc_input *in);
+bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err);
+
+/* The Key=Value words of one record, or the cells of a table's row under their headings. */
+struct entry {
+	struct survey *survey;
+	struct rc_arena *scratch;
+	struct rc_list keys, values;
+	struct rc_error *err;
+	struct rc_place place;
+	bool failed; /* then err is set, and the getters below go on returning nothing */
+};
+
+/* The value of the first of the keys, "a|b", that is there and not a word for nothing; or NULL. */
+const char *entry_value(const struct entry *entry, const char *keys);
+
+/* These copy what they return into the survey. */
+const char *entry_text(const struct entry *entry, const char *keys);
+struct rc_list entry_names(const struct entry *entry, const char *keys);
+
+/* A number times the unit or, with a unit of 0, a time.  RC_UNSET if there is none or no limit. */
+int64_t entry_number(struct entry *entry, const char *keys, int64_t unit);
+int64_t parse_number(struct entry *entry, const char *key, const char *text, int64_t unit);
+
+/* False if the entry has failed, as it does if so many things are more than a list may hold. */
+bool entry_fits(struct entry *entry, size_t count, const char *things);
+
+void read_config(struct entry *entry);
+void read_node(struct entry *entry);
+void read_partition(struct entry *entry);
+void read_license(struct entry *entry);
+void read_burst_buffer(struct entry *entry);
+void read_user(struct entry *entry);
+void read_association(struct entry *entry);
+void read_queued_job(struct entry *entry);
+void read_no_jobs(struct entry *entry);
+void read_qos(struct entry *entry);
+
+#endif

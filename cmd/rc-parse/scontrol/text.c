@@ -1,0 +1,105 @@
+#include "rc-parse/scontrol/text.h"
+
+#include "core/text.h"
+#include "core/units.h"
+#include "json/json.h"
+
+enum { MAX_DUMP_MIB = 1024 };
+
+#define MAX_RECORD_BYTES ((size_t)(RC_MAX_RECORD_MIB * RC_MIB))
+
+/* The length of the blank at the text, or 0.  A lone 0xA0 is Latin-1's no-break space. */
+static size_t blank_at(const char *text, bool after_ascii)
+{
+	if (!(*text & 0x80))
+		return *text != '\n' && rc_is_space(*text);
+	return rc_after(text, RC_NO_BREAK_SPACE) ? 2 : *text == '\xA0' && after_ascii;
+}
+
+static void put_tidy(struct rc_buf *out, const char *line, size_t len)
+{
+	char *start = rc_buf_room(out, len), *to = start;
+	bool gap = false;
+
+	for (size_t at = 0, blank; at < len; at += blank ? blank : 1) {
+		blank = blank_at(line + at, gap || !at || !(line[at - 1] & 0x80));
+		if (gap && !blank && line[at] != '\n')
+			*to++ = ' ';
+		if (!(gap = blank > 0))
+			*to++ = line[at];
+	}
+	*to = '\0';
+	out->len += (size_t)(to - start);
+}
+
+/* Widens the window over the line that begins at the offset, and returns the line's length. */
+static size_t line_length(struct rc_input *in, size_t offset)
+{
+	const char *end;
+
+	while (!(end = memchr(in->window + offset, '\n', in->len - offset)))
+		if (in->len - offset > MAX_RECORD_BYTES || !rc_input_more(in))
+			return in->len - offset;
+	return (size_t)(end + 1 - in->window) - offset;
+}
+
+static bool too_large(struct rc_place place, struct rc_error *err)
+{
+	return rc_fail_at(err, place, "a record is larger than %d MiB", RC_MAX_RECORD_MIB);
+}
+
+static bool check_line(const struct rc_input *in, size_t len, struct rc_error *err)
+{
+	const char *cr = memchr(in->window, '\r', len);
+
+	if (memchr(in->window, '\0', len))
+		return rc_fail_at(err, in->place, "a NUL byte: this is not a text file");
+	if (in->place.line == 1 && in->window[len - 1] != '\n' && cr && cr[1])
+		return rc_fail_at(err, rc_whole_file(in->place.file),
+				  "the lines end in CR alone (try tr '\\r' '\\n')");
+	return len <= MAX_RECORD_BYTES || too_large(in->place, err);
+}
+
+bool dump_fill(struct dump *dump, struct rc_error *err)
+{
+	struct rc_buf *text = &dump->text;
+	size_t left = dump->rest ? (size_t)(text->data + text->len - dump->rest) : 0, len;
+
+	if (left > MAX_RECORD_BYTES || (dump->rest && dump->in->ended && !dump->in->len))
+		return true;
+	if (left)
+		memmove(text->data, dump->rest, left);
+	text->len = left;
+	*rc_buf_room(text, 0) = '\0';
+	while (text->len < 2 * MAX_RECORD_BYTES && (len = line_length(dump->in, 0))) {
+		if (!check_line(dump->in, len, err))
+			return false;
+		if ((dump->bytes += (int64_t)len) > MAX_DUMP_MIB * RC_MIB)
+			return rc_fail_at(err, rc_whole_file(dump->place.file),
+					  "the file is larger than %d MiB", MAX_DUMP_MIB);
+		put_tidy(text, dump->in->window, len);
+		rc_input_take(dump->in, len);
+	}
+	dump->rest = text->data;
+	return rc_input_sound(dump->in, err);
+}
+
+bool dump_take(struct dump *dump, const char *end, struct rc_error *err)
+{
+	size_t len = (size_t)(end - dump->rest);
+
+	if (len > MAX_RECORD_BYTES)
+		return too_large(dump->place, err);
+	dump->place.line += rc_count_lines(dump->rest, len);
+	dump->rest = end;
+	return true;
+}
+
+const char *first_dump_line(struct rc_input *in)
+{
+	struct rc_buf line = { 0 };
+	size_t start = strspn(in->window, RC_SPACES), len = line_length(in, start);
+
+	put_tidy(&line, in->window + start, len);
+	return rc_buf_keep(&in->run->arena, &line);
+}

@@ -1,0 +1,31 @@
+/* Single definitions of a submit file, for submit_values.c and submit_extra.c. */
+#ifndef SUBMIT_SETTING_H
+#define SUBMIT_SETTING_H
+
+#include "rc-parse/submit/submit.h"
+
+/* A definition, expanded for the job at hand. */
+struct setting {
+	struct submit_job *job;
+	const struct rc_macro *macro;
+	const char *text;
+	bool forced;  /* as +Attribute, which is always an expression */
+	bool unknown; /* it still holds a macro */
+};
+
+/* The text is empty if the macro is NULL. */
+bool look_up(struct submit_job *job, const struct rc_macro *macro, struct setting *setting,
+	     struct rc_error *err);
+
+/* *amount is left alone if the expression is not plain arithmetic. */
+bool read_expression(const struct setting *setting, int64_t unit, int64_t *amount,
+		     struct rc_error *err);
+
+void add_count(struct submit_job *job, enum rc_field field, const char *name, int64_t count);
+void warn_once(const struct setting *setting, const char *format, ...) RC_PRINTF(2, 3);
+bool blame_macro(const struct rc_macro *macro, struct rc_error *err);
+
+/* Reads what is left once the fields are set. */
+bool read_remaining(struct submit_job *job, struct rc_error *err);
+
+#endif

@@ -1,0 +1,167 @@
+/* The HTCondor configuration: its frame, and the macros that limits and steering share. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-policy/emit.h"
+
+static const char preamble[] =
+	"# Site policy for HTCondor, compiled by rc-policy.  Change the policy, not this file.\n"
+	"# Install it on every machine of the pool, to be read after the site's own settings:\n"
+	"# for instance as /etc/condor/config.d/99-rc-policy.conf.\n";
+
+/*
+ * A startd cuts a slot by _condor_RequestX in place of RequestX if the job has one, and any user
+ * may write it.  max() passes over what is undefined.
+ */
+static const struct {
+	const char *macro, *value;
+	int64_t unit; /* in bytes or seconds */
+} amounts[RESOURCE_COUNT] = {
+	[VCPUS] = { "RC_VCPUS", "max({TARGET.RequestCpus, TARGET._condor_RequestCpus, 1})", 1 },
+	[RAM] = { "RC_RAM_MIB", "max({TARGET.RequestMemory, TARGET._condor_RequestMemory})",
+		  RC_MIB },
+	[GPUS] = { "RC_GPUS", "max({TARGET.RequestGPUs, TARGET._condor_RequestGPUs, 0})", 1 },
+	[DISK] = { "RC_DISK_KIB", "max({TARGET.RequestDisk, TARGET._condor_RequestDisk, 0})",
+		   RC_KIB },
+	[TIME] = { "RC_TIME_SECONDS", "(TARGET.AllowedExecuteDuration ?: 0)", 1 },
+};
+
+int64_t condor_units(enum resource r, int64_t grains)
+{
+	return grains * (resources[r].grain / amounts[r].unit);
+}
+
+const char *condor_amount(const struct compiler *c, enum resource r)
+{
+	return rc_format(c->arena, "$(%s)", amounts[r].macro);
+}
+
+const char *condor_macro(const struct compiler *c, const char *kind, size_t index, const char *name)
+{
+	char *macro = rc_format(c->arena, "RC_%s_%zu_%.32s", kind, index + 1, name);
+
+	for (char *odd = macro; *(odd += strspn(odd, RC_LETTERS RC_DIGITS "_"));)
+		*odd = '_';
+	return macro;
+}
+
+const char *condor_membership(const struct compiler *c, const struct selector *jobs)
+{
+	struct rc_buf text = { 0 };
+
+	for (size_t i = 0; i < jobs->groups.len; i++) {
+		const struct rc_item *group = &jobs->groups.items[i];
+
+		rc_put_format(&text, "%s$(%s)", i ? " || " : "",
+			      condor_macro(c, "GROUP", (size_t)group->number, group->text));
+	}
+	return text.len ? rc_format(c->arena, "(%s)", rc_buf_keep(c->arena, &text)) : "false";
+}
+
+const char *condor_condition(const struct compiler *c, const struct selector *jobs)
+{
+	static const char and[] = " && \\\n    ";
+	struct rc_buf text = { 0 };
+
+	if (jobs->restricted)
+		rc_put(&text, condor_membership(c, jobs));
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		if (jobs->above[r].text)
+			rc_put_format(&text, "%s%s > %" PRId64, text.len ? and : "",
+				      condor_amount(c, r), condor_units(r, jobs->above[r].grains));
+		if (jobs->max[r].text)
+			rc_put_format(&text, "%s%s <= %" PRId64, text.len ? and : "",
+				      condor_amount(c, r), condor_units(r, jobs->max[r].grains));
+	}
+	return text.len ? rc_format(c->arena, "((%s) =?= true)", rc_buf_keep(c->arena, &text))
+			: "true";
+}
+
+void put_condor_hosts(const struct compiler *c, const char *macro, const struct rc_list *nodes)
+{
+	bool dotted = false;
+
+	for (size_t i = 0; i < nodes->len; i++)
+		dotted |= strchr(nodes->items[i].text, '.') != NULL;
+	rc_put_format(c->out, "%s = (", macro);
+	for (int full = dotted; full >= 0; full--) {
+		rc_put_format(c->out, "member(%s, ", full ? "MY.Machine" : "$(RC_HOST)");
+		put_names(c->out, nodes, " \\\n    ");
+		rc_put(c->out, full ? ") || \\\n    " : "))\n");
+	}
+}
+
+static void put_amounts(const struct compiler *c)
+{
+	rc_put(c->out,
+	       "\n# What a job asks of one slot.  A startd would also heed _condor_Request*.\n");
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+		if (r == TIME && c->time.name[0])
+			rc_put_format(c->out, "%s = (%" PRId64 " * (TARGET.%s ?: 0))\n",
+				      amounts[r].macro, c->time.unit_seconds,
+				      rc_after(c->time.name, "MY."));
+		else
+			rc_put_format(c->out, "%s = %s\n", amounts[r].macro, amounts[r].value);
+	rc_put(c->out, "\n# A machine's short name.\nRC_HOST = split(MY.Machine, \".\")[0]\n");
+}
+
+static void put_map_settings(const struct compiler *c)
+{
+	static const char *const daemons[] = { "NEGOTIATOR", "SCHEDD", "STARTD" };
+
+	rc_put_format(
+		c->out,
+		"# The file comes from rc-policy --emit=map.  Each of these daemons needs it:\n"
+		"# where it is missing, members are refused or stay idle.\n"
+		"CLASSAD_USER_MAPFILE_RcPolicy = %s\nif ! defined RC_MAP_ADDED\n"
+		"  RC_MAP_ADDED = true\n",
+		c->map_file);
+	for (size_t i = 0; i < RC_LENGTH(daemons); i++)
+		rc_put_format(
+			c->out,
+			"  %s_CLASSAD_USER_MAP_NAMES = $(%s_CLASSAD_USER_MAP_NAMES) RcPolicy\n",
+			daemons[i], daemons[i]);
+	rc_put(c->out, "endif\n");
+}
+
+static void put_groups(const struct compiler *c)
+{
+	rc_put(c->out, "\n# Groups rest on Owner, which the schedd sets and lets nobody edit.\n");
+	if (c->map_file)
+		put_map_settings(c);
+	for (size_t i = 0; i < c->policy->group_count; i++) {
+		const struct group *group = &c->policy->groups[i];
+
+		rc_put_format(c->out, "%s = ", condor_macro(c, "GROUP", i, group->name));
+		if (c->map_file) {
+			rc_put_format(c->out,
+				      "stringListMember(\"%s\", "
+				      "userMap(\"RcPolicy\", TARGET.Owner) ?: \"\", \",\")\n",
+				      group->name);
+			continue;
+		}
+		rc_put(c->out, "identicalMember(TARGET.Owner, ");
+		put_names(c->out, &group->users, " \\\n    ");
+		rc_put(c->out, ")\n");
+	}
+}
+
+void emit_condor(const struct compiler *c)
+{
+	if (c->map_file && !fits_a_map(c))
+		return;
+	rc_put(c->out, preamble);
+	if (!c->policy->class_count && !c->policy->steer_count) {
+		rc_put(c->out, "\n# The policy has neither classes nor steering.\n");
+		return;
+	}
+	put_amounts(c);
+	if (c->policy->group_count)
+		put_groups(c);
+	if (c->policy->class_count)
+		put_condor_limits(c);
+	if (c->policy->steer_count)
+		put_condor_steering(c);
+}

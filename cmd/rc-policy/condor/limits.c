@@ -1,0 +1,155 @@
+/* Classes for HTCondor: START enforces them, and a submit requirement explains them. */
+#include <inttypes.h>
+
+#include "rc-policy/emit.h"
+
+static const char *macro(const struct compiler *c, const char *kind, size_t class)
+{
+	return condor_macro(c, kind, class, c->policy->classes[class].name);
+}
+
+/* One arm of a chain of conditionals. */
+static void put_objection(const struct compiler *c, enum resource r, const struct bound *bound,
+			  bool is_max)
+{
+	const char *amount = condor_amount(c, r);
+
+	if (bound->text)
+		rc_put_format(c->out,
+			      "%s %s %" PRId64 " ? strcat(\"%s \", ceiling(%s / %" PRId64
+			      ".0), \"%s%s%s\") : \\\n    ",
+			      amount, is_max ? ">" : "<=", condor_units(r, bound->grains),
+			      resources[r].name, amount, condor_units(r, 1), resources[r].unit,
+			      is_max ? OVER_MAX : NOT_ABOVE, bound->text);
+}
+
+static void put_objections(const struct compiler *c, const struct selector *jobs)
+{
+	if (jobs->restricted)
+		rc_put_format(c->out, "%s =!= true ? \"%s\" : \\\n    ", condor_membership(c, jobs),
+			      members_only(c->arena, jobs));
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		if (jobs->max[r].text || jobs->above[r].text)
+			rc_put_format(
+				c->out,
+				"!isReal(%s * 1.0) ? \"%s is not a number at submission\" : \\\n    ",
+				condor_amount(c, r), resources[r].name);
+		put_objection(c, r, &jobs->max[r], true);
+		put_objection(c, r, &jobs->above[r], false);
+	}
+}
+
+static void put_class(const struct compiler *c, size_t i)
+{
+	const struct class *class = &c->policy->classes[i];
+
+	rc_put_format(c->out, "\n# Class \"%s\": its nodes, its jobs, and what others are told.\n",
+		      class->name);
+	if (class->everywhere)
+		rc_put_format(c->out, "%s = true\n", macro(c, "NODES", i));
+	else
+		put_condor_hosts(c, macro(c, "NODES", i), &class->nodes);
+	rc_put_format(c->out, "%s = %s\n%s = (", macro(c, "TAKES", i),
+		      class->closed ? "false" : condor_condition(c, &class->jobs),
+		      macro(c, "WHY", i));
+	if (!class->closed)
+		put_objections(c, &class->jobs);
+	rc_put_format(c->out, "\"%s\")\n", class->closed ? class->closed : "");
+}
+
+/* The disjunction over all classes of one of their macros, or of two together. */
+static void put_any(const struct compiler *c, const char *name, const char *kind, const char *also)
+{
+	rc_put_format(c->out, "%s = (", name);
+	for (size_t i = 0; i < c->policy->class_count; i++) {
+		rc_put_format(c->out, "%s$(%s)", i ? " || \\\n    " : "", macro(c, kind, i));
+		if (also)
+			rc_put_format(c->out, " && $(%s)", macro(c, also, i));
+	}
+	rc_put(c->out, ")\n");
+}
+
+static void put_start(const struct compiler *c)
+{
+	rc_put(c->out,
+	       "\n# START enforces the classes, since condor_qedit and expressions get round any check\n"
+	       "# at submission.  A node in no class is left alone.  Without a job the answer is\n"
+	       "# undefined, not false, which would put some slots into the Owner state.\n");
+	put_any(c, "RC_IN_A_CLASS", "NODES", NULL);
+	put_any(c, "RC_TAKEN_HERE", "NODES", "TAKES");
+	rc_put(c->out, "RC_START = (!$(RC_IN_A_CLASS) || \\\n"
+		       "    (isUndefined(TARGET.Owner) ? undefined : $(RC_TAKEN_HERE)))\n");
+}
+
+static void put_submit_requirement(const struct compiler *c)
+{
+	rc_put(c->out,
+	       "\n# The schedd refuses, with the reason, a job that no node would start.  The\n"
+	       "# scheduler, grid and local universes use no node.\n");
+	put_any(c, "RC_TAKEN", "TAKES", NULL);
+	rc_put(c->out, "SUBMIT_REQUIREMENT_RcPolicy = $(RC_TAKEN) || "
+		       "identicalMember(TARGET.JobUniverse, {7, 9, 12})\n"
+		       "SUBMIT_REQUIREMENT_RcPolicy_REASON = strcat(\"" NO_CLASS "\"");
+	for (size_t i = 0; i < c->policy->class_count; i++)
+		rc_put_format(c->out, ", \\\n    \"%s%s: \", $(%s)", i ? "; " : "",
+			      c->policy->classes[i].name, macro(c, "WHY", i));
+	rc_put(c->out, ")\n");
+}
+
+/* Under a consumption policy, START sees the request after its rounding, not before. */
+static void put_rounding(const struct compiler *c, enum resource r, const char *setting,
+			 const char *request)
+{
+	struct rc_list seen = { 0 };
+
+	for (size_t i = 0; i < 2 * c->policy->class_count; i++) {
+		const struct selector *jobs = &c->policy->classes[i / 2].jobs;
+		const struct bound *bound = i % 2 ? &jobs->max[r] : &jobs->above[r];
+		const char *units = rc_format(c->arena, "%" PRId64, condor_units(r, bound->grains));
+
+		if (!bound->grains || rc_list_find(&seen, units))
+			continue;
+		if (!seen.len)
+			rc_put_format(c->out, "  %s = min({$(%s)", setting, setting);
+		rc_list_add(c->arena, &seen, units, 0);
+		rc_put_format(c->out, ", \\\n    TARGET.%s <= %s ? %s : undefined", request, units,
+			      units);
+	}
+	if (seen.len)
+		rc_put(c->out, "})\n");
+}
+
+/* A site that sets one of these would otherwise lose the limits without a sign. */
+static void put_overriding_starts(const struct compiler *c)
+{
+	enum { SLOT_TYPES = 10 }; /* HTCondor's default MAX_SLOT_TYPES */
+
+	rc_put(c->out, "  # Where they are set, these take the place of START.\n");
+	for (int type = 0; type <= SLOT_TYPES; type++) {
+		const char *name =
+			type ? rc_format(c->arena, "SLOT_TYPE_%d_START", type) : "STARTD.START";
+
+		rc_put_format(c->out, "  if defined %s\n    %s = ($(%s)) && $(RC_START)\n  endif\n",
+			      name, name, name);
+	}
+}
+
+void put_condor_limits(const struct compiler *c)
+{
+	for (size_t i = 0; i < c->policy->class_count; i++)
+		put_class(c, i);
+	put_start(c);
+	put_submit_requirement(c);
+	rc_put(c->out,
+	       "\n# Added to the site's own settings once, however often this file is read.  Where a\n"
+	       "# consumption policy rounds requests up, it no longer rounds them across a bound.\n"
+	       "if ! defined RC_LIMITS_ADDED\n"
+	       "  RC_LIMITS_ADDED = true\n"
+	       "  START = ($(START:true)) && $(RC_START)\n"
+	       "  SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) RcPolicy\n");
+	put_rounding(c, VCPUS, "CONSUMPTION_CPUS", "RequestCpus");
+	put_rounding(c, RAM, "CONSUMPTION_MEMORY", "RequestMemory");
+	put_rounding(c, DISK, "CONSUMPTION_DISK", "RequestDisk");
+	put_overriding_starts(c);
+	rc_put(c->out, "endif\n");
+}

@@ -1,0 +1,107 @@
+/* Steering for HTCondor: a small whole rank, and the settings that make every job meet it. */
+#include "rc-policy/emit.h"
+
+/*
+ * A macro's earlier value can be had only in its own new definition.  So the site's rank is kept
+ * there, in a branch that is not taken unless "true ||" stands before it.
+ */
+static const char tie_break[] =
+	"\n# The site's own pre-job rank becomes the post-job rank, and so breaks ties.  It is kept in\n"
+	"# the branch of \"false ? :\" that only \"true ||\" reaches.  A site that has changed only its\n"
+	"# post-job rank from HTCondor's stock keeps that one.\n"
+	"# Cost: a job's Rank now comes before the site's, and of two own ranks the second is unused.\n"
+	"RC_SITE_PRE = (true || $(NEGOTIATOR_PRE_JOB_RANK))\n"
+	"RC_STOCK_PRE = ((10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - \\\n"
+	"    (100000 * Cpus) - Memory)\n"
+	"RC_STOCK_POST = ((RemoteOwner =?= UNDEFINED) * \\\n"
+	"    (ifThenElse(isUndefined(KFlops), 1000, KFlops) - SlotID - 1.0e10 * (Offline =?= true)))\n"
+	"if ! defined RC_RANK_ADDED\n"
+	"  RC_RANK_ADDED = true\n"
+	"  if ! defined NEGOTIATOR_PRE_JOB_RANK\n"
+	"    NEGOTIATOR_PRE_JOB_RANK = $(RC_RANK)\n"
+	"  else\n"
+	"    NEGOTIATOR_PRE_JOB_RANK = false ? ($(NEGOTIATOR_PRE_JOB_RANK)) : $(RC_RANK)\n"
+	"    if ! defined NEGOTIATOR_POST_JOB_RANK\n"
+	"      NEGOTIATOR_POST_JOB_RANK = $(RC_SITE_PRE)\n"
+	"    else\n"
+	"      NEGOTIATOR_POST_JOB_RANK = $(RC_SITE_PRE) =?= $(RC_STOCK_PRE) && \\\n"
+	"        ($(NEGOTIATOR_POST_JOB_RANK)) =!= $(RC_STOCK_POST) ? \\\n"
+	"        ($(NEGOTIATOR_POST_JOB_RANK)) : $(RC_SITE_PRE)\n"
+	"    endif\n"
+	"  endif\n"
+	"endif\n";
+
+/* Not by MY.Memory: a startd evaluates this again after it has cut the slot, and would refuse. */
+static const char whole_node[] =
+	"\n# A job may still ask for all of a node's memory, which rounding up would put out of reach.\n"
+	"if ! defined RC_WHOLE_NODE_ADDED\n"
+	"  RC_WHOLE_NODE_ADDED = true\n"
+	"  CONSUMPTION_MEMORY = min({$(CONSUMPTION_MEMORY), \\\n"
+	"    TARGET.RequestMemory <= MY.TotalSlotMemory ? MY.TotalSlotMemory : undefined})\n"
+	"endif\n";
+
+static const struct {
+	const char *setting, *without, *cost;
+} safeguards[] = {
+	{ "CONSUMPTION_POLICY = true",
+	  "a node takes one job a cycle, and the rest of a burst goes to worse nodes",
+	  "more work for the negotiator, and a restart of each startd.  The site's own START\n"
+	  "# then sees requests rounded up, memory to a multiple of 128 MiB" },
+	{ "CLAIM_PARTITIONABLE_LEFTOVERS = false",
+	  "the schedd fills the rest of a matched node with any jobs, unranked",
+	  "every job needs a match of its own from the negotiator" },
+	{ "CLAIM_WORKLIFE = 0", "the user's next job takes over a finished job's slot, unranked",
+	  "a slot idles until the next cycle, which slows runs of short jobs" },
+	{ "NEGOTIATOR_MATCHLIST_CACHING = false",
+	  "a node that took a job is put back behind worse nodes",
+	  "every job is ranked against every slot, so cycles are longer in a large pool" },
+};
+
+static void put_rule(const struct compiler *c, size_t i)
+{
+	const struct steer *steer = &c->policy->steers[i];
+	const char *nodes = rc_format(c->arena, "RC_STEER_%zu_NODES", i + 1);
+
+	rc_put_format(
+		c->out,
+		"\n# Steering rule %zu: these jobs prefer these nodes, and others avoid them.\n"
+		"RC_STEER_%zu_JOBS = %s\n",
+		i + 1, i + 1, condor_condition(c, &steer->jobs));
+	if (steer->attribute)
+		rc_put_format(c->out, "%s = (MY.%s =?= true)\n", nodes, steer->attribute);
+	else
+		put_condor_hosts(c, nodes, &steer->nodes);
+}
+
+static void put_rank(const struct compiler *c)
+{
+	size_t count = c->policy->steer_count;
+
+	rc_put_format(
+		c->out,
+		"\n# Free slots first; then those that rules name for the job; then those that no rule\n"
+		"# names for other jobs.  Any slot still matches, so jobs overflow.  The values are\n"
+		"# 0 to %zu, which the negotiator's 32-bit float holds exactly.\n"
+		"RC_FREE_SLOT = %zu * (MY.RemoteOwner =?= undefined)\nRC_PREFERRED = 2 * (",
+		4 * count + 3, 2 * count + 2);
+	for (size_t i = 1; i <= count; i++)
+		rc_put_format(c->out, "%s($(RC_STEER_%zu_NODES) && $(RC_STEER_%zu_JOBS))",
+			      i > 1 ? " + \\\n    " : "", i, i);
+	rc_put(c->out, ")\nRC_NOT_RESERVED = !(");
+	for (size_t i = 1; i <= count; i++)
+		rc_put_format(c->out, "%s$(RC_STEER_%zu_NODES) && !$(RC_STEER_%zu_JOBS)",
+			      i > 1 ? " || \\\n    " : "", i, i);
+	rc_put(c->out, ")\nRC_RANK = $(RC_FREE_SLOT) + $(RC_PREFERRED) + $(RC_NOT_RESERVED)\n");
+}
+
+void put_condor_steering(const struct compiler *c)
+{
+	for (size_t i = 0; i < c->policy->steer_count; i++)
+		put_rule(c, i);
+	put_rank(c);
+	rc_put(c->out, tie_break);
+	for (size_t i = 0; i < RC_LENGTH(safeguards); i++)
+		rc_put_format(c->out, "\n# Without this, %s.\n# Cost: %s.\n%s\n",
+			      safeguards[i].without, safeguards[i].cost, safeguards[i].setting);
+	rc_put(c->out, whole_node);
+}

@@ -1,0 +1,108 @@
+/* One job against a pool's slots.  Of each slot only its verdict is kept, never its ad. */
+#ifndef POOL_H
+#define POOL_H
+
+#include <float.h>
+
+#include "rc-rank/config.h"
+
+/* What the negotiator sorts by, in order.  Higher wins. */
+enum level { PRE_JOB, JOB, POST_JOB, PREEMPTION_STATE, PREEMPTION, LEVEL_COUNT };
+#define RANK_COUNT PREEMPTION_STATE /* the levels that are shown */
+
+/* The negotiator's own value for a rank that is not set or is no number. */
+#define NO_RANK (-DBL_MAX)
+
+enum preemption { BY_PRIORITY, BY_STARTD_RANK, NO_PREEMPTION };
+
+enum standing {
+	NO_MATCH,
+	PASSED_OVER, /* it matches, but the negotiator will not offer it */
+	UNSURE,      /* whether it matches needs the live pool */
+	CANDIDATE,
+};
+
+/* Slots of which one thing is to be said. */
+struct group {
+	const char *text;
+	size_t count;
+	const char *names[3]; /* of the first */
+};
+
+struct groups {
+	struct group **items;
+	size_t len;
+};
+
+struct slot {
+	const char *name;
+	size_t position;
+	enum standing standing;
+	const struct group *why; /* it is no candidate */
+	double ranks[LEVEL_COUNT];
+	double *terms; /* the value of each, if they are wanted */
+	bool best;
+};
+
+struct pool {
+	struct rc_run *run;
+	struct rc_arena arena;
+	struct config *config;
+	struct ad *job;
+
+	struct setting ranks[LEVEL_COUNT], slot_constraint, preemption_requirements;
+	bool preempts, preempts_early, ignores_job_rank;
+	struct terms *terms; /* NULL unless they are wanted */
+
+	struct slot *slots;
+	size_t count;
+	struct groups reasons[CANDIDATE]; /* by standing */
+	struct groups spoiled;            /* by a rank that is no number */
+	enum level known_levels;          /* the later ones need the live pool */
+	bool any_partitionable, any_consuming, any_not_consuming;
+};
+
+/* Both sides of a match. */
+struct match {
+	struct evaluation ev;
+	struct scope slot, job;
+};
+
+/* negotiator.c */
+extern const char *const level_names[LEVEL_COUNT];
+bool set_up_negotiator(struct pool *pool, struct rc_error *err);
+void begin_match(struct match *match, struct rc_arena *arena, struct ad *slot, struct ad *job);
+
+/* For an ad_reader, with the pool as its data. */
+bool consider_slot(struct ad *ad, void *data, struct rc_error *err);
+
+/* Puts the best first, and marks them. */
+void sort_slots(struct pool *pool);
+
+/* The first level at which two slots differ, or LEVEL_COUNT. */
+enum level deciding_level(const struct pool *pool, const struct slot *a, const struct slot *b);
+
+/* consumption.c.  Each gives an ad that lies over another: the given one, or the match's own. */
+struct ad *overlay(struct rc_arena *arena, struct ad *under);
+struct ad *job_as_consumed(struct match *match, const char **shortage); /* NULL without a policy */
+struct ad *slot_after_job(struct match *match);
+
+/* clauses.c: the part of one side's Requirements that fails, and how. */
+const char *failing_clause(struct evaluation *ev, const struct scope *side);
+
+/* groups.c */
+const struct group *add_to_group(struct rc_arena *arena, struct groups *groups, const char *text,
+				 const char *slot_name);
+void put_groups(struct rc_buf *out, const struct groups *groups);
+
+/* On one line, and cut short if it is long. */
+const char *brief(struct rc_arena *arena, struct slice text, size_t most_bytes);
+
+/* Of a value that has failed as a condition or a rank: "undefined, for lack of X". */
+const char *describe_value(struct evaluation *ev, struct value value);
+
+/* report.c.  top is the most slots to show. */
+void put_table(const struct pool *pool, size_t top);
+void put_json(const struct pool *pool, size_t top);
+
+#endif

@@ -1,0 +1,370 @@
+/* $INT(), $ENV() and their kin.  Those that need chance stay unknown. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "condor/macros.h"
+#include "core/text.h"
+#include "core/units.h"
+
+struct call {
+	struct rc_expansion *x;
+	const char *name;
+	struct rc_list args;
+	const char *result;
+	bool unknown;
+	struct rc_error *err;
+};
+
+/* An argument is the name of a macro, or else stands for itself. */
+static bool value_of(struct call *call, size_t arg, const char **value)
+{
+	const char *text = call->args.items[arg].text;
+	unsigned before = call->x->depends;
+
+	if (rc_resolve_macro(call->x->macros, text))
+		text = rc_format(call->x->arena, "$(%s)", text);
+	call->x->depends = 0;
+
+	bool ok = rc_expand(call->x, text, value, call->err);
+	call->unknown |= call->x->depends & RC_ON_UNKNOWN;
+	call->x->depends |= before;
+	return ok;
+}
+
+static bool evaluate(struct call *call, size_t arg, struct rc_macro_value *value)
+{
+	const char *text;
+
+	*value = (struct rc_macro_value){ RC_NOT_KNOWN };
+	if (!value_of(call, arg, &text))
+		return false;
+	/* Digits alone are read as a number, though no expression may begin with a zero. */
+	if (!text[strspn(text, RC_DIGITS)] && rc_choice("STRING|EVAL", call->name) < 0)
+		while (*text == '0' && text[1])
+			text++;
+	if (!call->unknown)
+		*value = call->x->macros->evaluate(call->x->arena, text, call->err);
+	call->unknown |= value->kind == RC_NOT_KNOWN;
+	/* What has no value stands for itself, and so does what is no string in $STRING(). */
+	if (!value->text || (value->kind != RC_A_STRING && strcmp(call->name, "STRING") == 0))
+		value->text = text;
+	return true;
+}
+
+static bool number_of(struct call *call, size_t arg, struct rc_macro_value *number)
+{
+	if (!evaluate(call, arg, number) || number->kind == RC_NOT_AN_EXPRESSION)
+		return false;
+	return call->unknown || number->kind == RC_A_NUMBER ||
+	       rc_fail(call->err, "$%s(): " RC_QUOTED " is not a number", call->name, number->text);
+}
+
+static bool integer_of(struct call *call, size_t arg, int64_t *integer)
+{
+	struct rc_macro_value number;
+	bool ok = number_of(call, arg, &number);
+
+	*integer = number.integer;
+	return ok;
+}
+
+/* The next "%" that is not doubled, or NULL. */
+static const char *find_conversion(const char *format)
+{
+	while ((format = strchr(format, '%')) && format[1] == '%')
+		format += 2;
+	return format;
+}
+
+/*
+ * The second argument, if it is one conversion by one of the letters, with any text around it.
+ * The size replaces its own.  Widths have at most two digits.
+ */
+static bool format_of(struct call *call, const char *letters, const char *size, const char **format)
+{
+	if (call->args.len < 2)
+		return true;
+
+	const char *given = call->args.items[1].text, *p = find_conversion(given);
+	if (p) {
+		p += 1 + strspn(p + 1, "-+ #0");
+		p += rc_min(2, (int64_t)strspn(p, RC_DIGITS));
+		if (*p == '.')
+			p += 1 + rc_min(2, (int64_t)strspn(p + 1, RC_DIGITS));
+	}
+
+	const char *letter = p ? p + strspn(p, "l") : "";
+	if (!*letter || !strchr(letters, *letter) || find_conversion(letter))
+		return rc_fail(call->err, "$%s(): " RC_QUOTED " is not a format for it", call->name,
+			       given);
+	*format = rc_format(call->x->arena, "%.*s%s%s", (int)(p - given), given, size, letter);
+	return true;
+}
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* format_of has checked it */
+
+/* $INT(name[, format]) */
+static bool call_int(struct call *call)
+{
+	const char *format = "%lld";
+	int64_t integer;
+
+	if (!format_of(call, "diouxX", "ll", &format) || !integer_of(call, 0, &integer))
+		return false;
+	call->result = rc_format(call->x->arena, format, (long long)integer);
+	return true;
+}
+
+/* $REAL(name[, format]) */
+static bool call_real(struct call *call)
+{
+	const char *format = "%.16G";
+	struct rc_macro_value number;
+
+	if (!format_of(call, "eEfgG", "", &format) || !number_of(call, 0, &number))
+		return false;
+	call->result = rc_format(call->x->arena, format, number.real);
+	if (call->args.len > 1 && !strchr(call->result, '.'))
+		call->result = rc_format(call->x->arena, "%s.0", call->result);
+	return true;
+}
+
+/* $STRING(name[, format]) */
+static bool call_string(struct call *call)
+{
+	const char *format = "%s";
+	struct rc_macro_value value;
+
+	if (!format_of(call, "s", "", &format) || !evaluate(call, 0, &value))
+		return false;
+	call->result = rc_format(call->x->arena, format, value.text);
+	return true;
+}
+
+#pragma GCC diagnostic pop
+
+/* $EVAL(expression).  What does not parse comes to nothing, unless it holds a dollar. */
+static bool call_eval(struct call *call)
+{
+	struct rc_macro_value value;
+	bool ok = evaluate(call, 0, &value);
+
+	call->result = value.text;
+	if (ok && value.kind == RC_NOT_AN_EXPRESSION && !strchr(value.text, '$'))
+		call->result = "";
+	return ok;
+}
+
+/* $ENV(name[:default]) */
+static bool call_env(struct call *call)
+{
+	const char *body = call->args.items[0].text, *colon = strchr(body, ':');
+	const char *value = getenv(rc_copy(call->x->arena, body, strcspn(body, ":")));
+
+	if (!value)
+		value = colon ? colon + 1 : "UNDEFINED";
+	return rc_expand(call->x, value, &call->result, call->err);
+}
+
+static struct rc_list split_trimmed(struct rc_arena *arena, const char *text)
+{
+	struct rc_list list = rc_split(arena, text, ",");
+
+	for (size_t i = 0; i < list.len; i++)
+		list.items[i].text =
+			rc_trimmed(arena, list.items[i].text, strlen(list.items[i].text));
+	return list;
+}
+
+/* $CHOICE(index, list name) or $CHOICE(index, item, item...) */
+static bool call_choice(struct call *call)
+{
+	struct rc_list items = { call->args.items + 1, call->args.len - 1 };
+	const char *list;
+	int64_t index;
+
+	if (!integer_of(call, 0, &index))
+		return false;
+	if (items.len == 1) {
+		if (!rc_resolve_macro(call->x->macros, items.items[0].text))
+			return rc_fail(call->err, "$CHOICE has no list named " RC_QUOTED,
+				       items.items[0].text);
+		if (!value_of(call, 1, &list))
+			return false;
+		items = split_trimmed(call->x->arena, list);
+	}
+	if (!call->unknown && (index < 0 || (uint64_t)index >= items.len))
+		return rc_fail(call->err, "$CHOICE has no item %" PRId64, index);
+	call->result = call->unknown ? NULL : items.items[index].text;
+	return true;
+}
+
+/* $SUBSTR(name, start[, length]); negative numbers count from the end. */
+static bool call_substr(struct call *call)
+{
+	const char *text = "";
+	int64_t start, length = INT32_MAX;
+
+	if ((rc_resolve_macro(call->x->macros, call->args.items[0].text) &&
+	     !value_of(call, 0, &text)) ||
+	    !integer_of(call, 1, &start) || (call->args.len > 2 && !integer_of(call, 2, &length)))
+		return false;
+
+	int64_t len = (int64_t)strlen(text);
+	start = start < 0 ? rc_max(0, len + start) : rc_min(start, len);
+	length = length < 0 ? rc_max(0, len - start + length) : rc_min(length, len - start);
+	call->result = rc_copy(call->x->arena, text + start, (size_t)length);
+	return true;
+}
+
+/* Where the last folders before name begin, one for each letter d. */
+static const char *last_folders(const char *path, const char *name, const char *letters)
+{
+	for (; *letters; letters++)
+		if (*letters == 'd' && name > path)
+			for (name--; name > path && name[-1] != '/';)
+				name--;
+	return name;
+}
+
+/* p is the folder, d its last part, n the name, x the extension; b drops a last "/" or first ".".
+ */
+static char *path_parts(struct rc_arena *arena, const char *path, const char *letters)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	const char *dot = strrchr(name, '.'), *end = name + strlen(name);
+	const char *extension = dot && dot > name ? dot : end;
+	bool bare = strchr(letters, 'b');
+
+	if (!strpbrk(letters, "pdnx"))
+		return rc_copy(arena, path, strlen(path));
+
+	const char *from = strchr(letters, 'd')   ? last_folders(path, name, letters)
+			   : strchr(letters, 'p') ? path
+			   : strchr(letters, 'n') ? name
+						  : extension + (bare && *extension);
+	const char *to = strchr(letters, 'x')   ? end
+			 : strchr(letters, 'n') ? extension
+						: name - (bare && slash);
+	return rc_copy(arena, from, to > from ? (size_t)(to - from) : 0);
+}
+
+static const char *unquoted(struct rc_arena *arena, const char *text)
+{
+	size_t len = strlen(text);
+
+	return len > 1 && *text == '"' && text[len - 1] == '"' ? rc_copy(arena, text + 1, len - 2)
+							       : text;
+}
+
+/*
+ * $F[letters](name): parts of a path.  u and w turn its slashes, and q quotes it, with a in single
+ * quotes.  In a submit file, where f depends on the job's folder, only p, n and x are followed.
+ */
+static bool file_parts(struct call *call, const char *letters)
+{
+	struct rc_arena *arena = call->x->arena;
+	const char *quote = !strchr(letters, 'q') ? "" : strchr(letters, 'a') ? "'" : "\"";
+	const char *path;
+
+	if (!value_of(call, 0, &path))
+		return false;
+	if (!call->x->macros->subsystem)
+		call->unknown |=
+			letters[strspn(letters, "pnx")] || *path == '"' || call->args.len > 1;
+
+	char *parts = path_parts(arena, unquoted(arena, path), letters);
+	for (char *c = parts; strpbrk(letters, "uw") && (c = strpbrk(c, "/\\")); c++)
+		*c = strchr(letters, 'w') ? '\\' : '/';
+	call->result = rc_format(arena, "%s%s%s", quote, parts, quote);
+	return true;
+}
+
+static bool call_file(struct call *call)
+{
+	return file_parts(call, rc_lower(rc_format(call->x->arena, "%s", call->name + 1)));
+}
+
+static bool call_dirname(struct call *call)
+{
+	return file_parts(call, "p");
+}
+
+/* $BASENAME(name[, suffix to drop]) */
+static bool call_basename(struct call *call)
+{
+	const char *suffix = call->args.len > 1 ? rc_skip_spaces(call->args.items[1].text) : "";
+
+	if (!file_parts(call, "nx"))
+		return false;
+
+	size_t len = strlen(call->result), cut = strlen(suffix);
+	if (cut <= len && strcasecmp(call->result + len - cut, suffix) == 0)
+		call->result = rc_copy(call->x->arena, call->result, len - cut);
+	return true;
+}
+
+static const struct function {
+	const char *name;
+	size_t least_args, most_args; /* without a most, the arguments are a list */
+	bool (*call)(struct call *call);
+} functions[] = {
+	{ "F", 1, 1, call_file },
+	{ "BASENAME", 1, 2, call_basename },
+	{ "DIRNAME", 1, 1, call_dirname },
+	{ "INT", 1, 2, call_int },
+	{ "REAL", 1, 2, call_real },
+	{ "STRING", 1, 2, call_string },
+	{ "EVAL", 1, 1, call_eval },
+	{ "ENV", 1, 1, call_env },
+	{ "SUBSTR", 2, 3, call_substr },
+	{ "CHOICE", 2, 0, call_choice },
+	{ "RANDOM_CHOICE" },
+	{ "RANDOM_INTEGER" },
+};
+
+/* Only the items of a list are trimmed.  Otherwise the last argument takes any further commas. */
+static struct rc_list split_arguments(struct rc_arena *arena, const char *body, size_t most)
+{
+	struct rc_list args = { 0 };
+
+	if (!most)
+		return split_trimmed(arena, body);
+	for (const char *comma; args.len + 1 < most && (comma = strchr(body, ','));
+	     body = comma + 1)
+		rc_list_add(arena, &args, rc_copy(arena, body, (size_t)(comma - body)), 0);
+	rc_list_add(arena, &args, body, 0);
+	return args;
+}
+
+static const struct function *find_function(const char *name)
+{
+	if (*name == 'F' && !name[1 + strspn(name + 1, "abdfnpquwxABDFNPQUWX")])
+		name = "F";
+	for (size_t i = 0; i < RC_LENGTH(functions); i++)
+		if (strcmp(functions[i].name, name) == 0)
+			return &functions[i];
+	return NULL;
+}
+
+bool rc_is_macro_function(const char *name)
+{
+	return find_function(name);
+}
+
+bool rc_call_macro_function(struct rc_expansion *x, const char *name, const char *body,
+			    const char **result, struct rc_error *err)
+{
+	const struct function *function = find_function(name);
+	struct call call = { x, name, split_arguments(x->arena, body, function->most_args),
+			     .err = err };
+
+	if (call.args.len < function->least_args)
+		return rc_fail(err, "$%s(%.80s) lacks an argument", name, body);
+	if (function->call && !function->call(&call))
+		return false;
+	*result = call.unknown ? NULL : call.result;
+	return true;
+}

@@ -1,0 +1,51 @@
+/* Input files, read through a window that a reader may widen before it takes anything. */
+#ifndef RC_INPUT_H
+#define RC_INPUT_H
+
+#include "filter/run.h"
+
+enum { RC_MAX_FILE_MIB = 64 }; /* for formats that are read whole, such as scripts */
+
+struct rc_input {
+	struct rc_run *run;
+	struct rc_place place; /* of the window's first byte */
+	const char *window;    /* read but not yet taken; a NUL follows it */
+	size_t len;
+	size_t members;  /* of the JSON record in use, where that is plain from its text; or 0 */
+	bool had_bom;    /* which has been skipped */
+	bool of_cluster; /* so that a JSON record may be larger */
+	bool ended;
+	int error; /* the errno that ended it, or 0 */
+	int fd;
+	struct rc_buf buf;
+};
+
+/*
+ * Opens a file, or stdin for "-".  An empty file is an error, so that a failure upstream never
+ * passes for a request without constraints.  The input must be closed in either case.
+ */
+bool rc_input_open(struct rc_input *in, struct rc_run *run, const char *name, struct rc_error *err);
+void rc_input_close(struct rc_input *in);
+
+/* Widens the window, which may move.  Flushes the run's output first, as this may wait. */
+bool rc_input_more(struct rc_input *in);
+
+/* Drops bytes from the front of the window. */
+void rc_input_take(struct rc_input *in, size_t len);
+
+/* The first byte that is not white space, or NUL if there is none.  Takes nothing. */
+char rc_input_peek(struct rc_input *in);
+
+/* Widens the window to the end of the input, which must hold no NUL. */
+bool rc_input_rest(struct rc_input *in, struct rc_error *err);
+
+/* False if the input ended in a read error. */
+bool rc_input_sound(const struct rc_input *in, struct rc_error *err);
+
+/* Calls read on each named file, or on stdin if there is none, and reports its errors. */
+typedef bool rc_input_fn(struct rc_input *in, void *data, struct rc_error *err);
+void rc_each_input(struct rc_run *run, struct rc_list names, rc_input_fn *read, void *data);
+
+long rc_count_lines(const char *text, size_t len);
+
+#endif

@@ -1,0 +1,61 @@
+/* A cluster record made ready for use: its nodes numbered in Slurm's order, and sets of them. */
+#ifndef RC_SITE_H
+#define RC_SITE_H
+
+#include "record/cluster.h"
+
+/* Nodes from first up to, but not including, end.  A set is in order, without overlap. */
+struct rc_span {
+	int64_t first, end;
+};
+
+struct rc_spans {
+	struct rc_span *items;
+	size_t len;
+};
+
+struct rc_site {
+	struct rc_arena arena;
+	struct rc_cluster cluster;
+	const struct rc_config *config; /* an empty one if the record has none */
+	struct rc_hosts hosts;          /* sorted, and tagged with their group */
+	int64_t *starts;                /* the number of each range's first node, then the total */
+	struct rc_spans *members;       /* of each partition */
+	bool has_partitions;            /* if not, there is one of all nodes */
+	bool loaded;
+};
+
+/* Reports an error, and stops the run, unless the files or stdin hold one sound cluster record. */
+void rc_load_site(struct rc_run *run, struct rc_list files, struct rc_site *site);
+
+/* Finds sorted hosts among the cluster's nodes.  False if it lacks some; the others are found. */
+bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, struct rc_hosts hosts,
+		   struct rc_spans *nodes);
+
+static inline struct rc_spans rc_members_of(const struct rc_site *site,
+					    const struct rc_partition *partition)
+{
+	return site
+		->members[partition - (const struct rc_partition *)site->cluster.partitions.items];
+}
+
+static inline struct rc_span rc_overlap_of(struct rc_span a, struct rc_span b)
+{
+	return (struct rc_span){ a.first > b.first ? a.first : b.first,
+				 a.end < b.end ? a.end : b.end };
+}
+
+/* Leaves out an empty one. */
+void rc_add_span(struct rc_arena *arena, struct rc_spans *nodes, struct rc_span span);
+/* Restores a set's order after rc_add_span. */
+void rc_sort_spans(struct rc_spans *nodes);
+int rc_compare_spans(const void *left, const void *right);
+int64_t rc_count_nodes(struct rc_spans nodes);
+
+/* Whether a name is in the list, in any case. */
+bool rc_listed(struct rc_list list, const char *name);
+
+/* Whether an option of SelectTypeParameters begins so. */
+bool rc_selects(const struct rc_site *site, const char *option);
+
+#endif

@@ -1,0 +1,190 @@
+/* The field table, and the rules that hold between fields. */
+#include "record/request.h"
+
+#include <inttypes.h>
+
+#include "core/text.h"
+#include "record/gres.h"
+#include "record/shape.h"
+
+const struct rc_field_info rc_fields[RC_FIELD_COUNT] = {
+	[RC_RAM] = { "ram", RC_BYTES, RC_MEMORY_FORMS },
+	[RC_RAM_PER_CPU] = { "ram_per_cpu", RC_BYTES, RC_MEMORY_FORMS },
+	[RC_RAM_PER_GPU] = { "ram_per_gpu", RC_BYTES, RC_MEMORY_FORMS },
+	[RC_RAM_PER_NODE] = { "ram_per_node", RC_BYTES, RC_MEMORY_FORMS, "all" },
+	[RC_VCPUS] = { "vcpus", RC_COUNT, RC_CPU_FORMS },
+	[RC_VCPUS_PER_GPU] = { "vcpus_per_gpu", RC_COUNT, RC_CPU_FORMS },
+	[RC_TASKS] = { "tasks", RC_COUNT },
+	[RC_TASKS_PER_NODE] = { "tasks_per_node", RC_COUNT },
+	[RC_NODES] = { "nodes", RC_COUNT },
+	[RC_MAX_NODES] = { "max_nodes", RC_COUNT },
+	[RC_GPUS] = { "gpus", RC_COUNT, RC_GPU_COUNTS },
+	[RC_GPUS_PER_NODE] = { "gpus_per_node", RC_COUNT, RC_GPU_COUNTS },
+	[RC_GPUS_PER_SOCKET] = { "gpus_per_socket", RC_COUNT, RC_GPU_COUNTS },
+	[RC_GPUS_PER_TASK] = { "gpus_per_task", RC_COUNT, RC_GPU_COUNTS },
+	[RC_GPU_TYPE] = { "gpu_type", RC_TEXT },
+	[RC_GPU_RAM] = { "gpu_ram", RC_BYTES },
+	[RC_DISK] = { "disk", RC_BYTES },
+	[RC_TIME] = { "time", RC_SECONDS, RC_ALONE, "unlimited" },
+	[RC_MIN_TIME] = { "min_time", RC_SECONDS, RC_ALONE, "unlimited" },
+	[RC_PARTITIONS] = { "partitions", RC_NAMES },
+	[RC_ACCOUNT] = { "account", RC_TEXT },
+	[RC_QOS] = { "qos", RC_TEXT },
+	[RC_NAME] = { "name", RC_TEXT },
+	[RC_EXCLUSIVE] = { "exclusive", RC_FLAG, RC_SHARING, "user|mcs|topo" },
+	[RC_HOLD] = { "hold", RC_FLAG },
+	[RC_LICENSES] = { "licenses", RC_TALLY },
+	[RC_LICENSES_PER_TASK] = { "licenses_per_task", RC_TALLY },
+	[RC_ARRAY] = { "array", RC_TEXT },
+	[RC_GRES] = { "gres", RC_TALLY },
+	[RC_GRES_PER_JOB] = { "gres_per_job", RC_TALLY },
+	[RC_GRES_PER_SOCKET] = { "gres_per_socket", RC_TALLY },
+	[RC_GRES_PER_TASK] = { "gres_per_task", RC_TALLY },
+	[RC_GRES_FLAGS] = { "gres_flags", RC_NAMES },
+	[RC_FEATURES] = { "features", RC_TEXT },
+	[RC_PREFERRED_FEATURES] = { "preferred_features", RC_TEXT },
+	[RC_BATCH_FEATURES] = { "batch_features", RC_TEXT },
+	[RC_NODELIST] = { "nodelist", RC_TEXT, RC_NODE_LISTS },
+	[RC_NODEFILE] = { "nodefile", RC_TEXT, RC_NODE_LISTS },
+	[RC_EXCLUDE] = { "exclude", RC_TEXT },
+	[RC_RESERVATION] = { "reservation", RC_TEXT },
+	[RC_CLUSTERS] = { "clusters", RC_NAMES },
+	[RC_CLUSTER_FEATURES] = { "cluster_features", RC_TEXT },
+	[RC_NODE_COUNTS] = { "node_counts", RC_TEXT },
+	[RC_USE_MIN_NODES] = { "use_min_nodes", RC_FLAG },
+	[RC_SPREAD] = { "spread", RC_FLAG },
+	[RC_CONTIGUOUS] = { "contiguous", RC_FLAG },
+	[RC_SWITCHES] = { "switches", RC_TEXT },
+	[RC_SEGMENT] = { "segment", RC_COUNT },
+	[RC_DISTRIBUTION] = { "distribution", RC_TEXT },
+	[RC_TASKS_PER_SOCKET] = { "tasks_per_socket", RC_COUNT },
+	[RC_TASKS_PER_CORE] = { "tasks_per_core", RC_COUNT },
+	[RC_TASKS_PER_GPU] = { "tasks_per_gpu", RC_COUNT },
+	[RC_MIN_CPUS_PER_NODE] = { "min_cpus_per_node", RC_COUNT },
+	[RC_SOCKETS_PER_NODE] = { "sockets_per_node", RC_COUNT },
+	[RC_CORES_PER_SOCKET] = { "cores_per_socket", RC_COUNT },
+	[RC_THREADS_PER_CORE] = { "threads_per_core", RC_COUNT },
+	[RC_HINT] = { "hint", RC_TEXT },
+	[RC_CORE_SPEC] = { "core_spec", RC_COUNT, RC_SPECIAL_CORES, "none" },
+	[RC_THREAD_SPEC] = { "thread_spec", RC_COUNT, RC_SPECIAL_CORES },
+	[RC_OVERSUBSCRIBE] = { "oversubscribe", RC_FLAG, RC_SHARING },
+	[RC_OVERCOMMIT] = { "overcommit", RC_FLAG },
+	[RC_BURST_BUFFER] = { "burst_buffer", RC_TEXT, RC_BURST_BUFFERS },
+	[RC_BURST_BUFFER_FILE] = { "burst_buffer_file", RC_TEXT, RC_BURST_BUFFERS },
+};
+
+const char *const rc_scheduler_names[RC_SCHEDULER_COUNT] = { "sbatch", "condor" };
+
+void rc_set_number(struct rc_request *request, enum rc_field field, int64_t number)
+{
+	request->at[field] = (struct rc_value){ number ? RC_GIVEN : RC_ABSENT, .number = number };
+}
+
+void rc_set_text(struct rc_request *request, enum rc_field field, const char *text)
+{
+	request->at[field] =
+		(struct rc_value){ text && *text ? RC_GIVEN : RC_ABSENT, .text = text };
+}
+
+void rc_set_list(struct rc_arena *arena, struct rc_request *request, enum rc_field field,
+		 struct rc_list list)
+{
+	struct rc_list *kept = rc_alloc(arena, 1, sizeof *kept);
+
+	*kept = list;
+	request->at[field] = (struct rc_value){ list.len ? RC_GIVEN : RC_ABSENT, .list = kept };
+}
+
+void rc_set_flag(struct rc_request *request, enum rc_field field)
+{
+	rc_set_number(request, field, 1);
+}
+
+void rc_clear(struct rc_request *request, enum rc_field field)
+{
+	rc_set_number(request, field, 0);
+}
+
+bool rc_set_word(struct rc_arena *arena, struct rc_request *request, enum rc_field field,
+		 const char *word)
+{
+	if (rc_choice(rc_fields[field].words, word) < 0)
+		return false;
+	request->at[field].state = RC_WORD;
+	request->at[field].text = rc_lower(rc_copy(arena, word, strlen(word)));
+	return true;
+}
+
+/* Each request comes here several times and states few fields, so the loop itself is the cost. */
+size_t rc_stated(const struct rc_request *request, enum rc_field fields[RC_FIELD_COUNT])
+{
+	size_t count = 0;
+
+#pragma GCC unroll 128
+	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
+		if (__builtin_expect(request->at[field].state != RC_ABSENT, 0))
+			fields[count++] = field;
+	return count;
+}
+
+enum rc_field rc_memory_field(const struct rc_request *request)
+{
+	for (enum rc_field field = RC_RAM; field <= RC_RAM_PER_NODE; field++)
+		if (rc_has(request, field))
+			return field;
+	return RC_NO_FIELD;
+}
+
+const char *rc_field_path(struct rc_arena *arena, size_t count, size_t part, const char *name)
+{
+	return count > 1 ? rc_format(arena, "components[%zu].%s", part, name) : name;
+}
+
+static bool one_of_each_group(const struct rc_request *request, struct rc_error *err)
+{
+	const char *seen[RC_GROUP_COUNT] = { 0 };
+
+#pragma GCC unroll 128 /* which leaves just the few fields that have a group */
+	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++) {
+		enum rc_group group = rc_fields[field].group;
+
+		if (!rc_has(request, field) || group == RC_ALONE || group == RC_GPU_COUNTS)
+			continue;
+		if (seen[group])
+			return rc_fail_in(err, rc_fields[field].name,
+					  "cannot be given together with %s (keep one)",
+					  seen[group]);
+		seen[group] = rc_fields[field].name;
+	}
+	return true;
+}
+
+static bool settle_node_counts(struct rc_request *request, struct rc_error *err)
+{
+	int64_t fewest, most;
+	const char *counts = rc_text(request, RC_NODE_COUNTS);
+
+	if (!counts)
+		return true;
+	if (!rc_parse_node_counts(counts, &fewest, &most, err))
+		return rc_blame(err, "node_counts");
+	if ((rc_has(request, RC_NODES) && rc_number(request, RC_NODES) != fewest) ||
+	    (rc_has(request, RC_MAX_NODES) && rc_number(request, RC_MAX_NODES) != most))
+		return rc_fail_in(err, "node_counts",
+				  RC_QUOTED " disagrees with nodes or max_nodes", counts);
+	rc_set_number(request, RC_NODES, fewest);
+	rc_set_number(request, RC_MAX_NODES, most);
+	return true;
+}
+
+bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struct rc_error *err)
+{
+	if (!one_of_each_group(request, err) || !settle_node_counts(request, err))
+		return false;
+
+	int64_t nodes = rc_number(request, RC_NODES), most = rc_number(request, RC_MAX_NODES);
+	if (most && most < nodes)
+		return rc_fail_in(err, "max_nodes", "%" PRId64 " is less than nodes, %" PRId64,
+				  most, nodes);
+	return rc_gres_settle(arena, request, err);
+}

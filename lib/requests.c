@@ -1,0 +1,36 @@
+/* The loop of every filter that takes requests. */
+#include "record/request.h"
+
+struct stream {
+	rc_request_fn *use;
+	void *data;
+	struct rc_input *in;
+};
+
+static bool use_record(jv record, struct rc_place place, void *data, struct rc_error *err)
+{
+	const struct stream *stream = data;
+	struct rc_request request;
+
+	explicit_bzero(&request, sizeof request); /* quicker than what GCC makes of { 0 } */
+	if (!rc_request_read_from(stream->in, record, &request, err))
+		return false;
+	request.place = place;
+	return stream->use(stream->in->run, &request, stream->data, err);
+}
+
+static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
+{
+	struct stream *stream = data;
+
+	stream->in = in;
+	if (rc_input_peek(in) == '#')
+		return rc_fail_at(err, in->place, "this is not JSON (put rc-parse before %s)",
+				  in->run->program);
+	return rc_each_json(in, use_record, stream, err);
+}
+
+void rc_each_request(struct rc_run *run, struct rc_list names, rc_request_fn *use, void *data)
+{
+	rc_each_input(run, names, read_input, &(struct stream){ use, data });
+}

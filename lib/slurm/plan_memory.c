@@ -1,0 +1,188 @@
+/* Chooses one memory option for each component.  Amounts stay in bytes, to be rounded once. */
+#include "core/units.h"
+#include "record/shape.h"
+#include "slurm/plan.h"
+
+/* A component's memory in each form; 0 where the request does not fix it. */
+struct forms {
+	enum rc_field given, chosen;
+	bool all;
+	bool cpus_unbounded; /* per-CPU memory would be charged for CPUs beyond those asked for */
+	int64_t per_cpu_bytes, per_node_bytes;
+};
+
+static bool can_take(const struct forms *forms, enum rc_field field)
+{
+	return forms->all || field == forms->given ||
+	       (field == RC_RAM_PER_CPU ? forms->per_cpu_bytes : forms->per_node_bytes);
+}
+
+static int64_t divide_if_known(int64_t bytes, int64_t parts)
+{
+	return parts ? rc_divide_up(bytes, parts) : 0;
+}
+
+/* A node's total may overflow without harm, unless it is the form that gets chosen. */
+static int64_t times(int64_t bytes, int64_t count)
+{
+	return __builtin_mul_overflow(bytes, count, &bytes) ? -1 : bytes;
+}
+
+static void convert(const struct rc_request *request, const struct rc_shape *shape,
+		    struct forms *forms)
+{
+	int64_t bytes = rc_number(request, forms->given);
+
+	switch (forms->given) {
+	case RC_RAM:
+		forms->per_cpu_bytes = divide_if_known(bytes, shape->task_cpus);
+		forms->per_node_bytes = times(bytes, shape->tasks_per_node);
+		break;
+	case RC_RAM_PER_CPU:
+		forms->per_cpu_bytes = bytes;
+		forms->per_node_bytes =
+			forms->cpus_unbounded || !shape->node_cpus
+				? 0
+				: times(bytes, rc_max(shape->node_cpus,
+						      rc_number(request, RC_MIN_CPUS_PER_NODE)));
+		break;
+	default:
+		forms->per_node_bytes =
+			forms->given == RC_RAM_PER_GPU ? times(bytes, shape->node_gpus) : bytes;
+		if (shape->even && forms->per_node_bytes > 0)
+			forms->per_cpu_bytes =
+				divide_if_known(forms->per_node_bytes, shape->node_cpus);
+	}
+	/* An overcommitted job gets one CPU a node, however many tasks share it. */
+	if (rc_has(request, RC_OVERCOMMIT) && forms->given != RC_RAM_PER_CPU)
+		forms->per_cpu_bytes = 0;
+}
+
+/* Per node is exact even where CPUs come in whole cores, so it serves unless CPUs were counted. */
+static enum rc_field natural_form(const struct rc_request *request, const struct forms *forms)
+{
+	bool counted = rc_has(request, RC_VCPUS) || rc_number(request, RC_TASKS) > 1 ||
+		       rc_number(request, RC_TASKS_PER_NODE) > 1;
+	bool per_cpu = counted && !forms->cpus_unbounded && !rc_has(request, RC_MIN_CPUS_PER_NODE);
+
+	if (forms->given != RC_RAM)
+		return forms->given;
+	if (per_cpu ? !forms->per_cpu_bytes : forms->per_node_bytes)
+		return RC_RAM_PER_NODE;
+	return RC_RAM_PER_CPU;
+}
+
+static bool find_forms(const struct rc_request *request, enum rc_memory_mode mode,
+		       struct forms *forms, struct rc_error *err)
+{
+	struct rc_shape shape;
+
+	*forms = (struct forms){ .given = rc_memory_field(request), .chosen = RC_NO_FIELD };
+	if (forms->given == RC_NO_FIELD)
+		return true;
+	if (!rc_shape_of(request, &shape, err))
+		return false;
+	forms->all = request->at[forms->given].state == RC_WORD;
+	forms->cpus_unbounded = rc_takes_whole_nodes(request);
+	convert(request, &shape, forms);
+	forms->chosen = mode == RC_MEMORY_AUTO      ? natural_form(request, forms)
+			: mode == RC_MEMORY_PER_CPU ? RC_RAM_PER_CPU
+						    : RC_RAM_PER_NODE;
+	if (can_take(forms, forms->chosen))
+		return true;
+	return rc_refuse(err, "cannot be written %s, as the request does not fix %s",
+			 forms->chosen == RC_RAM_PER_CPU ? "per CPU" : "per node",
+			 forms->given == RC_RAM_PER_GPU ? "the GPUs and tasks of each node"
+			 : forms->cpus_unbounded && forms->given == RC_RAM_PER_CPU
+				 ? "the CPUs of an exclusive node"
+			 : rc_has(request, RC_TASKS_PER_NODE)
+				 ? "the CPUs of each node"
+				 : "what each node gets (give tasks_per_node)");
+}
+
+/* Each cost is more than that of all components at the one before. */
+enum {
+	LOSSLESS = 1,
+	AGAINST_CHOICE = RC_MAX_COMPONENTS + 1,
+	IMPOSSIBLE = AGAINST_CHOICE * AGAINST_CHOICE
+};
+
+/* The cost of putting a component among those with --mem, or those without. */
+static long cost_of(const struct forms *forms, bool with_mem, enum rc_memory_mode mode)
+{
+	if ((forms->chosen == RC_RAM_PER_NODE) == with_mem)
+		return 0;
+	if (mode != RC_MEMORY_AUTO || forms->given == RC_NO_FIELD ||
+	    !can_take(forms, with_mem ? RC_RAM_PER_NODE : RC_RAM_PER_CPU) ||
+	    (!with_mem && forms->cpus_unbounded && !forms->all))
+		return IMPOSSIBLE;
+	/* Rather convert every "ram" and "all", which lose nothing, than one chosen form. */
+	return forms->given == RC_RAM || forms->all ? LOSSLESS : AGAINST_CHOICE;
+}
+
+/*
+ * Every component after a --mem inherits it, and one with --mem-per-cpu then fails.  So those with
+ * --mem must come last: find the split that converts the fewest.
+ */
+static bool stop_mem_leaking(const struct rc_plan *plan, struct forms *forms, struct rc_error *err)
+{
+	size_t best = 0, culprit = 0;
+	long least = IMPOSSIBLE, cost = 0;
+	/* On a command line, --mem also goes back to a first component without memory. */
+	bool bars_mem = !plan->style.in_script && forms[0].given == RC_NO_FIELD;
+
+	for (size_t part = 0; part < plan->count; part++)
+		cost += cost_of(&forms[part], true, plan->style.memory);
+	for (size_t split = 0; split <= plan->count; split++) {
+		if (cost < least && (!bars_mem || split == plan->count)) {
+			least = cost;
+			best = split;
+		}
+		if (split < plan->count)
+			cost += cost_of(&forms[split], false, plan->style.memory) -
+				cost_of(&forms[split], true, plan->style.memory);
+	}
+	if (least == IMPOSSIBLE) {
+		while (cost_of(&forms[culprit], false, plan->style.memory) != IMPOSSIBLE)
+			culprit++;
+		return rc_refuse_in(
+			err, rc_plan_path(plan, culprit, rc_fields[forms[culprit].given].name),
+			"needs --mem, which sbatch would pass on to other components "
+			"(give each of them ram_per_node)");
+	}
+	for (size_t part = 0; part < plan->count; part++)
+		if (cost_of(&forms[part], part >= best, plan->style.memory) > 0)
+			forms[part].chosen = part >= best ? RC_RAM_PER_NODE : RC_RAM_PER_CPU;
+	return true;
+}
+
+static bool adopt(struct rc_request *request, const struct forms *forms, struct rc_error *err)
+{
+	struct rc_value value = request->at[forms->given];
+
+	if (!forms->all && forms->chosen != forms->given) {
+		value.number = forms->chosen == RC_RAM_PER_CPU ? forms->per_cpu_bytes
+							       : forms->per_node_bytes;
+		if (value.number < 0)
+			return rc_fail(err, "the total for a node is too large");
+	}
+	rc_clear(request, forms->given);
+	request->at[forms->chosen] = value;
+	return true;
+}
+
+bool rc_plan_memory(const struct rc_plan *plan, struct rc_error *err)
+{
+	struct forms forms[RC_MAX_COMPONENTS];
+
+	for (size_t part = 0; part < plan->count; part++)
+		if (!find_forms(&plan->parts[part], plan->style.memory, &forms[part], err))
+			return rc_blame_field(plan, part, forms[part].given, err);
+	if (plan->count > 1 && !stop_mem_leaking(plan, forms, err))
+		return false;
+	for (size_t part = 0; part < plan->count; part++)
+		if (forms[part].given != RC_NO_FIELD &&
+		    !adopt(&plan->parts[part], &forms[part], err))
+			return rc_blame_field(plan, part, forms[part].given, err);
+	return true;
+}
