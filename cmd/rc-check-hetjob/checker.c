@@ -39,7 +39,7 @@ static bool put_verdict(struct rc_buf *out, const struct job *job,
 		rc_put_json_string(out, job->components[i].chosen->partition->name);
 		rc_put_json_key(out, "nodes");
 		rc_put_json_string(out,
-				   node_names(job->site, job->arena, job->components[i].nodes));
+				   node_names(job->view, job->arena, job->components[i].nodes));
 		rc_put_char(out, '}');
 	}
 	rc_put_char(out, ']');
@@ -77,7 +77,7 @@ static void announce(const struct job *job, const struct rc_request *request, en
 bool check_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
 {
 	const struct checker *checker = data;
-	struct job job = { run, &run->arena, &checker->asker, checker->asker.site };
+	struct job job = { run, &run->arena, &checker->asker, checker->asker.view };
 
 	if (request->refused) {
 		rc_raise(run, RC_REFUSED);

@@ -12,8 +12,8 @@ struct checker {
 	bool verdicts; /* write those, rather than the requests */
 };
 
-/* As rc_load_site, with a warning of what the record lacks. */
-void load_cluster(struct rc_run *run, const char *name, struct rc_site *site);
+/* As rc_load_cluster, with a warning of what the record lacks. */
+void load_slurm_cluster(struct rc_run *run, const char *name, struct rc_cluster_index *view);
 
 /* An rc_request_fn, with the checker as its data. */
 bool check_request(struct rc_run *run, struct rc_request *request, void *data,

@@ -28,8 +28,8 @@ static char mark(const struct job *job, const struct component *c, struct rc_spa
 
 void explain(const struct job *job)
 {
-	const struct rc_site *site = job->site;
-	int64_t nodes = site->starts[site->hosts.len],
+	const struct rc_cluster_index *view = job->view;
+	int64_t nodes = view->starts[view->hosts.len],
 		step = rc_max(1, rc_divide_up(nodes, COLUMNS));
 	struct rc_buf text = { 0 };
 
@@ -39,7 +39,7 @@ void explain(const struct job *job)
 	rc_put_printable(
 		&text,
 		rc_format(job->arena, "%.200s",
-			  node_names(site, job->arena,
+			  node_names(view, job->arena,
 				     (struct rc_spans){ &(struct rc_span){ 0, nodes }, 1 })));
 	rc_put_format(&text, ", %" PRId64 " to a column:\n", step);
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
@@ -47,7 +47,7 @@ void explain(const struct job *job)
 		for (int64_t first = 0; first < nodes; first += step)
 			rc_put_char(&text, mark(job, c, (struct rc_span){ first, first + step }));
 		rc_put(&text, "| ");
-		rc_put_printable(&text, c->planned.len ? node_names(site, job->arena, c->planned)
+		rc_put_printable(&text, c->planned.len ? node_names(view, job->arena, c->planned)
 						       : "no nodes");
 		rc_put_char(&text, '\n');
 	}

@@ -50,7 +50,7 @@ static void restrict_part(struct repair *r, struct rc_arena *arena, size_t part,
 	if (nodes.len)
 		rc_set_text(request, RC_EXCLUDE,
 			    rc_format(arena, "%s%s%s", own ? own : "", own ? "," : "",
-				      node_names(r->job->site, arena, nodes)));
+				      node_names(r->job->view, arena, nodes)));
 	if (r->use_min_nodes && rc_has(request, RC_MAX_NODES))
 		rc_set_flag(request, RC_USE_MIN_NODES);
 }
@@ -72,7 +72,7 @@ static void build(struct repair *r, struct rc_arena *arena)
 static bool starts(struct repair *r)
 {
 	struct rc_run run = { .log_fd = -1 };
-	struct job trial = { &run, &run.arena, r->job->asker, r->job->site, .budget = r->budget };
+	struct job trial = { &run, &run.arena, r->job->asker, r->job->view, .budget = r->budget };
 
 	if (++r->trials > MAX_TRIALS || r->budget <= 0)
 		return false;

@@ -13,25 +13,25 @@ static bool lacks_parents(const struct rc_cluster *cluster)
 	return root && others && !parents;
 }
 
-static void warn_of_gaps(struct rc_run *run, const char *name, const struct rc_site *site)
+static void warn_of_gaps(struct rc_run *run, const char *name, const struct rc_cluster_index *view)
 {
-	const struct rc_cluster *cluster = &site->cluster;
+	const struct rc_cluster *cluster = &view->cluster;
 	const struct rc_qos *qos = cluster->qos.len ? cluster->qos.items : NULL;
 	const char *gaps = rc_format(
 		&run->arena, "%s%s%s%s", cluster->config.len ? "" : ", config",
-		cluster->nodes.len ? "" : ", nodes", site->has_partitions ? "" : ", partitions",
+		cluster->nodes.len ? "" : ", nodes", view->has_partitions ? "" : ", partitions",
 		cluster->associations.len ||
-				(cluster->config.len && !rc_listed(site->config->enforce, "limits"))
+				(cluster->config.len && !rc_listed(view->config->enforce, "limits"))
 			? ""
 			: ", associations");
 
 	if (*gaps)
 		rc_warn(run, rc_whole_file(name), NULL, "not in the record, so not checked:%s",
 			gaps + 1);
-	if (!qos && cluster->associations.len && rc_listed(site->config->enforce, "limits"))
+	if (!qos && cluster->associations.len && rc_listed(view->config->enforce, "limits"))
 		rc_warn(run, rc_whole_file(name), NULL,
 			"not in the record, so not checked: qos (add sacctmgr -P show qos)");
-	if (qos && !qos->flags.items && rc_listed(site->config->enforce, "limits"))
+	if (qos && !qos->flags.items && rc_listed(view->config->enforce, "limits"))
 		rc_warn(run, rc_whole_file(name), NULL,
 			"scontrol shows no QOS flags and few limits per user, so those are not checked "
 			"(add sacctmgr -P show qos)");
@@ -41,14 +41,14 @@ static void warn_of_gaps(struct rc_run *run, const char *name, const struct rc_s
 			"(add ParentName to sacctmgr's format)");
 }
 
-void load_cluster(struct rc_run *run, const char *name, struct rc_site *site)
+void load_slurm_cluster(struct rc_run *run, const char *name, struct rc_cluster_index *view)
 {
-	rc_load_site(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, site);
+	rc_load_cluster(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, view);
 	if (run->stopped)
 		return;
-	if (rc_is_condor_pool(site->config))
+	if (rc_is_condor_pool(view->config))
 		rc_tell(run, RC_BAD_INPUT, rc_whole_file(name),
 			"this is an HTCondor pool, not a Slurm cluster");
 	else
-		warn_of_gaps(run, name, site);
+		warn_of_gaps(run, name, view);
 }

@@ -50,7 +50,7 @@ static void explain_stall(struct job *job, const struct component *stuck)
 		find(job, STALLS,
 		     "the job could fit, but Slurm's planner gives %.100s to other components "
 		     "before it comes to %s",
-		     node_names(job->site, job->arena, taken), called(job, stuck));
+		     node_names(job->view, job->arena, taken), called(job, stuck));
 	else
 		find(job, STALLS,
 		     "the job could fit, but Slurm's planner does not find the nodes for %s",
@@ -73,7 +73,7 @@ static void explain_wait(struct job *job)
 	rc_sort_spans(&down);
 	if (down.len && job->verdict != WAITS)
 		find(job, WAITS, "the job needs nodes that are down or drained, among %.200s",
-		     node_names(job->site, job->arena, down));
+		     node_names(job->view, job->arena, down));
 }
 
 /* The planner's success is a placement in itself, so the solver is asked only when it fails. */
@@ -110,7 +110,7 @@ static void judge_once(struct job *job, struct rc_request *request)
 {
 	if (!read_components(job, request) || !check_licenses(job) || !check_burst_buffers(job))
 		return;
-	if (!job->site->cluster.nodes.len) {
+	if (!job->view->cluster.nodes.len) {
 		find(job, UNKNOWN, "the cluster record has no nodes");
 		return;
 	}
@@ -135,7 +135,7 @@ void judge(struct job *job, struct rc_request *request)
 
 	elsewhere.budget = job->budget = job->budget ? job->budget : BUDGET;
 	judge_once(job, request);
-	if (job->verdict != IMPOSSIBLE || !job->site->config->job_submit.len ||
+	if (job->verdict != IMPOSSIBLE || !job->view->config->job_submit.len ||
 	    !leaves_partition_open(job))
 		return;
 	elsewhere.anywhere = true;

@@ -30,9 +30,9 @@ static const struct rc_option options[] = {
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
-	struct rc_site site = { 0 };
+	struct rc_cluster_index view = { 0 };
 	struct checker checker = {
-		.asker = { &site, given.user, given.account, (enum rc_memory_mode)given.memory },
+		.asker = { &view, given.user, given.account, (enum rc_memory_mode)given.memory },
 		.on_stall = (enum rc_action)given.on_stall,
 		.on_doubt = (enum rc_action)given.on_doubt,
 		.fix = given.fix,
@@ -43,14 +43,14 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	if (!given.cluster)
 		rc_misuse(run, "--cluster is needed");
 	else
-		load_cluster(run, given.cluster, &site);
-	if (!checker.asker.user && site.cluster.associations.len)
+		load_slurm_cluster(run, given.cluster, &view);
+	if (!checker.asker.user && view.cluster.associations.len)
 		checker.asker.user = rc_caller();
 	if (!run->stopped)
-		index_associations(&checker.asker, &site.arena);
+		index_associations(&checker.asker, &view.arena);
 	run->keep_going = given.keep_going;
 	rc_each_request(run, operands->words, check_request, &checker);
-	rc_arena_free(&site.arena);
+	rc_arena_free(&view.arena);
 }
 
 int main(int argc, char *argv[])

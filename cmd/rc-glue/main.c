@@ -96,19 +96,19 @@ static void publish(struct rc_run *run, struct rc_list files)
 								     write_json };
 	char created[32];
 	struct publisher publisher = wanted;
-	struct rc_site site = { 0 };
+	struct rc_cluster_index view = { 0 };
 	struct rc_error err;
 
-	rc_load_site(run, files, &site);
+	rc_load_cluster(run, files, &view);
 	if (!run->stopped && !(format_time(created, sizeof created, &err) &&
-			       describe_cluster(&publisher, &site, &err)))
+			       describe_cluster(&publisher, &view, &err)))
 		rc_report(run, RC_BAD_INPUT, &err);
 	if (!run->stopped)
 		writers[given.format == NOT_GIVEN ? LDIF : given.format](
 			&run->out, &publisher.document,
 			&(struct rendering){ created, given.base_dn });
 	rc_arena_free(&publisher.document.arena);
-	rc_arena_free(&site.arena);
+	rc_arena_free(&view.arena);
 }
 
 static void work(struct rc_run *run, const struct rc_operands *operands)

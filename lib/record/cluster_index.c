@@ -59,20 +59,20 @@ bool rc_listed(struct rc_list list, const char *name)
 	return false;
 }
 
-bool rc_selects(const struct rc_site *site, const char *option)
+bool rc_selects(const struct rc_cluster_index *view, const char *option)
 {
-	for (size_t i = 0; i < site->config->select_options.len; i++)
-		if (rc_after_any_case(site->config->select_options.items[i].text, option))
+	for (size_t i = 0; i < view->config->select_options.len; i++)
+		if (rc_after_any_case(view->config->select_options.items[i].text, option))
 			return true;
 	return false;
 }
 
 /* How many of the cluster's nodes come before the one with this number in the family. */
-static int64_t nodes_before(const struct rc_site *site, const struct rc_host_range *family,
+static int64_t nodes_before(const struct rc_cluster_index *view, const struct rc_host_range *family,
 			    int64_t number)
 {
-	const struct rc_host_range *ranges = site->hosts.ranges;
-	size_t low = 0, high = site->hosts.len;
+	const struct rc_host_range *ranges = view->hosts.ranges;
+	size_t low = 0, high = view->hosts.len;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
@@ -83,13 +83,13 @@ static int64_t nodes_before(const struct rc_site *site, const struct rc_host_ran
 		else
 			high = middle;
 	}
-	if (low == site->hosts.len || rc_host_family_order(&ranges[low], family))
-		return site->starts[low];
-	return site->starts[low] + rc_max(0, number - ranges[low].first);
+	if (low == view->hosts.len || rc_host_family_order(&ranges[low], family))
+		return view->starts[low];
+	return view->starts[low] + rc_max(0, number - ranges[low].first);
 }
 
-bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, struct rc_hosts hosts,
-		   struct rc_spans *nodes)
+bool rc_find_nodes(const struct rc_cluster_index *view, struct rc_arena *arena,
+		   struct rc_hosts hosts, struct rc_spans *nodes)
 {
 	int64_t named = 0;
 
@@ -99,18 +99,18 @@ bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, struct rc
 
 		named += range->last - range->first + 1;
 		rc_add_span(arena, nodes,
-			    (struct rc_span){ nodes_before(site, range, range->first),
-					      nodes_before(site, range, range->last + 1) });
+			    (struct rc_span){ nodes_before(view, range, range->first),
+					      nodes_before(view, range, range->last + 1) });
 	}
 	rc_sort_spans(nodes);
 	return named == rc_count_nodes(*nodes);
 }
 
-static bool number_nodes(struct rc_site *site, struct rc_error *err)
+static bool number_nodes(struct rc_cluster_index *view, struct rc_error *err)
 {
 	size_t index = 0;
 
-	rc_each (struct rc_nodes, group, site->cluster.nodes) {
+	rc_each (struct rc_nodes, group, view->cluster.nodes) {
 		group->threads = rc_max(1, group->threads);
 		if (group->cpus > MAX_CPUS || group->sockets > MAX_CPUS)
 			return rc_fail_in(err, "nodes",
@@ -118,43 +118,43 @@ static bool number_nodes(struct rc_site *site, struct rc_error *err)
 					  group->names);
 		for (size_t i = 0; i < group->hosts.len; i++) {
 			group->hosts.ranges[i].tag = index;
-			rc_hosts_push(&site->arena, &site->hosts, group->hosts.ranges[i]);
+			rc_hosts_push(&view->arena, &view->hosts, group->hosts.ranges[i]);
 		}
 		index++;
 	}
-	rc_hosts_sort(&site->hosts);
-	site->starts = rc_alloc(&site->arena, site->hosts.len + 1, sizeof *site->starts);
-	for (size_t i = 0; i < site->hosts.len; i++) {
-		const struct rc_host_range *range = &site->hosts.ranges[i];
+	rc_hosts_sort(&view->hosts);
+	view->starts = rc_alloc(&view->arena, view->hosts.len + 1, sizeof *view->starts);
+	for (size_t i = 0; i < view->hosts.len; i++) {
+		const struct rc_host_range *range = &view->hosts.ranges[i];
 
 		if (i > 0 && !rc_host_family_order(range - 1, range) &&
 		    range[-1].last >= range->first)
 			return rc_fail_in(
 				err, "nodes", "two groups share some of " RC_QUOTED,
-				rc_hosts_text(&site->arena,
-					      &(struct rc_hosts){ &site->hosts.ranges[i], 1 }));
-		if ((site->starts[i + 1] = site->starts[i] + range->last - range->first + 1) >
+				rc_hosts_text(&view->arena,
+					      &(struct rc_hosts){ &view->hosts.ranges[i], 1 }));
+		if ((view->starts[i + 1] = view->starts[i] + range->last - range->first + 1) >
 		    MAX_NODES)
 			return rc_fail_in(err, "nodes", "there are more than ten million");
 	}
 	return true;
 }
 
-static bool find_members(struct rc_site *site, struct rc_error *err)
+static bool find_members(struct rc_cluster_index *view, struct rc_error *err)
 {
-	struct rc_cluster *cluster = &site->cluster;
+	struct rc_cluster *cluster = &view->cluster;
 
-	if (!(site->has_partitions = cluster->partitions.len))
-		((struct rc_partition *)rc_cluster_add(&site->arena, cluster, RC_PARTITION))->name =
+	if (!(view->has_partitions = cluster->partitions.len))
+		((struct rc_partition *)rc_cluster_add(&view->arena, cluster, RC_PARTITION))->name =
 			"(all)";
-	site->members = rc_alloc(&site->arena, cluster->partitions.len, sizeof *site->members);
+	view->members = rc_alloc(&view->arena, cluster->partitions.len, sizeof *view->members);
 	for (size_t i = 0; i < cluster->partitions.len; i++) {
 		const struct rc_partition *partition = rc_cluster_item(cluster, RC_PARTITION, i);
 
 		if (!partition->nodes)
-			rc_add_span(&site->arena, &site->members[i],
-				    (struct rc_span){ 0, site->starts[site->hosts.len] });
-		else if (!rc_find_nodes(site, &site->arena, partition->hosts, &site->members[i]) &&
+			rc_add_span(&view->arena, &view->members[i],
+				    (struct rc_span){ 0, view->starts[view->hosts.len] });
+		else if (!rc_find_nodes(view, &view->arena, partition->hosts, &view->members[i]) &&
 			 cluster->nodes.len)
 			return rc_fail_in(err, "partitions",
 					  RC_QUOTED " has nodes that the record lacks",
@@ -165,20 +165,20 @@ static bool find_members(struct rc_site *site, struct rc_error *err)
 
 static bool read_record(jv record, struct rc_place place, void *data, struct rc_error *err)
 {
-	struct rc_site *site = data;
+	struct rc_cluster_index *view = data;
 
 	(void)place;
-	if (site->loaded || !rc_is_cluster(record))
-		return rc_fail(err, site->loaded ? "a second cluster record"
+	if (view->loaded || !rc_is_cluster(record))
+		return rc_fail(err, view->loaded ? "a second cluster record"
 						 : "not a cluster record (see rc-cluster(5))");
-	site->loaded = true;
-	if (!rc_cluster_read(&site->arena, record, &site->cluster, err))
+	view->loaded = true;
+	if (!rc_cluster_read(&view->arena, record, &view->cluster, err))
 		return false;
 
 	struct rc_cluster blank = { 0 };
-	site->config = site->cluster.config.len ? site->cluster.config.items
-						: rc_cluster_add(&site->arena, &blank, RC_CONFIG);
-	return number_nodes(site, err) && find_members(site, err);
+	view->config = view->cluster.config.len ? view->cluster.config.items
+						: rc_cluster_add(&view->arena, &blank, RC_CONFIG);
+	return number_nodes(view, err) && find_members(view, err);
 }
 
 static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
@@ -191,7 +191,7 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 	return rc_each_json(in, read_record, data, err);
 }
 
-void rc_load_site(struct rc_run *run, struct rc_list files, struct rc_site *site)
+void rc_load_cluster(struct rc_run *run, struct rc_list files, struct rc_cluster_index *view)
 {
-	rc_each_input(run, files, read_input, site);
+	rc_each_input(run, files, read_input, view);
 }

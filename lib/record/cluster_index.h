@@ -1,6 +1,6 @@
 /* A cluster record made ready for use: its nodes numbered in Slurm's order, and sets of them. */
-#ifndef RC_SITE_H
-#define RC_SITE_H
+#ifndef RC_CLUSTER_INDEX_H
+#define RC_CLUSTER_INDEX_H
 
 #include "record/cluster.h"
 
@@ -14,7 +14,7 @@ struct rc_spans {
 	size_t len;
 };
 
-struct rc_site {
+struct rc_cluster_index {
 	struct rc_arena arena;
 	struct rc_cluster cluster;
 	const struct rc_config *config; /* an empty one if the record has none */
@@ -26,17 +26,17 @@ struct rc_site {
 };
 
 /* Reports an error, and stops the run, unless the files or stdin hold one sound cluster record. */
-void rc_load_site(struct rc_run *run, struct rc_list files, struct rc_site *site);
+void rc_load_cluster(struct rc_run *run, struct rc_list files, struct rc_cluster_index *view);
 
 /* Finds sorted hosts among the cluster's nodes.  False if it lacks some; the others are found. */
-bool rc_find_nodes(const struct rc_site *site, struct rc_arena *arena, struct rc_hosts hosts,
-		   struct rc_spans *nodes);
+bool rc_find_nodes(const struct rc_cluster_index *view, struct rc_arena *arena,
+		   struct rc_hosts hosts, struct rc_spans *nodes);
 
-static inline struct rc_spans rc_members_of(const struct rc_site *site,
+static inline struct rc_spans rc_members_of(const struct rc_cluster_index *view,
 					    const struct rc_partition *partition)
 {
-	return site
-		->members[partition - (const struct rc_partition *)site->cluster.partitions.items];
+	return view
+		->members[partition - (const struct rc_partition *)view->cluster.partitions.items];
 }
 
 static inline struct rc_span rc_overlap_of(struct rc_span a, struct rc_span b)
@@ -56,6 +56,6 @@ int64_t rc_count_nodes(struct rc_spans nodes);
 bool rc_listed(struct rc_list list, const char *name);
 
 /* Whether an option of SelectTypeParameters begins so. */
-bool rc_selects(const struct rc_site *site, const char *option);
+bool rc_selects(const struct rc_cluster_index *view, const char *option);
 
 #endif

@@ -35,7 +35,7 @@ int64_t resource_count(const struct rc_nodes *node, const char *name)
 /* Where the record does not say, the reading that refuses least. */
 static bool in_whole_cores(const struct job *job)
 {
-	return rc_selects(job->site, "CR_CORE") || rc_selects(job->site, "CR_SOCKET");
+	return rc_selects(job->view, "CR_CORE") || rc_selects(job->view, "CR_SOCKET");
 }
 
 static int64_t threads_asked(const struct component *c, const struct rc_nodes *node)
@@ -55,7 +55,7 @@ int64_t used_threads(const struct job *job, const struct component *c, const str
 	int64_t tasks = rc_number(&c->request, RC_TASKS_PER_CORE),
 		threads = rc_min(node->threads, threads_asked(c, node));
 
-	if (!tasks && rc_selects(job->site, "CR_ONE_TASK_PER_CORE") &&
+	if (!tasks && rc_selects(job->view, "CR_ONE_TASK_PER_CORE") &&
 	    !rc_has(&c->request, RC_HINT))
 		tasks = 1;
 	return tasks ? rc_min(threads, times(tasks, v->task_cpus)) : threads;
@@ -124,10 +124,10 @@ static bool holds_memory(struct fit *fit, int64_t threads, int64_t least_cpus, i
 	const struct rc_nodes *node = fit->node;
 	const struct variant *v = fit->v;
 	bool by_core = in_whole_cores(fit->job),
-	     counted = !fit->job->site->config->select_options.len ||
-		       rc_selects(fit->job->site, "CR_CORE_MEM") ||
-		       rc_selects(fit->job->site, "CR_CPU_MEM") ||
-		       rc_selects(fit->job->site, "CR_SOCKET_MEM");
+	     counted = !fit->job->view->config->select_options.len ||
+		       rc_selects(fit->job->view, "CR_CORE_MEM") ||
+		       rc_selects(fit->job->view, "CR_CPU_MEM") ||
+		       rc_selects(fit->job->view, "CR_SOCKET_MEM");
 	int64_t unit_cpus = by_core ? threads : 1;
 	int64_t unit_bytes =
 		times(v->cpu_bytes,
@@ -218,7 +218,7 @@ static bool list_needs(struct job *job, const struct component *c, struct varian
 
 static void measure_variant(struct job *job, const struct component *c, struct variant *v)
 {
-	struct rc_spans members = rc_members_of(job->site, v->partition);
+	struct rc_spans members = rc_members_of(job->view, v->partition);
 
 	v->gives = rc_alloc(job->arena, job->segment_count, sizeof *v->gives);
 	for (size_t s = 0; s < job->segment_count; s++) {

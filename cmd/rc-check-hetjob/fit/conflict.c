@@ -136,7 +136,7 @@ static bool report_variant(struct job *job, const struct component *c, const str
 				job, IMPOSSIBLE,
 				"%s lists %.100s, which is excluded, too small or not in partition %s",
 				called(job, c),
-				node_names(job->site, job->arena,
+				node_names(job->view, job->arena,
 					   (struct rc_spans){ &job->segments[s].span, 1 }),
 				v->partition->name);
 	}
@@ -185,7 +185,7 @@ void report_conflict(struct job *job, const size_t *members, size_t count)
 	const struct component *first = &job->components[members[0]];
 	struct tally t = tally_up(job, members, count);
 	const char *who = list_of(job, members, count), *verb = count == 1 ? "needs" : "need";
-	const char *names = node_names(job->site, job->arena, t.nodes);
+	const char *names = node_names(job->view, job->arena, t.nodes);
 	int64_t have = rc_count_nodes(t.nodes);
 	bool explained = count == 1;
 
@@ -199,7 +199,7 @@ void report_conflict(struct job *job, const size_t *members, size_t count)
 		     " nodes that suit (%.100s)%s",
 		     who, verb, describe_needs(job, members, count), have, names,
 		     count > 1 ? ", as components never share one" : "");
-	else if (t.partition && have == rc_count_nodes(rc_members_of(job->site, t.partition)))
+	else if (t.partition && have == rc_count_nodes(rc_members_of(job->view, t.partition)))
 		find(job, IMPOSSIBLE, "%s %s %" PRId64 " nodes of partition %s, which has %" PRId64,
 		     who, verb, t.fewest, t.partition->name, have);
 	else

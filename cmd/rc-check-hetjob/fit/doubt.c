@@ -5,7 +5,7 @@
 
 static bool differ_in_priority(const struct job *job)
 {
-	struct rc_list factors = job->site->config->priority;
+	struct rc_list factors = job->view->config->priority;
 	const struct variant *first = job->components->variants;
 
 	for (const struct component *c = job->components + 1; c < job->components + job->count; c++)
@@ -19,13 +19,13 @@ static bool differ_in_priority(const struct job *job)
 
 const char *planner_unmodelled(const struct job *job)
 {
-	const struct rc_config *config = job->site->config;
+	const struct rc_config *config = job->view->config;
 
 	if (config->topology)
 		return rc_format(job->arena, "the %s topology", config->topology);
 	if (config->select && rc_choice("cons_tres|cons_res", config->select) < 0)
 		return rc_format(job->arena, "select/%s", config->select);
-	if (rc_selects(job->site, "CR_LLN") || rc_selects(job->site, "pack_serial_at_end"))
+	if (rc_selects(job->view, "CR_LLN") || rc_selects(job->view, "pack_serial_at_end"))
 		return "CR_LLN or pack_serial_at_end";
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		if (rc_has(&c->request, RC_PREFERRED_FEATURES) ||

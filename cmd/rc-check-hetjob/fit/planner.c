@@ -307,7 +307,7 @@ static int compare_turns(const void *left, const void *right)
 /* The size factor is the mean of a job's share of the nodes and its share of the CPUs. */
 static int64_t priority_of(const struct job *job, const struct variant *v)
 {
-	struct rc_list factors = job->site->config->priority;
+	struct rc_list factors = job->view->config->priority;
 	int64_t nodes = 0, cpus = 0;
 
 	if (!rc_listed(factors, "large") && !rc_listed(factors, "small"))

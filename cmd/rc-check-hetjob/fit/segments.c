@@ -16,20 +16,20 @@ static void cut_at(struct job *job, struct rc_spans *cuts, struct rc_spans nodes
 
 void cut_segments(struct job *job)
 {
-	const struct rc_site *site = job->site;
-	const struct rc_nodes *groups = site->cluster.nodes.items;
+	const struct rc_cluster_index *view = job->view;
+	const struct rc_nodes *groups = view->cluster.nodes.items;
 	struct rc_spans cuts = { 0 };
 	size_t at = 0;
 
-	for (size_t i = 0; i < site->hosts.len; i++)
-		if (i == 0 || site->hosts.ranges[i].tag != site->hosts.ranges[i - 1].tag)
+	for (size_t i = 0; i < view->hosts.len; i++)
+		if (i == 0 || view->hosts.ranges[i].tag != view->hosts.ranges[i - 1].tag)
 			cut_at(job, &cuts,
 			       (struct rc_spans){
-				       &(struct rc_span){ site->starts[i],
-							  site->starts[site->hosts.len] },
+				       &(struct rc_span){ view->starts[i],
+							  view->starts[view->hosts.len] },
 				       1 });
-	for (size_t i = 0; i < site->cluster.partitions.len; i++)
-		cut_at(job, &cuts, site->members[i]);
+	for (size_t i = 0; i < view->cluster.partitions.len; i++)
+		cut_at(job, &cuts, view->members[i]);
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		cut_at(job, &cuts, c->listed);
 		cut_at(job, &cuts, c->excluded);
@@ -40,10 +40,10 @@ void cut_segments(struct job *job)
 	for (size_t i = 0; i + 1 < cuts.len; i++) {
 		struct rc_span span = { cuts.items[i].first, cuts.items[i + 1].first };
 
-		while (span.first < span.end && site->starts[at + 1] <= span.first)
+		while (span.first < span.end && view->starts[at + 1] <= span.first)
 			at++;
 		if (span.first < span.end)
 			job->segments[job->segment_count++] =
-				(struct segment){ span, &groups[site->hosts.ranges[at].tag] };
+				(struct segment){ span, &groups[view->hosts.ranges[at].tag] };
 	}
 }

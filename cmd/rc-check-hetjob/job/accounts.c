@@ -20,9 +20,9 @@ static int by_name_then_number(const void *left, const void *right)
 
 void index_associations(struct asker *asker, struct rc_arena *arena)
 {
-	const struct rc_association *all = asker->site->cluster.associations.items;
+	const struct rc_association *all = asker->view->cluster.associations.items;
 
-	for (size_t i = 0; i < asker->site->cluster.associations.len; i++)
+	for (size_t i = 0; i < asker->view->cluster.associations.len; i++)
 		if (!all[i].user || same(all[i].user, asker->user))
 			rc_list_add(arena, all[i].user ? &asker->own : &asker->accounts,
 				    all[i].account, (int64_t)i);
@@ -34,7 +34,7 @@ void index_associations(struct asker *asker, struct rc_arena *arena)
 static const struct rc_association *association_at(const struct job *job, struct rc_list index,
 						   size_t i)
 {
-	return (const struct rc_association *)job->site->cluster.associations.items +
+	return (const struct rc_association *)job->view->cluster.associations.items +
 	       index.items[i].number;
 }
 
@@ -78,7 +78,7 @@ static const char *default_account(const struct job *job)
 static bool find_association(struct job *job, struct component *c, struct variant *v,
 			     struct rc_error *err)
 {
-	const struct rc_config *config = job->site->config;
+	const struct rc_config *config = job->view->config;
 	const char *user = job->asker->user ? job->asker->user : "(unknown)";
 	struct rc_list own = job->asker->own;
 
@@ -95,20 +95,20 @@ static bool find_association(struct job *job, struct component *c, struct varian
 			v->association = a;
 	}
 	if (v->association ||
-	    (job->site->cluster.config.len && !rc_listed(config->enforce, "associations")))
+	    (job->view->cluster.config.len && !rc_listed(config->enforce, "associations")))
 		return true;
 	rc_error_set(err, "needs an association of user %.80s%s%.80s, and the record has none",
 		     user, c->account ? " with account " : "", c->account ? c->account : "");
-	err->refusal = !job->asker->user || !job->site->cluster.config.len ||
+	err->refusal = !job->asker->user || !job->view->cluster.config.len ||
 		       rc_listed(config->private_data, "users") ||
 		       rc_listed(config->private_data, "usage") ||
 		       rc_listed(config->private_data, "accounts");
 	return false;
 }
 
-static const struct rc_qos *qos_named(const struct rc_site *site, const char *name)
+static const struct rc_qos *qos_named(const struct rc_cluster_index *view, const char *name)
 {
-	rc_each (const struct rc_qos, qos, site->cluster.qos)
+	rc_each (const struct rc_qos, qos, view->cluster.qos)
 		if (same(qos->name, name))
 			return qos;
 	return NULL;
@@ -118,19 +118,19 @@ static bool find_qos(struct job *job, struct component *c, struct variant *v, co
 		     struct rc_error *err)
 {
 	const struct rc_association *a = v->association;
-	bool enforced = rc_listed(job->site->config->enforce, "qos");
+	bool enforced = rc_listed(job->view->config->enforce, "qos");
 
 	if (*name && strchr(*name, ','))
 		return rc_refuse(err, "has a list of QOS, which is not modelled");
-	c->qos_is_guess = !*name && !(a && a->qos.items) && job->site->cluster.qos.len > 1;
+	c->qos_is_guess = !*name && !(a && a->qos.items) && job->view->cluster.qos.len > 1;
 	if (!*name)
 		*name = a && a->default_qos                    ? a->default_qos
 			: a && a->qos.items && a->qos.len == 1 ? a->qos.items[0].text
 							       : "normal";
 
-	const struct rc_qos *own = qos_named(job->site, *name),
-			    *partition = qos_named(job->site, v->partition->qos);
-	if (enforced && rc_has(&c->request, RC_QOS) && !own && job->site->cluster.qos.len)
+	const struct rc_qos *own = qos_named(job->view, *name),
+			    *partition = qos_named(job->view, v->partition->qos);
+	if (enforced && rc_has(&c->request, RC_QOS) && !own && job->view->cluster.qos.len)
 		return rc_fail(err, "names QOS %.80s, which the cluster lacks", *name);
 	if (enforced && a && a->qos.len && !rc_listed(a->qos, *name))
 		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", *name,
@@ -158,11 +158,11 @@ bool find_account(struct job *job, struct component *c, struct variant *v, struc
 {
 	const struct rc_partition *p = v->partition;
 	const char *qos = rc_text(&c->request, RC_QOS);
-	bool accounting = job->site->cluster.associations.len;
+	bool accounting = job->view->cluster.associations.len;
 
 	c->account = rc_has(&c->request, RC_ACCOUNT) ? rc_text(&c->request, RC_ACCOUNT)
 						     : job->asker->account;
-	if (!accounting && rc_listed(job->site->config->enforce, "limits"))
+	if (!accounting && rc_listed(job->view->config->enforce, "limits"))
 		find(job, UNCHECKED,
 		     "the cluster enforces limits, and its record has no associations");
 	if ((accounting && !find_association(job, c, v, err)) || !find_qos(job, c, v, &qos, err))

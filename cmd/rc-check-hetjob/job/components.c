@@ -101,7 +101,7 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 	struct rc_hosts hosts = { 0 };
 	struct rc_error err;
 
-	if (!list || !job->site->cluster.nodes.len)
+	if (!list || !job->view->cluster.nodes.len)
 		return true;
 	if (strpbrk(list, "/{") || !rc_hosts_add(job->arena, &hosts, list, 0, &err))
 		return find(job, UNKNOWN, "the %s of %s is not a plain list of nodes",
@@ -110,8 +110,8 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 		return find(job, UNKNOWN, TOO_LARGE);
 	job->budget -= STEPS_A_RANGE * (long)hosts.len;
 	rc_hosts_sort(&hosts);
-	return rc_find_nodes(job->site, job->arena, hosts, nodes) ||
-	       find(job, rc_listed(job->site->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
+	return rc_find_nodes(job->view, job->arena, hosts, nodes) ||
+	       find(job, rc_listed(job->view->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
 		    "the %s of %s, %.100s, names a node that the cluster lacks",
 		    rc_fields[field].name, called(job, c), list);
 }
@@ -181,7 +181,7 @@ static bool lists_a_pool(const struct component *c)
 bool read_components(struct job *job, struct rc_request *request)
 {
 	const struct rc_request *parts = rc_parts(request, &job->count);
-	const char *scheduler = job->site->config->scheduler;
+	const char *scheduler = job->view->config->scheduler;
 	struct rc_error err;
 
 	job->components = rc_alloc(job->arena, job->count, sizeof *job->components);

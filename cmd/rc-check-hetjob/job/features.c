@@ -64,7 +64,7 @@ static bool check_known(struct job *job, const struct component *c, const char *
 			rc_copy(job->arena, names.items[i].text, strcspn(names.items[i].text, "*"));
 		bool known = !*name;
 
-		rc_each (const struct rc_nodes, node, job->site->cluster.nodes)
+		rc_each (const struct rc_nodes, node, job->view->cluster.nodes)
 			known = known || rc_list_find(&node->features, name);
 		if (!known)
 			return find(job, IMPOSSIBLE, "%s needs feature %.80s, which no node has",

@@ -13,7 +13,7 @@
 enum verdict { STARTS, UNCHECKED, WAITS, STALLS, UNKNOWN, IMPOSSIBLE };
 
 struct asker {
-	const struct rc_site *site;
+	const struct rc_cluster_index *view;
 	const char *user, *account;
 	enum rc_memory_mode memory;
 	struct rc_list own, accounts; /* from index_associations, numbered as in the record */
@@ -81,7 +81,7 @@ struct job {
 	struct rc_run *run;
 	struct rc_arena *arena;
 	const struct asker *asker;
-	const struct rc_site *site;
+	const struct rc_cluster_index *view;
 	struct component *components;
 	size_t count;
 	struct segment *segments;

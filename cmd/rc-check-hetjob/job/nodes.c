@@ -38,7 +38,8 @@ int64_t count_within(struct rc_spans nodes, struct rc_span span)
 	return count;
 }
 
-const char *node_names(const struct rc_site *site, struct rc_arena *arena, struct rc_spans nodes)
+const char *node_names(const struct rc_cluster_index *view, struct rc_arena *arena,
+		       struct rc_spans nodes)
 {
 	struct rc_hosts hosts = { 0 };
 	size_t at = 0;
@@ -46,12 +47,12 @@ const char *node_names(const struct rc_site *site, struct rc_arena *arena, struc
 	for (size_t s = 0; s < nodes.len; s++) {
 		for (int64_t node = nodes.items[s].first, end; node < nodes.items[s].end;
 		     node = end) {
-			while (site->starts[at + 1] <= node)
+			while (view->starts[at + 1] <= node)
 				at++;
 
-			struct rc_host_range range = site->hosts.ranges[at];
-			end = rc_min(nodes.items[s].end, site->starts[at + 1]);
-			range.first += node - site->starts[at];
+			struct rc_host_range range = view->hosts.ranges[at];
+			end = rc_min(nodes.items[s].end, view->starts[at + 1]);
+			range.first += node - view->starts[at];
 			range.last = range.first + (end - node) - 1;
 			range.tag = 0;
 			rc_hosts_push(arena, &hosts, range);

@@ -8,6 +8,7 @@ bool contains(struct rc_spans nodes, int64_t node);
 int64_t count_within(struct rc_spans nodes, struct rc_span span);
 
 /* As a host list, such as n[1-4],gpu7. */
-const char *node_names(const struct rc_site *site, struct rc_arena *arena, struct rc_spans nodes);
+const char *node_names(const struct rc_cluster_index *view, struct rc_arena *arena,
+		       struct rc_spans nodes);
 
 #endif

@@ -20,7 +20,7 @@ static bool has_gpus(const struct component *c)
 static void apply_defaults(const struct job *job, const struct component *c, struct variant *v)
 {
 	const struct rc_request *request = &c->request;
-	const struct rc_memory_rules *own = &v->partition->rules, *all = &job->site->config->rules;
+	const struct rc_memory_rules *own = &v->partition->rules, *all = &job->view->config->rules;
 	const struct rc_memory_rules *rules =
 		own->per_cpu_bytes > 0 || own->per_node_bytes > 0 ? own : all;
 	enum rc_field field = rc_memory_field(request);
@@ -49,15 +49,15 @@ static void apply_defaults(const struct job *job, const struct component *c, str
 
 static int64_t first_node_bytes(const struct job *job, const struct variant *v)
 {
-	const struct rc_site *site = job->site;
-	struct rc_spans members = rc_members_of(site, v->partition);
+	const struct rc_cluster_index *view = job->view;
+	struct rc_spans members = rc_members_of(view, v->partition);
 	size_t at = 0;
 
 	if (!members.len)
 		return 0;
-	while (site->starts[at + 1] <= members.items[0].first)
+	while (view->starts[at + 1] <= members.items[0].first)
 		at++;
-	return ((const struct rc_nodes *)site->cluster.nodes.items)[site->hosts.ranges[at].tag]
+	return ((const struct rc_nodes *)view->cluster.nodes.items)[view->hosts.ranges[at].tag]
 		.ram_bytes;
 }
 
@@ -69,7 +69,7 @@ static bool apply_memory_limit(const struct job *job, const struct component *c,
 	const struct rc_memory_rules *rules =
 		own->max_per_cpu_bytes > 0 || own->max_per_node_bytes > 0
 			? own
-			: &job->site->config->rules;
+			: &job->view->config->rules;
 	int64_t node_bytes = v->all_memory ? first_node_bytes(job, v) : v->node_bytes;
 	int64_t most_tasks =
 		rc_max(v->tasks_per_node, rc_max(1, rc_divide_up(c->tasks, v->max_nodes)));
@@ -109,8 +109,8 @@ static bool apply_bounds(const struct job *job, const struct component *c, struc
 {
 	const struct rc_partition *p = v->partition;
 	int64_t minutes = least_minutes(c);
-	bool enforced = job->site->config->enforce_part_limits &&
-			rc_choice("NO", job->site->config->enforce_part_limits) < 0;
+	bool enforced = job->view->config->enforce_part_limits &&
+			rc_choice("NO", job->view->config->enforce_part_limits) < 0;
 
 	if (p->max_seconds != RC_UNSET && minutes > p->max_seconds / RC_MINUTE &&
 	    !qos_has_flag(v, "PartitionTimeLimit"))
@@ -158,7 +158,7 @@ static void count_cpus(const struct component *c, struct variant *v)
 static bool holds_listed(const struct job *job, const struct component *c,
 			 const struct rc_partition *p, struct rc_error *err)
 {
-	struct rc_spans members = rc_members_of(job->site, p);
+	struct rc_spans members = rc_members_of(job->view, p);
 	int64_t inside = 0;
 
 	for (size_t i = 0; i < c->listed.len; i++)
@@ -188,10 +188,10 @@ static bool fit_to_partition(struct job *job, struct component *c, struct varian
 
 static bool is_candidate(const struct job *job, struct rc_list names, const struct rc_partition *p)
 {
-	if (!job->site->has_partitions)
+	if (!job->view->has_partitions)
 		return true;
 	return names.len ? rc_list_find(&names, p->name) != NULL
-			 : job->anywhere || p->is_default || job->site->cluster.partitions.len == 1;
+			 : job->anywhere || p->is_default || job->view->cluster.partitions.len == 1;
 }
 
 static bool check_names(struct job *job, const struct component *c, struct rc_list names)
@@ -199,14 +199,14 @@ static bool check_names(struct job *job, const struct component *c, struct rc_li
 	for (size_t i = 0; i < names.len; i++) {
 		bool known = false;
 
-		rc_each (const struct rc_partition, p, job->site->cluster.partitions)
+		rc_each (const struct rc_partition, p, job->view->cluster.partitions)
 			known |= strcmp(p->name, names.items[i].text) == 0;
-		if (!job->site->has_partitions)
+		if (!job->view->has_partitions)
 			find(job, UNKNOWN, "%s names a partition, and the cluster record has none",
 			     called(job, c));
 		else if (!known)
 			return find(job,
-				    rc_listed(job->site->config->private_data, "partitions")
+				    rc_listed(job->view->config->private_data, "partitions")
 					    ? UNKNOWN
 					    : IMPOSSIBLE,
 				    "%s names partition %.80s, which the cluster lacks",
@@ -218,13 +218,13 @@ static bool check_names(struct job *job, const struct component *c, struct rc_li
 bool make_variants(struct job *job, struct component *c)
 {
 	struct rc_list names = rc_items(&c->request, RC_PARTITIONS);
-	const char *enforce = job->site->config->enforce_part_limits;
+	const char *enforce = job->view->config->enforce_part_limits;
 	struct rc_error err;
 
 	rc_error_set(&err, "names no partition, and the cluster has no default");
 	if (!check_names(job, c, names))
 		return false;
-	rc_each (const struct rc_partition, p, job->site->cluster.partitions) {
+	rc_each (const struct rc_partition, p, job->view->cluster.partitions) {
 		struct variant variant = { p };
 
 		if (!is_candidate(job, names, p))

@@ -96,12 +96,12 @@ static const struct rc_item *qos_limit(const struct rc_qos *qos, enum rc_limit_k
 /* A limit proves nothing if a QOS that the record does not show could replace it. */
 static bool is_sure(const struct audit *audit, const struct limit *limit)
 {
-	const struct rc_array *all = &audit->job->site->cluster.qos;
+	const struct rc_array *all = &audit->job->view->cluster.qos;
 
 	if (limit->qos)
 		return !limit->c->qos_is_guess || variant_of(audit, limit->c)->partition->qos;
 	if (!all->len)
-		return !audit->job->site->cluster.config.len;
+		return !audit->job->view->cluster.config.len;
 	rc_each (const struct rc_qos, qos, *all)
 		if (limit->c->qos_is_guess && qos_limit(qos, limit->kind, limit->item->text))
 			return false;
@@ -249,15 +249,15 @@ static bool audit_job(struct job *job, enum basis basis)
 	return true;
 }
 
-static bool enforces_limits(const struct rc_site *site)
+static bool enforces_limits(const struct rc_cluster_index *view)
 {
-	return site->cluster.config.len ? rc_listed(site->config->enforce, "limits")
-					: site->cluster.qos.len || site->cluster.associations.len;
+	return view->cluster.config.len ? rc_listed(view->config->enforce, "limits")
+					: view->cluster.qos.len || view->cluster.associations.len;
 }
 
 bool check_limits(struct job *job, bool as_placed)
 {
-	return !enforces_limits(job->site) ||
+	return !enforces_limits(job->view) ||
 	       (as_placed ? audit_job(job, PLACED)
 			  : audit_job(job, LEAST) && audit_job(job, REQUESTED));
 }
@@ -266,7 +266,7 @@ int64_t node_limit(const struct job *job, const struct variant *v)
 {
 	int64_t most = INT64_MAX;
 
-	for (enum rc_limit_kind kind = 0; kind <= RC_EACH_JOB && enforces_limits(job->site);
+	for (enum rc_limit_kind kind = 0; kind <= RC_EACH_JOB && enforces_limits(job->view);
 	     kind++) {
 		const struct rc_item *item = qos_limit(v->qos[0], kind, "node");
 		const struct rc_association *a = v->association;

@@ -14,12 +14,12 @@ static bool only_first_has_licenses(const struct rc_config *config)
 
 bool check_licenses(struct job *job)
 {
-	const struct rc_list *known = &job->site->cluster.licenses;
+	const struct rc_list *known = &job->view->cluster.licenses;
 
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		struct rc_list wanted = rc_items(&c->request, RC_LICENSES);
 
-		if (wanted.len && c > job->components && only_first_has_licenses(job->site->config))
+		if (wanted.len && c > job->components && only_first_has_licenses(job->view->config))
 			return find(job, IMPOSSIBLE,
 				    "%s asks for licenses, which Slurm allows only component 0",
 				    called(job, c));
@@ -56,7 +56,7 @@ static const char *word_after(struct rc_arena *arena, const char *line, const ch
 /* Adds a line such as "#BB_LUA pool=fast capacity=10GiB" to its pool's sum. */
 static bool add_buffer(struct job *job, const struct component *c, const char *line, int64_t *sums)
 {
-	const struct rc_array *pools = &job->site->cluster.pools;
+	const struct rc_array *pools = &job->view->cluster.pools;
 	const char *name = word_after(job->arena, line, "pool="),
 		   *capacity = word_after(job->arena, line, "capacity=");
 	struct rc_error err;
@@ -84,7 +84,7 @@ static bool add_buffer(struct job *job, const struct component *c, const char *l
 
 bool check_burst_buffers(struct job *job)
 {
-	const struct rc_array *pools = &job->site->cluster.pools;
+	const struct rc_array *pools = &job->view->cluster.pools;
 	int64_t *sums = rc_alloc(job->arena, pools->len, sizeof *sums);
 
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {

@@ -17,10 +17,10 @@ static void add_run(struct rc_arena *arena, struct rc_array *runs, struct run ru
 /* They have no group as yet.  A run begins with its span, and so sorts as one. */
 static bool find_busy_runs(const struct census *census, struct rc_array *runs, struct rc_error *err)
 {
-	rc_each (const struct rc_busy, busy, census->site->cluster.busy) {
+	rc_each (const struct rc_busy, busy, census->view->cluster.busy) {
 		struct rc_spans nodes;
 
-		if (!rc_find_nodes(census->site, census->arena, busy->hosts, &nodes))
+		if (!rc_find_nodes(census->view, census->arena, busy->hosts, &nodes))
 			return rc_fail_in(err, "busy", RC_QUOTED " has nodes that the record lacks",
 					  busy->names);
 		for (size_t i = 0; i < nodes.len; i++)
@@ -37,23 +37,23 @@ static bool find_busy_runs(const struct census *census, struct rc_array *runs, s
 
 bool take_census(struct census *census, struct rc_error *err)
 {
-	const struct rc_site *site = census->site;
+	const struct rc_cluster_index *view = census->view;
 	struct rc_array busy_runs = { 0 };
 
-	rc_each (const struct rc_jobs, jobs, site->cluster.jobs)
+	rc_each (const struct rc_jobs, jobs, view->cluster.jobs)
 		if (rc_choice(RC_JOB_STATES, jobs->state) < 0)
 			return rc_fail_in(err, "jobs", RC_QUOTED " is not one of " RC_JOB_STATES,
 					  jobs->state);
 	if (!find_busy_runs(census, &busy_runs, err))
 		return false;
-	census->knows_use = site->cluster.busy.items;
+	census->knows_use = view->cluster.busy.items;
 
 	const struct run *busy = busy_runs.items;
-	for (size_t i = 0, next = 0; i < site->hosts.len; i++) {
-		const struct rc_nodes *group = (const struct rc_nodes *)site->cluster.nodes.items +
-					       site->hosts.ranges[i].tag;
+	for (size_t i = 0, next = 0; i < view->hosts.len; i++) {
+		const struct rc_nodes *group = (const struct rc_nodes *)view->cluster.nodes.items +
+					       view->hosts.ranges[i].tag;
 
-		for (struct rc_span rest = { site->starts[i], site->starts[i + 1] };
+		for (struct rc_span rest = { view->starts[i], view->starts[i + 1] };
 		     rest.first < rest.end;) {
 			bool is_busy = next < busy_runs.len && busy[next].span.first <= rest.first;
 			int64_t end = next == busy_runs.len
@@ -74,7 +74,7 @@ bool take_census(struct census *census, struct rc_error *err)
 
 struct rc_array runs_of(const struct census *census, const struct rc_partition *partition)
 {
-	struct rc_spans members = rc_members_of(census->site, partition);
+	struct rc_spans members = rc_members_of(census->view, partition);
 	const struct run *all = census->runs.items;
 	struct rc_array runs = { 0 };
 
@@ -99,9 +99,9 @@ int64_t working_cpus(const struct run *run)
 	return rc_max(0, cpus - (run->busy ? rc_max(0, run->busy->closed_cpus) : 0));
 }
 
-static bool hands_out_memory(const struct rc_site *site)
+static bool hands_out_memory(const struct rc_cluster_index *view)
 {
-	const struct rc_list *options = &site->config->select_options;
+	const struct rc_list *options = &view->config->select_options;
 
 	for (size_t i = 0; i < options->len; i++)
 		if (strcasestr(options->items[i].text, "memory"))
@@ -115,7 +115,7 @@ int64_t free_cpus(const struct census *census, const struct run *run)
 
 	if (!busy)
 		return working_cpus(run);
-	if (hands_out_memory(census->site) && run->group->ram_bytes >= 0 &&
+	if (hands_out_memory(census->view) && run->group->ram_bytes >= 0 &&
 	    busy->ram_bytes >= run->group->ram_bytes)
 		return 0;
 

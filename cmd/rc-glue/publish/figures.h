@@ -14,7 +14,7 @@ struct run {
 
 struct census {
 	struct rc_arena *arena;
-	const struct rc_site *site;
+	const struct rc_cluster_index *view;
 	struct rc_array runs; /* of all nodes, in order */
 	bool knows_use;
 };

@@ -152,7 +152,7 @@ static void add_policy(struct publisher *p, const struct entity *share, const ch
 static void link_environments(struct publisher *p, struct entity *share, struct rc_array runs,
 			      struct rc_arena *scratch)
 {
-	const struct rc_nodes *groups = p->census.site->cluster.nodes.items;
+	const struct rc_nodes *groups = p->census.view->cluster.nodes.items;
 	bool *linked = rc_alloc(scratch, p->document.count, sizeof *linked);
 
 	rc_each (const struct run, run, runs) {
@@ -170,20 +170,20 @@ static void link_environments(struct publisher *p, struct entity *share, struct 
 static void add_share(struct publisher *p, const struct rc_partition *partition)
 {
 	struct document *document = &p->document;
-	const struct rc_site *site = p->census.site;
-	const char *name = site->has_partitions ? partition->name : "default";
+	const struct rc_cluster_index *view = p->census.view;
+	const char *name = view->has_partitions ? partition->name : "default";
 	struct entity *share =
 		add_entity(document, SHARE,
 			   id_under(&document->arena, p->service->id, "share", name), p->service);
 	struct rc_arena scratch = { 0 };
-	struct census census = { &scratch, site, p->census.runs, p->census.knows_use };
+	struct census census = { &scratch, view, p->census.runs, p->census.knows_use };
 	struct rc_array runs = runs_of(&census, partition);
 	struct queue queue = measure_queue(&census, partition, runs);
 
 	add_text(document, share, NAME, name);
-	add_text(document, share, QUEUE, site->has_partitions ? name : NULL);
+	add_text(document, share, QUEUE, view->has_partitions ? name : NULL);
 	add_text(document, share, SERVING_STATE, serving_state(partition));
-	add_figures(document, share, &queue, site->cluster.nodes.len);
+	add_figures(document, share, &queue, view->cluster.nodes.len);
 	link_environments(p, share, runs, &scratch);
 	add_text(document, share, SHARE_SERVICE, p->service->id);
 	add_text(document, p->service, SERVICE_SHARE, share->id);
@@ -240,22 +240,23 @@ static bool is_sound(const struct publisher *p, struct rc_error *err)
 	return true;
 }
 
-bool describe_cluster(struct publisher *p, const struct rc_site *site, struct rc_error *err)
+bool describe_cluster(struct publisher *p, const struct rc_cluster_index *view,
+		      struct rc_error *err)
 {
-	p->census = (struct census){ &p->document.arena, site };
-	if (!site->has_partitions && !site->cluster.nodes.len)
+	p->census = (struct census){ &p->document.arena, view };
+	if (!view->has_partitions && !view->cluster.nodes.len)
 		return rc_fail(err, "the record has neither nodes nor partitions");
-	if (site->cluster.partitions.len > MAX_PARTITIONS ||
-	    site->cluster.nodes.len > MAX_NODE_GROUPS || site->cluster.qos.len > MAX_QOS)
+	if (view->cluster.partitions.len > MAX_PARTITIONS ||
+	    view->cluster.nodes.len > MAX_NODE_GROUPS || view->cluster.qos.len > MAX_QOS)
 		return rc_fail(
 			err, "the record has more than %d partitions, %d groups of nodes or %d QOS",
 			MAX_PARTITIONS, MAX_NODE_GROUPS, MAX_QOS);
 	if (!take_census(&p->census, err))
 		return false;
-	add_service(p, &site->cluster);
+	add_service(p, &view->cluster);
 	describe_resources(p);
-	rc_each (const struct rc_partition, partition, site->cluster.partitions) {
-		for (const struct rc_partition *other = site->cluster.partitions.items;
+	rc_each (const struct rc_partition, partition, view->cluster.partitions) {
+		for (const struct rc_partition *other = view->cluster.partitions.items;
 		     other < partition; other++)
 			if (strcmp(other->name, partition->name) == 0)
 				return rc_fail_in(err, "partitions", RC_QUOTED " is there twice",

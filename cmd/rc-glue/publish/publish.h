@@ -17,7 +17,8 @@ struct publisher {
 };
 
 /* Fills the document, or fails if it would not be a sound one. */
-bool describe_cluster(struct publisher *p, const struct rc_site *site, struct rc_error *err);
+bool describe_cluster(struct publisher *p, const struct rc_cluster_index *view,
+		      struct rc_error *err);
 
 /* resources.c: the manager and the execution environments. */
 void describe_resources(struct publisher *p);

@@ -4,7 +4,7 @@
 #include "rc-glue/publish/figures.h"
 
 struct rules {
-	const struct rc_site *site;
+	const struct rc_cluster_index *view;
 	const struct rc_partition *partition;
 	const struct rc_qos *qos; /* the partition's own, or NULL */
 	bool has_limits;
@@ -61,7 +61,7 @@ static int64_t qos_limit(const struct rules *rules, bool per_node, const char *n
 {
 	int64_t most = RC_UNSET;
 
-	rc_each (const struct rc_qos, qos, rules->site->cluster.qos) {
+	rc_each (const struct rc_qos, qos, rules->view->cluster.qos) {
 		if (!is_usable(rules, qos))
 			continue;
 
@@ -78,13 +78,14 @@ static int64_t job_limit(const struct rules *rules, const char *name)
 	return qos_limit(rules, false, name);
 }
 
-static struct rules rules_of(const struct rc_site *site, const struct rc_partition *partition)
+static struct rules rules_of(const struct rc_cluster_index *view,
+			     const struct rc_partition *partition)
 {
-	struct rules rules = { site, partition, NULL,
-			       !site->cluster.config.len ||
-				       rc_listed(site->config->enforce, "limits") };
+	struct rules rules = { view, partition, NULL,
+			       !view->cluster.config.len ||
+				       rc_listed(view->config->enforce, "limits") };
 
-	rc_each (const struct rc_qos, qos, site->cluster.qos)
+	rc_each (const struct rc_qos, qos, view->cluster.qos)
 		if (partition->qos && rc_choice(qos->name, partition->qos) == 0)
 			rules.qos = qos;
 	rules.node_cpus = qos_limit(&rules, true, "cpu");
@@ -94,7 +95,7 @@ static struct rules rules_of(const struct rc_site *site, const struct rc_partiti
 
 static bool gives_whole_nodes(const struct rules *rules)
 {
-	const char *select = rules->site->config->select;
+	const char *select = rules->view->config->select;
 
 	return rules->partition->exclusive || (select && rc_choice("linear", select) == 0);
 }
@@ -106,9 +107,9 @@ static int64_t in_whole_units(const struct rules *rules, const struct rc_nodes *
 
 	if (gives_whole_nodes(rules))
 		unit = group->cpus;
-	else if (rc_selects(rules->site, "CR_SOCKET") && group->sockets > 0)
+	else if (rc_selects(rules->view, "CR_SOCKET") && group->sockets > 0)
 		unit = group->cpus / group->sockets;
-	else if (rc_selects(rules->site, "CR_CORE") || rc_selects(rules->site, "CR_CPU"))
+	else if (rc_selects(rules->view, "CR_CORE") || rc_selects(rules->view, "CR_CPU"))
 		unit = group->threads;
 	return cpus - cpus % rc_max(1, unit);
 }
@@ -133,7 +134,7 @@ static int64_t node_ram_limit(const struct rules *rules, int64_t cpus)
 	const struct rc_memory_rules *max =
 		own->max_per_node_bytes > 0 || own->max_per_cpu_bytes > 0
 			? own
-			: &rules->site->config->rules;
+			: &rules->view->config->rules;
 	int64_t limit = max->max_per_node_bytes > 0 ? max->max_per_node_bytes : RC_UNSET;
 
 	if (max->max_per_cpu_bytes > 0 &&
@@ -247,10 +248,10 @@ static int64_t claimed_cpus(struct rc_array runs)
 struct queue measure_queue(const struct census *census, const struct rc_partition *partition,
 			   struct rc_array runs)
 {
-	const struct rc_site *site = census->site;
-	struct rules rules = rules_of(site, partition);
+	const struct rc_cluster_index *view = census->view;
+	struct rules rules = rules_of(view, partition);
 	struct queue queue = {
-		.load = load_of(&site->cluster, site->has_partitions ? partition->name : NULL),
+		.load = load_of(&view->cluster, view->has_partitions ? partition->name : NULL),
 		.max_seconds = job_limit(&rules, "time"),
 		.free_slots = RC_UNSET,
 	};
@@ -258,7 +259,7 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 	queue.default_seconds = partition->default_seconds < 0
 					? RC_UNSET
 					: tighter(partition->default_seconds, queue.max_seconds);
-	queue.used_slots = rc_is_condor_pool(site->config) && census->knows_use
+	queue.used_slots = rc_is_condor_pool(view->config) && census->knows_use
 				   ? claimed_cpus(runs)
 				   : queue.load.cpus[RC_RUNNING];
 	measure_largest_job(census, &rules, runs, &queue);

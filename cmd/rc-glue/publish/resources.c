@@ -122,7 +122,7 @@ static size_t add_environment(struct publisher *p, const struct model *model)
 static size_t add_environments(struct publisher *p)
 {
 	struct document *document = &p->document;
-	const struct rc_cluster *cluster = &p->census.site->cluster;
+	const struct rc_cluster *cluster = &p->census.view->cluster;
 	const struct rc_nodes *groups = cluster->nodes.items;
 	const struct model *models = list_models(p, cluster);
 	size_t first = document->count;
@@ -173,7 +173,7 @@ static void add_totals(struct publisher *p)
 void describe_resources(struct publisher *p)
 {
 	struct document *document = &p->document;
-	const struct rc_config *config = p->census.site->config;
+	const struct rc_config *config = p->census.view->config;
 
 	p->manager =
 		add_entity(document, MANAGER,
