@@ -109,7 +109,7 @@ demo: all
 	@PATH='$(abspath $(BUILD))':"$$PATH" man/examples/demo
 
 check: all $(UNIT_TESTS) $(BUILD)/faults/starve.so
-	$(with_programs) $(BATS) $(BATSFLAGS) tests
+	$(with_programs) $(BATS) $(BATSFLAGS) tests/cmd/* tests/all tests/install tests/unit
 
 check-live: all
 	$(with_programs) tests/live/run $(BATSFLAGS)

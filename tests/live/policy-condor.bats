@@ -106,7 +106,7 @@ large_policy() {
 
 @test "on seeded policies the schedd, the filter and arithmetic agree" {
 	jq -nc --argjson seed "${RC_SEED:-1}" --argjson policies "${RC_POLICIES:-3}" --argjson requests 8 \
-		-f "$ROOT/tests/policy.jq" >drawn
+		-f "$ROOT/tests/cmd/rc-policy/policy.jq" >drawn
 	while read -r line <&4; do
 		jq .policy <<<"$line" >policy.json
 		enforce policy.json

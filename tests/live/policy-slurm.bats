@@ -61,7 +61,7 @@ seeded() {
 			same "$filter $said $request" "$admitted $admitted $request" || return
 			$admitted || same "$(sed -n 's/^sbatch: error: //p;q' said)" "$(sed -n 's/.*refused: //p' filter)" || return
 		done 4< <(jq -r '.cases[] | "\(.user) \(.admitted) \(.request)"' <<<"$line")
-	done 3< <(jq -nc --argjson seed "$1" --argjson policies "$2" --argjson requests "$3" -f "$ROOT/tests/policy.jq")
+	done 3< <(jq -nc --argjson seed "$1" --argjson policies "$2" --argjson requests "$3" -f "$ROOT/tests/cmd/rc-policy/policy.jq")
 }
 
 @test "arithmetic, the filter and the controller agree on seeded jobs, with the same reasons" {

@@ -1,0 +1,143 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets out and err
+# What holds for every command: options, manual, completions, streams.
+load ../helper
+load ../examples
+
+commands() {
+	(cd "$ROOT/cmd" && echo *)
+}
+
+# The commands that read a stream of requests.
+FILTERS='rc-parse rc-to-sbatch rc-to-classad'
+
+option_names() {
+	grep -oE -- "$1" | sed -E 's/.*( |--|Fl -)([a-z][a-z-]*).*/\2/' | sort -u | xargs
+}
+
+bash_completion() {
+	bash -c 'source "$1"; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+		"$(complete -p "$1" | sed "s/.*-F \([^ ]*\).*/\1/")" "$1" 2>/dev/null
+		printf "%s\n" "${COMPREPLY[@]}"' - "$ROOT/completions/bash/$1" "$@"
+}
+
+@test "--help and --version need no input, and misuse points to --help" {
+	for command in $(commands); do
+		try 0 "$command" --help <&-
+		holds "$out" "usage: $command "
+		gives "$out" "$command" -h
+		gives "$command (rc-tools) $(sed -n 's/^VERSION = //p' "$ROOT/Makefile")" "$command" --version <&-
+		rejects "\"--nonsense\" (see $command --help)" "$command" --nonsense
+		rejects 'takes no value' "$command" --help=1
+	done
+	rejects '"xml" is not one of' rc-to-sbatch --format=xml
+	rejects '--from needs a value' rc-parse --from
+	rejects '--policy needs a value' rc-policy --policy=
+}
+
+@test "only one input can be on stdin" {
+	cd "$ROOT/man/examples"
+	rejects 'cannot both be on stdin' rc-check-hetjob --cluster=- <cluster.json
+	rejects 'cannot both be on stdin' rc-policy --policy=- <policy.json
+	rejects 'cannot both be on stdin' rc-rank --job=job.ad --config=- <negotiator.conf
+	rejects 'cannot both be on stdin' rc-glue --query --request=- <eight.json
+}
+
+@test "help, manual and completions have the same options" {
+	for command in $(commands); do
+		options=$("$command" --help | option_names '^  --[a-z-]+')
+		same "$(sed '/^\.Ss/q' "$ROOT/man/$command.1" | option_names '^\.It Fl -[a-z-]+')" "$options"
+		same "$(bash_completion "$command" -- | option_names '^--[a-z-]+')" "$options"
+		same "$(option_names "['*)]--[a-z-]+" <"$ROOT/completions/zsh/_$command")" "$options"
+		same "$(option_names ' -l [a-z-]+' <"$ROOT/completions/fish/$command.fish")" "$options"
+	done
+}
+
+@test "help, manual and completions have the same choices" {
+	for command in $(commands); do
+		while IFS='= ' read -r option choices _; do
+			same "$(bash_completion "$command" "$option" = '' | xargs)" "${choices//|/ }"
+			holds "$(grep -- "$option=" "$ROOT/completions/zsh/_$command")" "(${choices//|/ })"
+			holds "$(grep -- "-l ${option#--} " "$ROOT/completions/fish/$command.fish")" "'${choices//|/ }'"
+			for choice in ${choices//|/ }; do
+				grep -qE "Cm ([a-z-]+ [|,] )*$choice( |$)" "$ROOT/man/$command.1" || fail "$command.1 lacks $choice"
+			done
+		done < <("$command" --help | grep -E '^  --[a-z-]+=[a-z0-9-]+\|')
+	done
+}
+
+@test "zsh and fish accept their completions" {
+	command -v zsh && command -v fish || skip 'needs zsh and fish'
+	for command in $(commands); do
+		zsh -n "$ROOT/completions/zsh/_$command"
+		holds "$(HOME=$PWD fish -c "source $ROOT/completions/fish/$command.fish; complete -C '$command --vers'")" --version
+	done
+}
+
+@test "rc-request(5) describes every field" {
+	for field in $(grep -oP '^\t\[RC_\w+\] = \{ "\K[a-z_]+' "$ROOT/lib/record/request.c") extra components refused; do
+		grep -qE "^\.It .*\b$field\b" "$ROOT/man/rc-request.5" || fail "$field is missing"
+	done
+}
+
+@test "the examples of the README and the manual give what they show" {
+	run_examples none
+}
+
+@test "a full disk is an error, even on endless input" {
+	for command in $FILTERS; do
+		try 2 sh -c "yes '{\"ram\":1}' 2>/dev/null | timeout 60 $command >/dev/full"
+		holds "$err" 'cannot write the output'
+		try 2 sh -c "$command --help >/dev/full"
+	done
+}
+
+@test "a closed pipe ends a command quietly" {
+	for command in $FILTERS; do
+		try 0 env --default-signal=PIPE sh -c "yes '{\"ram\":1}' | timeout 60 $command | head -n 1"
+		same "$(grep -v warning: <<<"$err")" ''
+	done
+}
+
+@test "output is flushed before waiting for more input" {
+	mkfifo in out
+	for command in $FILTERS; do
+		"$command" <in >out 3>&- &
+		exec 7>in 8<out
+		printf '{"ram":1}' >&7
+		read -r -t 60 line <&8
+		exec 7>&- 8<&-
+		wait $!
+		[ -n "$line" ]
+	done
+}
+
+@test "a record may arrive a byte at a time" {
+	printf '\357\273\277[{"name":"é\\"",\n"ram":12}]' >in.json
+	gives '{"ram":12,"name":"é\""}' sh -c 'dd if=in.json bs=1 2>/dev/null | rc-parse'
+}
+
+@test "files are read in order, - is stdin, and a missing one is an error" {
+	echo '{"vcpus":1}' >a.json
+	gives $'{"vcpus":1}\n{"vcpus":2}' rc-parse a.json - <<<'{"vcpus":2}'
+	rejects 'missing: No such file' rc-parse missing a.json
+	rejects '.: Is a directory' rc-parse .
+	try 2 rc-parse --keep-going missing a.json
+	same "$out" '{"vcpus":1}'
+}
+
+@test "a long array needs no more memory than a short one" {
+	[ -z "${RC_SANITIZED:-}" ] || skip 'the sanitizers reserve more'
+	jq -cn '[range(200000) | {ram: (. + 1), name: "job"}]' >long.json
+	same "$(ulimit -v 20000 && rc-to-sbatch long.json | wc -l)" 200000
+}
+
+@test "running out of memory ends with a message" {
+	[ -z "${RC_SANITIZED:-}" ] || skip 'the sanitizers reserve more'
+	jq -cn '{a: [range(900000) | []]}' >wide.json
+	rejects 'out of memory' bash -c 'ulimit -v 20000 && rc-parse wide.json'
+}
+
+@test "lib neither prints nor exits" {
+	same "$(nm -u "$RC_BUILD/librc.a" | grep -wE '_?exit|abort|std(out|err)|f?printf|f?puts|perror' || true)" ''
+}

@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# rc-check-hetjob against what a real Slurm did.
+load ../../helper
+load ../../hetjob
+
+# Jobs that are said to start but did not: one with partition lists that sticks, and one rejected.
+MISSED='overlap-g050|typedgpu-g006'
+
+@test "every recorded job starts if and only if Slurm started it, but for the known misses" {
+	for folder in "$SITES"/*/; do
+		name=$(basename "$folder")
+		site "$name"
+		cases "$name" >got
+		same "$(wc -l <got)" "$(tail -n +2 "$folder/cases.tsv" | wc -l)"
+		same "$(grep -vE '^[^ ]+ (started starts|(stuck|rejected) (impossible|stalls|waits)) ' got | grep -vE "^($MISSED) ")" ''
+	done
+}
+
+@test "one-line dumps, and dumps in another order, give the same record" {
+	for name in mixed limits licbb; do
+		site "$name"
+		tables=$(find "$SITES/$name" -maxdepth 1 -name 'sacctmgr*')
+		# shellcheck disable=SC2086 # a list of files
+		same_json "$(cat $tables "$SITES/$name"/oneline/{partitions,burst,nodes,assoc_mgr,licenses,config}.txt | rc-parse)" \
+			"$(<cluster.json)"
+	done
+}
+
+@test "dumps from Slurm 22.05 give the same verdicts, but for its laxer licenses" {
+	for name in mixed limits licbb; do
+		site "$name"
+		cases "$name" | grep -vE ' -L|--licenses' >newer
+		rc-parse "$SITES/$name"/slurm-22.05/*.txt >cluster.json
+		cases "$name" | grep -vE ' -L|--licenses' | diff newer -
+	done
+}
+
+@test "the sacctmgr tables do for a site that hides assoc_mgr, and what they lack is named" {
+	site limits
+	cases limits | grep -v ' bob ' >whole
+	rc-parse "$SITES"/limits/{config,nodes,partitions,licenses,burst,sacctmgr-qos,sacctmgr-assoc}.txt >cluster.json
+	cases limits 2>/dev/null | grep -v ' bob ' | diff whole -
+	warns 'which is the default of bob' rc-check-hetjob --cluster=cluster.json --user=bob <<<'{}'
+	warns ParentName rc-check-hetjob --cluster=cluster.json --user=bob --account=chem <<<'{}'
+}

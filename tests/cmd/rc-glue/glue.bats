@@ -1,0 +1,195 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets out and err
+# rc-glue without a scheduler.  data/load was recorded on a busy Slurm 24.11.
+load ../../helper
+
+LOAD=$ROOT/tests/data/load
+ODD='Qu é,+"<&;=#\ x'
+
+teardown() {
+	[ ! -s slapd.pid ] || kill "$(<slapd.pid)"
+	cd / && rm -rf "$SCRATCH"
+}
+
+recorded() {
+	rc-parse "$LOAD"/{config,nodes,partitions}.txt "${1:-$LOAD/jobs.txt}" 2>/dev/null
+}
+
+# shares FILTER: of the record on stdin.
+shares() {
+	rc-glue --site=S --format=json | jq -c "[.ComputingShare[] | $1]"
+}
+
+odd_cluster() {
+	jq --arg name "$ODD" '.partitions[1].name = $name' "$ROOT/man/examples/busy.json" | rc-glue --site="$ODD" "$@"
+}
+
+# share NAME [ATTRIBUTE: VALUE...]: an entry of another site's.
+share() {
+	printf '%s\n' "dn: GLUE2ShareID=$1,o=glue" 'objectClass: GLUE2ComputingShare' "GLUE2ShareID: $1"
+	shift
+	printf 'GLUE2ComputingShare%s\n' "$@"
+	echo
+}
+
+# ask REQUEST FILTER: of the shares on stdin.
+ask() {
+	rc-glue --query --format=json --request=<(echo "$1") 2>/dev/null | jq -cs "map($2)"
+}
+
+@test "slots are CPUs: as sinfo and squeue counted them, less those without memory" {
+	# sinfo: short has 8 allocated and 32 idle, of which a1's 5 have no memory; long may use 12 of each 16.
+	same "$(recorded | shares '[.UsedSlots, .FreeSlots, .FreeSlotsWithDuration]')" '[[8,27,"27:7200"],[0,24,"24"]]'
+	# Two nodes of short are 16 + 8.  Five records run, of which two are one heterogeneous job.
+	same "$(recorded | shares '[.MaxSlotsPerJob, .RunningJobs, .SuspendedJobs]')" '[[24,4,0],[24,0,1]]'
+	same "$(recorded "$LOAD/jobs-oneline.txt")" "$(recorded)"
+}
+
+@test "arrays count by task, and one that is cut short is unknown" {
+	warns 'SLURM_BITSTR_LEN=0' rc-parse "$LOAD/jobs.txt"
+	same "$(recorded | shares '[.WaitingJobs, .RequestedSlots, .TotalJobs]')" '[[null,null,null],[1,4,2]]'
+	# 450 + 3 tasks of 2 CPUs, 4 tasks of 1, a job of 4 in both partitions, and one of 4 + 2.
+	sed 's/ArrayTaskId=1-2,[^ ]*/ArrayTaskId=1-2,4/' "$LOAD/jobs.txt" >whole
+	same "$(recorded whole | shares '[.WaitingJobs, .RequestedSlots]')" '[[459,920],[1,4]]'
+	same "$(recorded whole | rc-glue --site=S --format=json | jq '.ComputingService[0].WaitingJobs')" 459
+}
+
+@test "a pool's partitionable and dynamic slots count once" {
+	jq -n '{Machine: "a", State: "Unclaimed", Memory: 1024} as $slot | [
+		$slot + {Name: "1@a", PartitionableSlot: true, Cpus: 5, TotalSlotCpus: 8, TotalSlotMemory: 2048},
+		$slot + {Name: "1_1@a", DynamicSlot: true, Cpus: 3, State: "Claimed"},
+		$slot + {Name: "1@b", Machine: "b", Cpus: 2}, $slot + {Name: "2@b", Machine: "b", Cpus: 2, State: "Claimed"},
+		$slot + {Name: "3@b", Machine: "b", Cpus: 2, State: "Owner"}]' >slots
+	jq -n '[1, 1, 2, 5 | {ClusterId: 1, JobStatus: ., RequestCpus: 3}]' >queue
+	same "$(rc-parse slots queue | shares '[.MaxSlotsPerJob, .FreeSlots, .UsedSlots, .RequestedSlots, .TotalJobs]')" '[[8,7,5,6,3]]'
+	same "$(rc-parse slots <(true) | shares .TotalJobs)" '[0]'
+	same "$(rc-parse slots | shares .TotalJobs)" '[null]'
+	rejects 'no static or partitionable slot' rc-parse queue
+	rejects 'cannot hold both' rc-parse slots "$LOAD/nodes.txt"
+	rejects 'HTCondor pool' rc-check-hetjob --cluster=<(rc-parse slots) <<<'{}'
+}
+
+@test "memory is in decimal MB, and what is unknown or unlimited is left out" {
+	echo '{"nodes":[{"names":"n[1-3]","cpus":4,"ram":"16000MiB"}],"partitions":[{"name":"a","max_nodes":1,"max_time":"48h","max_ram_per_node":"8000MiB"},{"name":"b"}]}' >record
+	same "$(shares '[.MaxMainMemory, .MaxWallTime, .MaxMultiSlotWallTime, .MaxSlotsPerJob, .FreeSlots, .UsedSlots]' <record)" \
+		'[[8388,172800,172800,4,null,null],[null,null,null,12,null,null]]'
+	same "$(rc-glue --site=S --format=json record | jq -c '.ExecutionEnvironment[] | [.MainMemorySize, .LogicalCPUs, .TotalInstances]')" '[16777,4,3]'
+}
+
+@test "a partition's state and QOS are heeded" {
+	same "$(jq -n '{nodes: [{names: "n[1-9]", cpus: 4}], busy: [], qos: [{name: "q", per_job: {cpu: 10, time: 60}}, {name: "normal"}],
+		partitions: ([{qos: "q"}, {state: "DOWN"}, {state: "DRAIN"}, {state: "INACTIVE"}] | to_entries | map(.value + {name: "p\(.key)"}))}' |
+		shares '[.ServingState, .MaxSlotsPerJob, .FreeSlotsWithDuration]')" \
+		'[["production",10,"36:60"],["queueing",36,"0"],["draining",36,"0"],["closed",36,"0"]]'
+	same "$(jq -n '{nodes: [{names: "n", cpus: 64}], qos: [{name: "a", per_user: {cpu: 8}}, {name: "b", per_job: {cpu: 4}}]}' | shares .MaxSlotsPerJob)" '[8]'
+}
+
+@test "IDs are stable, and options place the service in a site's tree" {
+	export SOURCE_DATE_EPOCH=86400
+	jq '.nodes |= reverse | .nodes[].down = true | del(.busy)' "$ROOT/man/examples/busy.json" >later
+	same "$(rc-glue --site=S later | grep ^dn:)" "$(rc-glue --site=S "$ROOT/man/examples/busy.json" | grep ^dn:)"
+	try 0 rc-glue --site=S --service-id=urn:a,b --base-dn=o=x --rule=VO:a --rule=short=VOMS:/b/Role=c later
+	same "$(head -n 1 <<<"$out")" 'dn: GLUE2ServiceID=urn:a\2Cb,o=x'
+	holds "$out" 'GLUE2EntityCreationTime: 1970-01-02T00:00:00Z'
+	same "$(sed -n 's/^GLUE2PolicyRule: //p' <<<"$out" | xargs)" 'VO:a VO:a VOMS:/b/Role=c'
+}
+
+@test "nothing is written unless the whole document is good" {
+	rejects 'control character' rc-glue --site=S <<<'{"partitions":[{"name":"a"},{"name":"b\u0007"}]}'
+	rejects 'is there twice' rc-glue --site=S <<<'{"partitions":[{"name":"a"},{"name":"a"}]}'
+	rejects 'names no queue' rc-glue --site=S --rule=b=VO:x <<<'{"partitions":[{"name":"a"}]}'
+	rejects 'nodes that the record lacks' rc-glue --site=S <<<'{"nodes":[{"names":"a","cpus":1}],"busy":[{"names":"b","cpus":1}]}'
+	SOURCE_DATE_EPOCH=soon rejects 'SOURCE_DATE_EPOCH' rc-glue --site=S "$ROOT/man/examples/busy.json"
+	rejects 'either --site or --query' rc-glue
+}
+
+@test "the XML is valid, and odd names stay text in it and in JSON" {
+	same "$(odd_cluster --format=json | jq -r '.ComputingService[0].Name, .ComputingShare[1].MappingQueue')" "$ODD"$'\n'"$ODD"
+	command -v xmllint || skip 'needs xmllint'
+	odd_cluster --format=xml --rule=VO:a >odd.xml
+	same "$(xmllint --xpath 'string((//*[local-name()="MappingQueue"])[2])' odd.xml)" "$ODD"
+	[ -e "$CORPUS/glue/glue2.xsd" ] || skip 'needs the schema'
+	recorded | rc-glue --site=S --format=xml >recorded.xml
+	xmllint --noout --schema "$CORPUS/glue/glue2.xsd" odd.xml recorded.xml
+}
+
+@test "the LDIF loads into slapd, and comes back through ldapsearch with the same figures" {
+	PATH+=:/usr/sbin
+	command -v slapd ldapsearch && [ -e /etc/ldap/schema/GLUE20.schema ] || skip 'needs slapd, ldapsearch and glue-schema'
+	mkdir db
+	{ odd_cluster; recorded | rc-glue --site=S --service-id='urn:a,b+c' --base-dn=o=glue; } >all.ldif
+	slapadd -f "$LOAD/slapd.conf" -o value-check=yes -l all.ldif
+	uri=ldapi://${PWD//\//%2F}%2Fsocket
+	slapd -f "$LOAD/slapd.conf" -h "$uri" -d 0 3>&- &
+	echo $! >slapd.pid
+	eventually ldapsearch -x -H "$uri" -b o=glue >found.ldif
+	try 0 rc-glue --query --format=json found.ldif
+	same "$(sort <<<"$out")" "$({ odd_cluster --format=json; recorded | rc-glue --site=S --service-id='urn:a,b+c' --format=json; } |
+		rc-glue --query --format=json | sort)"
+	same "$(jq -r 'select(.free_slots == 6).queue' <<<"$out")" "$ODD"
+}
+
+@test "others' LDIF may be folded, coded, commented and in any case" {
+	printf '%s\r\n' 'version: 1' '# a comment that is' ' folded' 'DN: glue2shareid=x,o=GLUE' 'glue2shareId: urn:' ' x' \
+		'GLUE2COMPUTINGSHAREMAPPINGQUEUE:: w6k=' 'GLUE2ComputingShareMaxSlo' ' tsPerJob:8' '' \
+		'dn: GLUE2ShareID=s' 'objectClass: GLUE2StorageShare' 'GLUE2ShareID: s' '' 'result: 4 Size limit exceeded' >others.ldif
+	warns 'shares may be missing' rc-glue --query --format=json others.ldif
+	same "$(jq -c '[.id, .queue, .max_slots_per_job, .multicore, .accepts]' <<<"$out")" '["urn:x","é",8,true,null]'
+	rejects 'the formats read are LDIF and JSON' rc-glue --query <<<'<?xml version="1.0"?>'
+	rejects 'stdin:2: GLUE2ShareID: the value is not base64' rc-glue --query <<<$'dn: a=b\nGLUE2ShareID:: *'
+	rejects 'publish the record first' rc-glue --query "$ROOT/man/examples/busy.json"
+}
+
+@test "placeholders are unknown, and contradictions are flagged" {
+	for value in 444444 999999999 2147483647 4294967295 18446744073709551615 0 UNDEFINEDVALUE:why; do
+		same "$(share a "MaxSlotsPerJob: $value" | ask '{"vcpus":8}' '[.max_slots_per_job, .multicore, .accepts, .flags]')" '[[null,null,null,[]]]'
+	done
+	same "$({
+		share a 'RunningJobs: 5' 'UsedSlots: 2'
+		share b 'FreeSlots: 4' 'FreeSlotsWithDuration: 2 9:60'
+		share c 'MaxSlotsPerJob: 1' 'RunningJobs: 1' 'UsedSlots: 8'
+		share d 'FreeSlots: -4'
+		share e 'RunningJobs: 1' 'UsedSlots: 8' 'FreeSlots: 9' 'FreeSlotsWithDuration: 2 9:60'
+	} | ask '{}' '.flags | length')" '[1,1,1,1,0]'
+}
+
+@test "a share accepts a job within its limits, and says why not" {
+	{
+		share multi 'MappingQueue: m' 'MaxSlotsPerJob: 8' 'MaxWallTime: 60' 'MaxMultiSlotWallTime: 120' 'MaxMainMemory: 16777'
+		share single 'MappingQueue: s' 'MaxSlotsPerJob: 1' 'MaxWallTime: 600'
+		share closed 'MappingQueue: c' 'MaxSlotsPerJob: 8' 'ServingState: closed'
+	} >shares.ldif
+	while read -r answers request; do
+		same "$(ask "$request" .accepts <shares.ldif)" "$answers" || fail "for $request"
+	done <<-'END'
+		[true,true,false] {}
+		[true,false,false] {"vcpus":8,"time":120}
+		[false,false,false] {"vcpus":8,"time":121}
+		[false,true,false] {"time":61}
+		[false,false,false] {"nodes":3,"tasks_per_node":3}
+		[true,false,false] {"tasks":2,"ram":"8000MiB"}
+		[false,false,false] {"tasks":2,"ram":"8001MiB"}
+		[false,true,false] {"partitions":["s"]}
+		[null,null,false] {"gpus":1}
+	END
+	try 1 rc-glue --query --request=<(echo '{"vcpus":9}') shares.ldif
+	holds "$out" 'the job needs 9 slots, and MaxSlotsPerJob is 8'
+}
+
+@test "a job must fit the nodes themselves, and has room only if they have" {
+	jq -n '{nodes: [{names: "a[1-3]", cpus: 16, ram: "64G"}, {names: "b", cpus: 4, ram: "1T"}],
+		partitions: [{name: "p", max_nodes: 3, max_time: "1h"}], busy: [{names: "a[2-3]", cpus: 10}]}' | rc-glue --site=S >shares.ldif
+	while read -r answers request; do
+		same "$(ask "$request" '.accepts, .room_now' <shares.ldif)" "$answers" || fail "for $request"
+	done <<-'END'
+		[true,true] {"vcpus":16}
+		[false,false] {"vcpus":17}
+		[false,false] {"vcpus":8,"ram":"500G"}
+		[false,false] {"nodes":4}
+		[true,true] {"nodes":3,"vcpus":6}
+		[true,false] {"nodes":2,"vcpus":7}
+		[true,null] {"exclusive":true}
+		[true,true] {"time":"3h","min_time":"1h"}
+		[false,false] {"tasks":30,"ram":"60G"}
+	END
+}

@@ -1,0 +1,224 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets out and err
+# rc-policy without a scheduler: the filter, and the checks on a policy.
+load ../../helper
+
+EXAMPLE=$ROOT/man/examples/policy.json
+
+# verdict USER REQUEST [POLICY]: admitted, doubt or refused.
+verdict() {
+	local message status=0
+	message=$(rc-policy --policy=<(printf %s "${3:-$(<"$EXAMPLE")}") --user="$1" <<<"$2" 2>&1 >/dev/null) || status=$?
+	case $status:$message in
+	0:) echo admitted ;;
+	0:*'cannot tell'*) echo doubt ;;
+	1:*'no class takes the job'*) echo refused ;;
+	*) echo "exit $status: $message" ;;
+	esac
+}
+
+# verdicts [POLICY]: reads lines of VERDICT USER REQUEST.
+verdicts() {
+	while read -r expected user request; do
+		same "$(verdict "$user" "$request" "${1:-}")" "$expected" || fail "for $user: $request" || return
+	done
+}
+
+check() {
+	rc-policy --check <<<"$1"
+}
+
+@test "max is inclusive, above is exclusive, and groups keep their case" {
+	verdicts <<-'END'
+		admitted bob {}
+		admitted bob {"vcpus":10,"ram":"40GiB"}
+		refused bob {"vcpus":11}
+		refused bob {"ram":42949672961}
+		admitted alice {"ram":42949672961}
+		refused Alice {"ram":42949672961}
+		admitted dave {"vcpus":36,"ram":"1TiB"}
+		refused dave {"vcpus":37,"ram":"1TiB"}
+		refused dave {"ram":"1048577MiB"}
+		refused alice {"vcpus":20,"ram":"40GiB"}
+		refused alice {"vcpus":20}
+		refused bob {"ram":"100GiB","account":"groupM"}
+	END
+}
+
+@test "a node's share counts, however it is spelled" {
+	verdicts <<-'END'
+		admitted bob {"vcpus":10,"ram_per_cpu":"4GiB"}
+		refused bob {"vcpus":10,"ram_per_cpu":"4097MiB"}
+		admitted bob {"nodes":50,"tasks_per_node":2,"vcpus":5,"ram":"20GiB"}
+		refused bob {"nodes":50,"tasks_per_node":3,"ram":"20GiB"}
+		refused bob {"gpus":3,"ram_per_gpu":"14GiB"}
+		refused bob {"gpus_per_node":3,"vcpus_per_gpu":4}
+		refused bob {"min_cpus_per_node":11}
+		admitted bob {"components":[{"vcpus":10},{"vcpus":10}]}
+		refused bob {"components":[{"vcpus":1},{"vcpus":11}]}
+	END
+	verdicts '{"classes":[{"name":"c","max":{"gpus":2,"disk":"1GiB","time":"1h"}}]}' <<-'END'
+		admitted bob {"gpus":2,"disk":"1GiB","time":3600}
+		refused bob {"gpus":3}
+		refused bob {"gres":{"gpu:a":2,"gpu:b":1}}
+		refused bob {"nodes":1,"tasks":3,"gpus_per_task":1}
+		admitted bob {"nodes":2,"gpus":3}
+		doubt bob {"nodes":2,"gpus":4}
+		refused bob {"nodes":2,"gpus":5}
+		refused bob {"tasks":2,"gpus":5}
+		refused bob {"nodes":1,"tasks":5,"tasks_per_gpu":2}
+		doubt bob {"gpus_per_socket":1}
+		refused bob {"disk":1073741825}
+		refused bob {"time":3601}
+		refused bob {"time":"unlimited"}
+	END
+}
+
+@test "what depends on placement is doubt, unless every placement agrees" {
+	verdicts <<-'END'
+		admitted bob {"tasks":10}
+		doubt bob {"tasks":11}
+		refused bob {"tasks":2,"vcpus":11}
+		admitted bob {"nodes":2,"tasks":11}
+		doubt bob {"nodes":2,"tasks":20}
+		refused bob {"nodes":2,"tasks":21}
+		admitted bob {"tasks":1000,"tasks_per_node":10}
+		doubt bob {"tasks":4,"ram":"20GiB"}
+		admitted alice {"tasks":4,"ram":"20GiB"}
+		doubt alice {"tasks":36,"ram":"2GiB"}
+		doubt bob {"exclusive":true}
+		doubt bob {"core_spec":1}
+		refused bob {"exclusive":true,"vcpus":11}
+	END
+}
+
+@test "an unknown amount is doubt, never 0" {
+	verdicts <<-'END'
+		doubt bob {"ram_per_node":{"expr":"TARGET.Memory"}}
+		doubt bob {"ram_per_node":"all"}
+		doubt bob {"vcpus":{"expr":"X"}}
+		doubt bob {"tasks":{"expr":"X"}}
+		doubt bob {"nodes":1,"tasks_per_node":{"expr":"X"}}
+		refused bob {"vcpus":11,"ram":{"expr":"X"}}
+		admitted bob {"disk":{"expr":"X"}}
+	END
+	verdicts '{"classes":[{"name":"a","max":{"ram":"1GiB"}},{"name":"b","above":{"ram":"1GiB"}}]}' <<<'admitted bob {"ram":{"expr":"X"}}'
+}
+
+@test "--on-doubt passes, holds or refuses, always with a message" {
+	set -- rc-policy --policy="$EXAMPLE" --user=bob
+	warns 'vcpus on a node may be over the limit of 10' "$@" <<<'{"tasks":11}'
+	same "$out" '{"tasks":11}'
+	warns 'held' "$@" --on-doubt=hold <<<'{"tasks":11}'
+	same "$out" '{"tasks":11,"hold":true}'
+	try 1 "$@" --on-doubt=refuse <<<'{"tasks":11}'
+	holds "$out" '{"refused":"cannot tell'
+}
+
+@test "a refusal names the limit and both numbers, and travels down the pipe" {
+	try 1 rc-policy --policy="$EXAMPLE" --user=alice <<<'{"vcpus":20,"ram":"10GiB"} {"refused":"before"} {"vcpus":1}'
+	reason='no class takes the job: regular: vcpus 20 is over the limit of 10; memory: ram 10240 MiB is not above 40960 MiB (40GiB)'
+	same "$out" "{\"refused\":\"$reason\"}"$'\n{"refused":"before"}\n{"vcpus":1}'
+	same "$err" "rc-policy: stdin:1: refused: $reason"
+}
+
+@test "0 is zero, no classes admit all, and the user is the caller" {
+	verdicts '{"classes":[{"name":"cpu","max":{"gpus":0}}]}' <<<$'admitted bob {}\nrefused bob {"gpus":1}'
+	verdicts '{"classes":[{"name":"gpu","above":{"gpus":0}}]}' <<<$'refused bob {}\nadmitted bob {"gpus":1}'
+	verdicts '{}' <<<'admitted bob {"vcpus":9999}'
+	verdicts <<<'admitted bob {"vcpus":99,"extra":{"condor":["universe = scheduler"]}}'
+	jq -n --arg me "$(id -un)" '{groups: {g: [$me]}, classes: [{name: "c", groups: ["g"]}]}' >policy.json
+	gives '{}' rc-policy --policy=policy.json <<<'{}'
+}
+
+@test "on seeded policies, the filter agrees with arithmetic at the boundaries" {
+	jq -nc --argjson seed 7 --argjson policies 25 --argjson requests 24 -f "$ROOT/tests/cmd/rc-policy/policy.jq" >cases
+	same "$(wc -l <cases)" 25
+	while read -r line; do
+		jq .policy <<<"$line" >policy.json
+		for user in alice bob carol; do
+			jq -c --arg user $user '.cases[] | select(.user == $user)' <<<"$line" >mine
+			same "$(jq .request mine | rc-policy --policy=policy.json --user=$user --on-doubt=refuse 2>/dev/null |
+				jq 'has("refused") | not')" "$(jq .admitted mine)" || fail "$line"
+		done
+	done <cases
+}
+
+@test "unknown keys and groups, and contradictions, are errors" {
+	while IFS='|' read -r message policy; do
+		rejects "$message" check "$policy"
+		rejects "$message" rc-policy --emit=condor <<<"$policy"
+	done <<-'END'
+		clases: unknown key (try classes)|{"clases":[]}
+		classes[0].max.memory: unknown key (try ram)|{"classes":[{"name":"a","max":{"memory":1}}]}
+		is given twice|{"classes":[{"name":"a","max":{},"MAX":{}}]}
+		unknown group "groupm" (try groupM)|{"groups":{"groupM":[]},"classes":[{"name":"a","groups":["groupm"]}]}
+		classes[0].above.ram: contradicts max|{"classes":[{"name":"a","above":{"ram":"2G"},"max":{"ram":"2G"}}]}
+		name of two classes|{"classes":[{"name":"a"},{"name":"a"}]}
+		classes[0].name: is missing|{"classes":[{}]}
+		is negative|{"classes":[{"name":"a","max":{"vcpus":-1}}]}
+		too large|{"classes":[{"name":"a","max":{"vcpus":"9000000000000000000"}}]}
+		at most 100000 nodes|{"classes":[{"name":"a","nodes":["n[1-200000]"]}]}
+		needs either attribute or nodes|{"steer":[{"jobs":{},"to":{"attribute":"A","nodes":["n"]}}]}
+		not the name of an attribute|{"steer":[{"jobs":{},"to":{"attribute":"A + 1"}}]}
+		steer[0].jobs: is missing|{"steer":[{"to":{"attribute":"A"}}]}
+		this is a second|{} {}
+	END
+	rejects 'the input is empty' rc-policy --emit=slurm </dev/null
+}
+
+@test "a name that could be more than text is refused" {
+	for name in 'a"b' '$(START)' $'a\nb' "a\\" '' ' a'; do
+		for shape in '{groups: {g: [$n]}}' '{groups: {($n): []}}' '{classes: [{name: $n}]}' '{classes: [{name: "c", nodes: [$n]}]}'; do
+			rejects '' rc-policy --emit=condor <<<"$(jq -n --arg n "$name" "$shape")"
+		done
+	done
+	rejects 'not one host name' check '{"classes":[{"name":"c","nodes":["a,b"]}]}'
+	rejects 'cannot hold the comma' rc-policy --emit=map <<<'{"groups":{"a,b":["u"]}}'
+}
+
+@test "closed classes, gaps and decimal sizes get warnings" {
+	warns 'no job can enter class a: its groups have no members' check '{"groups":{"g":[]},"classes":[{"name":"a","groups":["g"]}]}'
+	warns 'no job can enter class a: it has no nodes' check '{"classes":[{"name":"a","nodes":[]}]}'
+	warns 'no job can enter class a: vcpus' check '{"classes":[{"name":"a","max":{"vcpus":0}}]}'
+	warns 'job of groupM with vcpus 11 to 36 and ram up to 40960 MiB' check "$(<"$EXAMPLE")"
+	warns 'any user with time 61 to 120 min' check '{"classes":[{"name":"a","max":{"time":"1h"}},{"name":"b","above":{"time":"2h"}}]}'
+	warns 'counts as 38146 MiB' check '{"classes":[{"name":"a","max":{"ram":"40GB"}}]}' # 40e9 / 2^20 = 38146.97
+	holds "$err" '(try 40GiB)'
+	warns '90 seconds count as 1 min' check '{"classes":[{"name":"a","max":{"time":90}}]}'
+	warns 'no job is meant' check '{"steer":[{"jobs":{"groups":[]},"to":{"attribute":"A"}}]}'
+	warns 'vcpus up to 16 and gpus 1 to 2' check '{"classes":[{"name":"cpu","max":{"vcpus":64,"gpus":0}},{"name":"gpu","above":{"gpus":2},"max":{"vcpus":16,"gpus":4}}]}'
+	gives '' check '{"classes":[{"name":"short","max":{"vcpus":64,"time":"1h"}},{"name":"long","max":{"vcpus":4,"time":"7d"}}]}'
+	gives '' check '{"classes":[{"name":"a","max":{"ram":"40GiB"}},{"name":"b","above":{"ram":"40G"}}]}'
+}
+
+@test "steering is named as lost for Slurm, which --strict refuses" {
+	warns 'steer: not carried over' rc-policy --emit=slurm "$EXAMPLE"
+	refuses 'steer: not carried over' rc-policy --emit=slurm --strict "$EXAMPLE"
+	refuses 'steer: not carried over' rc-policy --check --emit=slurm --strict "$EXAMPLE"
+}
+
+@test "the map has a line for each user" {
+	try 0 rc-policy --emit=map <<<'{"groups":{"g":["b","a"],"h":["b"]}}'
+	same "$(grep -v '^#' <<<"$out")" $'* "a" "g"\n* "b" "g,h"'
+}
+
+@test "options that do not go together are misuse" {
+	rejects 'one of --policy, --emit and --check' rc-policy
+	rejects 'take one policy' rc-policy --emit=condor a b
+	rejects 'are for the filter' rc-policy --emit=condor --user=a
+	rejects 'need --emit=condor' rc-policy --emit=slurm --map-file=/a
+	rejects 'absolute path' rc-policy --emit=condor --map-file='/$(X)'
+	rejects 'the input is empty' rc-policy --policy="$EXAMPLE" </dev/null
+}
+
+@test "overflow is an error" {
+	rejects 'ram: the total for a node is too large' rc-policy --policy="$EXAMPLE" <<<'{"vcpus":4,"ram_per_cpu":"4EiB"}'
+}
+
+@test "--check --strict fails on a warning, and an empty --user is misuse" {
+	try 0 rc-policy --check "$ROOT/man/examples/policy.json"
+	refuses 'gap: ' rc-policy --check --strict "$ROOT/man/examples/policy.json"
+	gives '' rc-policy --check --strict <<<'{"classes":[{"name":"all","max":{"vcpus":8}}]}'
+	rejects '--user needs a name' rc-policy --policy="$ROOT/man/examples/policy.json" --user= <<<'{"vcpus":1}'
+}
