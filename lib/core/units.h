@@ -33,6 +33,20 @@ static inline bool rc_multiply(int64_t a, int64_t b, int64_t *product, struct rc
 	       rc_fail(err, "%" PRId64 " x %" PRId64 " is too large", a, b);
 }
 
+/* More than any amount: a bound that binds nothing. */
+#define RC_ENDLESS INT64_MAX
+
+/* For amounts that only meet a comparison, where one too large to hold is as good as endless. */
+static inline int64_t rc_plus(int64_t a, int64_t b)
+{
+	return __builtin_add_overflow(a, b, &a) ? RC_ENDLESS : a;
+}
+
+static inline int64_t rc_times(int64_t a, int64_t b)
+{
+	return __builtin_mul_overflow(a, b, &a) ? RC_ENDLESS : a;
+}
+
 static inline int64_t rc_divide_up(int64_t a, int64_t b)
 {
 	return a / b + (a % b != 0);

@@ -27,7 +27,7 @@ int64_t resource_count(const struct rc_nodes *node, const char *name)
 		const char *type = rc_after(node->gres.items[i].text, name);
 
 		if (type && (!*type || *type == ':'))
-			count = plus(count, node->gres.items[i].number);
+			count = rc_plus(count, node->gres.items[i].number);
 	}
 	return count;
 }
@@ -58,7 +58,7 @@ int64_t used_threads(const struct job *job, const struct component *c, const str
 	if (!tasks && rc_selects(job->view, "CR_ONE_TASK_PER_CORE") &&
 	    !rc_has(&c->request, RC_HINT))
 		tasks = 1;
-	return tasks ? rc_min(threads, times(tasks, v->task_cpus)) : threads;
+	return tasks ? rc_min(threads, rc_times(tasks, v->task_cpus)) : threads;
 }
 
 int64_t billed_cpus(const struct job *job, const struct component *c, const struct variant *v,
@@ -112,7 +112,7 @@ static int64_t usable_cpus(const struct fit *fit, int64_t threads)
 	if (rc_number(&fit->c->request, RC_TASKS_PER_CORE) == 1 && v->task_cpus > threads)
 		cpus = cores / rc_divide_up(v->task_cpus, threads) * v->task_cpus;
 	if (per_socket && node->sockets > 0)
-		cpus = rc_min(cpus, times(per_socket * node->sockets, v->task_cpus));
+		cpus = rc_min(cpus, rc_times(per_socket * node->sockets, v->task_cpus));
 	return v->partition->max_cpus_per_node == RC_UNSET
 		       ? cpus
 		       : rc_min(cpus, v->partition->max_cpus_per_node);
@@ -129,18 +129,19 @@ static bool holds_memory(struct fit *fit, int64_t threads, int64_t least_cpus, i
 		       rc_selects(fit->job->view, "CR_CPU_MEM") ||
 		       rc_selects(fit->job->view, "CR_SOCKET_MEM");
 	int64_t unit_cpus = by_core ? threads : 1;
-	int64_t unit_bytes =
-		times(v->cpu_bytes,
-		      by_core && counted ? rc_min(node->threads, threads_asked(fit->c, node)) : 1);
+	int64_t unit_bytes = rc_times(
+		v->cpu_bytes,
+		by_core && counted ? rc_min(node->threads, threads_asked(fit->c, node)) : 1);
 	int64_t units = !counted ? 1 : rc_divide_up(v->whole_nodes ? *cpus : least_cpus, unit_cpus);
 
 	if (node->ram_bytes == RC_UNSET)
 		return true;
-	if (!holds(fit, "MiB of memory", rc_max(v->node_bytes, times(unit_bytes, units)) / RC_MIB,
+	if (!holds(fit, "MiB of memory",
+		   rc_max(v->node_bytes, rc_times(unit_bytes, units)) / RC_MIB,
 		   node->ram_bytes / RC_MIB))
 		return false;
 	if (unit_bytes && counted)
-		*cpus = rc_min(*cpus, times(node->ram_bytes / unit_bytes, unit_cpus));
+		*cpus = rc_min(*cpus, rc_times(node->ram_bytes / unit_bytes, unit_cpus));
 	return true;
 }
 
@@ -148,26 +149,26 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t le
 			   int64_t *cpus, int64_t *count)
 {
 	const struct variant *v = fit->v;
-	int64_t least = rc_max(rc_max(1, r->per_node), times(r->per_task, least_tasks));
+	int64_t least = rc_max(rc_max(1, r->per_node), rc_times(r->per_task, least_tasks));
 
 	if (v->max_nodes == 1)
 		least = rc_max(least, r->per_job);
 	if (!holds(fit, r->label, least, *count = resource_count(fit->node, r->name)))
 		return false;
 	if (rc_gpu_type(r->name) && v->cpus_per_gpu) {
-		if (!holds(fit, "CPUs", times(least, v->cpus_per_gpu), *cpus))
+		if (!holds(fit, "CPUs", rc_times(least, v->cpus_per_gpu), *cpus))
 			return false;
 		*count = rc_min(*count, *cpus / v->cpus_per_gpu);
 	}
 	if (rc_gpu_type(r->name) && v->gpu_bytes && fit->node->ram_bytes != RC_UNSET) {
 		if (!holds(fit, "MiB of memory",
-			   times(v->whole_nodes ? *count : least, v->gpu_bytes) / RC_MIB,
+			   rc_times(v->whole_nodes ? *count : least, v->gpu_bytes) / RC_MIB,
 			   fit->node->ram_bytes / RC_MIB))
 			return false;
 		*count = rc_min(*count, fit->node->ram_bytes / v->gpu_bytes);
 	}
 	if (r->per_task && !v->cpus_per_gpu)
-		*cpus = rc_min(*cpus, times(*count / r->per_task, v->task_cpus));
+		*cpus = rc_min(*cpus, rc_times(*count / r->per_task, v->task_cpus));
 	return true;
 }
 

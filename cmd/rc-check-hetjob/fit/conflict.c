@@ -161,7 +161,7 @@ static const char *chief_need(const struct job *job, const struct component *c)
 	for (size_t i = 0; !need && i < c->resource_count; i++)
 		if (c->resources[i].per_task && c->tasks)
 			return rc_format(job->arena, "%" PRId64 " of %.80s",
-					 times(c->tasks, c->resources[i].per_task),
+					 rc_times(c->tasks, c->resources[i].per_task),
 					 c->resources[i].name);
 	if (!need && v->cpus == v->min_nodes)
 		return rc_format(job->arena, "%" PRId64 " node%s", v->min_nodes,

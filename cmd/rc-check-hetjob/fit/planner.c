@@ -111,8 +111,8 @@ static bool next_run(const struct pick *p, struct run *run)
 		run->weight = weight_of(p, s);
 		run->nodes += free_nodes(p, s);
 		for (size_t need = 0; need < MAX_NEEDS; need++)
-			run->total.of[need] = plus(run->total.of[need],
-						   free_nodes(p, s) * p->v->gives[s].of[need]);
+			run->total.of[need] = rc_plus(run->total.of[need],
+						      free_nodes(p, s) * p->v->gives[s].of[need]);
 		if (p->free[s].end < segments[s].span.end) {
 			run->end = s + 1;
 			break;
@@ -233,7 +233,7 @@ static bool has_enough(const struct job *job, const struct variant *v, const str
 
 		nodes += count;
 		for (size_t need = 0; need < MAX_NEEDS; need++)
-			total.of[need] = plus(total.of[need], count * v->gives[s].of[need]);
+			total.of[need] = rc_plus(total.of[need], count * v->gives[s].of[need]);
 	}
 	return nodes >= v->min_nodes && covers(&total, &v->needs);
 }
@@ -317,7 +317,7 @@ static int64_t priority_of(const struct job *job, const struct variant *v)
 		cpus += size_of(&job->segments[s]) * job->segments[s].node->cpus;
 	}
 
-	int64_t size = plus(times(v->min_nodes, cpus), times(v->cpus, nodes));
+	int64_t size = rc_plus(rc_times(v->min_nodes, cpus), rc_times(v->cpus, nodes));
 	return rc_listed(factors, "small") ? -size : size;
 }
 

@@ -50,7 +50,7 @@ static void add_resource(struct job *job, struct component *c, const char *name,
 	struct resource *resource = resource_named(job, c, name);
 
 	if (scope == RC_PER_SOCKET)
-		count = times(count, rc_max(1, rc_number(&c->request, RC_SOCKETS_PER_NODE)));
+		count = rc_times(count, rc_max(1, rc_number(&c->request, RC_SOCKETS_PER_NODE)));
 	if (scope == RC_PER_JOB)
 		resource->per_job = count;
 	else if (scope == RC_PER_TASK)

@@ -60,7 +60,7 @@ bool count_tasks_and_nodes(struct component *c, struct variant *v, struct rc_err
 		threads *= rc_max(1, rc_number(request, field));
 	if (!c->tasks && !v->tasks_per_node && threads > 1 &&
 	    (v->max_nodes == v->min_nodes || listed))
-		c->tasks = times(v->min_nodes, threads);
+		c->tasks = rc_times(v->min_nodes, threads);
 	if (c->tasks && c->tasks < v->min_nodes)
 		v->min_nodes = v->max_nodes = c->tasks;
 	v->min_nodes = rc_max(v->min_nodes, listed);

@@ -2,6 +2,7 @@
 #ifndef JOB_H
 #define JOB_H
 
+#include "core/units.h"
 #include "rc-check-hetjob/job/nodes.h"
 #include "rc-check-hetjob/solver/solver.h"
 #include "slurm/plan.h"
@@ -192,17 +193,6 @@ static inline bool suits(const struct component *component, size_t segment)
 static inline int64_t stated_or(int64_t number, int64_t otherwise)
 {
 	return number > 0 ? number : otherwise;
-}
-
-/* Amounts here only ever meet a comparison, so one too large to hold is as good as the largest. */
-static inline int64_t times(int64_t a, int64_t b)
-{
-	return __builtin_mul_overflow(a, b, &a) ? INT64_MAX : a;
-}
-
-static inline int64_t plus(int64_t a, int64_t b)
-{
-	return __builtin_add_overflow(a, b, &a) ? INT64_MAX : a;
 }
 
 #endif

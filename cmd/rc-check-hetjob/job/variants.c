@@ -26,7 +26,7 @@ static void apply_defaults(const struct job *job, const struct component *c, str
 	enum rc_field field = rc_memory_field(request);
 	int64_t bytes = field == RC_NO_FIELD
 				? 0
-				: times(rc_divide_up(rc_number(request, field), RC_MIB), RC_MIB);
+				: rc_times(rc_divide_up(rc_number(request, field), RC_MIB), RC_MIB);
 
 	v->task_cpus = stated_or(rc_number(request, RC_VCPUS), 1);
 	v->node_cpus = rc_number(request, RC_MIN_CPUS_PER_NODE);
@@ -77,16 +77,16 @@ static bool apply_memory_limit(const struct job *job, const struct component *c,
 	if (rules->max_per_cpu_bytes > 0 && v->cpu_bytes > rules->max_per_cpu_bytes) {
 		int64_t ratio = rc_divide_up(v->cpu_bytes, rules->max_per_cpu_bytes);
 
-		v->task_cpus = times(v->task_cpus, ratio);
+		v->task_cpus = rc_times(v->task_cpus, ratio);
 		v->cpu_bytes = rc_divide_up(v->cpu_bytes / RC_MIB, ratio) * RC_MIB;
 	} else if (rules->max_per_cpu_bytes > 0 && node_bytes > 0) {
 		v->node_cpus =
 			rc_max(v->node_cpus, rc_divide_up(node_bytes, rules->max_per_cpu_bytes));
-		if (v->tasks_per_node && v->node_cpus > times(v->tasks_per_node, v->task_cpus))
+		if (v->tasks_per_node && v->node_cpus > rc_times(v->tasks_per_node, v->task_cpus))
 			v->task_cpus = rc_divide_up(v->node_cpus, v->tasks_per_node);
 	} else if (rules->max_per_node_bytes > 0) {
-		node_bytes =
-			rc_max(node_bytes, times(v->cpu_bytes, times(most_tasks, v->task_cpus)));
+		node_bytes = rc_max(node_bytes,
+				    rc_times(v->cpu_bytes, rc_times(most_tasks, v->task_cpus)));
 		if (node_bytes > rules->max_per_node_bytes &&
 		    rc_memory_field(&c->request) != RC_NO_FIELD)
 			return rc_fail(err,
@@ -142,16 +142,17 @@ static bool apply_bounds(const struct job *job, const struct component *c, struc
 
 static void count_cpus(const struct component *c, struct variant *v)
 {
-	int64_t tasks = c->tasks ? c->tasks : times(v->min_nodes, rc_max(1, v->tasks_per_node));
+	int64_t tasks = c->tasks ? c->tasks : rc_times(v->min_nodes, rc_max(1, v->tasks_per_node));
 
-	v->node_cpus =
-		rc_max(v->node_cpus, times(v->task_cpus, rc_has(&c->request, RC_OVERCOMMIT)
-								 ? 1
-								 : rc_max(1, v->tasks_per_node)));
-	v->cpus = rc_has(&c->request, RC_OVERCOMMIT) ? v->min_nodes : times(tasks, v->task_cpus);
+	v->node_cpus = rc_max(v->node_cpus,
+			      rc_times(v->task_cpus, rc_has(&c->request, RC_OVERCOMMIT)
+							     ? 1
+							     : rc_max(1, v->tasks_per_node)));
+	v->cpus = rc_has(&c->request, RC_OVERCOMMIT) ? v->min_nodes : rc_times(tasks, v->task_cpus);
 	for (size_t i = 0; i < c->resource_count; i++)
 		if (rc_gpu_type(c->resources[i].name))
-			v->cpus = rc_max(v->cpus, times(v->cpus_per_gpu, c->resources[i].per_job));
+			v->cpus =
+				rc_max(v->cpus, rc_times(v->cpus_per_gpu, c->resources[i].per_job));
 	v->needs.of[0] = v->cpus;
 }
 

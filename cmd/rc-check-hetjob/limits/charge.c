@@ -8,7 +8,7 @@ static void charge(struct job *job, struct rc_list *usage, const char *name, int
 	struct rc_item *known = rc_list_find(usage, name);
 
 	if (known)
-		known->number = plus(known->number, amount);
+		known->number = rc_plus(known->number, amount);
 	else
 		rc_list_add(job->arena, usage, name, amount);
 }
@@ -36,17 +36,17 @@ static struct rc_list tally(struct job *job, const struct component *c, const st
 			    int64_t nodes, int64_t cpus, int64_t bytes)
 {
 	struct rc_list usage = { 0 }, licenses = rc_items(&c->request, RC_LICENSES);
-	int64_t tasks = c->tasks ? c->tasks : times(nodes, rc_max(1, v->tasks_per_node));
+	int64_t tasks = c->tasks ? c->tasks : rc_times(nodes, rc_max(1, v->tasks_per_node));
 
 	for (const struct resource *r = c->resources; r && r < c->resources + c->resource_count;
 	     r++) {
-		int64_t count = rc_max(
-			r->per_job, rc_max(times(r->per_node, nodes), times(r->per_task, tasks)));
+		int64_t count = rc_max(r->per_job, rc_max(rc_times(r->per_node, nodes),
+							  rc_times(r->per_task, tasks)));
 
 		charge_resource(job, &usage, r->name, count);
 		if (rc_gpu_type(r->name)) {
-			cpus = rc_max(cpus, times(count, v->cpus_per_gpu));
-			bytes = rc_max(bytes, times(count, v->gpu_bytes));
+			cpus = rc_max(cpus, rc_times(count, v->cpus_per_gpu));
+			bytes = rc_max(bytes, rc_times(count, v->gpu_bytes));
 		}
 	}
 	for (size_t i = 0; i < licenses.len; i++)
@@ -57,7 +57,7 @@ static struct rc_list tally(struct job *job, const struct component *c, const st
 	charge(job, &usage, "node", nodes);
 	charge(job, &usage, "jobs", 1);
 	charge(job, &usage, "submitted", 1);
-	charge(job, &usage, "time", times(least_minutes(c), RC_MINUTE));
+	charge(job, &usage, "time", rc_times(least_minutes(c), RC_MINUTE));
 	return usage;
 }
 
@@ -65,8 +65,9 @@ struct rc_list requested_usage(struct job *job, const struct component *c)
 {
 	const struct variant *v = c->variants;
 
-	return tally(job, c, v, v->min_nodes, v->cpus,
-		     rc_max(times(v->cpu_bytes, v->cpus), times(v->node_bytes, v->min_nodes)));
+	return tally(
+		job, c, v, v->min_nodes, v->cpus,
+		rc_max(rc_times(v->cpu_bytes, v->cpus), rc_times(v->node_bytes, v->min_nodes)));
 }
 
 /* A whole node is charged with all its resources, asked for or not. */
@@ -98,12 +99,13 @@ struct rc_list least_usage(struct job *job, const struct component *c)
 		gpus = rc_min(gpus, resource_count(node, "gpu"));
 	}
 
-	int64_t cpus = rc_max(v->cpus, times(nodes, node_cpus));
-	struct rc_list usage = tally(job, c, v, nodes, cpus,
-				     rc_max(times(nodes, node_bytes),
-					    times(v->cpu_bytes, v->whole_nodes ? cpus : v->cpus)));
+	int64_t cpus = rc_max(v->cpus, rc_times(nodes, node_cpus));
+	struct rc_list usage =
+		tally(job, c, v, nodes, cpus,
+		      rc_max(rc_times(nodes, node_bytes),
+			     rc_times(v->cpu_bytes, v->whole_nodes ? cpus : v->cpus)));
 	if (v->whole_nodes)
-		charge_resource(job, &whole, "gpu", times(nodes, gpus));
+		charge_resource(job, &whole, "gpu", rc_times(nodes, gpus));
 	charge_whole(job, &usage, &whole);
 	return usage;
 }
@@ -130,21 +132,23 @@ struct rc_list placed_usage(struct job *job, const struct component *c)
 			alike = more ? rc_min(count, rest / more) : count;
 			rest -= alike * more;
 			cpus += alike * billed;
-			bytes = plus(
+			bytes = rc_plus(
 				bytes,
-				times(alike,
-				      v->all_memory
-					      ? rc_max(0, node->ram_bytes)
-					      : rc_max(v->node_bytes,
-						       times(v->cpu_bytes,
-							     one_thread
-								     ? billed / node->threads *
-									       used_threads(job, c,
+				rc_times(
+					alike,
+					v->all_memory
+						? rc_max(0, node->ram_bytes)
+						: rc_max(v->node_bytes,
+							 rc_times(v->cpu_bytes,
+								  one_thread
+									  ? billed / node->threads *
+										    used_threads(
+											    job, c,
 											    v, node)
-								     : billed))));
+									  : billed))));
 			for (size_t i = 0; v->whole_nodes && i < node->gres.len; i++)
 				charge_resource(job, &whole, node->gres.items[i].text,
-						times(alike, node->gres.items[i].number));
+						rc_times(alike, node->gres.items[i].number));
 		}
 	}
 

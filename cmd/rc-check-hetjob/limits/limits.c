@@ -164,7 +164,7 @@ static bool check_limit(const struct audit *audit, const struct limit *limit)
 		if ((part || &job->components[i] == limit->c) &&
 		    counts_with(audit, limit, &job->components[i])) {
 			members[count++] = i;
-			amount = plus(amount, part);
+			amount = rc_plus(amount, part);
 		}
 	}
 	if (limit->kind == RC_EACH_NODE) /* Slurm judges the mean */

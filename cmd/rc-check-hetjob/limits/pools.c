@@ -73,7 +73,7 @@ static bool add_buffer(struct job *job, const struct component *c, const char *l
 			*sum = &sums[pool - (const struct rc_pool *)pools->items];
 
 		if (name ? strcmp(name, pool->name) == 0 : pool->is_default) {
-			*sum = plus(*sum, times(rc_divide_up(bytes, grain), grain));
+			*sum = rc_plus(*sum, rc_times(rc_divide_up(bytes, grain), grain));
 			return true;
 		}
 	}
