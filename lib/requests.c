@@ -7,15 +7,15 @@ struct stream {
 	struct rc_input *in;
 };
 
-static bool use_record(jv record, struct rc_place place, void *data, struct rc_error *err)
+static bool use_record(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
 	const struct stream *stream = data;
 	struct rc_request request;
 
 	explicit_bzero(&request, sizeof request); /* quicker than what GCC makes of { 0 } */
-	if (!rc_request_read_from(stream->in, record, &request, err))
+	if (!rc_request_read(&stream->in->run->arena, json, &request, err))
 		return false;
-	request.place = place;
+	request.place = json->place;
 	return stream->use(stream->in->run, &request, stream->data, err);
 }
 
@@ -27,7 +27,7 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 	if (rc_input_peek(in) == '#')
 		return rc_fail_at(err, in->place, "this is not JSON (put rc-parse before %s)",
 				  in->run->program);
-	return rc_each_json(in, use_record, stream, err);
+	return rc_each_json(in, RC_MAX_RECORD_MIB, use_record, stream, err);
 }
 
 void rc_each_request(struct rc_run *run, struct rc_list names, rc_request_fn *use, void *data)

@@ -37,9 +37,10 @@ struct source {
 	struct sink *sink;
 };
 
-static bool read_own(struct sink *sink, jv record, struct rc_request *request, struct rc_error *err)
+static bool read_own(struct sink *sink, const struct rc_json_record *json,
+		     struct rc_request *request, struct rc_error *err)
 {
-	return (sink->merging ? rc_override_read : rc_request_read)(&sink->run->arena, record,
+	return (sink->merging ? rc_override_read : rc_request_read)(&sink->run->arena, json,
 								    request, err);
 }
 
@@ -63,17 +64,18 @@ static const struct reader *dialect_of(jv record)
 }
 
 /* Our own JSON is tried first: it takes no unknown key, so it cannot misread another dialect. */
-static bool read_record(jv record, struct rc_place place, void *data, struct rc_error *err)
+static bool read_record(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
 	const struct source *source = data;
 	const struct reader *dialect = &readers[source->format];
 	struct rc_request request = { 0 };
+	jv record = json->object;
 
 	if (source->format == CONDOR_STATUS)
 		return read_condor_ad(source->sink, record, err);
 	if (!dialect->read_record || rc_json_has(record, "refused")) {
-		if (read_own(source->sink, record, &request, err)) {
-			request.place = place;
+		if (read_own(source->sink, json, &request, err)) {
+			request.place = json->place;
 			return sink_take(source->sink, &request, err);
 		}
 		if (rc_is_cluster(record)) {
@@ -88,7 +90,7 @@ static bool read_record(jv record, struct rc_place place, void *data, struct rc_
 		if (source->format != AUTO || !(dialect = dialect_of(record)))
 			return false;
 	}
-	request = (struct rc_request){ .place = place };
+	request = (struct rc_request){ .place = json->place };
 	return dialect->read_record(source->sink->run, record, &request, err) &&
 	       sink_take(source->sink, &request, err);
 }
@@ -192,7 +194,7 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 		if (is_yaml(in->window))
 			return refuse_yaml(in, err);
 	}
-	return rc_each_json(in, read_record, source, err);
+	return rc_each_json(in, RC_MAX_RECORD_MIB, read_record, source, err);
 }
 
 /* "scontrol show burst" says nothing if there are no burst buffers, so empty files come last. */

@@ -350,13 +350,14 @@ static bool read_groups(struct policy *policy, jv object, struct rc_error *err)
 	return true;
 }
 
-static bool read_policy(jv record, struct rc_place place, void *data, struct rc_error *err)
+static bool read_policy(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
 	struct policy *policy = data;
+	jv record = json->object;
 
 	if (policy->file)
 		return rc_fail(err, "a policy is one object, and this is a second");
-	policy->file = place.file;
+	policy->file = json->place.file;
 	policy->classes = rc_alloc(&policy->arena, MAX_RULES, sizeof *policy->classes);
 	policy->steers = rc_alloc(&policy->arena, MAX_RULES, sizeof *policy->steers);
 	return has_only(policy, record, "groups|classes|steer", err) &&
@@ -368,7 +369,7 @@ static bool read_policy(jv record, struct rc_place place, void *data, struct rc_
 
 static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 {
-	return rc_each_json(in, read_policy, data, err);
+	return rc_each_json(in, RC_MAX_RECORD_MIB, read_policy, data, err);
 }
 
 void load_policy(struct rc_run *run, const char *name, struct policy *policy)

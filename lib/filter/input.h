@@ -11,9 +11,7 @@ struct rc_input {
 	struct rc_place place; /* of the window's first byte */
 	const char *window;    /* read but not yet taken; a NUL follows it */
 	size_t len;
-	size_t members;  /* of the JSON record in use, where that is plain from its text; or 0 */
-	bool had_bom;    /* which has been skipped */
-	bool of_cluster; /* so that a JSON record may be larger */
+	bool had_bom; /* which has been skipped */
 	bool ended;
 	int error; /* the errno that ended it, or 0 */
 	int fd;

@@ -149,10 +149,10 @@ static void check_escapes(struct rc_json_frame *frame, const char *text)
 	}
 }
 
-bool rc_json_frame(struct rc_input *in, struct rc_json_frame *frame, struct rc_error *err)
+bool rc_json_frame(struct rc_input *in, int max_mib, struct rc_json_frame *frame,
+		   struct rc_error *err)
 {
 	struct scan scan = { .frame = frame };
-	int max_mib = in->of_cluster ? RC_MAX_CLUSTER_MIB : RC_MAX_RECORD_MIB;
 
 	*frame = (struct rc_json_frame){ 0 };
 	for (bool ended = false; !ended; scan.at++) {

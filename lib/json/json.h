@@ -14,19 +14,26 @@ enum { RC_MAX_RECORD_MIB = 4, RC_MAX_CLUSTER_MIB = 16, RC_MAX_JSON_DEPTH = 64 };
 /* The largest whole number that every JSON reader keeps exact. */
 #define RC_JSON_MAX_EXACT ((INT64_C(1) << 53) - 1)
 
+struct rc_json_record {
+	jv object;
+	struct rc_place place;
+	size_t members; /* if it holds no other object, as they are then plain from its text; or 0
+			 */
+};
+
 /*
  * Calls use on each object of the input, be it line-wise, pretty or in an array, and reports its
  * errors at the line of the field that they name.  The object has no key twice and no string that
  * libjq has altered.  Returns false if the input cannot be read to its end or has no record.
  */
-typedef bool rc_json_fn(jv record, struct rc_place place, void *data, struct rc_error *err);
-bool rc_each_json(struct rc_input *in, rc_json_fn *use, void *data, struct rc_error *err);
+typedef bool rc_json_fn(const struct rc_json_record *record, void *data, struct rc_error *err);
+bool rc_each_json(struct rc_input *in, int max_mib, rc_json_fn *use, void *data,
+		  struct rc_error *err);
 
 /* for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) use(m.key, m.value); */
 struct rc_json_member {
 	jv object;
-	size_t left; /* may be set to the number of members: libjq is slow to find that none follows
-		      */
+	size_t left; /* the number of members, or 0: libjq is slow to find that none follows */
 	const char *key;
 	jv value;
 	int at;

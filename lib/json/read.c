@@ -8,6 +8,7 @@ enum position { BETWEEN, ARRAY_OPENED, AFTER_ITEM, AFTER_COMMA };
 
 struct reader {
 	struct rc_input *in;
+	int max_mib;
 	jv_parser *parser;
 	enum position position;
 	rc_json_fn *use;
@@ -108,10 +109,10 @@ static bool use_record(struct reader *reader, struct rc_json_frame *frame, struc
 	}
 
 	jv record = parse(reader, frame->len);
+	struct rc_json_record found = { record, in->place, frame->nested ? 0 : frame->keys };
 	bool ok = jv_is_valid(record) || syntax_error(reader, frame->len, err);
 	ok = ok && ends_cleanly(reader, frame, err) && keys_are_distinct(in, frame, record, err);
-	in->members = frame->nested ? 0 : frame->keys;
-	if (ok && !reader->use(record, in->place, reader->data, err))
+	if (ok && !reader->use(&found, reader->data, err))
 		ok = at_offset(in, (size_t)(rc_json_locate(in->window, err->field) - in->window),
 			       err);
 	jv_free(record);
@@ -123,7 +124,7 @@ static bool read_record(struct reader *reader, struct rc_error *err)
 	struct rc_input *in = reader->in;
 	struct rc_json_frame frame;
 
-	if (!rc_json_frame(in, &frame, err))
+	if (!rc_json_frame(in, reader->max_mib, &frame, err))
 		return rc_at(err, in->place);
 	if (!in->run->stopped && !use_record(reader, &frame, err))
 		rc_report(in->run, err->refusal ? RC_REFUSED : RC_BAD_INPUT, err);
@@ -221,9 +222,10 @@ static bool read_stream(struct reader *reader, struct rc_error *err)
 	return rc_at(err, rc_whole_file(in->place.file));
 }
 
-bool rc_each_json(struct rc_input *in, rc_json_fn *use, void *data, struct rc_error *err)
+bool rc_each_json(struct rc_input *in, int max_mib, rc_json_fn *use, void *data,
+		  struct rc_error *err)
 {
-	struct reader reader = { in, jv_parser_new(0), BETWEEN, use, data };
+	struct reader reader = { in, max_mib, jv_parser_new(0), BETWEEN, use, data };
 	bool ok = read_stream(&reader, err);
 	jv_parser_free(reader.parser);
 	return ok;

@@ -18,7 +18,8 @@ struct rc_json_frame {
  * Frames the object that opens the input's window.  A record that is left open ends where the next
  * one seems to begin.  Returns false if it is too large or too deep to find its end.
  */
-bool rc_json_frame(struct rc_input *in, struct rc_json_frame *frame, struct rc_error *err);
+bool rc_json_frame(struct rc_input *in, int max_mib, struct rc_json_frame *frame,
+		   struct rc_error *err);
 
 /* In well-formed text: the place named by a path such as components[1].ram, or the nearest. */
 const char *rc_json_locate(const char *object, const char *path);

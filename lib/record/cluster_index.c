@@ -163,16 +163,15 @@ static bool find_members(struct rc_cluster_index *view, struct rc_error *err)
 	return true;
 }
 
-static bool read_record(jv record, struct rc_place place, void *data, struct rc_error *err)
+static bool read_record(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
 	struct rc_cluster_index *view = data;
 
-	(void)place;
-	if (view->loaded || !rc_is_cluster(record))
+	if (view->loaded || !rc_is_cluster(json->object))
 		return rc_fail(err, view->loaded ? "a second cluster record"
 						 : "not a cluster record (see rc-cluster(5))");
 	view->loaded = true;
-	if (!rc_cluster_read(&view->arena, record, &view->cluster, err))
+	if (!rc_cluster_read(&view->arena, json->object, &view->cluster, err))
 		return false;
 
 	struct rc_cluster blank = { 0 };
@@ -187,8 +186,7 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 
 	if (first != '{' && first != '[')
 		return rc_fail_at(err, in->place, "this is not JSON (put it through rc-parse)");
-	in->of_cluster = true;
-	return rc_each_json(in, read_record, data, err);
+	return rc_each_json(in, RC_MAX_CLUSTER_MIB, read_record, data, err);
 }
 
 void rc_load_cluster(struct rc_run *run, struct rc_list files, struct rc_cluster_index *view)

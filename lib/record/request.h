@@ -191,12 +191,8 @@ const char *rc_field_path(struct rc_arena *arena, size_t count, size_t part, con
 bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struct rc_error *err);
 
 /* Reads a request or a refusal.  Its texts point into the record. */
-bool rc_request_read(struct rc_arena *arena, jv record, struct rc_request *request,
-		     struct rc_error *err);
-
-/* The same, and quicker, for the very record that rc_each_json has taken from the input. */
-bool rc_request_read_from(const struct rc_input *in, jv record, struct rc_request *request,
-			  struct rc_error *err);
+bool rc_request_read(struct rc_arena *arena, const struct rc_json_record *json,
+		     struct rc_request *request, struct rc_error *err);
 
 /* Reads one value into a field, for readers of other JSON that is spelled like ours. */
 bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,
@@ -206,8 +202,8 @@ bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,
 bool rc_amount_read(jv value, enum rc_kind kind, int64_t *number, struct rc_error *err);
 
 /* As rc_request_read, for a request to merge: false and [] erase a field of any kind. */
-bool rc_override_read(struct rc_arena *arena, jv record, struct rc_request *request,
-		      struct rc_error *err);
+bool rc_override_read(struct rc_arena *arena, const struct rc_json_record *json,
+		      struct rc_request *request, struct rc_error *err);
 
 /* Appends a request or a refusal as one line, or nothing if it would be too large to read back. */
 bool rc_request_write(struct rc_buf *out, const struct rc_request *request, struct rc_error *err);

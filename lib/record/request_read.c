@@ -331,21 +331,15 @@ static bool read_object(const struct reading *reading, jv object, bool is_compon
 				   : rc_request_settle(reading->arena, request, err);
 }
 
-bool rc_request_read(struct rc_arena *arena, jv record, struct rc_request *request,
-		     struct rc_error *err)
+bool rc_request_read(struct rc_arena *arena, const struct rc_json_record *json,
+		     struct rc_request *request, struct rc_error *err)
 {
-	return read_object(&(struct reading){ arena, false }, record, false, request, err);
-}
-
-bool rc_request_read_from(const struct rc_input *in, jv record, struct rc_request *request,
-			  struct rc_error *err)
-{
-	return read_object(&(struct reading){ &in->run->arena, false, in->members }, record, false,
+	return read_object(&(struct reading){ arena, false, json->members }, json->object, false,
 			   request, err);
 }
 
-bool rc_override_read(struct rc_arena *arena, jv record, struct rc_request *request,
-		      struct rc_error *err)
+bool rc_override_read(struct rc_arena *arena, const struct rc_json_record *json,
+		      struct rc_request *request, struct rc_error *err)
 {
-	return read_object(&(struct reading){ arena, true }, record, false, request, err);
+	return read_object(&(struct reading){ arena, true }, json->object, false, request, err);
 }

@@ -39,11 +39,11 @@ static bool read_entity(struct document *document, enum class class, jv object,
 	return check_size(document, err);
 }
 
-static bool read_document(jv record, struct rc_place place, void *data, struct rc_error *err)
+static bool read_document(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
+	jv record = json->object;
 	bool any = false;
 
-	(void)place;
 	for (enum class class = 0; class < CLASS_COUNT; class ++) {
 		jv list = rc_json_get(record, classes[class].name);
 
@@ -64,5 +64,5 @@ static bool read_document(jv record, struct rc_place place, void *data, struct r
 
 bool read_json(struct rc_input *in, struct document *document, struct rc_error *err)
 {
-	return rc_each_json(in, read_document, document, err);
+	return rc_each_json(in, RC_MAX_RECORD_MIB, read_document, document, err);
 }

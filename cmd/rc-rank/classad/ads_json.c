@@ -96,20 +96,20 @@ static const struct node *convert(struct converter *c, jv value, struct rc_error
 	}
 }
 
-static bool use_record(jv record, struct rc_place place, void *data, struct rc_error *err)
+static bool use_record(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
 	struct converter *c = data;
 	bool keep = c->reader->keep && !c->reader->count++;
 
-	(void)place;
 	c->arena = keep ? c->reader->keep : &c->in->run->arena;
 	c->text = c->in->window;
 
-	struct ad *ad = from_object(c, record, err);
+	struct ad *ad = from_object(c, json->object, err);
 	return ad && c->reader->use(ad, c->reader->data, err);
 }
 
 bool read_json_ads(struct rc_input *in, struct ad_reader *reader, struct rc_error *err)
 {
-	return rc_each_json(in, use_record, &(struct converter){ in, reader }, err);
+	return rc_each_json(in, RC_MAX_RECORD_MIB, use_record, &(struct converter){ in, reader },
+			    err);
 }
