@@ -2,6 +2,7 @@
 #ifndef SETTINGS_H
 #define SETTINGS_H
 
+#include "core/map.h"
 #include "record/request.h"
 
 enum type { NUMBER, STRING, EXPRESSION };
@@ -20,8 +21,7 @@ struct setting {
 struct settings {
 	struct setting *items;
 	size_t len;
-	size_t *index; /* a hash table of positions, counted from 1 */
-	size_t index_len;
+	struct rc_map commands;
 };
 
 /* Takes the place of any setting with the same command. */

@@ -7,21 +7,11 @@
 
 enum { MAX_DEPTH = 100, MAX_MEMORY_MIB = 192, WORK_PER_REFERENCE = 16 };
 
-static uint16_t *slot_of(struct rc_macros *macros, const char *name)
-{
-	for (uint32_t hash = rc_hash_folded(name);; hash++) {
-		uint16_t *slot = &macros->slots[hash % RC_LENGTH(macros->slots)];
-
-		if (!*slot || strcasecmp(macros->items[*slot - 1].name, name) == 0)
-			return slot;
-	}
-}
-
 struct rc_macro *rc_find_macro(struct rc_macros *macros, const char *name)
 {
-	uint16_t position = *slot_of(macros, name);
+	size_t position;
 
-	return position ? &macros->items[position - 1] : NULL;
+	return rc_map_find(&macros->names, name, &position) ? &macros->items[position] : NULL;
 }
 
 struct rc_macro *rc_resolve_macro(struct rc_macros *macros, const char *name)
@@ -38,17 +28,15 @@ struct rc_macro *rc_resolve_macro(struct rc_macros *macros, const char *name)
 bool rc_add_macro(struct rc_macros *macros, const char *name, struct rc_macro **macro,
 		  struct rc_error *err)
 {
-	uint16_t *slot = slot_of(macros, name);
+	size_t count = macros->names.len;
 
-	if (!*slot) {
-		if (macros->count == RC_MAX_MACROS)
-			return rc_fail(err, "more than %d names are defined", RC_MAX_MACROS);
-		macros->items =
-			rc_grow(macros->arena, macros->items, macros->count, sizeof **macro);
-		macros->items[macros->count++] = (struct rc_macro){ name, "" };
-		*slot = (uint16_t)macros->count;
-	}
-	*macro = &macros->items[*slot - 1];
+	if ((*macro = rc_find_macro(macros, name)))
+		return true;
+	if (count == RC_MAX_MACROS)
+		return rc_fail(err, "more than %d names are defined", RC_MAX_MACROS);
+	macros->items = rc_grow(macros->arena, macros->items, count, sizeof **macro);
+	*macro = &macros->items[rc_map_add(macros->arena, &macros->names, name)];
+	**macro = (struct rc_macro){ name, "" };
 	return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/alloc.h"
 #include "core/buffer.h"
+#include "core/map.h"
 #include "core/text.h"
 
 #define RC_MACRO_NAME_CHARACTERS RC_LETTERS RC_DIGITS "_./"
@@ -42,9 +43,8 @@ struct rc_macros {
 	rc_evaluator *evaluate; /* for $INT() and its kin */
 	const char *subsystem;  /* whose SUBSYSTEM.NAME hides NAME; NULL in a submit file */
 	struct rc_macro *items; /* in the order of their first definition */
-	size_t count;
-	uint16_t slots[2 * RC_MAX_MACROS]; /* a hash table of positions, counted from 1 */
-	struct rc_buf text;                /* the expansions under way, innermost last */
+	struct rc_map names;
+	struct rc_buf text; /* the expansions under way, innermost last */
 	long work;
 };
 

@@ -111,15 +111,6 @@ void rc_put_printable(struct rc_buf *buf, const char *text)
 	}
 }
 
-uint32_t rc_hash_folded(const char *text)
-{
-	uint32_t hash = 2166136261U; /* FNV-1a */
-
-	for (; *text; text++)
-		hash = (hash ^ (uint32_t)tolower((unsigned char)*text)) * 16777619U;
-	return hash;
-}
-
 static size_t least(size_t a, size_t b)
 {
 	return a < b ? a : b;

@@ -40,9 +40,6 @@ const char *rc_after_any_case(const char *text, const char *prefix);
 /* The position of word, in any case, among choices such as "line|nul|json"; or -1. */
 int rc_choice(const char *choices, const char *word);
 
-/* The same for texts that differ only in case. */
-uint32_t rc_hash_folded(const char *text);
-
 /* The number of bytes before the first that is not part of a UTF-8 character. */
 size_t rc_utf8_span(const char *text, size_t len);
 

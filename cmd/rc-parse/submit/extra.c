@@ -97,7 +97,7 @@ bool read_remaining(struct submit_job *job, struct rc_error *err)
 	const struct rc_macros *macros = job->x.macros;
 	size_t bytes = 0;
 
-	for (size_t i = 0; i < macros->count; i++) {
+	for (size_t i = 0; i < macros->names.len; i++) {
 		const struct rc_macro *macro = &macros->items[i];
 		const char *attribute = rc_after_any_case(macro->name, "MY.");
 		bool taken;

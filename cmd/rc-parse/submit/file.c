@@ -127,7 +127,7 @@ static size_t work_of(const struct submit *s, const struct rc_request *request)
 {
 	size_t listed =
 		rc_items(request, RC_GRES).len + rc_items(request, RC_LICENSES).len + s->warned.len;
-	size_t names = s->macros.count + s->queue.variables.len + listed;
+	size_t names = s->macros.names.len + s->queue.variables.len + listed;
 
 	return WORK_PER_JOB + names * (WORK_PER_NAME + listed);
 }
@@ -228,9 +228,9 @@ static bool read_statement(void *data, const char *line, struct rc_lines *lines,
 		return false;
 	s->appending = false;
 	s->queued = true;
-	for (size_t i = 0; i < s->macros.count; i++)
+	for (size_t i = 0; i < s->macros.names.len; i++)
 		s->macros.items[i].fresh = false;
-	return rc_spend(&s->macros, s->macros.count, err) &&
+	return rc_spend(&s->macros, s->macros.names.len, err) &&
 	       read_queue(&s->reader, arguments, lines, &s->queue, err) && read_jobs(s, err) &&
 	       end_queue(s, err);
 }
@@ -238,7 +238,7 @@ static bool read_statement(void *data, const char *line, struct rc_lines *lines,
 static void warn_of_late_commands(const struct submit *s)
 {
 	for (const struct rc_macro *macro = s->macros.items;
-	     macro < s->macros.items + s->macros.count; macro++)
+	     macro < s->macros.items + s->macros.names.len; macro++)
 		if (macro->fresh && rc_submit_command(macro->name))
 			rc_warn(s->sink->run, macro->place, macro->name,
 				"HTCondor ignores it after the last queue statement");
@@ -268,7 +268,7 @@ static bool hand_over(struct submit *s, const char *file, struct rc_error *err)
 {
 	struct rc_request *whole = s->whole.component_count == 1 ? s->whole.components : &s->whole;
 
-	for (size_t i = 0; i < s->distinct.count; i++) {
+	for (size_t i = 0; i < s->distinct.keys.len; i++) {
 		s->distinct.requests[i].place.file = file;
 		if (!sink_take(s->sink, &s->distinct.requests[i], err))
 			return false;
@@ -287,7 +287,7 @@ bool read_submit_text(const char *text, const char *file, const struct submit_li
 	s->macros.arena = &sink->run->arena;
 	s->macros.evaluate = fold_for_macro;
 	s->reader = (struct rc_macro_reader){ sink->run, &s->macros, read_statement, s };
-	s->distinct.positions = jv_object();
+	s->distinct.keys.exact = true;
 
 	bool ok = set_builtins(s, file ? file : "", err) && end_queue(s, err) &&
 		  read_added_lines(s, line->before, err) &&
@@ -295,7 +295,6 @@ bool read_submit_text(const char *text, const char *file, const struct submit_li
 		  finish(s, file, err) && hand_over(s, file, err);
 	if (!ok && !err->place.file)
 		err->place = rc_whole_file(file);
-	jv_free(s->distinct.positions);
 	rc_buf_free(&s->macros.text);
 	rc_arena_free(&s->scratch);
 	return ok;

@@ -19,22 +19,19 @@ bool bears_on_matchmaking(const char *line)
 }
 
 /* A batch has one name, its first job's, so the name tells no requests apart. */
-static bool make_key(const struct rc_request *request, jv *key, struct rc_error *err)
+static bool make_key(const struct rc_request *request, struct rc_buf *key, struct rc_error *err)
 {
 	struct rc_request fields = *request;
 	const struct rc_list *lines = &request->extra[RC_CONDOR];
-	struct rc_buf text = { 0 };
 
 	rc_clear(&fields, RC_NAME);
 	fields.extra[RC_CONDOR].len = 0;
 
-	bool ok = rc_request_write(&text, &fields, err);
+	bool ok = rc_request_write(key, &fields, err);
 	for (size_t i = 0; i < lines->len; i++)
 		if (bears_on_matchmaking(lines->items[i].text))
-			rc_put_format(&text, "%s\n", lines->items[i].text);
-	if (ok)
-		*key = jv_string_sized(text.data, (int)text.len);
-	rc_buf_free(&text);
+			rc_put_format(key, "%s\n", lines->items[i].text);
+	rc_put_char(key, '\0');
 	return ok;
 }
 
@@ -55,25 +52,19 @@ static void keep_shared(struct rc_list *kept, const struct rc_list *other)
 bool add_distinct(struct distinct *distinct, struct rc_arena *arena,
 		  const struct rc_request *request, struct rc_error *err)
 {
-	jv key;
+	struct rc_buf key = { 0 };
+	bool ok = make_key(request, &key, err);
+	size_t at = distinct->keys.len;
 
-	if (!make_key(request, &key, err))
-		return false;
-
-	jv position = jv_object_get(jv_copy(distinct->positions), jv_copy(key));
-	bool known = jv_is_valid(position), room = distinct->count < RC_MAX_LIST;
-	if (known) {
-		keep_shared(&distinct->requests[(size_t)jv_number_value(position)].extra[RC_CONDOR],
-			    &request->extra[RC_CONDOR]);
-	} else if (room) {
-		distinct->positions = jv_object_set(distinct->positions, jv_copy(key),
-						    jv_number((double)distinct->count));
-		distinct->requests =
-			rc_grow(arena, distinct->requests, distinct->count, sizeof *request);
-		overlay(arena, &distinct->requests[distinct->count++], request);
+	if (ok && rc_map_find(&distinct->keys, key.data, &at)) {
+		keep_shared(&distinct->requests[at].extra[RC_CONDOR], &request->extra[RC_CONDOR]);
+	} else if (ok && at == RC_MAX_LIST) {
+		ok = rc_fail(err, "the file makes more than %d distinct requests", RC_MAX_LIST);
+	} else if (ok) {
+		rc_map_add(arena, &distinct->keys, rc_buf_keep(arena, &key));
+		distinct->requests = rc_grow(arena, distinct->requests, at, sizeof *request);
+		overlay(arena, &distinct->requests[at], request);
 	}
-	jv_free(position);
-	jv_free(key);
-	return known || room ||
-	       rc_fail(err, "the file makes more than %d distinct requests", RC_MAX_LIST);
+	rc_buf_free(&key);
+	return ok;
 }

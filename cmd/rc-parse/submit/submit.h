@@ -61,8 +61,7 @@ bool bears_on_matchmaking(const char *line);
 /* The distinct requests of a file, in order. */
 struct distinct {
 	struct rc_request *requests;
-	size_t count;
-	jv positions; /* from what makes a request distinct to where it is */
+	struct rc_map keys; /* what makes each distinct; exact */
 };
 
 /* Copies a job's request into the arena, unless it is there already. */
