@@ -105,6 +105,12 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 $(call objects,$(SOURCES)): | deps
 endif
 
+COMPLETIONS = completions
+completions: all
+	set -e; for command in $(PROGRAMS); do \
+		$$command --help | awk -v to='$(COMPLETIONS)' -f completions/generate.awk; \
+	done
+
 demo: all
 	@PATH='$(abspath $(BUILD))':"$$PATH" man/examples/demo
 
@@ -191,6 +197,6 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps demo check check-live check-sanitized fuzz run-fuzzers coverage bench \
+.PHONY: all deps completions demo check check-live check-sanitized fuzz run-fuzzers coverage bench \
 	lint lint-format lint-tidy lint-shell lint-lua lint-man install uninstall dist clean
 .DELETE_ON_ERROR:

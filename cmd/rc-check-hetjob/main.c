@@ -12,8 +12,10 @@ static struct {
 
 static const struct rc_option options[] = {
 	{ "cluster", "FILE", "the cluster record, from rc-parse", .text = &given.cluster },
-	{ "user", "NAME", "whose job it is, if not the caller's", .text = &given.user },
-	{ "account", "NAME", "the account, where a request names none", .text = &given.account },
+	{ "user", "USER", "whose job it is, if not the caller's", .text = &given.user,
+	  .may_be_empty = true },
+	{ "account", "NAME", "the account, where a request names none", .text = &given.account,
+	  .may_be_empty = true },
 	{ "on-stall", RC_ACTIONS, "if the planner will not place it (hold)",
 	  .choice = &given.on_stall },
 	{ "on-doubt", RC_ACTIONS, "if it waits, or cannot be judged (pass)",

@@ -25,7 +25,7 @@ static const struct rc_option options[] = {
 	{ "service-type", "NAME", "the kind of service in front of the cluster (CE)",
 	  .text = &wanted.service_type },
 	{ "base-dn", "DN", "publish under this entry of an existing tree", .text = &given.base_dn },
-	{ "rule", "[QUEUE=]RULE", "who may use the queues, as in VO:atlas (may be repeated)",
+	{ "rule", "[QUEUE=]RULE", "who may use the queues, as in VO:atlas",
 	  .texts = &wanted.rules },
 	{ "query", NULL, "read published LDIF or JSON, and show its shares", .flag = &given.query },
 	{ "request", "FILE", "say which shares accept this job", .text = &given.request },
@@ -39,8 +39,7 @@ static bool is_uri(const char *text)
 	for (const char *escape = text; (escape = strchr(escape, '%')); escape++)
 		if (strspn(escape + 1, RC_DIGITS "ABCDEFabcdef") < 2)
 			return false;
-	return *text &&
-	       (!strchr(text, ':') ||
+	return (!strchr(text, ':') ||
 		(strchr(RC_LETTERS, *text) &&
 		 strchr(":/", text[strspn(text, RC_LETTERS RC_DIGITS "+-.")]))) &&
 	       !text[strspn(text, RC_LETTERS RC_DIGITS "-._~:/?@!$&'()*+,;=%")];
@@ -48,7 +47,7 @@ static bool is_uri(const char *text)
 
 static bool is_rule(const char *text)
 {
-	return *text && *text != '=' && !strchr("=:", text[strlen(text) - 1]);
+	return *text != '=' && !strchr("=:", text[strlen(text) - 1]);
 }
 
 static const char *misuse(void)
@@ -66,8 +65,8 @@ static const char *misuse(void)
 		return NULL;
 	if (given.request || given.format == TABLE)
 		return "--request and --format=table are for --query";
-	if (!*rc_skip_spaces(wanted.site) || (wanted.service_type && !*wanted.service_type))
-		return "--site and --service-type need a name";
+	if (!*rc_skip_spaces(wanted.site))
+		return "--site needs a name";
 	if (wanted.service_id && !is_uri(wanted.service_id))
 		return "--service-id needs a URI, such as urn:example:ce01";
 	for (size_t i = 0; i < wanted.rules.len; i++)

@@ -15,7 +15,7 @@ static struct {
 
 static const struct rc_option options[] = {
 	{ "policy", "FILE", "the policy", .text = &given.policy },
-	{ "user", "NAME", "whose jobs they are, if not the caller's", .text = &given.user },
+	{ "user", "USER", "whose jobs they are, if not the caller's", .text = &given.user },
 	{ "on-doubt", RC_ACTIONS, "if a node's share is unknown (pass; in Slurm, refuse)",
 	  .choice = &given.on_doubt },
 	{ "keep-going", NULL, "skip a bad record, and exit 2 at the end",
@@ -37,8 +37,6 @@ static const char *misuse(const struct rc_list *operands)
 
 	if (filters && !given.policy)
 		return "one of --policy, --emit and --check is needed";
-	if (given.user && !*given.user)
-		return "--user needs a name";
 	if (!filters && operands->len + (given.policy != NULL) > 1)
 		return "--emit and --check take one policy";
 	if (!filters && (given.user || given.keep_going))

@@ -11,7 +11,7 @@ static int format;
 
 static const struct rc_option options[] = {
 	{ "job", "FILE", "the job's ad", .text = &query.job },
-	{ "config", "FILE", "HTCondor's configuration (may be repeated)", .texts = &query.configs },
+	{ "config", "FILE", "HTCondor's configuration", .texts = &query.configs },
 	{ "format", "table|json", "a table, or a line of JSON for each slot", .choice = &format },
 	{ "top", "N", "show so many slots (10 in a table, all in JSON)", .text = &top },
 	{ "explain", NULL, "weigh the rank's terms, and say what defeats it",

@@ -17,7 +17,7 @@ static const struct rc_option options[] = {
 	{ "gpu", RC_GPU_MODES, "which GPU options to write", .choice = &given.gpu },
 	{ "script", "FILE", "write FILE with the request as its directives",
 	  .text = &given.script },
-	{ "exec", NULL, "run COMMAND once for each request", .flag = &given.exec },
+	{ "exec", NULL, "run COMMAND, such as sbatch, once for each request", .flag = &given.exec },
 	{ "strict", NULL, "refuse a request rather than lose a part of it", .flag = &given.strict },
 	{ "keep-going", NULL, "go on after a bad record or a failed COMMAND",
 	  .flag = &given.keep_going },

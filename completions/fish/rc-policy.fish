@@ -1,11 +1,12 @@
-complete -c rc-policy -l policy -r -d 'The policy'
-complete -c rc-policy -l user -x -a '(__fish_complete_users)' -d "Whose jobs they are, if not the caller's"
-complete -c rc-policy -l on-doubt -x -a 'pass hold refuse' -d "If a node's share is unknown"
-complete -c rc-policy -l keep-going -d 'Skip a bad record, and exit 2 at the end'
-complete -c rc-policy -l check -d 'Only look for mistakes in the policy'
-complete -c rc-policy -l emit -x -a 'condor slurm map' -d 'Compile the policy'
-complete -c rc-policy -l map-file -r -d 'Where HTCondor finds the output of --emit=map'
-complete -c rc-policy -l time-attribute -x -d "The site's own attribute for a job's run time"
-complete -c rc-policy -l strict -d 'Refuse a policy that the target cannot express'
-complete -c rc-policy -l help -d 'Show this help'
-complete -c rc-policy -l version -d 'Show the version'
+# Written by "make completions" from the command's options.
+complete -c rc-policy -l policy -r -d 'the policy'
+complete -c rc-policy -l user -x -a '(__fish_complete_users)' -d 'whose jobs they are, if not the caller'\''s'
+complete -c rc-policy -l on-doubt -x -a 'pass hold refuse' -d 'if a node'\''s share is unknown (pass; in Slurm, refuse)'
+complete -c rc-policy -l keep-going -d 'skip a bad record, and exit 2 at the end'
+complete -c rc-policy -l check -d 'only look for mistakes in the policy'
+complete -c rc-policy -l emit -x -a 'condor slurm map' -d 'compile the policy'
+complete -c rc-policy -l map-file -r -d 'where HTCondor finds the output of --emit=map'
+complete -c rc-policy -l time-attribute -x -d 'the site'\''s own attribute for a job'\''s run time'
+complete -c rc-policy -l strict -d 'refuse what the target cannot express; with --check, any warning'
+complete -c rc-policy -l help -d 'show this help'
+complete -c rc-policy -l version -d 'show the version'

@@ -26,17 +26,30 @@ void rc_misuse(struct rc_run *run, const char *format, ...)
 	run->stopped = true;
 }
 
-static void put_option(struct rc_buf *out, const char *name, const char *value, const char *help)
+/* NULL for a flag. */
+static const char *value_shown(struct rc_arena *arena, const struct rc_option *option)
 {
+	const char *value = option->value, *next;
+
+	for (size_t i = 0; option->alternative && (next = option->alternative(i)); i++)
+		value = i ? rc_format(arena, "%s|%s", value, next) : next;
+	return value;
+}
+
+static void put_option(struct rc_run *run, const struct rc_option *option)
+{
+	const char *value = value_shown(&run->arena, option);
+	struct rc_buf *out = &run->out;
 	size_t start = out->len;
 
-	rc_put_format(out, "  --%s%s%s", name, value ? "=" : "", value ? value : "");
+	rc_put_format(out, "  --%s%s%s", option->name, value ? "=" : "", value ? value : "");
 	int width = (int)(out->len - start);
 	if (width + 2 > HELP_COLUMN) {
 		rc_put_char(out, '\n');
 		width = 0;
 	}
-	rc_put_format(out, "%*s%s\n", HELP_COLUMN - width, "", help);
+	rc_put_format(out, "%*s%s%s\n", HELP_COLUMN - width, "", option->help,
+		      option->texts ? " (may be repeated)" : "");
 }
 
 static void put_help(struct rc_run *run, const struct rc_command *command)
@@ -48,9 +61,9 @@ static void put_help(struct rc_run *run, const struct rc_command *command)
 			      lines.items[i].text);
 	rc_put_format(&run->out, "%s\n\n", command->summary);
 	for (const struct rc_option *option = command->options; option->name; option++)
-		put_option(&run->out, option->name, option->value, option->help);
-	put_option(&run->out, "help", NULL, "show this help");
-	put_option(&run->out, "version", NULL, "show the version");
+		put_option(run, option);
+	put_option(run, &(struct rc_option){ "help", NULL, "show this help" });
+	put_option(run, &(struct rc_option){ "version", NULL, "show the version" });
 	rc_put_format(&run->out, "\nSee %s(1), and rc-tools(7) for the exit statuses.\n",
 		      command->name);
 }
@@ -64,8 +77,8 @@ static struct option *getopt_table(struct rc_arena *arena, const struct rc_optio
 	struct option *table = rc_alloc(arena, (size_t)count + 3, sizeof *table);
 	for (int i = 0; i < count; i++)
 		table[i] = (struct option){ options[i].name,
-					    options[i].value ? required_argument : no_argument,
-					    NULL, FIRST_OPTION + i };
+					    options[i].flag ? no_argument : required_argument, NULL,
+					    FIRST_OPTION + i };
 	table[count] = (struct option){ "help", no_argument, NULL, HELP };
 	table[count + 1] = (struct option){ "version", no_argument, NULL, VERSION };
 	return table;
@@ -76,15 +89,15 @@ static void set_option(struct rc_run *run, struct rc_arena *arena, const struct 
 {
 	if (option->flag)
 		*option->flag = true;
-	else if (!*value && strcmp(option->value, "FILE") == 0)
+	else if (!*value && !option->may_be_empty)
 		rc_misuse(run, "--%s needs a value", option->name);
 	else if (option->text)
 		*option->text = value;
 	else if (option->texts)
 		rc_list_add(arena, option->texts, value, 0);
-	else if ((*option->choice = rc_choice(option->value, value)) < 0)
+	else if ((*option->choice = rc_choice(value_shown(arena, option), value)) < 0)
 		rc_misuse(run, "--%s: " RC_QUOTED " is not one of %s", option->name, value,
-			  option->value);
+			  value_shown(arena, option));
 }
 
 /* Stops the run if nothing is left to do. */

@@ -4,7 +4,10 @@
 
 #include "filter/run.h"
 
-/* Exactly one of the pointers is set.  A table of options ends with a NULL name. */
+/*
+ * Exactly one of flag, text, texts and choice is set.  A table of options ends with a NULL name.
+ * The shells' completions are made from --help: run "make completions" after a change.
+ */
 struct rc_option {
 	const char *name;
 	const char *value; /* as --help shows it; for a choice, the alternatives: "a|b|c" */
@@ -13,6 +16,9 @@ struct rc_option {
 	const char **text;
 	struct rc_list *texts; /* of an option that may be repeated */
 	int *choice;           /* gets the position of the alternative */
+	/* In place of value, for a choice among the rows of a table.  NULL past the last. */
+	const char *(*alternative)(size_t position);
+	bool may_be_empty; /* otherwise "--name=" is taken for a variable that was not set */
 };
 
 struct rc_operands {

@@ -11,10 +11,6 @@ commands() {
 # The commands that read a stream of requests.
 FILTERS='rc-parse rc-to-sbatch rc-to-classad'
 
-option_names() {
-	grep -oE -- "$1" | sed -E 's/.*( |--|Fl -)([a-z][a-z-]*).*/\2/' | sort -u | xargs
-}
-
 bash_completion() {
 	bash -c 'source "$1"; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
 		"$(complete -p "$1" | sed "s/.*-F \([^ ]*\).*/\1/")" "$1" 2>/dev/null
@@ -33,6 +29,8 @@ bash_completion() {
 	rejects '"xml" is not one of' rc-to-sbatch --format=xml
 	rejects '--from needs a value' rc-parse --from
 	rejects '--policy needs a value' rc-policy --policy=
+	rejects '--rule needs a value' rc-glue --site=A --rule=
+	reads '{"vcpus":1}' rc-check-hetjob --cluster="$ROOT/man/examples/cluster.json" --user= --account= <<<'{"vcpus":1}'
 }
 
 @test "only one input can be on stdin" {
@@ -43,27 +41,29 @@ bash_completion() {
 	rejects 'cannot both be on stdin' rc-glue --query --request=- <eight.json
 }
 
-@test "help, manual and completions have the same options" {
+@test "the manual has the options and choices of --help" {
 	for command in $(commands); do
-		options=$("$command" --help | option_names '^  --[a-z-]+')
-		same "$(sed '/^\.Ss/q' "$ROOT/man/$command.1" | option_names '^\.It Fl -[a-z-]+')" "$options"
-		same "$(bash_completion "$command" -- | option_names '^--[a-z-]+')" "$options"
-		same "$(option_names "['*)]--[a-z-]+" <"$ROOT/completions/zsh/_$command")" "$options"
-		same "$(option_names ' -l [a-z-]+' <"$ROOT/completions/fish/$command.fish")" "$options"
+		try 0 "$command" --help
+		same "$(sed -nE '/^\.Ss/q; s/^\.It Fl -([a-z-]+).*/\1/p' "$ROOT/man/$command.1" | sort -u)" \
+			"$(sed -nE 's/^  --([a-z-]+).*/\1/p' <<<"$out" | sort)"
+		while read -r choice; do
+			grep -qE "Cm ([a-z-]+ [|,] )*$choice( |$)" "$ROOT/man/$command.1" || fail "$command.1 lacks $choice"
+		done < <(sed -nE 's/^  --[a-z-]+=([a-z0-9|-]+).*/\1/p' <<<"$out" | tr '|' '\n')
 	done
 }
 
-@test "help, manual and completions have the same choices" {
-	for command in $(commands); do
-		while IFS='= ' read -r option choices _; do
-			same "$(bash_completion "$command" "$option" = '' | xargs)" "${choices//|/ }"
-			holds "$(grep -- "$option=" "$ROOT/completions/zsh/_$command")" "(${choices//|/ })"
-			holds "$(grep -- "-l ${option#--} " "$ROOT/completions/fish/$command.fish")" "'${choices//|/ }'"
-			for choice in ${choices//|/ }; do
-				grep -qE "Cm ([a-z-]+ [|,] )*$choice( |$)" "$ROOT/man/$command.1" || fail "$command.1 lacks $choice"
-			done
-		done < <("$command" --help | grep -E '^  --[a-z-]+=[a-z0-9-]+\|')
-	done
+@test "the completions are those that make completions writes" {
+	mkdir bash zsh fish
+	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$ROOT" -o all BUILD="$RC_BUILD" COMPLETIONS="$PWD" completions
+	diff -r -x '*.awk' "$ROOT/completions" .
+}
+
+@test "bash completes options, choices, users and the command to run" {
+	gives --format bash_completion rc-to-sbatch --fo
+	gives $'per-cpu\nper-node' bash_completion rc-to-sbatch --memory = p
+	gives $'sbatch\nsbatch-args' bash_completion rc-parse --from sb
+	gives condor_submit bash_completion rc-to-classad --exec -- ''
+	bash_completion rc-policy --user = roo | grep -x root
 }
 
 @test "zsh and fish accept their completions" {

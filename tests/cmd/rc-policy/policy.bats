@@ -220,5 +220,5 @@ check() {
 	try 0 rc-policy --check "$ROOT/man/examples/policy.json"
 	refuses 'gap: ' rc-policy --check --strict "$ROOT/man/examples/policy.json"
 	gives '' rc-policy --check --strict <<<'{"classes":[{"name":"all","max":{"vcpus":8}}]}'
-	rejects '--user needs a name' rc-policy --policy="$ROOT/man/examples/policy.json" --user= <<<'{"vcpus":1}'
+	rejects '--user needs a value' rc-policy --policy="$ROOT/man/examples/policy.json" --user= <<<'{"vcpus":1}'
 }
