@@ -1,21 +1,9 @@
-/* Other people's JSON.  Each dialect has a function to know a record by its keys, and a reader. */
+/* Looking into other people's JSON. */
 #ifndef DIALECT_H
 #define DIALECT_H
 
 #include "core/units.h"
 #include "record/request.h"
-
-bool is_arvados(jv record);
-bool read_arvados(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err);
-
-bool is_cwl(jv record);
-bool read_cwl(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err);
-
-bool is_wdl(jv record);
-bool read_wdl(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err);
-
-bool is_k8s(jv record);
-bool read_k8s(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err);
 
 /* Whether the object has any of the keys: "a|b". */
 bool has_any(jv object, const char *keys);

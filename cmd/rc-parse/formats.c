@@ -4,38 +4,57 @@
 #include <sys/stat.h>
 
 #include "filter/command.h"
-#include "rc-parse/dialect.h"
 #include "rc-parse/encoding.h"
+#include "rc-parse/pool/pool.h"
 #include "rc-parse/sbatch/sbatch.h"
 #include "rc-parse/scontrol/scontrol.h"
 #include "rc-parse/submit/submit.h"
+#include "rc-parse/survey.h"
+#include "rc-parse/workflow/workflow.h"
 
 /*
- * A request is JSON, read a record at a time; or text, read whole; or a command line.  The reports
- * on a cluster have no row, as they add up to one record.
+ * A request is JSON, read a record at a time; or text, read whole; or a command line.  A cluster is
+ * told in reports, which are JSON records, or in a dump, which is text of any length.
  */
 static const struct reader {
+	const char *name;
 	bool (*knows_record)(jv record);
 	bool (*read_record)(struct rc_run *, jv record, struct rc_request *, struct rc_error *);
+	bool shares_keys; /* with our own JSON */
 	bool (*knows_text)(const char *text);
 	bool (*read_text)(struct rc_input *, struct sink *, struct rc_error *);
 	bool (*read_args)(struct rc_list words, struct sink *, struct rc_error *);
 	bool (*locate)(struct rc_run *, struct rc_list words, struct operand *, struct rc_error *);
-} readers[FORMATS] = {
-	[ARVADOS] = { is_arvados, read_arvados },
-	[CWL] = { is_cwl, read_cwl },
-	[K8S] = { is_k8s, read_k8s },
-	[WDL] = { is_wdl, read_wdl },
-	[SBATCH] = { .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
-	[SUBMIT] = { .knows_text = is_submit_file, .read_text = read_submit_file },
-	[SBATCH_ARGS] = { .read_args = read_sbatch_args, .locate = locate_script },
-	[SUBMIT_ARGS] = { .read_args = read_submit_args, .locate = locate_submit_file },
+	bool (*knows_report)(jv record);
+	bool (*read_report)(struct sink *, jv record, struct rc_error *);
+	bool (*knows_dump)(struct rc_input *);
+	bool (*read_dump)(struct rc_input *, struct sink *, struct rc_error *);
+} readers[] = {
+	{ "auto" },
+	{ "json" },
+	{ "arvados", is_arvados, read_arvados, .shares_keys = true },
+	{ "cwl", is_cwl, read_cwl },
+	{ "k8s", is_k8s, read_k8s },
+	{ "wdl", is_wdl, read_wdl },
+	{ "sbatch", .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
+	{ "sbatch-args", .read_args = read_sbatch_args, .locate = locate_script },
+	{ "submit", .knows_text = is_submit_file, .read_text = read_submit_file },
+	{ "submit-args", .read_args = read_submit_args, .locate = locate_submit_file },
+	{ "scontrol", .knows_dump = is_scontrol, .read_dump = read_scontrol },
+	{ "condor-status", .knows_report = is_condor_ad, .read_report = read_condor_ad },
+	{ NULL },
 };
 
 struct source {
-	enum format format;
+	const struct reader *reader;
+	bool by_content;
 	struct sink *sink;
 };
+
+const char *format_name(size_t format)
+{
+	return readers[format].name;
+}
 
 static bool read_own(struct sink *sink, const struct rc_json_record *json,
 		     struct rc_request *request, struct rc_error *err)
@@ -53,45 +72,51 @@ static bool has_key_of_ours(jv record)
 	return has_any(record, "extra|components|cpus|cores|mem");
 }
 
-static const struct reader *dialect_of(jv record)
+/* Reports come first, as their many keys may be those of any dialect. */
+static const struct reader *reader_of_record(jv record)
 {
-	if (has_key_of_ours(record)) /* Arvados alone shares some */
-		return is_arvados(record) ? &readers[ARVADOS] : NULL;
-	for (const struct reader *reader = readers; reader < readers + FORMATS; reader++)
-		if (reader->knows_record && reader->knows_record(record))
+	for (const struct reader *reader = readers; reader->name; reader++)
+		if (reader->knows_report && reader->knows_report(record))
+			return reader;
+
+	bool seems_ours = has_key_of_ours(record);
+	for (const struct reader *reader = readers; reader->name; reader++)
+		if (reader->knows_record && (reader->shares_keys || !seems_ours) &&
+		    reader->knows_record(record))
 			return reader;
 	return NULL;
+}
+
+static bool copy_cluster(struct rc_run *run, jv record, struct rc_error *err)
+{
+	struct rc_cluster cluster;
+
+	return rc_cluster_read(&run->arena, record, &cluster, err) &&
+	       rc_cluster_write(&run->out, &cluster, err);
 }
 
 /* Our own JSON is tried first: it takes no unknown key, so it cannot misread another dialect. */
 static bool read_record(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
 	const struct source *source = data;
-	const struct reader *dialect = &readers[source->format];
+	const struct reader *reader = source->reader;
 	struct rc_request request = { 0 };
 	jv record = json->object;
 
-	if (source->format == CONDOR_STATUS)
-		return read_condor_ad(source->sink, record, err);
-	if (!dialect->read_record || rc_json_has(record, "refused")) {
+	if (reader->read_record ? rc_json_has(record, "refused") : !reader->read_report) {
 		if (read_own(source->sink, json, &request, err)) {
 			request.place = json->place;
 			return sink_take(source->sink, &request, err);
 		}
-		if (rc_is_cluster(record)) {
-			struct rc_run *run = source->sink->run;
-			struct rc_cluster cluster;
-
-			return rc_cluster_read(&run->arena, record, &cluster, err) &&
-			       rc_cluster_write(&run->out, &cluster, err);
-		}
-		if (source->format == AUTO && is_condor_ad(record))
-			return read_condor_ad(source->sink, record, err);
-		if (source->format != AUTO || !(dialect = dialect_of(record)))
+		if (rc_is_cluster(record))
+			return copy_cluster(source->sink->run, record, err);
+		if (!source->by_content || !(reader = reader_of_record(record)))
 			return false;
 	}
+	if (reader->read_report)
+		return reader->read_report(source->sink, record, err);
 	request = (struct rc_request){ .place = json->place };
-	return dialect->read_record(source->sink->run, record, &request, err) &&
+	return reader->read_record(source->sink->run, record, &request, err) &&
 	       sink_take(source->sink, &request, err);
 }
 
@@ -130,27 +155,29 @@ static const char *why_unknown(const char *text)
 	return "name it with --from";
 }
 
-static const struct reader *reader_of(const char *text)
+static const struct reader *reader_of_text(const char *text)
 {
-	for (const struct reader *reader = readers; reader < readers + FORMATS; reader++)
+	for (const struct reader *reader = readers; reader->name; reader++)
 		if (reader->knows_text && reader->knows_text(text))
 			return reader;
 	return NULL;
 }
 
 /* A submit file too may begin with "QOS=$(q)".  A dump is too large to look at all of it. */
-static bool is_dump(struct rc_input *in)
+static const struct reader *reader_of_dump(struct rc_input *in)
 {
-	if (!is_scontrol(in))
-		return false;
-	while (in->len < RC_MIB && rc_input_more(in))
+	const struct reader *reader = readers;
+
+	while (reader->name && !(reader->knows_dump && reader->knows_dump(in)))
+		reader++;
+	while (reader->name && in->len < RC_MIB && rc_input_more(in))
 		continue;
-	return !reader_of(in->window);
+	return reader->name && !reader_of_text(in->window) ? reader : NULL;
 }
 
 static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
 {
-	const struct reader *reader = reader_of(in->window);
+	const struct reader *reader = reader_of_text(in->window);
 
 	if (reader)
 		return reader->read_text(in, sink, err);
@@ -173,27 +200,24 @@ static bool is_blank(struct rc_input *in)
 static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 {
 	struct source *source = data;
-	const struct reader *reader = &readers[source->format];
+	const struct reader *reader = source->reader;
+	struct survey *survey = source->sink->survey;
 	char first = rc_input_peek(in);
 	bool is_json = first == '{' || first == '[';
 
-	/* So condor_q answers when the queue is empty. */
-	if (source->sink->survey && is_blank(in)) {
-		if (source->sink->survey->of_condor)
-			rc_state_part(&source->sink->survey->arena, &source->sink->survey->cluster,
-				      RC_JOBS);
+	if (survey && is_blank(in)) {
+		if (survey->surveyor->blank_is_no_jobs)
+			rc_state_part(&survey->arena, &survey->cluster, RC_JOBS);
 		return true;
 	}
-	if (source->format == SCONTROL || (source->format == AUTO && !is_json && is_dump(in)))
-		return read_scontrol(in, source->sink, err);
+	if (source->by_content && !is_json && !(reader = reader_of_dump(in)))
+		return rc_input_rest(in, err) && read_any_text(in, source->sink, err);
+	if (reader->read_dump)
+		return reader->read_dump(in, source->sink, err);
 	if (reader->read_text)
 		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);
-	if (!is_json) {
-		if (source->format == AUTO)
-			return rc_input_rest(in, err) && read_any_text(in, source->sink, err);
-		if (is_yaml(in->window))
-			return refuse_yaml(in, err);
-	}
+	if (!is_json && is_yaml(in->window))
+		return refuse_yaml(in, err);
 	return rc_each_json(in, RC_MAX_RECORD_MIB, read_record, source, err);
 }
 
@@ -218,17 +242,17 @@ static void read_files(struct rc_list names, struct source *source)
 	rc_arena_free(&arena);
 }
 
-void read_operands(struct rc_list operands, enum format format, struct sink *sink)
+void read_operands(struct rc_list operands, int format, struct sink *sink)
 {
 	struct rc_error err;
 
 	if (!readers[format].read_args)
-		read_files(operands, &(struct source){ format, sink });
+		read_files(operands, &(struct source){ &readers[format], format == 0, sink });
 	else if (!readers[format].read_args(operands, sink, &err))
 		rc_report(sink->run, RC_BAD_INPUT, &err);
 }
 
-void locate_file(struct rc_run *run, struct rc_list operands, enum format format)
+void locate_file(struct rc_run *run, struct rc_list operands, int format)
 {
 	struct operand file;
 	struct rc_error err;

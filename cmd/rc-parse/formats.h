@@ -1,31 +1,16 @@
-/* The input formats.  To add one, name it here and give it a row in formats.c. */
+/* The input formats, by their number.  To add one, write its reader and a row in formats.c. */
 #ifndef FORMATS_H
 #define FORMATS_H
 
 #include "rc-parse/sink.h"
 
-#define FORMAT_NAMES                                                                               \
-	"auto|json|arvados|cwl|k8s|wdl|sbatch|sbatch-args|submit|submit-args|scontrol|condor-status"
-enum format {
-	AUTO,
-	JSON,
-	ARVADOS,
-	CWL,
-	K8S,
-	WDL,
-	SBATCH,
-	SBATCH_ARGS,
-	SUBMIT,
-	SUBMIT_ARGS,
-	SCONTROL,
-	CONDOR_STATUS,
-	FORMATS
-};
+/* NULL past the last.  Format 0 is whichever the content shows. */
+const char *format_name(size_t format);
 
 /* Reads the operands into the sink: as files, or as the arguments of a submit command. */
-void read_operands(struct rc_list operands, enum format format, struct sink *sink);
+void read_operands(struct rc_list operands, int format, struct sink *sink);
 
 /* Writes the line of --locate. */
-void locate_file(struct rc_run *run, struct rc_list operands, enum format format);
+void locate_file(struct rc_run *run, struct rc_list operands, int format);
 
 #endif

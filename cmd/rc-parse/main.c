@@ -12,8 +12,8 @@ static struct {
 } given;
 
 static const struct rc_option options[] = {
-	{ "from", FORMAT_NAMES, "the input's format; auto tells it by content",
-	  .choice = &given.format },
+	{ "from", NULL, "the input's format; auto tells it by content", .choice = &given.format,
+	  .alternative = format_name },
 	{ "merge", NULL, "fold all requests into one, later over earlier", .flag = &given.merge },
 	{ "reserve-ram", "SIZE", "add this much memory to each task", .text = &given.reserve_ram },
 	{ "time-attribute", "NAME[:s|m|h]", "take a submit file's run time from +NAME",
@@ -37,9 +37,9 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		 !rc_parse_time_attribute(given.time_attribute, &sink.time, &err))
 		rc_misuse(run, "--time-attribute: %s", err.text);
 	else if (given.locate)
-		locate_file(run, operands->words, (enum format)given.format);
+		locate_file(run, operands->words, given.format);
 	else
-		read_operands(operands->words, (enum format)given.format, &sink);
+		read_operands(operands->words, given.format, &sink);
 	sink_close(&sink);
 }
 

@@ -9,16 +9,17 @@
 
 enum { MAX_SURVEY_MIB = 128, BYTES_PER_KEY = 192 /* in libjq, beside its text */ };
 
-bool begin_survey(struct sink *sink, bool of_condor, struct rc_error *err)
+bool begin_survey(struct sink *sink, const struct surveyor *surveyor, struct rc_error *err)
 {
 	if (!sink->survey) {
 		sink->survey = rc_realloc(NULL, sizeof *sink->survey);
-		*sink->survey = (struct survey){ sink->run, .of_condor = of_condor,
-						 .positions = jv_object() };
+		*sink->survey = (struct survey){ sink->run, surveyor, .positions = jv_object() };
+		sink->survey->notes = rc_alloc(&sink->survey->arena, 1, surveyor->notes_bytes);
 		sink->run->may_be_empty = true;
 	}
-	return sink->survey->of_condor == of_condor ||
-	       rc_fail(err, "one record cannot hold both a Slurm cluster and an HTCondor pool");
+	return sink->survey->surveyor == surveyor ||
+	       rc_fail(err, "one record cannot hold both %s and %s",
+		       sink->survey->surveyor->subject, surveyor->subject);
 }
 
 bool survey_fits(const struct survey *survey, struct rc_error *err)
@@ -49,9 +50,9 @@ static void set_position(struct survey *survey, int space, const char *key, size
 	survey->key_bytes += strlen(key) + BYTES_PER_KEY;
 }
 
-bool survey_has(const struct survey *survey, enum rc_part part, const char *key)
+bool survey_has(const struct survey *survey, int part_or_mark, const char *key)
 {
-	return position_of(survey, (int)part, key) >= 0;
+	return position_of(survey, part_or_mark, key) >= 0;
 }
 
 void *find_or_add(struct survey *survey, enum rc_part part, const char *key)
@@ -66,9 +67,9 @@ void *find_or_add(struct survey *survey, enum rc_part part, const char *key)
 	return rc_cluster_item(&survey->cluster, part, (size_t)position);
 }
 
-bool add_mark(struct survey *survey, enum mark mark, const char *key)
+bool add_mark(struct survey *survey, int mark, const char *key)
 {
-	bool is_new = position_of(survey, mark, key) < 0;
+	bool is_new = !survey_has(survey, mark, key);
 
 	if (is_new)
 		set_position(survey, mark, key, 0);
@@ -148,16 +149,6 @@ static void name_the_groups(struct survey *survey, enum rc_part part, struct rc_
 			rc_hosts_text(&survey->arena, &hosts[i]);
 }
 
-static void mark_default_accounts(struct survey *survey)
-{
-	rc_each (struct rc_association, association, survey->cluster.associations)
-		if (association->user && !association->is_default)
-			association->is_default =
-				position_of(survey, DEFAULT_ACCOUNT,
-					    rc_format(&survey->arena, "%s|%s", association->user,
-						      association->account)) >= 0;
-}
-
 /* Text that is not UTF-8 does no harm in a dump's comments, so only the result is checked. */
 static bool check_encoding(struct rc_buf *out, size_t start, struct rc_error *err)
 {
@@ -178,14 +169,10 @@ static bool write_survey(struct survey *survey, struct rc_error *err)
 	struct rc_buf *out = &survey->run->out;
 	size_t start = out->len;
 
-	count_heterogeneous_jobs(survey);
-	if (!survey->of_condor)
-		warn_of_gaps(survey);
-	else if (!count_machines(survey, err))
+	if (!survey->surveyor->finish(survey, err))
 		return false;
 	name_the_groups(survey, RC_NODES_PART, &survey->hosts);
 	name_the_groups(survey, RC_BUSY, &survey->busy_hosts);
-	mark_default_accounts(survey);
 	if (!survey->cluster.name)
 		survey->cluster.name = "";
 	return rc_cluster_write(out, &survey->cluster, err) && check_encoding(out, start, err);

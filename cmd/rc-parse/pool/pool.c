@@ -1,4 +1,5 @@
-/* An HTCondor pool, from condor_status -json and condor_q -json: its machines are the nodes. */
+#include "rc-parse/pool/pool.h"
+
 #include <stdlib.h>
 
 #include "core/text.h"
@@ -14,6 +15,11 @@ struct slot {
 	const char *machine, *name, *arch, *os;
 	int64_t cpus, ram_mib, idle_cpus, idle_ram_mib;
 	bool closed;
+};
+
+struct slots {
+	struct slot *items;
+	size_t len;
 };
 
 static const char *text_of(jv ad, const char *name)
@@ -99,9 +105,10 @@ static bool read_slot(struct survey *survey, jv ad, struct rc_error *err)
 			       divisible ? ", TotalSlotCpus or TotalSlotMemory" : "");
 	if (!divisible && rc_choice("Claimed|Preempting|Matched", state) >= 0)
 		slot.idle_cpus = slot.idle_ram_mib = 0;
-	survey->slots.items =
-		rc_grow(&survey->arena, survey->slots.items, survey->slots.len, sizeof slot);
-	((struct slot *)survey->slots.items)[survey->slots.len++] = slot;
+
+	struct slots *all = survey->notes;
+	all->items = rc_grow(&survey->arena, all->items, all->len, sizeof slot);
+	all->items[all->len++] = slot;
 	return true;
 }
 
@@ -127,15 +134,6 @@ static bool read_job_ad(struct survey *survey, jv ad, struct rc_error *err)
 	else if (status == RUNNING || status == TRANSFERRING)
 		add_jobs(survey, PARTITION, RC_RUNNING, 1, cpus);
 	return true;
-}
-
-bool read_condor_ad(struct sink *sink, jv record, struct rc_error *err)
-{
-	if (!begin_survey(sink, true, err))
-		return false;
-	describe_pool(sink->survey, is_slot(record) ? record : jv_null());
-	return (is_slot(record) ? read_slot : read_job_ad)(sink->survey, record, err) &&
-	       survey_fits(sink->survey, err);
 }
 
 static int by_machine(const void *left, const void *right)
@@ -191,16 +189,17 @@ static bool add_machine(struct survey *survey, const struct slot *slots, size_t 
 	       add_busy_node(survey, slots->machine, use, err);
 }
 
-bool count_machines(struct survey *survey, struct rc_error *err)
+static bool count_machines(struct survey *survey, struct rc_error *err)
 {
-	const struct slot *slots = survey->slots.items;
-	size_t count = survey->slots.len;
+	const struct slots *all = survey->notes;
+	struct slot *slots = all->items;
+	size_t count = all->len;
 
 	if (!count)
 		return rc_fail(
 			err,
 			"the input holds no static or partitionable slot (add condor_status -json)");
-	qsort(survey->slots.items, count, sizeof *slots, by_machine);
+	qsort(slots, count, sizeof *slots, by_machine);
 	for (size_t first = 0, next = 0; first < count; first = next) {
 		while (next < count && strcmp(slots[next].machine, slots[first].machine) == 0)
 			next++;
@@ -209,4 +208,17 @@ bool count_machines(struct survey *survey, struct rc_error *err)
 			return false;
 	}
 	return true;
+}
+
+bool read_condor_ad(struct sink *sink, jv record, struct rc_error *err)
+{
+	static const struct surveyor surveyor = { "an HTCondor pool", sizeof(struct slots),
+						  .blank_is_no_jobs = true,
+						  .finish = count_machines };
+
+	if (!begin_survey(sink, &surveyor, err))
+		return false;
+	describe_pool(sink->survey, is_slot(record) ? record : jv_null());
+	return (is_slot(record) ? read_slot : read_job_ad)(sink->survey, record, err) &&
+	       survey_fits(sink->survey, err);
 }

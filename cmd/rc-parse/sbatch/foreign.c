@@ -57,7 +57,7 @@ static bool pbs_nodes(struct translation *t, const char *value)
 	struct rc_arena *arena = &t->run->arena;
 	struct rc_list parts = rc_split(arena, value, "+:");
 	struct rc_buf hosts = { 0 };
-	int64_t nodes = 0, per_node = 0, tasks;
+	int64_t nodes = 0, per_node = 0;
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < parts.len; i++) {
@@ -72,9 +72,8 @@ static bool pbs_nodes(struct translation *t, const char *value)
 		else
 			nodes += leading_number(part);
 	}
-	if (__builtin_mul_overflow(per_node, rc_max(1, nodes), &tasks))
-		tasks = INT64_MAX;
 
+	int64_t tasks = rc_times(per_node, rc_max(1, nodes));
 	const char *nodelist = rc_buf_keep(arena, &hosts);
 	return ok && (!nodes || emit_number(t, "nodes", "", nodes)) &&
 	       (!tasks || emit_number(t, "ntasks", "", tasks)) &&

@@ -1,7 +1,7 @@
 /*
- * Reading sbatch's dialect.  A script (sbatch_directives.c, sbatch_foreign.c) and a command line
- * (sbatch_line.c) each give arguments in groups, one group a component.  sbatch_job.c lays them
- * over each other as sbatch does, and sbatch_values.c turns those that remain into fields.
+ * Reading sbatch's dialect, into one request for the sink.  A script (directives.c, foreign.c) and
+ * a command line (line.c) each give arguments in groups, one group a component.  job.c lays them
+ * over each other as sbatch does, and values.c turns those that remain into fields.
  */
 #ifndef SBATCH_H
 #define SBATCH_H

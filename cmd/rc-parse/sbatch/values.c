@@ -118,7 +118,7 @@ static bool read_time(const struct rc_sbatch_arg *arg, struct rc_request *reques
 	return true;
 }
 
-/* count = digit+ ["k" | "m"].  Its end, or NULL.  One that overflows is taken for INT64_MAX. */
+/* count = digit+ ["k" | "m"].  Its end, or NULL.  One that overflows is endless. */
 static const char *scan_nodes(const char *text, int64_t *count)
 {
 	const char *digits = skip_lead(text), *suffix = digits + strspn(digits, RC_DIGITS);
@@ -126,9 +126,9 @@ static const char *scan_nodes(const char *text, int64_t *count)
 
 	if (suffix == digits)
 		return NULL;
-	if (!rc_scan_digits(digits, count) ||
-	    __builtin_mul_overflow(*count, rc_unit_factor(node_units, suffix, len), count))
-		*count = INT64_MAX;
+	if (!rc_scan_digits(digits, count))
+		*count = RC_ENDLESS;
+	*count = rc_times(*count, rc_unit_factor(node_units, suffix, len));
 	return rc_skip_spaces(suffix + len);
 }
 

@@ -1,5 +1,5 @@
 /* Nodes and partitions name each other, so each shows what a dump lacks of the other. */
-#include "rc-parse/survey.h"
+#include "rc-parse/scontrol/scontrol.h"
 
 #define ADVICE "is the text cut off, or was scontrol run without -a?"
 
@@ -8,19 +8,23 @@ enum { MAX_RANGES_SEEN = 1000000 };
 
 void expect_partitions(struct survey *survey, struct rc_list names)
 {
+	struct notes *notes = survey->notes;
+
 	for (size_t i = 0; i < names.len; i++) {
 		const char *name = names.items[i].text;
 
 		if (add_mark(survey, EXPECTED_PARTITION, name))
-			rc_list_add(&survey->arena, &survey->expected,
+			rc_list_add(&survey->arena, &notes->expected,
 				    rc_copy(&survey->arena, name, strlen(name)), 0);
 	}
 }
 
 static void warn_of_partitions(const struct survey *survey)
 {
-	for (size_t i = 0; i < survey->expected.len; i++) {
-		const char *name = survey->expected.items[i].text;
+	const struct notes *notes = survey->notes;
+
+	for (size_t i = 0; i < notes->expected.len; i++) {
+		const char *name = notes->expected.items[i].text;
 
 		if (!survey_has(survey, RC_PARTITION, name)) {
 			rc_warn(survey->run, (struct rc_place){ 0 }, NULL,

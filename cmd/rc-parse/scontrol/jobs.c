@@ -43,7 +43,8 @@ static int64_t count_tasks(const char *text)
 
 static void add_component(struct survey *survey, struct component component)
 {
-	struct rc_array *all = &survey->components;
+	struct notes *notes = survey->notes;
+	struct rc_array *all = &notes->components;
 
 	all->items = rc_grow(&survey->arena, all->items, all->len, sizeof component);
 	((struct component *)all->items)[all->len++] = component;
@@ -98,11 +99,12 @@ static int by_job(const void *left, const void *right)
 /* The CPUs have been counted by component.  The job counts once in each partition that it uses. */
 void count_heterogeneous_jobs(struct survey *survey)
 {
-	const struct component *all = survey->components.items;
-	size_t count = survey->components.len;
+	const struct notes *notes = survey->notes;
+	struct component *all = notes->components.items;
+	size_t count = notes->components.len;
 
 	if (count)
-		qsort(survey->components.items, count, sizeof *all, by_job);
+		qsort(all, count, sizeof *all, by_job);
 	for (size_t first = 0, next; first < count; first = next) {
 		struct rc_buf partitions = { 0 };
 		enum rc_job_state state = all[first].state;

@@ -92,6 +92,16 @@ void read_user(struct entry *entry)
 			 rc_format(entry->scratch, "%s|%s", user, account));
 }
 
+void mark_default_accounts(struct survey *survey)
+{
+	rc_each (struct rc_association, association, survey->cluster.associations)
+		if (association->user && !association->is_default)
+			association->is_default =
+				survey_has(survey, DEFAULT_ACCOUNT,
+					   rc_format(&survey->arena, "%s|%s", association->user,
+						     association->account));
+}
+
 void read_association(struct entry *entry)
 {
 	struct survey *survey = entry->survey;

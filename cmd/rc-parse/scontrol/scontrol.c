@@ -240,9 +240,21 @@ static bool read_record(struct reading *r, struct rc_error *err)
 	return true;
 }
 
+static bool finish(struct survey *survey, struct rc_error *err)
+{
+	(void)err;
+	count_heterogeneous_jobs(survey);
+	mark_default_accounts(survey);
+	warn_of_gaps(survey);
+	return true;
+}
+
 bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
 {
-	if (!begin_survey(sink, false, err))
+	static const struct surveyor surveyor = { "a Slurm cluster", sizeof(struct notes),
+						  .finish = finish };
+
+	if (!begin_survey(sink, &surveyor, err))
 		return rc_at(err, in->place);
 
 	struct reading r = { { in, in->place }, sink->survey };

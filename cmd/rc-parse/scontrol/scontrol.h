@@ -1,4 +1,7 @@
-/* The output of scontrol and sacctmgr, in any order and number of files, as one cluster record. */
+/*
+ * The output of scontrol and sacctmgr, in any order and number of files, added to the sink's
+ * survey. scontrol.c divides it into entries, and hands each to the reader of its kind.
+ */
 #ifndef SCONTROL_H
 #define SCONTROL_H
 
@@ -6,6 +9,26 @@
 
 bool is_scontrol(struct rc_input *in);
 bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err);
+
+/* The survey's notes. */
+struct notes {
+	struct rc_list expected;    /* the partitions that the nodes say they are in */
+	struct rc_array components; /* of heterogeneous jobs */
+};
+
+enum mark {
+	DEFAULT_ACCOUNT = -1,    /* "user|account" */
+	EXPECTED_PARTITION = -2, /* its name */
+	KNOWN_LICENSE = -3,      /* its name */
+};
+
+/* A dump that is cut between records shows in nodes and partitions that name missing ones. */
+void expect_partitions(struct survey *survey, struct rc_list names);
+
+/* What can be done only when every input has been read. */
+void count_heterogeneous_jobs(struct survey *survey);
+void mark_default_accounts(struct survey *survey);
+void warn_of_gaps(struct survey *survey);
 
 /* The Key=Value words of one record, or the cells of a table's row under their headings. */
 struct entry {

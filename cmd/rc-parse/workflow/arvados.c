@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "core/text.h"
-#include "rc-parse/dialect.h"
+#include "rc-parse/workflow/workflow.h"
 
 #define CONSTRAINTS "ram|vcpus|keep_cache_ram|keep_cache_disk|API|gpu|cuda"
 #define RECORD_KEYS "runtime_constraints|scheduling_parameters|mounts|container_image"

@@ -1,6 +1,6 @@
 /* CWL 1.2: a ResourceRequirement, or a process that has one.  Sizes are MiB. */
 #include "core/text.h"
-#include "rc-parse/dialect.h"
+#include "rc-parse/workflow/workflow.h"
 
 #define BOUNDS "coresMin|coresMax|ramMin|ramMax|tmpdirMin|tmpdirMax|outdirMin|outdirMax"
 #define CUDA "cwltool:CUDARequirement|http://commonwl.org/cwltool#CUDARequirement"

@@ -1,6 +1,6 @@
 /* Kubernetes: what the scheduler counts for a container, a pod, or one pod of a job. */
 #include "core/text.h"
-#include "rc-parse/dialect.h"
+#include "rc-parse/workflow/workflow.h"
 
 /* CPUs are added up in thousandths, and rounded once. */
 enum { MILLI = 1000 };

@@ -1,6 +1,6 @@
 /* WDL 1.1: a task's runtime section.  Its G and GB are decimal. */
 #include "core/text.h"
-#include "rc-parse/dialect.h"
+#include "rc-parse/workflow/workflow.h"
 
 #define CARRIED "cpu|memory|disks|gpu|gpuCount|gpuType"
 #define NO_RESOURCES                                                                               \
