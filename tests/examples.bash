@@ -8,10 +8,12 @@ example_lines() {
 	esac
 }
 
-# Job numbers differ from run to run.
+# An example may show a refusal or an error, but not fail in silence.  Job numbers vary.
 run_example() {
-	same "$(bash -c "$1" 2>&1 </dev/null | sed -E 's/(batch job|cluster) [0-9]+/\1 1/')" \
-		"$(printf %s "$2" | sed -E 's/(batch job|cluster) [0-9]+/\1 1/')" || fail "in: $1"
+	local got numbers='s/(batch job|cluster) [0-9]+/\1 1/'
+	echo "$ $1"
+	got=$(bash -o pipefail -c "$1" 2>&1 </dev/null) || [[ $got ]]
+	same "$(sed -E "$numbers" <<<"$got")" "$(sed -E "$numbers" <<<"$2")"
 }
 
 # stand_in COMMAND SCRIPT
@@ -54,7 +56,7 @@ run_examples() {
 				expected+=$line$'\n'
 			else
 				if [[ $command ]] && is_due "$1" "$page" "$command"; then
-					run_example "$command" "$expected" || return
+					run_example "$command" "$expected"
 					count=$((count + 1))
 				fi
 				command=${line#$ } expected=''

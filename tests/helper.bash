@@ -1,5 +1,9 @@
 # shellcheck shell=bash
 # What every test starts with.  Plain enough for the bats of any supported distribution.
+#
+# A command that fails anywhere fails the test: in a pipeline, in $(...) and in <(...) too.  Only
+# where the shell tests a status, as left of && and ||, is it ignored, and then also in all that the
+# command calls.  So to say which case of a loop failed, echo it first: bats shows that on failure.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 RC_BUILD=${RC_BUILD:-$ROOT/build}
@@ -11,10 +15,28 @@ setup() {
 	unset "${!SBATCH_@}" SLURM_HINT SLURM_CLUSTERS RC_POLICY
 	SCRATCH=$(mktemp -d)
 	cd "$SCRATCH" || return
+	# Without -T, bats traces only the test's own lines.  Tracing costs more than most commands.
+	set +T -o pipefail
+	trap 'note_failure || bats_error_trap' ERR
+}
+
+# A subshell's status is often thrown away, so its failure is written down for teardown.
+note_failure() {
+	local status=$? place=${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}
+	((BASH_SUBSHELL == 0)) || echo "$place: exit $status in a subshell: $BASH_COMMAND" >>"$SCRATCH/.failures"
+	return "$status"
+}
+
+# A file that has more to undo defines its own.  If it fails, so does the test.
+clean_up() {
+	:
 }
 
 teardown() {
-	cd / && rm -rf "$SCRATCH"
+	local status=0
+	clean_up || status=1
+	[[ ! -e $SCRATCH/.failures ]] || fail "$(<"$SCRATCH/.failures")" || status=1
+	cd / && rm -rf "$SCRATCH" && return "$status"
 }
 
 fail() {
@@ -27,15 +49,26 @@ same() {
 }
 
 holds() {
-	[[ $1 == *"$2"* ]] || fail "     got: $1" " without: $2"
+	[[ $2 && $1 == *"$2"* ]] || fail "     got: $1" " without: $2"
 }
 
-# try STATUS COMMAND...: runs the command, leaving what it wrote in $out and $err.
+# lacks TEXT PART: an empty text proves nothing, and fails.
+lacks() {
+	[[ $1 && $1 != *"$2"* ]] || fail "     got: $1" "unwanted: $2"
+}
+
+# or_no COMMAND...: exit 1 is an answer too, as from grep or for a refusal.
+or_no() {
+	"$@" || (($? == 1))
+}
+
+# try STATUS COMMAND...: runs the command, leaving what it wrote in $out and $err.  NUL reads as |.
 try() {
 	local expected=$1 status=0
 	shift
 	"$@" >"$SCRATCH/.out" 2>"$SCRATCH/.err" || status=$?
-	out=$(tr '\0' '|' <"$SCRATCH/.out") err=$(<"$SCRATCH/.err")
+	if read -rd '' out <"$SCRATCH/.out"; then out=$(tr '\0' '|' <"$SCRATCH/.out"); else out=$(<"$SCRATCH/.out"); fi
+	err=$(<"$SCRATCH/.err")
 	((status == expected)) || fail "$*: exit $status, not $expected" "$out" "$err"
 }
 
@@ -58,13 +91,15 @@ rejects() {
 	try 2 "${@:2}" && same "$out" '' && holds "$err" "$1"
 }
 
+# same_json GOT EXPECTED: both are JSON, not empty, and equal in any order of keys.
 same_json() {
-	same "$(jq -cS . <<<"$1")" "$(jq -cS . <<<"$2")"
+	jq -es --slurpfile expected /dev/fd/9 'length > 0 and . == $expected' <<<"$1" 9<<<"$2" >/dev/null ||
+		fail "     got: $1" "expected: $2"
 }
 
-# reads JSON COMMAND...: as gives, in any order of keys.
+# reads JSON COMMAND...: as gives, in any order of keys.  jq is slow to start, and often not needed.
 reads() {
-	try 0 "${@:2}" && same_json "$out" "$1" && same "$err" ''
+	try 0 "${@:2}" && same "$err" '' && { [[ $out == '{'* && $out == "$1" ]] || same_json "$out" "$1"; }
 }
 
 args() {
@@ -92,9 +127,9 @@ pick() {
 	picked=$1
 }
 
-# quickly FUNCTION ARG...: runs it in a fresh shell, as bats traces every line of a long loop.
-quickly() {
-	MiB=$MiB bash -ec "$(declare -f draw pick fail same holds args script "$1"); \"\$@\"" - "$@"
+# lines COUNT TEXT: so many lines of the text.  yes ends by a closed pipe.
+lines() {
+	{ yes "$2" 2>/dev/null || true; } | head -n "$1"
 }
 
 # eventually COMMAND...: waits until it succeeds.

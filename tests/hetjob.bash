@@ -8,23 +8,21 @@ site() {
 	rc-parse "$SITES/$1"/*.txt >cluster.json
 }
 
-# verdicts NAME [OPTION...]: a line for each case: id, outcome, verdict, "repaired" or "-", user
-# and arguments.  What rc-parse rejects, sbatch rejects too.
-verdicts() {
+# cases NAME [OPTION...]: a line for each case: id, outcome, verdict, "repaired" or "-", user
+# and arguments.  What rc-parse rejects with a message, sbatch rejects too.
+cases() {
 	local id user outcome words request verdict repaired
 	tail -n +2 "$SITES/$1/cases.tsv" | while IFS=$'\t' read -r id user _ outcome _ _ words; do
 		verdict=impossible repaired=-
-		if request=$(eval "args $words" 2>/dev/null); then
-			verdict=$(rc-check-hetjob --cluster=cluster.json --user="$user" --format=json "${@:2}" <<<"$request") ||
-				(($? == 1)) || verdict=failed
+		if request=$(eval "args $words" 2>said); then
+			verdict=$(or_no rc-check-hetjob --cluster=cluster.json --user="$user" --format=json "${@:2}" <<<"$request")
+			holds "$verdict" '{"verdict":"'
 			[[ $verdict != *'"repaired":'* ]] || repaired=repaired
 			verdict=${verdict#'{"verdict":"'} verdict=${verdict%%'"'*}
+		else
+			same "$?" 2
+			holds "$(<said)" 'rc-parse: '
 		fi
 		echo "$id $outcome $verdict $repaired $user $words"
 	done
-}
-
-# cases NAME [OPTION...]: the same, without bats tracing every line.
-cases() {
-	SITES=$SITES bash -ec "$(declare -f args verdicts); verdicts \"\$@\"" - "$@"
 }

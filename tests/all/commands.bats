@@ -95,7 +95,8 @@ bash_completion() {
 @test "a closed pipe ends a command quietly" {
 	for command in $FILTERS; do
 		try 0 env --default-signal=PIPE sh -c "yes '{\"ram\":1}' | timeout 60 $command | head -n 1"
-		same "$(grep -v warning: <<<"$err")" ''
+		same "$(sed /warning:/d <<<"$err")" ''
+		[[ $out ]]
 	done
 }
 
@@ -128,16 +129,18 @@ bash_completion() {
 
 @test "a long array needs no more memory than a short one" {
 	[ -z "${RC_SANITIZED:-}" ] || skip 'the sanitizers reserve more'
-	jq -cn '[range(200000) | {ram: (. + 1), name: "job"}]' >long.json
+	{ echo '[' && seq -f '{"ram":%.0f,"name":"job"},' 199999 && echo '{"ram":1}]'; } >long.json
 	same "$(ulimit -v 20000 && rc-to-sbatch long.json | wc -l)" 200000
 }
 
 @test "running out of memory ends with a message" {
 	[ -z "${RC_SANITIZED:-}" ] || skip 'the sanitizers reserve more'
-	jq -cn '{a: [range(900000) | []]}' >wide.json
+	{ echo '{"a":[' && lines 899999 '[],' && echo '[]]}'; } >wide.json
 	rejects 'out of memory' bash -c 'ulimit -v 20000 && rc-parse wide.json'
 }
 
 @test "lib neither prints nor exits" {
-	same "$(nm -u "$RC_BUILD/librc.a" | grep -wE '_?exit|abort|std(out|err)|f?printf|f?puts|perror' || true)" ''
+	nm -u "$RC_BUILD/librc.a" >needed
+	grep -qw jv_free needed
+	try 1 grep -wE '_?exit|abort|std(out|err)|f?printf|f?puts|perror' needed
 }

@@ -36,13 +36,15 @@ for_each_use() {
 	cp "$ROOT"/man/examples/* "$ROOT"/tests/data/saved/* .
 	head -n 5 "$ROOT/tests/data/saved/requests.json" >requests.json
 	cat "$ROOT"/tests/data/load/{config,nodes,partitions,jobs}.txt >dump.txt
-	export RC_BUILD SOURCE_DATE_EPOCH=0
+	export SOURCE_DATE_EPOCH=0
 	while read -r input words <&4; do
 		[[ $input ]] || continue
 		read -ra words <<<"$words"
 		cp "$input" in
+		echo "${words[*]}, on $input"
 		"${words[@]}" >whole
-		quickly "$1" "${words[@]}" || fail "in: ${words[*]}, on $input" || return
+		[[ -s whole ]]
+		"$1" "${words[@]}"
 	done 4<<<"$USES"
 }
 
@@ -58,7 +60,8 @@ on_full_device() {
 
 on_filling_file() {
 	printf '%1019s\n' earlier | tee before >file
-	(trap '' XFSZ && ulimit -f 1 && "$@" 2>&1 >>file) | cat >err
+	(trap '' XFSZ && ulimit -f 1 && "$@" 2>&1 >>file) | cat >err && status=0 || status=$?
+	same "$status" 2
 	holds "$(<err)" 'cannot write the output'
 	cmp before file
 }

@@ -48,11 +48,13 @@ each_row() {
 	samples
 	while IFS='~' read -r readers generator text; do
 		for reader in $readers; do
+			echo "$reader ~$generator"
 			if (($1 == 2)); then
 				rejects "${text# }" read_as "$reader"
 			else
-				try "$1" read_as "$reader" && holds "$out" "${text# }"
-			fi < <(eval "$generator" 2>/dev/null 3>&-) || fail "in: $reader ~$generator" || return
+				try "$1" read_as "$reader"
+				holds "$out" "${text# }"
+			fi < <(eval "$generator" 2>/dev/null 3>&- || true) # the reader may leave early
 		done
 	done
 }
@@ -79,7 +81,7 @@ each_row() {
 		query ~ yes "{\"ComputingShare\":[{\"ID\":\"a\",\"OtherInfo\":[$(many 8193 '"a"')]}]}" ~ more than 256 MiB
 	EOF
 	echo 'Requirements = false' >job.ad
-	rejects 'more than 1000000 slots' read_as slots < <(yes $'Name = "a"\n' 3>&-)
+	rejects 'more than 1000000 slots' read_as slots < <(yes $'Name = "a"\n' 3>&- || true)
 }
 
 @test "past a stated limit, the message names it" {
@@ -129,20 +131,22 @@ each_row() {
 cut_everywhere() {
 	local size bytes status
 	size=$(($(wc -c <"$2") - 2))
+	try 0 read_as "$1" <"$2"
+	[[ $out ]]
 	for ((bytes = 1; bytes < size; bytes += 1 + size / 20)); do
 		status=0
-		head -c "$bytes" "$2" | read_as "$1" >out 2>err || status=$?
+		head -c "$bytes" "$2" >part
+		read_as "$1" <part >out 2>err || status=$?
 		[[ $status == ["$3"] && ($status != 2 || (! -s out && -s err)) && ! $(tail -c 1 out) ]] ||
-			fail "$2, cut after $bytes bytes: exit $status: $(<err)" || return
+			fail "$2, cut after $bytes bytes: exit $status: $(<err)"
 	done
 }
 
 @test "truncated JSON is an error, and other truncated input ends cleanly" {
 	samples
-	export -f read_as
 	while read -r row; do
 		# shellcheck disable=SC2086 # three words
-		quickly cut_everywhere $row
+		cut_everywhere $row
 	done <<-'EOF'
 		cluster cluster.json 2
 		publish busy.json 2

@@ -21,6 +21,7 @@ make_amounts() {
 
 check_amounts() {
 	local ram vcpus tasks time flags over count=0
+	paste -d ' ' numbers flags >both
 	while read -r ram vcpus tasks time flags; do
 		if [[ $flags =~ --mem-per-cpu=([0-9]+)M ]]; then
 			over=$((BASH_REMATCH[1] * MiB * vcpus - ram))
@@ -34,15 +35,15 @@ check_amounts() {
 		over=$(((BASH_REMATCH[1] * 1440 + 10#${BASH_REMATCH[2]} * 60 + 10#${BASH_REMATCH[3]}) * 60 - time))
 		((over >= 0 && over < 60)) || fail "$time seconds: $flags"
 		count=$((count + 1))
-	done < <(paste -d ' ' numbers flags)
+	done <both
 	same "$count" 1500
 }
 
 @test "what is granted is never under the request, and over it by less than one unit a CPU" {
-	quickly make_amounts 1
+	make_amounts 1
 	for mode in auto per-cpu per-node; do
 		rc-to-sbatch --memory=$mode requests.json >flags
-		quickly check_amounts
+		check_amounts
 	done
 }
 
@@ -61,9 +62,9 @@ round_trips() {
 				words+=(${picked:+"$picked"})
 			done
 		done
-		first=$(args "${words[@]}" 2>/dev/null) || continue
+		first=$(args "${words[@]}" 2>/dev/null) || { same "$?" 2; continue; }
 		same "$(rc-parse <<<"$first")" "$first"
-		line=$(rc-to-sbatch <<<"$first" 2>/dev/null) || continue
+		line=$(rc-to-sbatch <<<"$first" 2>/dev/null) || { same "$?" 1; continue; }
 		eval "words=($line)"
 		second=$(args "${words[@]}")
 		same "$(rc-to-sbatch <<<"$second")" "$line"
@@ -71,13 +72,16 @@ round_trips() {
 		same "$(rc-parse job.sh)" "$second"
 		# Between components, memory may have had to change its form.
 		((part == 1)) || first=${first//ram_per_node/ram_per_cpu} second=${second//ram_per_node/ram_per_cpu}
-		same "$(jq -c 'del(.components[]?.ram_per_cpu)' <<<"$second")" \
-			"$(jq -c 'del(.components[]?.ram_per_cpu)' <<<"$first")"
+		echo "$first" >>firsts
+		echo "$second" >>seconds
 		written=$((written + 1))
 	done
 	((written >= 40)) || fail "only $written of 60 were sound"
+	jq -c 'del(.components[]?.ram_per_cpu)' firsts >expected
+	same "$(wc -l <expected)" "$written"
+	jq -c 'del(.components[]?.ram_per_cpu)' seconds | diff expected -
 }
 
 @test "parse, write, parse is stable, as a line and as a script" {
-	quickly round_trips 2
+	round_trips 2
 }

@@ -20,6 +20,7 @@ request | json | eight.json | rc-glue --query --request=@ glue.ldif'
 # syntax.  Without a message, the filtered sample must give what the sample gives.
 each_change() {
 	local rows which filter message name syntax sample command clean status failures=0
+	local -A tried=()
 	rows=$(cat)
 	export SOURCE_DATE_EPOCH=0 LC_ALL=C
 	cp "$ROOT"/man/examples/*.{json,ad,ads,conf} "$ROOT"/tests/data/saved/glue.{ldif,json} .
@@ -28,8 +29,10 @@ each_change() {
 		command=${command/@/file}
 		cp "$sample" file
 		clean=$($command 2>/dev/null)
+		[[ $clean ]]
 		while IFS='~' read -r which filter message; do
 			[[ $name =~ ^(${which% })$ || $syntax == "${which% }" ]] || continue
+			tried[$which~$filter]=1
 			eval "$filter" <"$sample" >file
 			status=0 message=${message# }
 			$command >out 2>err || status=$?
@@ -40,15 +43,12 @@ each_change() {
 			fi || fail "$name,$filter: exit $status: $(<err)" || failures=1
 		done <<<"$rows"
 	done <<<"$READERS"
+	same "${#tried[@]} rows were tried" "$(wc -l <<<"$rows") rows were tried"
 	return "$failures"
 }
 
-changes() {
-	ROOT=$ROOT READERS=$READERS quickly each_change
-}
-
 @test "marks, line ends and white space change nothing" {
-	changes <<-'EOF'
+	each_change <<-'EOF'
 		.* ~ sed '1s/^/\xEF\xBB\xBF/'
 		.* ~ sed 's/$/\r/'
 		.* ~ sed '1s/^/\xEF\xBB\xBF\r\n\n/; s/$/\r/; $s/$/\n\n/'
@@ -62,7 +62,7 @@ changes() {
 }
 
 @test "names are read in any case, and numbers in quotes" {
-	changes <<-'EOF'
+	each_change <<-'EOF'
 		cluster|publish|slots-json|glue-json|request ~ sed -E 's/"[A-Za-z_]+":/\U&/g; s/"MATLAB"/"matlab"/'
 		policy ~ sed -E 's/"[a-z]+":/\U&/g'
 		slots|job|config ~ sed -E 's/^[A-Za-z_]+ =/\U&/'
@@ -77,7 +77,7 @@ changes() {
 }
 
 @test "accents are read where the format allows them" {
-	changes <<-'EOF'
+	each_change <<-'EOF'
 		text ~ sed '1s/^/# Z\xC3\xBCrich\n/'
 		text ~ sed '1s/^/# Z\xFCrich\n/'
 		slots|job|config ~ sed '1s/^/Town = "Z\xC3\xBCrich"\n/'
@@ -89,7 +89,7 @@ changes() {
 }
 
 @test "what cannot be read is named" {
-	changes <<-'EOF'
+	each_change <<-'EOF'
 		.* ~ iconv -f UTF-8 -t UTF-16 ~ UTF-16
 		.* ~ iconv -f UTF-8 -t UTF-16BE ~ UTF-16
 		.* ~ gzip ~ try zcat

@@ -8,16 +8,17 @@ PATH=$RC_BUILD:$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# wall_time COMMAND... and cpu_time COMMAND...: in microseconds.  A refusal takes time too.
+# wall_time COMMAND... and cpu_time COMMAND...: in microseconds.  A refusal takes time too, but an
+# error or a crash must not pass for speed.
 wall_time() {
 	local start=${EPOCHREALTIME/./}
-	"$@" >/dev/null 2>&1 || true
+	"$@" >/dev/null 2>&1 || (($? == 1)) || return
 	echo $((${EPOCHREALTIME/./} - start))
 }
 
 cpu_time() {
 	local TIMEFORMAT='%3U %3S'
-	{ time "$@" >/dev/null 2>&1 || true; } 2>&1 | awk '{ printf "%d\n", ($1 + $2) * 1e6 }'
+	{ time "$@" >/dev/null 2>&1 || (($? == 1)); } 2>&1 | awk '{ printf "%d\n", ($1 + $2) * 1e6 }'
 }
 
 # compare LABEL ROUNDS A B [CLOCK]: the median time of command A over that of B, both array names.
@@ -27,7 +28,8 @@ compare() {
 	for ((round = 0; round < $2; round++)); do
 		for side in "$3" "$4"; do
 			command="${side}[@]"
-			"${5:-wall_time}" "${!command}" >>"$work/$side.times"
+			"${5:-wall_time}" "${!command}" >>"$work/$side.times" ||
+				{ echo "$1: failed: ${!command}" >&2; return 1; }
 		done
 	done
 	for side in "$3" "$4"; do

@@ -47,7 +47,8 @@ installs_from() {
 
 @test "a git clone builds and installs" {
 	[ -z "${RC_SANITIZED:-}" ] || skip 'builds a copy of its own'
-	git clone -q "$ROOT" clone || skip 'not a git checkout'
+	[ -e "$ROOT/.git" ] && command -v git || skip 'needs a git checkout'
+	git clone -q "$ROOT" clone
 	installs_from clone
 }
 

@@ -4,14 +4,13 @@
 load ../helper
 load ../examples
 
-teardown() {
+clean_up() {
 	condor_rm -all >/dev/null 2>&1 || true
-	cd / && rm -rf "$SCRATCH"
 }
 
 # submit REQUEST [OPTION...]: submits it with /bin/true, and prints the cluster's number.
 submit() {
-	rc-to-classad --executable=/bin/true "${@:2}" --exec -- condor_submit -terse <<<"$1" | head -n 1 | cut -d. -f1
+	rc-to-classad --executable=/bin/true "${@:2}" --exec -- condor_submit -terse <<<"$1" | sed -n '1s/\..*//p'
 }
 
 @test "12e9 bytes on 4 CPUs run with RequestMemory 11445 and RequestCpus 4" {
@@ -77,7 +76,7 @@ submit() {
 	printf '%s\n' 'request_cpus = 3' >more.sub
 	while read -r text; do
 		printf 'executable = /bin/true\nhold = true\nrequest_memory = 1\n%b\n' "$text" >job.sub
-		job=$(condor_submit -terse job.sub 2>/dev/null | head -n 1 | cut -d. -f1)
+		job=$(condor_submit -terse job.sub 2>/dev/null | sed -n '1s/\..*//p')
 		same "$text: $(rc-parse job.sub 2>/dev/null | jq -r '"\(.vcpus // 1) \(.ram_per_node / 1048576)"')" \
 			"$text: $(condor_q "$job" -af RequestCpus 'ceiling(RequestMemory)' | uniq)"
 	done <<-'END'
@@ -98,7 +97,8 @@ submit() {
 	[ -d "$CORPUS/field/sbatch" ] || skip 'no corpus'
 	taken=0
 	for file in $(jq -r 'select(.ok and (.file | startswith("sbatch/"))) | .file' "$CORPUS/field/expected.jsonl"); do
-		if rc-parse "$CORPUS/field/$file" 2>/dev/null | rc-to-classad --executable=/bin/true >job.sub 2>said; then
+		rc-parse "$CORPUS/field/$file" >request 2>/dev/null
+		if rc-to-classad --executable=/bin/true request >job.sub 2>said; then
 			condor_submit -dry-run ads job.sub
 			taken=$((taken + 1))
 		else
@@ -106,6 +106,7 @@ submit() {
 		fi
 	done
 	echo "# $taken taken" >&3
+	((taken > 0))
 }
 
 @test "the wrapper submits a file or stdin, and refuses or holds as its checks say" {

@@ -37,10 +37,6 @@ later() {
 	sbatch --quiet --begin=now+1day "$@" --wrap=true
 }
 
-is_idle() {
-	[[ -z $(squeue -ah) ]]
-}
-
 give_back() {
 	scancel "$job"
 	eventually in_state "$job" CANCELLED

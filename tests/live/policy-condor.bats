@@ -20,14 +20,15 @@ table() {
 # Leaves the decision in $admitted.
 agree() {
 	local ours theirs=
-	ours=$(rc-policy --policy="$1" --user="$2" <<<"$3" 2>/dev/null | jq -r '.refused // ""')
+	ours=$(or_no rc-policy --policy="$1" --user="$2" <<<"$3" 2>/dev/null | jq -r '.refused // ""')
 	admitted=true
 	rc-to-classad --executable=/bin/true <<<"$3" 2>/dev/null | lab-as "$2" condor_submit -terse hold=true >said 2>&1 ||
 		admitted=false theirs=$(sed -n 's/^ERROR: \(no class\)/\1/p' said)
 	# HTCondor gives a job that names no memory or disk a default amount of it.
 	jq -e 'keys | any(startswith("ram"))' <<<"$3" >/dev/null || theirs=$(sed -E 's/ram [0-9]+ MiB is not/ram 0 MiB is not/g' <<<"$theirs")
 	[[ $3 == *'"disk"'* ]] || theirs=$(sed -E 's/disk [0-9]+ MiB is not/disk 0 MiB is not/g' <<<"$theirs")
-	same "$admitted: $theirs" "$([[ $ours ]] && echo false || echo true): $ours" || fail "$2: $3" "$(<"$1")" "$(<said)"
+	[[ $ours ]] && ours="false: $ours" || ours='true: '
+	same "$admitted: $theirs" "$ours" || fail "$2: $3" "$(<"$1")" "$(<said)"
 }
 
 @test "nodes enforce every resource, beside the site's own START in each of its spellings" {
@@ -107,6 +108,7 @@ large_policy() {
 @test "on seeded policies the schedd, the filter and arithmetic agree" {
 	jq -nc --argjson seed "${RC_SEED:-1}" --argjson policies "${RC_POLICIES:-3}" --argjson requests 8 \
 		-f "$ROOT/tests/cmd/rc-policy/policy.jq" >drawn
+	[ -s drawn ]
 	while read -r line <&4; do
 		jq .policy <<<"$line" >policy.json
 		enforce policy.json

@@ -8,10 +8,9 @@ SCRIPT=${SLURM_CONF%/*}/job_submit.lua
 BIG=big.example.org
 
 # Slurm admits a job on which the script fails, and only logs the error.
-teardown() {
+clean_up() {
 	scancel --partition=batch,all
-	cd / && rm -rf "$SCRATCH"
-	! grep -E 'error: .*lua' /run/lab/log/slurmctld.log
+	try 1 grep -E 'error: .*lua' /run/lab/log/slurmctld.log
 }
 
 # Slurm reloads the script when its time, in whole seconds, has advanced.
@@ -50,7 +49,7 @@ update() {
 }
 
 seeded() {
-	local line user admitted request filter said
+	local line user admitted request filter said compared=0
 	while read -r line <&3; do
 		jq .policy <<<"$line" >policy.json
 		enforce policy.json 2>/dev/null
@@ -58,10 +57,12 @@ seeded() {
 			filter=true said=true
 			rc-policy --policy=policy.json --user="$user" <<<"$request" &>filter || filter=false
 			lab-as "$user" rc-to-sbatch --exec -- sbatch --hold --wrap=true <<<"$request" &>said || said=false
-			same "$filter $said $request" "$admitted $admitted $request" || return
-			$admitted || same "$(sed -n 's/^sbatch: error: //p;q' said)" "$(sed -n 's/.*refused: //p' filter)" || return
+			same "$filter $said $request" "$admitted $admitted $request"
+			$admitted || same "$(sed -n 's/^sbatch: error: //p;q' said)" "$(grep -oP 'refused: \K.*' filter)"
+			compared=$((compared + 1))
 		done 4< <(jq -r '.cases[] | "\(.user) \(.admitted) \(.request)"' <<<"$line")
 	done 3< <(jq -nc --argjson seed "$1" --argjson policies "$2" --argjson requests "$3" -f "$ROOT/tests/cmd/rc-policy/policy.jq")
+	((compared > 0))
 }
 
 @test "arithmetic, the filter and the controller agree on seeded jobs, with the same reasons" {

@@ -8,10 +8,6 @@ load ../helper
 load ../hetjob
 load slurm
 
-idle() {
-	[[ -z $(squeue -h) ]]
-}
-
 # RC_REPAIRS is how many jobs to try on each cluster.  Of all of them, smt-g035 is known to fail.
 @test "recorded jobs that stall in the planner start once the wrapper has repaired them" {
 	survey >cluster.json
@@ -26,6 +22,6 @@ idle() {
 		job=$(eval "sbatch --parsable -o /dev/null $words job.sh" 2>warnings)
 		holds "$(<warnings)" repaired
 		eventually in_state "$job" COMPLETED
-		eventually idle
+		eventually is_idle
 	done 4< <(head -n "${RC_REPAIRS:-2}" stalled)
 }

@@ -1,17 +1,20 @@
 # shellcheck shell=bash
 # Asking the lab's controller what it has recorded.
 
-teardown() {
+clean_up() {
 	cat "$SCRATCH/last-case" 2>/dev/null # shown if the test has failed
 	scancel --user=root
-	cd / && rm -rf "$SCRATCH"
 }
 
 # recorded JOB KEYS: the KEY=VALUE words of each component, a line each.  KEYS is a pattern.
 recorded() {
 	scontrol -o show job "$1" | while read -r line; do
-		tr ' ' '\n' <<<"$line" | grep -E "^($2)=" | grep -vE '=(\(null\))?$' | paste -sd ' '
+		tr ' ' '\n' <<<"$line" | grep -E "^($2)=" | sed -E '/=(\(null\))?$/d' | paste -sd ' '
 	done
+}
+
+is_idle() {
+	gives '' squeue -ah 2>/dev/null
 }
 
 in_state() {

@@ -154,6 +154,7 @@ same_job() {
 		status=0
 		rc-to-sbatch requests --keep-going --exec -- sbatch -H -p all --wrap=true >/dev/null 2>said || status=$?
 		# sbatch has read it well if all that stops it is the size of this cluster.
+		[ -s requests ]
 		((status == 0)) || grep -qE 'refused: |Requested node configuration|Memory specification can not|Temporary disk|More processors' said ||
 			fail "$file: $(<said)"
 	done

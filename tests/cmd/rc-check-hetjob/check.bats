@@ -12,7 +12,8 @@ check() {
 }
 
 verdict() {
-	check "$1" --format=json | jq -r .verdict
+	[[ $(or_no check "$1" --format=json) =~ ^\{\"verdict\":\"([a-z]+)\" ]]
+	echo "${BASH_REMATCH[1]}"
 }
 
 @test "the ticket's job is refused with both numbers, and the refusal reaches rc-to-sbatch" {
@@ -65,7 +66,8 @@ verdict() {
 
 @test "a rule that is not modelled does not hide a stall, nor prevent its repair" {
 	site mixed
-	jq -c '.partitions[].unmodelled = ["AllowGroups"]' cluster.json >groups && mv groups cluster.json
+	jq -c '.partitions[].unmodelled = ["AllowGroups"]' cluster.json >groups
+	mv groups cluster.json
 	same "$(verdict '-N1 : -N1')" unknown
 	same "$(verdict '-N2 : -N4 -C intel')" stalls
 	warns repaired check '-N2 : -N4 -C intel' --fix
@@ -73,7 +75,8 @@ verdict() {
 
 @test "a topology gives unknown only where the choice of nodes matters" {
 	site mixed
-	jq -c '.config.topology = "tree"' cluster.json >tree && mv tree cluster.json
+	jq -c '.config.topology = "tree"' cluster.json >tree
+	mv tree cluster.json
 	same "$(verdict '-N1 : -N1')" starts
 	same "$(verdict '-N2 : -N4 -C intel')" unknown
 	same "$(verdict '-N6 : -N1')" impossible
@@ -82,7 +85,8 @@ verdict() {
 @test "the default partition proves nothing where a plug-in may pick another" {
 	site mixed
 	same "$(verdict --gpus=1)" impossible
-	jq -c '.config.job_submit = ["lua"]' cluster.json >lua && mv lua cluster.json
+	jq -c '.config.job_submit = ["lua"]' cluster.json >lua
+	mv lua cluster.json
 	same "$(verdict --gpus=1)" unknown
 	same "$(verdict --gpus=99)" impossible
 }
@@ -123,11 +127,15 @@ verdict() {
 
 @test "no truncation of a dump crashes the reader or the check" {
 	cat "$SITES"/limits/*.txt >whole
+	args -N2 : -n9 >job.json
 	for ((size = 1; size < $(wc -c <whole); size += 997)); do
 		status=0
-		head -c "$size" whole | rc-parse --from=scontrol >cluster.json 2>/dev/null || status=$?
-		((status == 0 || status == 2))
-		check '-N2 : -n9' >/dev/null 2>&1 || (($? <= 2))
+		head -c "$size" whole >part
+		rc-parse --from=scontrol part >cluster.json 2>said || status=$?
+		[[ ($status == 0 && -s cluster.json) || ($status == 2 && -s said) ]]
+		status=0
+		rc-check-hetjob --cluster=cluster.json --user=alice job.json >answer 2>said || status=$?
+		[[ ($status == [01] && -s answer) || ($status == 2 && -s said) ]]
 	done
 }
 

@@ -12,7 +12,7 @@ MISSED='overlap-g050|typedgpu-g006'
 		site "$name"
 		cases "$name" >got
 		same "$(wc -l <got)" "$(tail -n +2 "$folder/cases.tsv" | wc -l)"
-		same "$(grep -vE '^[^ ]+ (started starts|(stuck|rejected) (impossible|stalls|waits)) ' got | grep -vE "^($MISSED) ")" ''
+		try 1 grep -vE -e '^[^ ]+ (started starts|(stuck|rejected) (impossible|stalls|waits)) ' -e "^($MISSED) " got
 	done
 }
 

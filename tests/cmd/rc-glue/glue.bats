@@ -6,9 +6,8 @@ load ../../helper
 LOAD=$ROOT/tests/data/load
 ODD='Qu é,+"<&;=#\ x'
 
-teardown() {
+clean_up() {
 	[ ! -s slapd.pid ] || kill "$(<slapd.pid)"
-	cd / && rm -rf "$SCRATCH"
 }
 
 recorded() {
@@ -34,7 +33,7 @@ share() {
 
 # ask REQUEST FILTER: of the shares on stdin.
 ask() {
-	rc-glue --query --format=json --request=<(echo "$1") 2>/dev/null | jq -cs "map($2)"
+	or_no rc-glue --query --format=json --request=<(echo "$1") 2>/dev/null | jq -cs "map($2)"
 }
 
 @test "slots are CPUs: as sinfo and squeue counted them, less those without memory" {
@@ -115,7 +114,7 @@ ask() {
 
 @test "the LDIF loads into slapd, and comes back through ldapsearch with the same figures" {
 	PATH+=:/usr/sbin
-	command -v slapd ldapsearch && [ -e /etc/ldap/schema/GLUE20.schema ] || skip 'needs slapd, ldapsearch and glue-schema'
+	command -v slapd && command -v ldapsearch && [ -e /etc/ldap/schema/GLUE20.schema ] || skip 'needs slapd, ldapsearch and glue-schema'
 	mkdir db
 	{ odd_cluster; recorded | rc-glue --site=S --service-id='urn:a,b+c' --base-dn=o=glue; } >all.ldif
 	slapadd -f "$LOAD/slapd.conf" -o value-check=yes -l all.ldif
@@ -160,7 +159,7 @@ ask() {
 		share closed 'MappingQueue: c' 'MaxSlotsPerJob: 8' 'ServingState: closed'
 	} >shares.ldif
 	while read -r answers request; do
-		same "$(ask "$request" .accepts <shares.ldif)" "$answers" || fail "for $request"
+		same "$request $(ask "$request" .accepts <shares.ldif)" "$request $answers"
 	done <<-'END'
 		[true,true,false] {}
 		[true,false,false] {"vcpus":8,"time":120}
@@ -180,7 +179,7 @@ ask() {
 	jq -n '{nodes: [{names: "a[1-3]", cpus: 16, ram: "64G"}, {names: "b", cpus: 4, ram: "1T"}],
 		partitions: [{name: "p", max_nodes: 3, max_time: "1h"}], busy: [{names: "a[2-3]", cpus: 10}]}' | rc-glue --site=S >shares.ldif
 	while read -r answers request; do
-		same "$(ask "$request" '.accepts, .room_now' <shares.ldif)" "$answers" || fail "for $request"
+		same "$request $(ask "$request" '.accepts, .room_now' <shares.ldif)" "$request $answers"
 	done <<-'END'
 		[true,true] {"vcpus":16}
 		[false,false] {"vcpus":17}

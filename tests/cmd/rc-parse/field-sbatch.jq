@@ -1,4 +1,5 @@
-# Prints each difference between a request and $sbatch, the options as "sbatch -v" listed them.
+# Prints each difference between the requests and $cases, the options as "sbatch -v" listed them,
+# and then how many it compared.
 
 def bytes:
 	if . == "0?" then "all"
@@ -34,12 +35,15 @@ def fields:
 def agrees($name; $theirs):
 	. == null or $name == "mail-type" or $name == "open-mode" or (. as $ours | $theirs | endswith($ours));
 
-(.components // [.]) as $ours
-| [$sbatch.components[] | reduce (to_entries[] | fields) as $part ({}; . * $part)] as $theirs
-| range([$ours, $theirs | length] | max) as $i
-| ($ours[$i].extra.sbatch // [] | map(capture("--(?<key>[^=]+)(=(?<value>.*))?")) | from_entries) as $extra
-| ($theirs[$i].extra // {}) as $their_extra
-| select(($ours[$i] | del(.extra)) != ($theirs[$i] | del(.extra))
-	or ($extra | keys) != ($their_extra | keys)
-	or any($extra | to_entries[]; .key as $name | .value | agrees($name; $their_extra[$name]) | not))
-| {file: $sbatch.file, ours: $ours[$i], theirs: $theirs[$i]}
+def differences($sbatch):
+	(.components // [.]) as $ours
+	| [$sbatch.components[] | reduce (to_entries[] | fields) as $part ({}; . * $part)] as $theirs
+	| range([$ours, $theirs | length] | max) as $i
+	| ($ours[$i].extra.sbatch // [] | map(capture("--(?<key>[^=]+)(=(?<value>.*))?")) | from_entries) as $extra
+	| ($theirs[$i].extra // {}) as $their_extra
+	| select(($ours[$i] | del(.extra)) != ($theirs[$i] | del(.extra))
+		or ($extra | keys) != ($their_extra | keys)
+		or any($extra | to_entries[]; .key as $name | .value | agrees($name; $their_extra[$name]) | not))
+	| {file: $sbatch.file, ours: $ours[$i], theirs: $theirs[$i]};
+
+[inputs] | (to_entries[] | .key as $i | .value | differences($cases[$i])), length

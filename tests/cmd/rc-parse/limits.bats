@@ -5,11 +5,7 @@ load ../../helper
 
 SITES=$ROOT/tests/data/hetjob
 
-# lines N TEXT, run_of N TEXT and numbered N FORMAT: the text so many times.
-lines() {
-	yes "$2" | head -n "$1"
-}
-
+# run_of N TEXT and numbered N FORMAT: the text so many times.
 run_of() {
 	lines "$@" | tr -d '\n'
 }
@@ -27,7 +23,8 @@ bounded() (
 past_limits() {
 	local message command
 	while IFS=@ read -r message command; do
-		rejects "$message" bounded < <(eval "$command" 2>/dev/null) || fail "from: $command"
+		echo "$command"
+		rejects "$message" bounded < <(eval "$command" 2>/dev/null || true) # the reader may leave early
 	done
 }
 
@@ -123,26 +120,27 @@ past_limits() {
 cuts() {
 	local size whole part
 	whole=$(rc-parse "${@:2}")
+	[[ $whole ]]
 	for ((size = $(wc -c <"$2") - 1; size > 0; size -= $1)); do
 		head -c "$size" "$2" >part
 		if part=$(rc-parse "${@:3}" part 2>messages); then
 			[[ -s messages ]] || same "$part" "$whole" || fail "$2 cut at byte $size"
 		else
-			same "$? $part" '2 ' || fail "$2 cut at byte $size"
+			[[ $? == 2 && ! $part && -s messages ]] || fail "$2 cut at byte $size"
 		fi
 	done
 }
 
 @test "JSON that is cut short gives no record" {
-	quickly cuts 13 "$ROOT/man/examples/pod.json"
-	quickly cuts 13 "$ROOT/man/examples/container.json"
+	cuts 13 "$ROOT/man/examples/pod.json"
+	cuts 13 "$ROOT/man/examples/container.json"
 	rejects 'not closed' rc-parse <<<'[{"Machine":"a","Name":"a","State":"Owner","Cpus":1,"Memory":1},'
 }
 
 @test "a dump that is cut short never gives a smaller cluster in silence" {
-	quickly cuts 211 "$SITES/mixed/config.txt"
-	quickly cuts 151 "$SITES/mixed/nodes.txt" "$SITES/mixed/partitions.txt"
-	quickly cuts 53 "$SITES/mixed/partitions.txt" "$SITES/mixed/nodes.txt"
+	cuts 211 "$SITES/mixed/config.txt"
+	cuts 151 "$SITES/mixed/nodes.txt" "$SITES/mixed/partitions.txt"
+	cuts 53 "$SITES/mixed/partitions.txt" "$SITES/mixed/nodes.txt"
 }
 
 @test "the first node or partition that a dump lacks is named" {

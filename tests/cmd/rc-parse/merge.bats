@@ -3,7 +3,8 @@
 load ../../helper
 
 merged() {
-	printf '%s\n' "$@" | rc-parse --merge
+	printf '%s\n' "$@" >layers.json
+	rc-parse --merge <layers.json
 }
 
 @test "later goes over earlier, and absent never erases" {

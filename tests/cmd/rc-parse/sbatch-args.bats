@@ -15,8 +15,8 @@ load ../../helper
 
 @test "no argument, no script and no stdin are needed" {
 	gives '{}' args <&-
-	same "$(echo untouched | { args -n1 >/dev/null; cat; })" untouched
-	rejects 'would use it up' args <(echo '#!/bin/sh')
+	same "$(echo untouched | { args -n1; cat; })" $'{"tasks":1}\nuntouched'
+	rejects 'would use it up' args <(echo '#!/bin/sh' || true)
 }
 
 @test "the script's path and arguments stay out of the request" {

@@ -101,10 +101,10 @@ parse() {
 }
 
 @test "directives and components are bounded" {
-	{ echo '#!/bin/sh'; yes '#SBATCH hetjob' | head -n 512; } >job.sh
+	{ echo '#!/bin/sh'; lines 512 '#SBATCH hetjob'; } >job.sh
 	rejects 'more than 512 components' rc-parse job.sh
-	{ echo '#!/bin/sh'; yes '#SBATCH -n1' | head -n 30000; } >job.sh
+	{ echo '#!/bin/sh'; lines 30000 '#SBATCH -n1'; } >job.sh
 	rejects 'longer than 256 KiB' rc-parse job.sh
-	{ printf '#!/bin/sh\ntrue\n'; yes '#SBATCH -n1' | head -n 1000; } >job.sh
+	{ printf '#!/bin/sh\ntrue\n'; lines 1000 '#SBATCH -n1'; } >job.sh
 	warns '990 more' rc-parse job.sh
 }

@@ -10,27 +10,41 @@ parse() {
 
 # The MiB of each request.
 memory() {
-	set -o pipefail
 	parse "$@" | jq -c '.ram_per_node | if type == "number" then . / 1048576 else . end' | paste -sd ' '
 }
 
+# result FILE: rc-parse's status, output and messages, for submit.jq.
+result() {
+	local requests status=0
+	requests=$(rc-parse "$1" 2>said) || status=$?
+	((status <= 2))
+	printf '%s\1%s\1%s\2' "$status" "$requests" "$(<said)"
+}
+
+# agree CASES RESULTS
+agree() {
+	[ -s "$1" ]
+	gives "$(wc -l <"$1")" jq -cRs --slurpfile cases "$1" -f "$BATS_TEST_DIRNAME/submit.jq" "$2"
+}
+
 @test "every recorded file gives condor_submit's amounts, or a message" {
-	while read -r case; do
-		jq -j .submit <<<"$case" >job.sub
-		status=0
-		rc-parse job.sub >requests 2>said || status=$?
-		same "$(jq -cs --argjson real "$case" --argjson status $status --rawfile said said \
-			-f "$ROOT/tests/cmd/rc-parse/submit.jq" requests)" ''
-	done <"$ROOT/tests/data/submit.jsonl"
+	jq -j '.submit + "\u0000"' "$ROOT/tests/data/submit.jsonl" >texts
+	while IFS= read -rd '' text; do
+		printf %s "$text" >job.sub
+		result job.sub
+	done <texts >results
+	agree "$ROOT/tests/data/submit.jsonl" results
 }
 
 @test "every public file gives condor_submit's amounts" {
 	[ -f "$CORPUS/field/expected.jsonl" ] || skip 'no corpus'
-	while read -r case; do
-		rc-parse "$CORPUS/field/$(jq -r .file <<<"$case")" >requests 2>said
-		same "$(jq -cs --argjson real "$(jq -c '{file, jobs: .requests}' <<<"$case")" --argjson status 0 \
-			--rawfile said said -f "$ROOT/tests/cmd/rc-parse/submit.jq" requests)" ''
-	done < <(jq -c 'select((.file | startswith("submit/")) and .jobs > 0)' "$CORPUS/field/expected.jsonl")
+	jq -c 'select((.file | startswith("submit/")) and .jobs > 0) | {file, jobs: .requests}' \
+		"$CORPUS/field/expected.jsonl" >cases
+	jq -r .file cases | while read -r file; do
+		result "$CORPUS/field/$file"
+	done >results
+	agree cases results
+	try 1 grep -c 'is negative' results
 }
 
 @test "common slips get a warning with their line" {

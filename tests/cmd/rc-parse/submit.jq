@@ -1,4 +1,5 @@
-# Prints a case whose requests (the input) differ from the jobs that condor_submit made, $real.
+# Prints each case whose result differs from the jobs that condor_submit made, in $cases, and then
+# how many it compared.  The input is what "result" in submit.bats wrote.
 
 # A number as it is, and sums and products of numbers worked out; anything else is "expr".
 def plain:
@@ -23,9 +24,15 @@ def ours:
 
 def distinct: reduce .[] as $job ([]; if index([$job]) then . else . + [$job] end);
 
-select(
-	if $real.jobs == null then $said == "" and ($real.error | test("used together") | not)
-	elif $status != 0 then $said | test("is negative") | not
-	else map(ours) != ($real.jobs | map(theirs) | distinct)
-	end)
-| {real: $real, ours: ., $said}
+def differs:
+	.said as $said
+	| if .real.jobs == null then $said == "" and (.real.error | test("used together") | not)
+	elif .status != 0 then $said | test("is negative") | not
+	else (.requests | map(ours)) != (.real.jobs | map(theirs) | distinct)
+	end;
+
+def result:
+	split("\u0001") | {status: (.[0] | tonumber), requests: (.[1] | split("\n") | map(fromjson)), said: .[2]};
+
+split("\u0002")[:-1]
+| (to_entries[] | {real: $cases[.key]} + (.value | result) | select(differs)), length

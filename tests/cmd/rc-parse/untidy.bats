@@ -35,6 +35,7 @@ alike() {
 	local sample
 	for sample in $1; do
 		[[ -f $sample.read ]] || read_as "$sample" "$sample" >"$sample.read" 2>/dev/null
+		[[ -s $sample.read ]]
 		eval "$2" <"$sample" >untidy
 		! cmp -s "$sample" untidy || fail "$2 leaves $sample as it is"
 		read_as "$sample" untidy >got 2>messages || fail "$2 on $sample:" "$(<messages)"

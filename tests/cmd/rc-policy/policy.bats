@@ -8,9 +8,9 @@ EXAMPLE=$ROOT/man/examples/policy.json
 # verdict USER REQUEST [POLICY]: admitted, doubt or refused.
 verdict() {
 	local message status=0
-	message=$(rc-policy --policy=<(printf %s "${3:-$(<"$EXAMPLE")}") --user="$1" <<<"$2" 2>&1 >/dev/null) || status=$?
+	message=$(rc-policy --policy=<(printf %s "${3:-$(<"$EXAMPLE")}") --user="$1" <<<"$2" 2>&1 >passed) || status=$?
 	case $status:$message in
-	0:) echo admitted ;;
+	0:) [[ ! -s passed ]] || echo admitted ;;
 	0:*'cannot tell'*) echo doubt ;;
 	1:*'no class takes the job'*) echo refused ;;
 	*) echo "exit $status: $message" ;;
@@ -20,7 +20,7 @@ verdict() {
 # verdicts [POLICY]: reads lines of VERDICT USER REQUEST.
 verdicts() {
 	while read -r expected user request; do
-		same "$(verdict "$user" "$request" "${1:-}")" "$expected" || fail "for $user: $request" || return
+		same "$(verdict "$user" "$request" "${1:-}") $user $request" "$expected $user $request"
 	done
 }
 
@@ -134,14 +134,15 @@ check() {
 @test "on seeded policies, the filter agrees with arithmetic at the boundaries" {
 	jq -nc --argjson seed 7 --argjson policies 25 --argjson requests 24 -f "$ROOT/tests/cmd/rc-policy/policy.jq" >cases
 	same "$(wc -l <cases)" 25
-	while read -r line; do
-		jq .policy <<<"$line" >policy.json
-		for user in alice bob carol; do
-			jq -c --arg user $user '.cases[] | select(.user == $user)' <<<"$line" >mine
-			same "$(jq .request mine | rc-policy --policy=policy.json --user=$user --on-doubt=refuse 2>/dev/null |
-				jq 'has("refused") | not')" "$(jq .admitted mine)" || fail "$line"
-		done
-	done <cases
+	jq -r '.policy as $policy | .cases | group_by(.user)[]
+		| .[0].user, ($policy | tojson), (map(.request | tojson) | add), (map(.admitted | tostring) | join(" "))' cases >runs
+	[ -s runs ]
+	while read -r user && read -r policy && read -r requests && read -r admitted; do
+		echo "$policy" >policy.json
+		or_no rc-policy --policy=policy.json --user="$user" --on-doubt=refuse <<<"$requests" 2>/dev/null >answers
+		same "$(sed 's/^{"refused".*/false/; s/^{.*/true/' answers | paste -sd ' ') for $user, $policy, $requests" \
+			"$admitted for $user, $policy, $requests"
+	done <runs
 }
 
 @test "unknown keys and groups, and contradictions, are errors" {
@@ -169,9 +170,12 @@ check() {
 
 @test "a name that could be more than text is refused" {
 	for name in 'a"b' '$(START)' $'a\nb' "a\\" '' ' a'; do
-		for shape in '{groups: {g: [$n]}}' '{groups: {($n): []}}' '{classes: [{name: $n}]}' '{classes: [{name: "c", nodes: [$n]}]}'; do
-			rejects '' rc-policy --emit=condor <<<"$(jq -n --arg n "$name" "$shape")"
-		done
+		jq -cn --arg n "$name" '{groups: {g: [$n]}}, {groups: {($n): []}}, {classes: [{name: $n}]},
+			{classes: [{name: "c", nodes: [$n]}]}' >policies
+		for place in groups.g groups 'classes[0].name' 'classes[0].nodes'; do
+			read -r policy
+			rejects "stdin:1: $place" rc-policy --emit=condor <<<"$policy"
+		done <policies
 	done
 	rejects 'not one host name' check '{"classes":[{"name":"c","nodes":["a,b"]}]}'
 	rejects 'cannot hold the comma' rc-policy --emit=map <<<'{"groups":{"a,b":["u"]}}'

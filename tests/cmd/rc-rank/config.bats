@@ -23,7 +23,7 @@ replay() {
 	jq -j '(.config, .name, .value // if .error | startswith("Not defined") then "exit 1" else "exit 2" end)
 		| ., ([0] | implode)' "$ROOT/tests/data/macros.jsonl" >cases
 	[[ -s cases ]]
-	quickly replay cases
+	replay cases
 }
 
 @test "a later file builds on an earlier one, and on what that includes" {

@@ -39,6 +39,7 @@ doubling() {
 
 @test "what HTCondor could not parse is rejected" {
 	jq -r 'select(.type == "parse-error").expr' "$CASES" >expressions
+	[ -s expressions ]
 	while IFS= read -r expression; do
 		rejects ', at ' rc-rank --eval="$expression" <<<'A = 1'
 	done <expressions
@@ -46,6 +47,7 @@ doubling() {
 
 @test "what HTCondor could not evaluate is an error, with a warning" {
 	jq -j 'select(.type == "eval-failure") | (.expr, .my, .target) + "\u0000"' "$CASES" >cases
+	[ -s cases ]
 	while read -rd '' expression && read -rd '' my && read -rd '' target; do
 		printf '%s\n' "${target:-A = 1}" >job
 		warns 'in a circle' rc-rank --eval="$expression" --job=job <<<"${my:-A = 1}"

@@ -123,7 +123,7 @@ best() {
 	try 0 rank '16777216 + X' --explain
 	holds "$out" 'X is lost in float rounding for about 50%'
 	try 0 rank '16777215 + X' --explain
-	[[ $out != *rounding* ]]
+	lacks "$out" rounding
 	printf '%s\n' 'sum = X + 1' 'use = floor(Y)' >more.conf
 	try 0 rank '10 * $(sum) + $(use)' --explain
 	holds "$out" '$(sum) is expanded without parentheses'
@@ -131,7 +131,7 @@ best() {
 	echo 'test = X =?= 1' >>more.conf
 	holds "$(rank '100 * $(test)' --explain)" '$(test) is expanded without parentheses'
 	try 0 rank '1 + $(sum)' --explain
-	[[ $out != *parentheses* ]]
+	lacks "$out" parentheses
 }
 
 @test "a one-sided rule and an overruled rank are causes, and a tie-breaker is none" {
@@ -153,7 +153,7 @@ best() {
 	while IFS='|' read -r cause cure; do
 		holds "$(rank 0 --explain)" "$cause"
 		echo "$cure" >>more.conf
-		[[ $(rank 0 --explain) != *"$cause"* ]]
+		lacks "$(rank 0 --explain)" "$cause"
 	done <<-'END'
 		One match a cycle|STARTD.CONSUMPTION_POLICY = true
 		Leftovers|CLAIM_PARTITIONABLE_LEFTOVERS = false
@@ -181,7 +181,7 @@ explained() {
 			holds "$causes" "$cause"
 		done
 		# The bonus of 1e6 is under the float's step of 2^20; that of 2b is 1.024e10.
-		same "$(grep -cE '(=\?= true\)|memory_machine_rank) is lost in float' <<<"$causes")" "$([ $attempt = 2b ] && echo 0 || echo 1)"
+		same "$(or_no grep -cE '(=\?= true\)|memory_machine_rank) is lost in float' <<<"$causes")" "$([ $attempt = 2b ] && echo 0 || echo 1)"
 		[[ $causes != *parentheses* && $causes != *cache* ]]
 		holds "$(explained 2000M "$config")" 'nothing keeps'
 		for memory in 7000M 2000M; do

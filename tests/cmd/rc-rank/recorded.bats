@@ -55,7 +55,7 @@ replay() {
 }
 
 replays() {
-	bash -ec "$(declare -f fail same holds configure by_arithmetic replay); replay \"\$1\"" - "$2" >replayed
+	replay "$2" >replayed
 	same "$(wc -l <replayed)" "$1"
 }
 

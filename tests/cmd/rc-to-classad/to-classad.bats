@@ -4,8 +4,7 @@
 load ../../helper
 
 # The lines, joined with ";".
-lines() {
-	set -o pipefail
+written() {
 	rc-to-classad "${@:2}" <<<"$1" | paste -sd ';'
 }
 
@@ -14,89 +13,89 @@ ad() {
 }
 
 @test "12e9 bytes on 4 CPUs, and disk in KiB" {
-	gives 'request_cpus = 4;request_memory = 11445M' lines '{"ram":12000000000,"vcpus":4}'
-	gives 'request_memory = 1M;request_disk = 1048576K' lines '{"ram":1,"disk":"1GiB"}'
-	gives 'request_memory = 4194304M' lines '{"ram":4398046511104}'
+	gives 'request_cpus = 4;request_memory = 11445M' written '{"ram":12000000000,"vcpus":4}'
+	gives 'request_memory = 1M;request_disk = 1048576K' written '{"ram":1,"disk":"1GiB"}'
+	gives 'request_memory = 4194304M' written '{"ram":4398046511104}'
 }
 
 @test "memory is multiplied out, and rounded once" {
-	gives 'request_cpus = 6;request_memory = 4M' lines '{"ram":1048577,"vcpus":2,"tasks":3,"nodes":1}'
-	gives 'request_cpus = 6;request_memory = 600M' lines '{"ram_per_cpu":"100M","vcpus":2,"tasks_per_node":3}'
+	gives 'request_cpus = 6;request_memory = 4M' written '{"ram":1048577,"vcpus":2,"tasks":3,"nodes":1}'
+	gives 'request_cpus = 6;request_memory = 600M' written '{"ram_per_cpu":"100M","vcpus":2,"tasks_per_node":3}'
 	gives 'request_cpus = 8;request_memory = 200M;request_gpus = 2' \
-		lines '{"ram_per_gpu":"100M","vcpus_per_gpu":4,"gpus":2}'
-	gives 'request_cpus = 4;request_memory = 100M' lines '{"ram_per_node":"100M","tasks_per_node":4}'
-	refuses 'without a number of GPUs' lines '{"ram_per_gpu":1}'
-	rejects 'too large' lines '{"ram":"4E","tasks_per_node":4}'
-	refuses 'more than HTCondor can hold' lines '{"ram":1,"vcpus":4398046511104}'
+		written '{"ram_per_gpu":"100M","vcpus_per_gpu":4,"gpus":2}'
+	gives 'request_cpus = 4;request_memory = 100M' written '{"ram_per_node":"100M","tasks_per_node":4}'
+	refuses 'without a number of GPUs' written '{"ram_per_gpu":1}'
+	rejects 'too large' written '{"ram":"4E","tasks_per_node":4}'
+	refuses 'more than HTCondor can hold' written '{"ram":1,"vcpus":4398046511104}'
 }
 
 @test "memory that is all, or never stated, is never 0" {
-	warns '"all" memory' lines '{"ram_per_node":"all","vcpus":2}'
+	warns '"all" memory' written '{"ram_per_node":"all","vcpus":2}'
 	same "$out" 'request_cpus = 2'
-	refuses '"all" memory' lines '{"ram_per_node":"all"}' --strict
-	warns 'never stated' lines '{}' --strict
+	refuses '"all" memory' written '{"ram_per_node":"all"}' --strict
+	warns 'never stated' written '{}' --strict
 	same "$out" ''
 }
 
 @test "an expression is written as it is, and multiplied as one" {
-	gives 'request_memory = TARGET.Memory' lines '{"ram_per_node":{"expr":"TARGET.Memory"}}'
-	gives 'request_cpus = 2;request_memory = (a ?: b) * 2' lines '{"ram":{"expr":"a ?: b"},"tasks_per_node":2}'
-	gives 'request_cpus = Cpus;request_memory = 5 * (Cpus)' lines '{"ram_per_cpu":"5M","vcpus":{"expr":"Cpus"}}'
-	refuses 'one line' lines '{"ram":{"expr":"1\nqueue 9"}}'
-	refuses 'must be a number' lines '{"nodes":{"expr":"n"}}'
+	gives 'request_memory = TARGET.Memory' written '{"ram_per_node":{"expr":"TARGET.Memory"}}'
+	gives 'request_cpus = 2;request_memory = (a ?: b) * 2' written '{"ram":{"expr":"a ?: b"},"tasks_per_node":2}'
+	gives 'request_cpus = Cpus;request_memory = 5 * (Cpus)' written '{"ram_per_cpu":"5M","vcpus":{"expr":"Cpus"}}'
+	refuses 'one line' written '{"ram":{"expr":"1\nqueue 9"}}'
+	refuses 'must be a number' written '{"nodes":{"expr":"n"}}'
 }
 
 @test "several nodes are the parallel universe, never one slot" {
 	gives 'universe = parallel;machine_count = 2;request_cpus = 4;request_memory = 4M;request_gpus = 4' \
-		lines '{"ram":"1M","nodes":2,"tasks":7,"gpus":7}'
+		written '{"ram":"1M","nodes":2,"tasks":7,"gpus":7}'
 	gives 'universe = parallel;machine_count = 3;request_cpus = 2;request_memory = 2M' \
-		lines '{"ram":"1M","tasks":6,"tasks_per_node":2}'
-	warns 'all 8 share one slot' lines '{"ram":1,"tasks":8}'
-	warns 'max_nodes' lines '{"ram":1,"nodes":2,"max_nodes":4}'
-	refuses 'list of nodes' lines '{"nodelist":"n[1-4]"}'
-	refuses 'parallel universe' lines '{"nodes":2,"extra":{"condor":["universe = docker"]}}'
+		written '{"ram":"1M","tasks":6,"tasks_per_node":2}'
+	warns 'all 8 share one slot' written '{"ram":1,"tasks":8}'
+	warns 'max_nodes' written '{"ram":1,"nodes":2,"max_nodes":4}'
+	refuses 'list of nodes' written '{"nodelist":"n[1-4]"}'
+	refuses 'parallel universe' written '{"nodes":2,"extra":{"condor":["universe = docker"]}}'
 }
 
 @test "components need a whole file, and undo each other's settings" {
 	local job='{"components":[{"ram":"2M","vcpus":2,"gpus":1,"hold":true},{"ram":"1M"}]}'
-	refuses 'give --executable' lines "$job"
+	refuses 'give --executable' written "$job"
 	gives "$(printf '%s;' 'universe = parallel' 'executable = x' 'hold = true' 'machine_count = 1' \
 		'request_cpus = 2' 'request_memory = 2M' 'request_gpus = 1' queue 'machine_count = 1' \
-		'request_memory = 1M' 'request_cpus = 1' 'request_gpus = 0')queue" lines "$job" --executable=x
-	warns 'passes it on to component 1' lines '{"components":[{"account":"a"},{}]}' --executable=x
+		'request_memory = 1M' 'request_cpus = 1' 'request_gpus = 0')queue" written "$job" --executable=x
+	warns 'passes it on to component 1' written '{"components":[{"account":"a"},{}]}' --executable=x
 }
 
 @test "an array is a queue statement" {
-	try 0 lines '{"array":"1-10"}' --executable=x
+	try 0 written '{"array":"1-10"}' --executable=x
 	holds "$out" 'SLURM_ARRAY_TASK_ID = 1 + 1 * $(Step);environment = "SLURM_ARRAY_TASK_ID=$INT(SLURM_ARRAY_TASK_ID)";queue 10'
-	warns 'limit of 2 at a time' lines '{"array":"9,1-5:2,3%2"}' --executable=x
+	warns 'limit of 2 at a time' written '{"array":"9,1-5:2,3%2"}' --executable=x
 	holds "$out" 'queue SLURM_ARRAY_TASK_ID in (1 3 5 9)'
-	refuses 'give --executable' lines '{"array":"1-10"}'
-	refuses 'as one' lines '{"array":"1-10","nodes":2}' --executable=x
+	refuses 'give --executable' written '{"array":"1-10"}'
+	refuses 'as one' written '{"array":"1-10","nodes":2}' --executable=x
 	for array in '1-$N' 5-1 1-5:0 '1,' 1,2-99999; do
-		refuses 'array: ' lines "{\"array\":\"$array\"}" --executable=x
+		refuses 'array: ' written "{\"array\":\"$array\"}" --executable=x
 	done
 }
 
 @test "time goes where the site wants it" {
-	gives 'request_memory = 1M;allowed_execute_duration = 5400' lines '{"ram":1,"time":"90m"}'
-	gives 'request_memory = 1M;+MaxRuntime = 5400' lines '{"ram":1,"time":"90m"}' --time-attribute=MaxRuntime
-	gives 'request_memory = 1M;+Hours = 2' lines '{"ram":1,"time":"90m"}' --time-attribute=+Hours:h
-	gives 'request_memory = 1M' lines '{"ram":1,"time":"unlimited"}'
+	gives 'request_memory = 1M;allowed_execute_duration = 5400' written '{"ram":1,"time":"90m"}'
+	gives 'request_memory = 1M;+MaxRuntime = 5400' written '{"ram":1,"time":"90m"}' --time-attribute=MaxRuntime
+	gives 'request_memory = 1M;+Hours = 2' written '{"ram":1,"time":"90m"}' --time-attribute=+Hours:h
+	gives 'request_memory = 1M' written '{"ram":1,"time":"unlimited"}'
 	rejects '--time-attribute' rc-to-classad '--time-attribute=a b'
 }
 
 @test "licenses, account, hold and custom resources" {
 	gives 'hold = true;request_memory = 1M;request_fpga = 2;concurrency_limits = ansys:2,b.c:1;accounting_group = a.b' \
-		lines '{"ram":1,"hold":true,"licenses":{"Ansys":2,"b.c":1},"account":"a.b","gres":{"fpga":2}}'
-	refuses 'concurrency limit' lines '{"licenses":{"a@db":1}}'
-	refuses 'accounting group' lines '{"account":"a b"}'
-	refuses 'name of a resource' lines '{"gres":{"memory":1}}'
-	refuses 'mix of types' lines '{"gres":{"gpu:a":1,"gpu:b":1}}'
+		written '{"ram":1,"hold":true,"licenses":{"Ansys":2,"b.c":1},"account":"a.b","gres":{"fpga":2}}'
+	refuses 'concurrency limit' written '{"licenses":{"a@db":1}}'
+	refuses 'accounting group' written '{"account":"a b"}'
+	refuses 'name of a resource' written '{"gres":{"memory":1}}'
+	refuses 'mix of types' written '{"gres":{"gpu:a":1,"gpu:b":1}}'
 }
 
 @test "a GPU type joins the request's own require_gpus" {
-	try 0 lines '{"ram":1,"gpus":1,"gpu_type":"t4","gpu_ram":"1G","extra":{"condor":["require_gpus = a || b"]}}'
+	try 0 written '{"ram":1,"gpus":1,"gpu_type":"t4","gpu_ram":"1G","extra":{"condor":["require_gpus = a || b"]}}'
 	same "$out" 'request_memory = 1M;request_gpus = 1;gpus_minimum_memory = 1024M;require_gpus = (a || b) && stringListISubsetMatch("t4", DeviceName, " -_")'
 }
 
@@ -104,18 +103,18 @@ ad() {
 	local field
 	for field in '"partitions":["p"]' '"qos":"q"' '"exclusive":true' '"features":"f"' '"gpu_type":"t"' \
 		'"extra":{"sbatch":["--nice"]}'; do
-		warns "$(cut -d'"' -f2 <<<"$field")" lines "{\"ram\":1,$field}"
-		refuses 'not carried over' lines "{\"ram\":1,$field}" --strict
+		warns "$(cut -d'"' -f2 <<<"$field")" written "{\"ram\":1,$field}"
+		refuses 'not carried over' written "{\"ram\":1,$field}" --strict
 	done
-	warns 'nothing defines $(host)' lines '{"ram":1,"extra":{"condor":["requirements = $(host)"]}}' --executable=x
-	warns 'is overridden' lines '{"ram":1,"extra":{"condor":["executable = y"]}}' --executable=x
-	warns 'inherits from the one before' lines '{"ram":1} {"ram":1}'
+	warns 'nothing defines $(host)' written '{"ram":1,"extra":{"condor":["requirements = $(host)"]}}' --executable=x
+	warns 'is overridden' written '{"ram":1,"extra":{"condor":["executable = y"]}}' --executable=x
+	warns 'inherits from the one before' written '{"ram":1} {"ram":1}'
 }
 
 @test "a name that no spelling would keep is refused" {
-	gives 'request_memory = 1M;batch_name = a$(DOLLAR)(Cluster)' lines '{"ram":1,"name":"a$(Cluster)"}'
+	gives 'request_memory = 1M;batch_name = a$(DOLLAR)(Cluster)' written '{"ram":1,"name":"a$(Cluster)"}'
 	for name in 'a\nb' 'a\rb' '$$(Memory)' '$(dollar)' '$(a:$)'; do
-		refuses 'name: ' lines "{\"ram\":1,\"name\":\"$name\"}"
+		refuses 'name: ' written "{\"ram\":1,\"name\":\"$name\"}"
 	done
 	rejects '--executable' rc-to-classad --executable=$'a\nb'
 }

@@ -3,9 +3,8 @@
 
 NEGOTIATOR_LOG=/lab/log/negotiator/NegotiatorLog
 
-teardown() {
+clean_up() {
 	condor_rm -all >/dev/null 2>&1 || true
-	cd / && rm -rf "$SCRATCH"
 }
 
 # submit USER 'LINE;...' [QUEUE]: prints the cluster's number, or fails with the schedd's words.
@@ -18,11 +17,12 @@ submit() {
 
 # jobs_are COUNT CONSTRAINT
 jobs_are() {
-	(($(condor_q -allusers -constraint "$2" -af ClusterId | wc -l) == $1))
+	local count
+	count=$(condor_q -allusers -constraint "$2" -af ClusterId | wc -l) && ((count == $1))
 }
 
 pool_is_free() {
-	jobs_are 0 'JobStatus == 2' && [[ -z $(condor_status -constraint 'DynamicSlot || Cpus < TotalCpus' -af Name) ]]
+	jobs_are 0 'JobStatus == 2' && gives '' condor_status -constraint 'DynamicSlot || Cpus < TotalCpus' -af Name 2>/dev/null
 }
 
 cycles_reach() {
@@ -48,15 +48,16 @@ probe() {
 	eventually jobs_are 0 "JobStatus < 3 && stringListMember(Probe, \"$(awk -F'\t' '$5 ~ /^ran/ { printf "%s,", $1 }' "$1")\")"
 	# The second cycle from here begins with every node free, so what it leaves is idle for good.
 	eventually pool_is_free
-	eventually cycles_reach $(($(grep -c 'Finished Negotiation Cycle' "$NEGOTIATOR_LOG") + 2))
+	eventually cycles_reach $(($(or_no grep -c 'Finished Negotiation Cycle' "$NEGOTIATOR_LOG") + 2))
 	condor_q -allusers -constraint 'JobStatus != 3' -af Probe 'JobStatus == 1 && isUndefined(LastMatchTime) ? "idle" :
 		JobStatus != 4 ? "matched" : join(" ", "ran", split(LastRemoteHost, "@.")[1], CpusProvisioned, MemoryProvisioned)' |
 		sed 's/ node0[12] / regular /; s/ node03 / memory /' >>fates
-	diff <(cut -f1,5 --output-delimiter=' ' "$1" | sort) <(sort fates) && ranks_evaluate
+	diff <(cut -f1,5 --output-delimiter=' ' "$1" | sort) <(sort fates)
+	ranks_evaluate
 }
 
 ranks_evaluate() {
-	same "$(grep 'Failed to evaluate' "$NEGOTIATOR_LOG")" ''
+	try 1 grep 'Failed to evaluate' "$NEGOTIATOR_LOG"
 }
 
 has_read() {
