@@ -17,14 +17,12 @@ setup() {
 	cd "$SCRATCH" || return
 	# Without -T, bats traces only the test's own lines.  Tracing costs more than most commands.
 	set +T -o pipefail
-	trap 'note_failure || bats_error_trap' ERR
+	trap 'trap - DEBUG; bats_error_trap; note_failure' ERR
 }
 
 # A subshell's status is often thrown away, so its failure is written down for teardown.
 note_failure() {
-	local status=$? place=${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}
-	((BASH_SUBSHELL == 0)) || echo "$place: exit $status in a subshell: $BASH_COMMAND" >>"$SCRATCH/.failures"
-	return "$status"
+	((BASH_SUBSHELL == 0)) || echo "line ${BASH_LINENO[0]}, in a subshell of ${FUNCNAME[1]}: $BASH_COMMAND" >>"$SCRATCH/.failures"
 }
 
 # A file that has more to undo defines its own.  If it fails, so does the test.

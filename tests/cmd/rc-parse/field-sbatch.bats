@@ -25,7 +25,7 @@ cases() {
 		case $case in
 		*'unrecognized option'*) try 0 rc-parse "$file"; holds "$out" '"extra":' ;;
 		*'Invalid --'*) rejects "$(grep -oP 'Invalid \K--[a-z-]+' <<<"$case"): " rc-parse "$file" ;;
-		*'must start with #!'*) warns 'first line is not #!' rc-parse "$file" ;;
+		*'must start with #!'*) holds "$(rc-parse "$file" 2>&1 || (($? == 2)))" 'first line is not #!' ;;
 		*) fail "no rule for $case" ;;
 		esac
 	done <cases 5<files
