@@ -114,8 +114,11 @@ completions: all
 demo: all
 	@PATH='$(abspath $(BUILD))':"$$PATH" man/examples/demo
 
-check: all $(UNIT_TESTS) $(BUILD)/faults/starve.so
-	$(with_programs) $(BATS) $(BATSFLAGS) tests/cmd/* tests/all tests/install tests/unit
+# The tests tagged "slow" take seconds each, and the sanitized run leaves them out.
+tags_check = !slow
+tags_check-slow = slow
+check check-slow: all $(UNIT_TESTS) $(BUILD)/faults/starve.so
+	$(with_programs) $(BATS) $(BATSFLAGS) --filter-tags '$(tags_$@)' tests/cmd/* tests/all tests/install tests/unit
 
 check-live: all
 	$(with_programs) tests/live/run $(BATSFLAGS)
@@ -129,8 +132,9 @@ SANITIZE += LDFLAGS='-Wl,--dynamic-linker=$(wildcard $(SYSLIBS)/ld-linux-*.so.?)
 	-Wl,--disable-new-dtags,-rpath,$(SYSLIBS)'
 endif
 
+# By default a finding is exit 1, which would pass for a refusal.
 check-sanitized:
-	RC_SANITIZED=1 $(MAKE) $(SANITIZE) check
+	RC_SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) $(SANITIZE) check
 
 fuzz:
 	$(MAKE) $(SANITIZE) run-fuzzers
@@ -141,7 +145,7 @@ run-fuzzers: $(FUZZERS)
 # Leaves each source with its counts in $(BUILD)/coverage/obj, as a .gcov file.
 coverage:
 	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	RC_COVERAGE=1 $(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' check
+	RC_COVERAGE=1 $(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' check check-slow
 	RC_BUILD=$(BUILD)/coverage tests/coverage $(wildcard $(FOLDERS:=/*.c))
 
 bench: all
@@ -197,6 +201,6 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps completions demo check check-live check-sanitized fuzz run-fuzzers coverage bench \
+.PHONY: all deps completions demo check check-slow check-live check-sanitized fuzz run-fuzzers coverage bench \
 	lint lint-format lint-tidy lint-shell lint-lua lint-man install uninstall dist clean
 .DELETE_ON_ERROR:

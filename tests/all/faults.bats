@@ -120,8 +120,8 @@ on_failed_allocation() {
 	done
 }
 
+# bats test_tags=slow
 @test "a failed allocation ends with a message, after whole lines only" {
-	[ -z "${RC_SANITIZED:-}" ] || skip 'the sanitizers have their own malloc'
 	[ -z "${RC_COVERAGE:-}" ] || skip 'gcov does not survive one'
 	for_each_use on_failed_allocation
 }

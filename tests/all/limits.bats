@@ -59,6 +59,7 @@ each_row() {
 	done
 }
 
+# bats test_tags=slow
 @test "one endless record, line or entry is refused" {
 	each_row 2 <<-'EOF'
 		policy slots job query request ~ printf '{"a":"'; yes | tr -d '\n' ~ larger than 4 MiB
@@ -73,8 +74,8 @@ each_row() {
 	EOF
 }
 
+# bats test_tags=slow
 @test "endless records are refused where they must be kept" {
-	[[ ! ${RC_SANITIZED:-} ]] || skip 'too slow under the sanitizers'
 	each_row 2 <<-'EOF'
 		cluster publish policy ~ yes "$(nodes 1)" ~ stdin:
 		query ~ yes "dn: $(many 9000 name)"$'\nobjectClass: GLUE2ComputingShare' ~ more than 256 MiB

@@ -38,15 +38,15 @@ installs_from() {
 	is_installed "$PWD/prefix"
 }
 
+# bats test_tags=slow
 @test "the release archive builds and installs" {
-	[ -z "${RC_SANITIZED:-}" ] || skip 'builds a copy of its own'
 	project dist
 	tar -xzf "$RC_BUILD"/rc-tools-*.tar.gz
 	installs_from rc-tools-*
 }
 
+# bats test_tags=slow
 @test "a git clone builds and installs" {
-	[ -z "${RC_SANITIZED:-}" ] || skip 'builds a copy of its own'
 	[ -e "$ROOT/.git" ] && command -v git || skip 'needs a git checkout'
 	git clone -q "$ROOT" clone
 	installs_from clone

@@ -26,6 +26,7 @@ MISSED='overlap-g050|typedgpu-g006'
 	done
 }
 
+# bats test_tags=slow
 @test "dumps from Slurm 22.05 give the same verdicts, but for its laxer licenses" {
 	for name in mixed limits licbb; do
 		site "$name"
@@ -35,6 +36,7 @@ MISSED='overlap-g050|typedgpu-g006'
 	done
 }
 
+# bats test_tags=slow
 @test "the sacctmgr tables do for a site that hides assoc_mgr, and what they lack is named" {
 	site limits
 	cases limits | grep -v ' bob ' >whole

@@ -151,8 +151,8 @@ cuts() {
 	warns 'stdin:1: warning: this record ends before its TreeWidth' rc-parse < <(head -n 100 "$SITES/limits/config.txt")
 }
 
+# bats test_tags=slow
 @test "a large site's dump gives a record that the checker reads" {
-	[[ ! ${RC_SANITIZED:-} ]] || skip 'too slow under the sanitizers'
 	{
 		echo "NodeName=x1c1n1 CPUTot=8 RealMemory=1000 State=IDLE"
 		seq 60 | sed 's/.*/PartitionName=p& Default=YES Nodes=x[1-200]c[1-100]n1 State=UP/'

@@ -162,6 +162,7 @@ agree() {
 	same "$out" '{"vcpus":2}'
 }
 
+# bats test_tags=slow
 @test "macros and includes are bounded" {
 	rejects 'in a circle' parse 'a = $(b)' 'b = $(a)' 'request_cpus = $(a)' queue
 	mapfile -t doubling < <(for i in {1..60}; do echo "m$i = \$(m$((i - 1)))\$(m$((i - 1)))"; done)
