@@ -7,13 +7,13 @@
 #include "core/units.h"
 #include "rc-parse/encoding.h"
 
-enum { MAX_SURVEY_MIB = 128, BYTES_PER_KEY = 192 /* in libjq, beside its text */ };
+enum { MAX_SURVEY_MIB = 128 };
 
 bool begin_survey(struct sink *sink, const struct surveyor *surveyor, struct rc_error *err)
 {
 	if (!sink->survey) {
 		sink->survey = rc_realloc(NULL, sizeof *sink->survey);
-		*sink->survey = (struct survey){ sink->run, surveyor, .positions = jv_object() };
+		*sink->survey = (struct survey){ sink->run, surveyor };
 		sink->survey->notes = rc_alloc(&sink->survey->arena, 1, surveyor->notes_bytes);
 		sink->run->may_be_empty = true;
 	}
@@ -24,56 +24,26 @@ bool begin_survey(struct sink *sink, const struct surveyor *surveyor, struct rc_
 
 bool survey_fits(const struct survey *survey, struct rc_error *err)
 {
-	return survey->arena.bytes + survey->key_bytes < (size_t)(MAX_SURVEY_MIB * RC_MIB) ||
+	return survey->arena.bytes < (size_t)(MAX_SURVEY_MIB * RC_MIB) ||
 	       rc_fail(err, "the cluster is too large for one record");
 }
 
-static jv key_in(int space, const char *key)
+bool add_key(struct survey *survey, struct rc_map *map, const char *key)
 {
-	return jv_string_append_str(jv_string_fmt("%d ", space), key);
-}
-
-/* -1 if there is none. */
-static int64_t position_of(const struct survey *survey, int space, const char *key)
-{
-	jv found = jv_object_get(jv_copy(survey->positions), key_in(space, key));
-	int64_t position = jv_is_valid(found) ? (int64_t)jv_number_value(found) : -1;
-
-	jv_free(found);
-	return position;
-}
-
-static void set_position(struct survey *survey, int space, const char *key, size_t position)
-{
-	survey->positions =
-		jv_object_set(survey->positions, key_in(space, key), jv_number((double)position));
-	survey->key_bytes += strlen(key) + BYTES_PER_KEY;
-}
-
-bool survey_has(const struct survey *survey, int part_or_mark, const char *key)
-{
-	return position_of(survey, part_or_mark, key) >= 0;
+	map->exact = true;
+	if (rc_map_find(map, key, &(size_t){ 0 }))
+		return false;
+	rc_map_add(&survey->arena, map, rc_copy(&survey->arena, key, strlen(key)));
+	return true;
 }
 
 void *find_or_add(struct survey *survey, enum rc_part part, const char *key)
 {
-	int64_t position = position_of(survey, (int)part, key);
+	struct rc_map *keys = &survey->keys[part];
 
-	if (position < 0) {
-		position = (int64_t)rc_cluster_part(&survey->cluster, part)->len;
-		set_position(survey, (int)part, key, (size_t)position);
-		rc_cluster_add(&survey->arena, &survey->cluster, part);
-	}
-	return rc_cluster_item(&survey->cluster, part, (size_t)position);
-}
-
-bool add_mark(struct survey *survey, int mark, const char *key)
-{
-	bool is_new = !survey_has(survey, mark, key);
-
-	if (is_new)
-		set_position(survey, mark, key, 0);
-	return is_new;
+	if (add_key(survey, keys, key))
+		return rc_cluster_add(&survey->arena, &survey->cluster, part);
+	return rc_cluster_item(&survey->cluster, part, rc_map_add(&survey->arena, keys, key));
 }
 
 struct rc_nodes *add_node(struct survey *survey, const char *name, const struct rc_nodes *node,
@@ -184,7 +154,6 @@ void end_survey(struct rc_run *run, struct survey *survey)
 
 	if (run->status < RC_BAD_INPUT && !write_survey(survey, &err))
 		rc_report(run, RC_BAD_INPUT, &err);
-	jv_free(survey->positions);
 	rc_arena_free(&survey->arena);
 	free(survey);
 }

@@ -2,6 +2,7 @@
 #ifndef SURVEY_H
 #define SURVEY_H
 
+#include "core/map.h"
 #include "rc-parse/sink.h"
 #include "record/cluster.h"
 #include "record/hostlist.h"
@@ -23,8 +24,7 @@ struct survey {
 	struct rc_cluster cluster;
 	struct rc_hosts hosts,
 		busy_hosts; /* tagged with their place among the nodes, and the busy */
-	jv positions;       /* of the items of each part, by a key */
-	size_t key_bytes;   /* of the positions */
+	struct rc_map keys[RC_PART_COUNT]; /* of the items of each part */
 };
 
 /* Sees to it that the sink has a survey, which cannot be of two schedulers. */
@@ -39,10 +39,8 @@ bool survey_fits(const struct survey *survey, struct rc_error *err);
 /* The item with that key, which is added if it is new. */
 void *find_or_add(struct survey *survey, enum rc_part part, const char *key);
 
-/* A reader may give keys marks of its own, which are negative.  False if it had the mark already.
- */
-bool add_mark(struct survey *survey, int mark, const char *key);
-bool survey_has(const struct survey *survey, int part_or_mark, const char *key);
+/* Copies the key into the survey and the map.  False if it was there already. */
+bool add_key(struct survey *survey, struct rc_map *map, const char *key);
 
 /* Each of these puts the node with those like it.  The first sets *is_new if there were none. */
 struct rc_nodes *add_node(struct survey *survey, const char *name, const struct rc_nodes *node,

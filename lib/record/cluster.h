@@ -127,7 +127,8 @@ enum rc_part {
 	RC_QOS_PART,
 	RC_ASSOCIATION,
 	RC_BUSY,
-	RC_JOBS
+	RC_JOBS,
+	RC_PART_COUNT
 };
 
 struct rc_array *rc_cluster_part(struct rc_cluster *cluster, enum rc_part part);

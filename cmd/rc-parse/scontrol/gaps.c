@@ -13,7 +13,7 @@ void expect_partitions(struct survey *survey, struct rc_list names)
 	for (size_t i = 0; i < names.len; i++) {
 		const char *name = names.items[i].text;
 
-		if (add_mark(survey, EXPECTED_PARTITION, name))
+		if (add_key(survey, &notes->expected_names, name))
 			rc_list_add(&survey->arena, &notes->expected,
 				    rc_copy(&survey->arena, name, strlen(name)), 0);
 	}
@@ -26,7 +26,7 @@ static void warn_of_partitions(const struct survey *survey)
 	for (size_t i = 0; i < notes->expected.len; i++) {
 		const char *name = notes->expected.items[i].text;
 
-		if (!survey_has(survey, RC_PARTITION, name)) {
+		if (!rc_map_find(&survey->keys[RC_PARTITION], name, &(size_t){ 0 })) {
 			rc_warn(survey->run, (struct rc_place){ 0 }, NULL,
 				"a node is in partition " RC_QUOTED
 				", which the input lacks: " ADVICE,

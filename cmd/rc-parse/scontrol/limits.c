@@ -84,22 +84,25 @@ static bool has_key(const struct entry *entry, const char *key)
 
 void read_user(struct entry *entry)
 {
+	struct notes *notes = entry->survey->notes;
 	const char *user = entry_text(entry, "UserName|User"),
 		   *account = entry_text(entry, "DefAccount|Def Acct");
 
 	if (user && account)
-		add_mark(entry->survey, DEFAULT_ACCOUNT,
-			 rc_format(entry->scratch, "%s|%s", user, account));
+		add_key(entry->survey, &notes->default_accounts,
+			rc_format(entry->scratch, "%s|%s", user, account));
 }
 
 void mark_default_accounts(struct survey *survey)
 {
-	rc_each (struct rc_association, association, survey->cluster.associations)
-		if (association->user && !association->is_default)
-			association->is_default =
-				survey_has(survey, DEFAULT_ACCOUNT,
-					   rc_format(&survey->arena, "%s|%s", association->user,
-						     association->account));
+	const struct notes *notes = survey->notes;
+
+	rc_each (struct rc_association, a, survey->cluster.associations)
+		if (a->user && !a->is_default)
+			a->is_default =
+				rc_map_find(&notes->default_accounts,
+					    rc_format(&survey->arena, "%s|%s", a->user, a->account),
+					    &(size_t){ 0 });
 }
 
 void read_association(struct entry *entry)

@@ -238,12 +238,13 @@ void read_partition(struct entry *entry)
 
 void read_license(struct entry *entry)
 {
+	struct notes *notes = entry->survey->notes;
 	struct rc_list *licenses = &entry->survey->cluster.licenses;
 	const char *name = entry_text(entry, "LicenseName");
 	int64_t total = entry_number(entry, "Total", 1);
 
 	rc_state_list(&entry->survey->arena, licenses);
-	if (name && total >= 0 && add_mark(entry->survey, KNOWN_LICENSE, name) &&
+	if (name && total >= 0 && add_key(entry->survey, &notes->licenses, name) &&
 	    entry_fits(entry, licenses->len + 1, "licenses"))
 		rc_list_add(&entry->survey->arena, licenses, name, total);
 }

@@ -12,14 +12,10 @@ bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
 
 /* The survey's notes. */
 struct notes {
-	struct rc_list expected;    /* the partitions that the nodes say they are in */
-	struct rc_array components; /* of heterogeneous jobs */
-};
-
-enum mark {
-	DEFAULT_ACCOUNT = -1,    /* "user|account" */
-	EXPECTED_PARTITION = -2, /* its name */
-	KNOWN_LICENSE = -3,      /* its name */
+	struct rc_list expected;        /* the partitions that the nodes say they are in */
+	struct rc_array components;     /* of heterogeneous jobs */
+	struct rc_map default_accounts; /* "user|account" */
+	struct rc_map expected_names, licenses;
 };
 
 /* A dump that is cut between records shows in nodes and partitions that name missing ones. */
