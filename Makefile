@@ -49,6 +49,7 @@ SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)( -p)?$$' .ci man/examples tests --ex
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 objects_of = $(call objects,cmd/$(1)/*.c cmd/$(1)/*/*.c)
 link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(libs_$*) $(LDLIBS)
+libs_rc-parse = -lm
 libs_rc-rank = $(PCRE2_LIBS) -lm
 with_programs = RC_BUILD='$(abspath $(BUILD))'
 

@@ -64,29 +64,17 @@ static struct value evaluate_alone(struct evaluation *ev, const struct node *nod
 	return evaluate(ev, node, nowhere);
 }
 
-static struct rc_macro_value evaluate_for_macro(struct rc_arena *arena, const char *text,
-						struct rc_error *err)
+static enum rc_outcome evaluate_for_macro(struct rc_arena *arena, const char *text,
+					  struct value *value, struct rc_error *err)
 {
 	struct evaluation ev = { arena };
-	struct rc_buf spelling = { 0 };
 	const char *fault;
 	const struct node *node = parse(arena, slice_of(text), OLD_SYNTAX, &fault, err);
 
 	if (!node)
-		return (struct rc_macro_value){ RC_NOT_AN_EXPRESSION };
-
-	struct value value = evaluate_alone(&ev, node);
-	if (ev.unknown || ev.broken)
-		return (struct rc_macro_value){ RC_NOT_KNOWN };
-	if (value.type == STRING)
-		return (struct rc_macro_value){ RC_A_STRING, .text = value.string };
-	print_value(&spelling, value, NEW_SYNTAX);
-	if (!is_number(value))
-		return (struct rc_macro_value){ RC_OTHER_VALUE,
-						.text = rc_buf_keep(arena, &spelling) };
-	return (struct rc_macro_value){ RC_A_NUMBER,
-					value.type == REAL ? truncated(value.real) : value.integer,
-					as_real(value), rc_buf_keep(arena, &spelling) };
+		return RC_NOT_AN_EXPRESSION;
+	*value = evaluate_alone(&ev, node);
+	return ev.unknown || ev.broken ? RC_NOT_KNOWN : RC_KNOWN;
 }
 
 /* HTCondor takes the first word for the name, passes over any others, and still accepts ":". */

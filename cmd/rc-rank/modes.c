@@ -2,7 +2,9 @@
 
 #include "core/text.h"
 #include "rc-rank/classad/ads.h"
-#include "rc-rank/explain/study.h"
+#include "rc-rank/explain/explain.h"
+#include "rc-rank/match/terms.h"
+#include "rc-rank/report.h"
 
 static bool keep_first(struct ad *ad, void *data, struct rc_error *err)
 {
@@ -68,7 +70,7 @@ static bool print_for_slot(struct ad *ad, void *data, struct rc_error *err)
 		rc_warn(run, ad->place, "--eval", "the pool's own answer may differ: this uses %s",
 			match.ev.unknown);
 	printer->warned |= match.ev.unknown != NULL;
-	print_value(&run->out, value, OLD_SYNTAX);
+	rc_print_value(&run->out, value, OLD_SYNTAX);
 	rc_put_char(&run->out, '\n');
 	return true;
 }

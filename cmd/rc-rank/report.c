@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "core/units.h"
-#include "rc-rank/match/pool.h"
+#include "rc-rank/report.h"
 #include "json/json.h"
 
 static const char *const keys[RANK_COUNT] = { "pre_job_rank", "job_rank", "post_job_rank" };

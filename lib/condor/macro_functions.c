@@ -4,10 +4,11 @@
 #include <strings.h>
 
 #include "condor/macros.h"
+#include "condor/operators.h"
 #include "core/text.h"
 #include "core/units.h"
 
-struct call {
+struct macro_call {
 	struct rc_expansion *x;
 	const char *name;
 	struct rc_list args;
@@ -17,7 +18,7 @@ struct call {
 };
 
 /* An argument is the name of a macro, or else stands for itself. */
-static bool value_of(struct call *call, size_t arg, const char **value)
+static bool value_of(struct macro_call *call, size_t arg, const char **value)
 {
 	const char *text = call->args.items[arg].text;
 	unsigned before = call->x->depends;
@@ -32,41 +33,52 @@ static bool value_of(struct call *call, size_t arg, const char **value)
 	return ok;
 }
 
-static bool evaluate(struct call *call, size_t arg, struct rc_macro_value *value)
-{
-	const char *text;
+/* What an argument is worth as a ClassAd expression. */
+struct operand {
+	enum rc_outcome outcome;
+	struct value value;
+	const char *text; /* a string's own, and otherwise the argument's */
+};
 
-	*value = (struct rc_macro_value){ RC_NOT_KNOWN };
-	if (!value_of(call, arg, &text))
+static bool evaluate(struct macro_call *call, size_t arg, struct operand *operand)
+{
+	*operand = (struct operand){ RC_NOT_KNOWN };
+	if (!value_of(call, arg, &operand->text))
 		return false;
+
+	const char *text = operand->text;
 	/* Digits alone are read as a number, though no expression may begin with a zero. */
 	if (!text[strspn(text, RC_DIGITS)] && rc_choice("STRING|EVAL", call->name) < 0)
 		while (*text == '0' && text[1])
 			text++;
 	if (!call->unknown)
-		*value = call->x->macros->evaluate(call->x->arena, text, call->err);
-	call->unknown |= value->kind == RC_NOT_KNOWN;
-	/* What has no value stands for itself, and so does what is no string in $STRING(). */
-	if (!value->text || (value->kind != RC_A_STRING && strcmp(call->name, "STRING") == 0))
-		value->text = text;
+		operand->outcome =
+			call->x->macros->evaluate(call->x->arena, text, &operand->value, call->err);
+	call->unknown |= operand->outcome == RC_NOT_KNOWN;
+	if (operand->outcome == RC_KNOWN && operand->value.type == STRING)
+		operand->text = operand->value.string;
 	return true;
 }
 
-static bool number_of(struct call *call, size_t arg, struct rc_macro_value *number)
+static bool number_of(struct macro_call *call, size_t arg, struct value *number)
 {
-	if (!evaluate(call, arg, number) || number->kind == RC_NOT_AN_EXPRESSION)
+	struct operand operand;
+
+	if (!evaluate(call, arg, &operand) || operand.outcome == RC_NOT_AN_EXPRESSION)
 		return false;
-	return call->unknown || number->kind == RC_A_NUMBER ||
-	       rc_fail(call->err, "$%s(): " RC_QUOTED " is not a number", call->name, number->text);
+	*number = call->unknown ? integer_value(0) : operand.value;
+	return is_number(*number) ||
+	       rc_fail(call->err, "$%s(): " RC_QUOTED " is not a number", call->name, operand.text);
 }
 
-static bool integer_of(struct call *call, size_t arg, int64_t *integer)
+static bool integer_of(struct macro_call *call, size_t arg, int64_t *integer)
 {
-	struct rc_macro_value number;
-	bool ok = number_of(call, arg, &number);
+	struct value number;
 
-	*integer = number.integer;
-	return ok;
+	if (!number_of(call, arg, &number))
+		return false;
+	*integer = rc_to_integer(number).integer;
+	return true;
 }
 
 /* The next "%" that is not doubled, or NULL. */
@@ -81,7 +93,8 @@ static const char *find_conversion(const char *format)
  * The second argument, if it is one conversion by one of the letters, with any text around it.
  * The size replaces its own.  Widths have at most two digits.
  */
-static bool format_of(struct call *call, const char *letters, const char *size, const char **format)
+static bool format_of(struct macro_call *call, const char *letters, const char *size,
+		      const char **format)
 {
 	if (call->args.len < 2)
 		return true;
@@ -106,7 +119,7 @@ static bool format_of(struct call *call, const char *letters, const char *size, 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral" /* format_of has checked it */
 
 /* $INT(name[, format]) */
-static bool call_int(struct call *call)
+static bool call_int(struct macro_call *call)
 {
 	const char *format = "%lld";
 	int64_t integer;
@@ -118,47 +131,53 @@ static bool call_int(struct call *call)
 }
 
 /* $REAL(name[, format]) */
-static bool call_real(struct call *call)
+static bool call_real(struct macro_call *call)
 {
 	const char *format = "%.16G";
-	struct rc_macro_value number;
+	struct value number;
 
 	if (!format_of(call, "eEfgG", "", &format) || !number_of(call, 0, &number))
 		return false;
-	call->result = rc_format(call->x->arena, format, number.real);
+	call->result = rc_format(call->x->arena, format, as_real(number));
 	if (call->args.len > 1 && !strchr(call->result, '.'))
 		call->result = rc_format(call->x->arena, "%s.0", call->result);
 	return true;
 }
 
 /* $STRING(name[, format]) */
-static bool call_string(struct call *call)
+static bool call_string(struct macro_call *call)
 {
 	const char *format = "%s";
-	struct rc_macro_value value;
+	struct operand operand;
 
-	if (!format_of(call, "s", "", &format) || !evaluate(call, 0, &value))
+	if (!format_of(call, "s", "", &format) || !evaluate(call, 0, &operand))
 		return false;
-	call->result = rc_format(call->x->arena, format, value.text);
+	call->result = rc_format(call->x->arena, format, operand.text);
 	return true;
 }
 
 #pragma GCC diagnostic pop
 
 /* $EVAL(expression).  What does not parse comes to nothing, unless it holds a dollar. */
-static bool call_eval(struct call *call)
+static bool call_eval(struct macro_call *call)
 {
-	struct rc_macro_value value;
-	bool ok = evaluate(call, 0, &value);
+	struct operand operand;
+	struct rc_buf spelling = { 0 };
 
-	call->result = value.text;
-	if (ok && value.kind == RC_NOT_AN_EXPRESSION && !strchr(value.text, '$'))
+	if (!evaluate(call, 0, &operand))
+		return false;
+	call->result = operand.text;
+	if (operand.outcome == RC_NOT_AN_EXPRESSION && !strchr(operand.text, '$'))
 		call->result = "";
-	return ok;
+	if (operand.outcome == RC_KNOWN && operand.value.type != STRING) {
+		rc_print_value(&spelling, operand.value, NEW_SYNTAX);
+		call->result = rc_buf_keep(call->x->arena, &spelling);
+	}
+	return true;
 }
 
 /* $ENV(name[:default]) */
-static bool call_env(struct call *call)
+static bool call_env(struct macro_call *call)
 {
 	const char *body = call->args.items[0].text, *colon = strchr(body, ':');
 	const char *value = getenv(rc_copy(call->x->arena, body, strcspn(body, ":")));
@@ -179,7 +198,7 @@ static struct rc_list split_trimmed(struct rc_arena *arena, const char *text)
 }
 
 /* $CHOICE(index, list name) or $CHOICE(index, item, item...) */
-static bool call_choice(struct call *call)
+static bool call_choice(struct macro_call *call)
 {
 	struct rc_list items = { call->args.items + 1, call->args.len - 1 };
 	const char *list;
@@ -202,7 +221,7 @@ static bool call_choice(struct call *call)
 }
 
 /* $SUBSTR(name, start[, length]); negative numbers count from the end. */
-static bool call_substr(struct call *call)
+static bool call_substr(struct macro_call *call)
 {
 	const char *text = "";
 	int64_t start, length = INT32_MAX;
@@ -251,7 +270,7 @@ static char *path_parts(struct rc_arena *arena, const char *path, const char *le
 	return rc_copy(arena, from, to > from ? (size_t)(to - from) : 0);
 }
 
-static const char *unquoted(struct rc_arena *arena, const char *text)
+const char *rc_unquoted(struct rc_arena *arena, const char *text)
 {
 	size_t len = strlen(text);
 
@@ -263,7 +282,7 @@ static const char *unquoted(struct rc_arena *arena, const char *text)
  * $F[letters](name): parts of a path.  u and w turn its slashes, and q quotes it, with a in single
  * quotes.  In a submit file, where f depends on the job's folder, only p, n and x are followed.
  */
-static bool file_parts(struct call *call, const char *letters)
+static bool file_parts(struct macro_call *call, const char *letters)
 {
 	struct rc_arena *arena = call->x->arena;
 	const char *quote = !strchr(letters, 'q') ? "" : strchr(letters, 'a') ? "'" : "\"";
@@ -275,25 +294,25 @@ static bool file_parts(struct call *call, const char *letters)
 		call->unknown |=
 			letters[strspn(letters, "pnx")] || *path == '"' || call->args.len > 1;
 
-	char *parts = path_parts(arena, unquoted(arena, path), letters);
+	char *parts = path_parts(arena, rc_unquoted(arena, path), letters);
 	for (char *c = parts; strpbrk(letters, "uw") && (c = strpbrk(c, "/\\")); c++)
 		*c = strchr(letters, 'w') ? '\\' : '/';
 	call->result = rc_format(arena, "%s%s%s", quote, parts, quote);
 	return true;
 }
 
-static bool call_file(struct call *call)
+static bool call_file(struct macro_call *call)
 {
 	return file_parts(call, rc_lower(rc_format(call->x->arena, "%s", call->name + 1)));
 }
 
-static bool call_dirname(struct call *call)
+static bool call_dirname(struct macro_call *call)
 {
 	return file_parts(call, "p");
 }
 
 /* $BASENAME(name[, suffix to drop]) */
-static bool call_basename(struct call *call)
+static bool call_basename(struct macro_call *call)
 {
 	const char *suffix = call->args.len > 1 ? rc_skip_spaces(call->args.items[1].text) : "";
 
@@ -306,10 +325,10 @@ static bool call_basename(struct call *call)
 	return true;
 }
 
-static const struct function {
+static const struct macro_function {
 	const char *name;
 	size_t least_args, most_args; /* without a most, the arguments are a list */
-	bool (*call)(struct call *call);
+	bool (*call)(struct macro_call *call);
 } functions[] = {
 	{ "F", 1, 1, call_file },
 	{ "BASENAME", 1, 2, call_basename },
@@ -339,7 +358,7 @@ static struct rc_list split_arguments(struct rc_arena *arena, const char *body, 
 	return args;
 }
 
-static const struct function *find_function(const char *name)
+static const struct macro_function *find_function(const char *name)
 {
 	if (*name == 'F' && !name[1 + strspn(name + 1, "abdfnpquwxABDFNPQUWX")])
 		name = "F";
@@ -357,9 +376,9 @@ bool rc_is_macro_function(const char *name)
 bool rc_call_macro_function(struct rc_expansion *x, const char *name, const char *body,
 			    const char **result, struct rc_error *err)
 {
-	const struct function *function = find_function(name);
-	struct call call = { x, name, split_arguments(x->arena, body, function->most_args),
-			     .err = err };
+	const struct macro_function *function = find_function(name);
+	struct macro_call call = { x, name, split_arguments(x->arena, body, function->most_args),
+				   .err = err };
 
 	if (call.args.len < function->least_args)
 		return rc_fail(err, "$%s(%.80s) lacks an argument", name, body);

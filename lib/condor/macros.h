@@ -26,17 +26,11 @@ struct rc_macro {
 	bool fresh;   /* defined since the flag was last cleared */
 };
 
-/* What a text is worth as a ClassAd expression. */
-struct rc_macro_value {
-	enum { RC_NOT_KNOWN, RC_NOT_AN_EXPRESSION, RC_A_NUMBER, RC_A_STRING, RC_OTHER_VALUE } kind;
-	int64_t integer; /* a number, truncated */
-	double real;
-	const char *text; /* a string's own, and any other value's spelling */
-};
-
-/* With RC_NOT_AN_EXPRESSION, err says why. */
-typedef struct rc_macro_value rc_evaluator(struct rc_arena *arena, const char *text,
-					   struct rc_error *err);
+/* Works out a text as a ClassAd expression.  With RC_NOT_AN_EXPRESSION, err says why. */
+enum rc_outcome { RC_NOT_AN_EXPRESSION, RC_NOT_KNOWN, RC_KNOWN };
+struct value;
+typedef enum rc_outcome rc_evaluator(struct rc_arena *arena, const char *text, struct value *value,
+				     struct rc_error *err);
 
 struct rc_macros {
 	struct rc_arena *arena;
@@ -83,6 +77,9 @@ struct rc_expansion {
 };
 
 bool rc_expand(struct rc_expansion *x, const char *text, const char **result, struct rc_error *err);
+
+/* Without one pair of double quotes around it, if it has them. */
+const char *rc_unquoted(struct rc_arena *arena, const char *text);
 
 /* Whether $NAME( begins a function, such as $INT( or $Fnx(. */
 bool rc_is_macro_function(const char *name);

@@ -1,6 +1,6 @@
 /* The definitions of a submit file without a field of their own: resources, and extra.condor. */
 #include "rc-parse/encoding.h"
-#include "rc-parse/submit/arithmetic.h"
+#include "rc-parse/submit/fold.h"
 #include "rc-parse/submit/setting.h"
 
 /* request_NAME, if its amount is plain; others stay in extra.  *taken says which. */
@@ -77,6 +77,7 @@ static void warn_of_line(struct submit_job *job, const struct rc_macro *macro, c
 {
 	struct rc_expansion x = { job->x.macros, job->x.arena };
 	const struct setting setting = { job, macro };
+	struct rc_arena tree = { 0 };
 	struct rc_error err;
 	const char *text;
 
@@ -87,8 +88,9 @@ static void warn_of_line(struct submit_job *job, const struct rc_macro *macro, c
 			&setting,
 			"differs from job to job, and means the same only before this queue statement");
 	else if ((*line == '+' || rc_choice("requirements|rank|require_gpus", macro->name) >= 0) &&
-		 *text && !strchr(text, '$') && !fold(text, &(struct number){ 0 }, &err))
+		 *text && !strchr(text, '$') && !parse_expression(&tree, text, &err))
 		warn_once(&setting, "%s, so condor_submit will refuse it", err.text);
+	rc_arena_free(&tree);
 }
 
 /* The lines keep their macros, which are kept too, so they mean the same before the same queue. */

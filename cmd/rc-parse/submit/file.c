@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-parse/submit/arithmetic.h"
+#include "rc-parse/submit/fold.h"
 #include "rc-parse/submit/submit.h"
 #include "record/gres.h"
 
@@ -285,7 +285,7 @@ bool read_submit_text(const char *text, const char *file, const struct submit_li
 	s->sink = sink;
 	s->line = line;
 	s->macros.arena = &sink->run->arena;
-	s->macros.evaluate = fold_for_macro;
+	s->macros.evaluate = fold;
 	s->reader = (struct rc_macro_reader){ sink->run, &s->macros, read_statement, s };
 	s->distinct.keys.exact = true;
 

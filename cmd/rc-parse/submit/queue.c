@@ -3,16 +3,16 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-parse/submit/arithmetic.h"
+#include "rc-parse/submit/fold.h"
 #include "rc-parse/submit/submit.h"
 
 #define ITEM_SEPARATORS ", \t"
 
 enum source { IN, FROM, MATCHING };
-enum kind { FILES, DIRS, ANY };
+enum match { FILES, DIRS, ANY };
 enum { MAX_ITEMS = 1000000 };
 
-struct slice {
+struct range {
 	int64_t bounds[3]; /* start, end and step, as in Python */
 	bool given[3];
 };
@@ -33,7 +33,7 @@ static bool read_head(struct rc_arena *arena, const char *head, bool has_items, 
 		      struct rc_error *err)
 {
 	size_t split = strlen(head);
-	struct number count = { true, false, 1, 1 };
+	struct value count;
 
 	for (size_t at = split; has_items && at > 0; split = at) {
 		size_t end = at;
@@ -50,15 +50,17 @@ static bool read_head(struct rc_arena *arena, const char *head, bool has_items, 
 		rc_list_add(arena, &queue->variables, "Item", 0);
 
 	const char *text = rc_trimmed(arena, head, split);
-	if (*text && !fold(text, &count, err))
+	enum rc_outcome outcome = fold(arena, *text ? text : "1", &count, err);
+	if (outcome == RC_NOT_AN_EXPRESSION)
 		return false;
-	if (!count.known || count.numerator < 0 || count.numerator / count.denominator >= INT32_MAX)
+	if (outcome == RC_NOT_KNOWN || !is_number(count) ||
+	    !(as_real(count) >= 0 && as_real(count) < INT32_MAX))
 		return rc_fail(err, RC_QUOTED " is not a number of jobs", text);
-	queue->count = count.numerator / count.denominator;
+	queue->count = rc_to_integer(count).integer;
 	return true;
 }
 
-static bool read_slice(const char **text, struct slice *slice, struct rc_error *err)
+static bool read_slice(const char **text, struct range *slice, struct rc_error *err)
 {
 	const char *p = *text;
 
@@ -77,7 +79,7 @@ static bool read_slice(const char **text, struct slice *slice, struct rc_error *
 	return true;
 }
 
-static void apply_slice(const struct slice *slice, struct rc_list *items)
+static void apply_slice(const struct range *slice, struct rc_list *items)
 {
 	int64_t len = (int64_t)items->len, bounds[] = { 0, len, 1 };
 
@@ -150,7 +152,7 @@ static void read_item_file(struct rc_run *run, const char *path, struct queue *q
 		add_item(&run->arena, queue, line);
 }
 
-static void match_files(struct rc_arena *arena, enum kind kind, struct queue *queue)
+static void match_files(struct rc_arena *arena, enum match kind, struct queue *queue)
 {
 	struct rc_list patterns = queue->items;
 
@@ -179,7 +181,7 @@ static bool read_items(struct rc_macro_reader *reader, const char *text, struct 
 		       enum source source, struct queue *queue, struct rc_error *err)
 {
 	struct rc_arena *arena = &reader->run->arena;
-	struct slice slice = { 0 };
+	struct range slice = { 0 };
 	int kind = source == MATCHING ? take_word(arena, &text, "files|dirs|any") : -1;
 
 	if (!read_slice(&text, &slice, err))
@@ -193,7 +195,7 @@ static bool read_items(struct rc_macro_reader *reader, const char *text, struct 
 		add_items(arena, queue, source, text);
 	}
 	if (source == MATCHING)
-		match_files(arena, kind < 0 ? ANY : (enum kind)kind, queue);
+		match_files(arena, kind < 0 ? ANY : (enum match)kind, queue);
 	apply_slice(&slice, &queue->items);
 	return true;
 }

@@ -1,4 +1,4 @@
-/* Single definitions of a submit file, for submit_values.c and submit_extra.c. */
+/* Single definitions of a submit file, for values.c and extra.c. */
 #ifndef SUBMIT_SETTING_H
 #define SUBMIT_SETTING_H
 
@@ -17,7 +17,7 @@ struct setting {
 bool look_up(struct submit_job *job, const struct rc_macro *macro, struct setting *setting,
 	     struct rc_error *err);
 
-/* *amount is left alone if the expression is not plain arithmetic. */
+/* *amount is left alone if the expression is no constant number. */
 bool read_expression(const struct setting *setting, int64_t unit, int64_t *amount,
 		     struct rc_error *err);
 

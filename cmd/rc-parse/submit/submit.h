@@ -1,7 +1,7 @@
 /*
  * Reading HTCondor submit files.  macro_file.c gathers the definitions.  At each queue statement
- * submit_queue.c lists the items, submit_file.c goes through the jobs that can differ,
- * submit_values.c makes a request of each, and submit_requests.c keeps the distinct ones.
+ * queue.c lists the items, file.c goes through the jobs that can differ,
+ * values.c makes a request of each, and requests.c keeps the distinct ones.
  */
 #ifndef SUBMIT_H
 #define SUBMIT_H

@@ -1,11 +1,12 @@
 /* The commands of a submit file that are fields, in condor_submit's units. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "core/units.h"
 #include "rc-parse/encoding.h"
-#include "rc-parse/submit/arithmetic.h"
+#include "rc-parse/submit/fold.h"
 #include "rc-parse/submit/setting.h"
 
 /* No job means so few MiB of memory, or KiB of disk. */
@@ -105,35 +106,54 @@ static bool read_size(const struct setting *setting, int64_t unit, int64_t *byte
 	return true;
 }
 
+/* Of a real only 15 digits count, so that 1.1 * 100 rounds up to 110 and nothing more. */
+static bool round_up(const struct setting *setting, struct value number, int64_t unit,
+		     int64_t *amount, struct rc_error *err)
+{
+	struct rc_decimal decimal;
+	int64_t whole;
+
+	if (as_real(number) < 0)
+		return rc_fail(err, RC_QUOTED " is negative", setting->text);
+	if (number.type != REAL)
+		return rc_multiply(number.integer, unit, amount, err);
+	if (!rc_scan_decimal(rc_format(setting->job->x.arena, "%.14e", fabs(number.real)),
+			     &decimal) ||
+	    !rc_scale(&decimal, 1, RC_ROUND_UP, amount) ||
+	    !rc_scale(&decimal, 1, RC_ROUND_DOWN, &whole))
+		return rc_fail(err, RC_QUOTED " is too large", setting->text);
+	if (whole != *amount && unit == 1)
+		warn_once(setting, RC_QUOTED " is rounded up to %" PRId64, setting->text, *amount);
+	return rc_multiply(*amount, unit, amount, err);
+}
+
 bool read_expression(const struct setting *setting, int64_t unit, int64_t *amount,
 		     struct rc_error *err)
 {
-	struct number number;
+	struct rc_arena tree = { 0 };
+	struct value value;
+	enum rc_outcome outcome = fold(&tree, setting->text, &value, err);
 	int64_t bytes;
 	struct rc_error ignored;
 
-	if (!fold(setting->text, &number, err)) {
-		if (unit > 1 && !setting->forced &&
-		    rc_parse_size(setting->text, RC_ROUND_UP, &bytes, &ignored))
-			rc_error_set(err,
-				     RC_QUOTED
-				     " has a unit that HTCondor does not take (try %" PRId64 "M)",
-				     setting->text, rc_divide_up(bytes, RC_MIB));
-		return false;
-	}
-	if (!number.known) {
-		if (*setting->text == '"')
-			warn_once(setting,
-				  "%.80s is a string, which is no amount (drop the quotes)",
-				  setting->text);
-		return true;
-	}
-	if (number.numerator < 0)
-		return rc_fail(err, RC_QUOTED " is negative", setting->text);
-	*amount = rc_divide_up(number.numerator, number.denominator);
-	if (number.denominator > 1 && unit == 1)
-		warn_once(setting, RC_QUOTED " is rounded up to %" PRId64, setting->text, *amount);
-	return rc_multiply(*amount, unit, amount, err);
+	rc_arena_free(&tree);
+	if (outcome == RC_NOT_AN_EXPRESSION && unit > 1 && !setting->forced &&
+	    rc_parse_size(setting->text, RC_ROUND_UP, &bytes, &ignored))
+		return rc_fail(
+			err, RC_QUOTED " has a unit that HTCondor does not take (try %" PRId64 "M)",
+			setting->text, rc_divide_up(bytes, RC_MIB));
+	if (outcome != RC_KNOWN)
+		return outcome == RC_NOT_KNOWN;
+	if (value.type == ERROR)
+		return rc_fail(
+			err,
+			RC_QUOTED
+			" has no value: it divides by zero, or misuses an operator or function",
+			setting->text);
+	if (value.type == STRING)
+		warn_once(setting, "%.80s is a string, which is no amount (drop the quotes)",
+			  setting->text);
+	return !is_number(value) || round_up(setting, value, unit, amount, err);
 }
 
 static bool read_amount(const struct setting *setting, enum rc_field field, int64_t unit,
@@ -167,10 +187,10 @@ void add_count(struct submit_job *job, enum rc_field field, const char *name, in
 	struct rc_list tally = rc_items(&job->request, field);
 	struct rc_item *known = rc_list_find(&tally, name);
 
-	if (!known)
+	if (known)
+		known->number = rc_plus(known->number, count);
+	else
 		rc_list_add(job->x.arena, &tally, name, count);
-	else if (__builtin_add_overflow(known->number, count, &known->number))
-		known->number = INT64_MAX;
 	rc_set_list(job->x.arena, &job->request, field, tally);
 }
 
@@ -202,23 +222,13 @@ static bool read_limits(const struct setting *setting, struct rc_error *err)
 	return true;
 }
 
-/* A command takes off one pair of quotes, if there is one; an attribute must be a string. */
-static const char *unquote(struct rc_arena *arena, const char *text, bool is_expression)
+/* NULL unless the expression is one string. */
+static const char *string_in(struct rc_arena *arena, const char *text)
 {
-	size_t len = strlen(text);
+	const struct node *node = parse_expression(arena, text, &(struct rc_error){ 0 });
 
-	if (len < 2 || text[0] != '"' || text[len - 1] != '"')
-		return is_expression ? NULL : text;
-
-	char *inner = rc_copy(arena, text + 1, len - 2), *to = inner;
-	for (const char *from = inner; is_expression && *from; *to++ = *from++)
-		if (*from == '\\' && from[1] == '"')
-			from++;
-		else if (*from == '"')
-			return NULL;
-	if (is_expression)
-		*to = '\0';
-	return inner;
+	return node && node->kind == LITERAL && node->value.type == STRING ? node->value.string
+									   : NULL;
 }
 
 static bool read_other(const struct setting *setting, enum rc_field field, struct rc_error *err)
@@ -228,7 +238,7 @@ static bool read_other(const struct setting *setting, enum rc_field field, struc
 	int truth = rc_choice("false|0|true|1", text);
 
 	if (field == RC_NAME)
-		text = unquote(setting->job->x.arena, text, setting->forced);
+		text = (setting->forced ? string_in : rc_unquoted)(setting->job->x.arena, text);
 	if (!text || (setting->unknown && field != RC_NAME) || (field == RC_HOLD && truth < 0))
 		warn_once(setting, RC_QUOTED " cannot be worked out here, and is not carried over",
 			  setting->text);
@@ -270,7 +280,7 @@ static const char *gpu_type_in(struct rc_arena *arena, const char *expression)
 
 	if (len <= after || strcmp(quoted + len - after, RC_GPU_TYPE_AFTER) != 0)
 		return NULL;
-	return unquote(arena, rc_copy(arena, quoted, len - after), true);
+	return string_in(arena, rc_copy(arena, quoted, len - after));
 }
 
 /* A slot lies on one machine; in the parallel universe there is one for each of machine_count. */

@@ -37,7 +37,7 @@ static const struct node *from_string(const struct converter *c, const char *str
 	size_t len = inside ? strlen(inside) : 0;
 
 	if (len < 2 || strcmp(inside + len - 2, ")/") != 0)
-		return literal(c->arena, string_value(text));
+		return rc_literal(c->arena, string_value(text));
 	return parse(c->arena, (struct slice){ inside, len - 2 }, NEW_SYNTAX, &fault, err);
 }
 
@@ -55,9 +55,10 @@ static struct ad *from_object(struct converter *c, jv object, struct rc_error *e
 			rc_error_within(err, "%s", m.key);
 			return NULL;
 		}
-		add_attribute(ad, slice_of(rc_copy(c->arena, m.key, strlen(m.key))))->node = node;
+		rc_add_attribute(ad, slice_of(rc_copy(c->arena, m.key, strlen(m.key))))->node =
+			node;
 	}
-	index_ad(ad);
+	rc_index_ad(ad);
 	return ad;
 }
 
@@ -82,7 +83,7 @@ static const struct node *convert(struct converter *c, jv value, struct rc_error
 {
 	switch (jv_get_kind(value)) {
 	case JV_KIND_NUMBER:
-		return literal(c->arena, next_number(c, jv_number_value(value)));
+		return rc_literal(c->arena, next_number(c, jv_number_value(value)));
 	case JV_KIND_STRING:
 		return from_string(c, jv_string_value(value), err);
 	case JV_KIND_ARRAY:
@@ -90,9 +91,9 @@ static const struct node *convert(struct converter *c, jv value, struct rc_error
 		return from_container(c, value, err);
 	case JV_KIND_TRUE:
 	case JV_KIND_FALSE:
-		return literal(c->arena, boolean_value(rc_json_is(value, JV_KIND_TRUE)));
+		return rc_literal(c->arena, boolean_value(rc_json_is(value, JV_KIND_TRUE)));
 	default:
-		return literal(c->arena, undefined_value());
+		return rc_literal(c->arena, undefined_value());
 	}
 }
 

@@ -151,7 +151,7 @@ static bool hand_over(struct scan *scan, const struct rc_input *in, struct ad_re
 				ad->attributes[i].node =
 					recall(&scan->known, ad->attributes[i].text);
 	}
-	index_ad(ad);
+	rc_index_ad(ad);
 	if (!reader->use(ad, reader->data, err))
 		return false;
 	for (size_t i = 0; i < scan->count; i++)

@@ -1,4 +1,4 @@
-/* Evaluation: scopes, references, and the operators that look at only some of their operands. */
+/* Evaluation: scopes, references, and the bounds on work. */
 #include <strings.h>
 #include <time.h>
 
@@ -25,7 +25,7 @@ const struct node *attribute_node(struct evaluation *ev, struct ad *ad, const ch
 	/* At worst every name in the ad has the same hash. */
 	charge(ev, (1 + ad->count / 4) * (1 + sought.len / 64));
 
-	struct attribute *attribute = find_attribute(&ad, sought);
+	struct attribute *attribute = rc_find_attribute(&ad, sought);
 	if (!attribute || attribute->node || ev->broken)
 		return attribute ? attribute->node : NULL;
 	if (!(attribute->node = parse(ad->arena, attribute->text, OLD_SYNTAX, &fault, &ev->err))) {
@@ -171,48 +171,18 @@ const struct node *dereference(struct evaluation *ev, const struct node *referen
 	return binding.node;
 }
 
-static struct value subscript(struct evaluation *ev, struct value from, struct value index)
+static struct value subscript(struct evaluation *ev, const struct node *node,
+			      const struct scope *scope)
 {
-	if (is_exceptional(from) || is_exceptional(index))
-		return apply_binary(ADD, from, index);
-	if (from.type == AD && index.type == STRING) {
-		const struct node *node = attribute_node(ev, from.scope->ad, index.string);
+	struct value from = eval(ev, node->kids[0], scope), index = eval(ev, node->kids[1], scope);
 
-		ev->used_job |= from.scope->ad == ev->job;
-		return node ? eval(ev, node, from.scope)
-			    : (struct value){ UNDEFINED, .lacking = index.string };
-	}
-	if (from.type != LIST || index.type != INTEGER ||
-	    (uint32_t)index.integer >= from.list->count)
-		return error_value();
-	return eval(ev, from.list->kids[(uint32_t)index.integer], from.list->home);
-}
+	if (from.type != AD || index.type != STRING)
+		return rc_subscript(eval, ev, from, index);
 
-struct value choose(struct evaluation *ev, const struct node *node, const struct scope *scope)
-{
-	struct value condition = eval(ev, node->kids[0], scope);
-
-	if (is_number(condition))
-		return eval(ev, node->kids[is_true(condition) ? 1 : 2], scope);
-	return is_exceptional(condition) ? condition : error_value();
-}
-
-static struct value operate(struct evaluation *ev, const struct node *node,
-			    const struct scope *scope)
-{
-	struct value a = eval(ev, node->kids[0], scope);
-
-	if (node->kind == PARENTHESES)
-		return a;
-	if (node->count == 1)
-		return apply_unary(node->kind, a);
-	if (node->kind == ELVIS)
-		return a.type == UNDEFINED ? eval(ev, node->kids[1], scope) : a;
-	if ((node->kind == OR && is_true(a)) || (node->kind == AND && is_false(a)))
-		return boolean_value(node->kind == OR);
-
-	struct value b = eval(ev, node->kids[1], scope);
-	return node->kind == SUBSCRIPT ? subscript(ev, a, b) : apply_binary(node->kind, a, b);
+	const struct node *found = attribute_node(ev, from.scope->ad, index.string);
+	ev->used_job |= from.scope->ad == ev->job;
+	return found ? eval(ev, found, from.scope)
+		     : (struct value){ UNDEFINED, .lacking = index.string };
 }
 
 static struct value nested_ad(struct evaluation *ev, struct ad *ad, const struct scope *parent)
@@ -240,9 +210,11 @@ static struct value dispatch(struct evaluation *ev, const struct node *node,
 	case NEW_AD:
 		return nested_ad(ev, node->ad, scope);
 	case CONDITIONAL:
-		return choose(ev, node, scope);
+		return rc_choose(eval, ev, node, scope);
+	case SUBSCRIPT:
+		return subscript(ev, node, scope);
 	default:
-		return operate(ev, node, scope);
+		return rc_operate(eval, ev, node, scope);
 	}
 }
 

@@ -27,7 +27,7 @@ void append(struct evaluation *ev, struct node *list, struct value value)
 	if (value.type >= STRING)
 		charge(ev, strlen(to_string(ev, value).string));
 	list->kids = rc_grow(ev->arena, list->kids, list->count, sizeof(struct node *));
-	list->kids[list->count++] = literal(ev->arena, value);
+	list->kids[list->count++] = rc_literal(ev->arena, value);
 }
 
 static struct value size(const struct call *call)
@@ -40,7 +40,7 @@ static struct value size(const struct call *call)
 			(int64_t)(of.type == LIST ? of.list->count : strlen(of.string)));
 	if (of.type != AD)
 		return error_value();
-	free(sorted_attributes(of.scope->ad, &distinct));
+	free(rc_sorted_attributes(of.scope->ad, &distinct));
 	charge(call->ev, 16 * of.scope->ad->count);
 	return integer_value((int64_t)distinct);
 }
@@ -56,40 +56,9 @@ static struct value member(const struct call *call)
 	if (list.type != LIST || sought.type >= LIST || (op == EQUAL && sought.type == ERROR))
 		return error_value();
 	for (size_t i = 0; i < list.list->count; i++)
-		if (is_true(apply_binary(op, item_of(call, list, i), sought)))
+		if (is_true(rc_apply_binary(op, item_of(call, list, i), sought)))
 			return boolean_value(true);
 	return boolean_value(false);
-}
-
-/* The variant is ADD for a sum, DIVIDE for a mean, and LESS or GREATER for an extreme. */
-static struct value summarize(const struct call *call)
-{
-	enum kind op = (enum kind)call->variant;
-	struct value result = op >= ADD ? integer_value(0) : undefined_value();
-	size_t count = 0;
-	bool any_real = false;
-
-	for (size_t i = 0; i < call->args[0].list->count; i++) {
-		struct value item = item_of(call, call->args[0], i);
-
-		if (item.type == UNDEFINED && !count && op < ADD && !result.lacking)
-			result = item;
-		if (item.type == UNDEFINED)
-			continue;
-		if (!is_number(item))
-			return item.type == ERROR ? item : error_value();
-		any_real |= item.type == REAL;
-		if (count++ && op >= ADD)
-			result = apply_binary(ADD, result, item);
-		else if (count == 1 || is_true(apply_binary(op, item, result)))
-			result = item;
-	}
-	if (count > 1 && result.type == BOOLEAN)
-		result.type = INTEGER;
-	if (any_real && is_number(result))
-		result = real_value(as_real(result));
-	return op == DIVIDE && count ? apply_binary(DIVIDE, result, real_value((double)count))
-				     : result;
 }
 
 /* The variant is the answer that ends the search: true for any, false for all. */
@@ -107,7 +76,8 @@ static struct value compare_each(const struct call *call)
 	if (op < 0 || list.type != LIST)
 		return error_value();
 	for (size_t i = 0; i < list.list->count; i++) {
-		struct value answer = apply_binary(ops[op], item_of(call, list, i), call->args[2]);
+		struct value answer =
+			rc_apply_binary(ops[op], item_of(call, list, i), call->args[2]);
 
 		if (is_exceptional(answer))
 			return answer.type == ERROR ? answer : boolean_value(false);
@@ -168,10 +138,6 @@ const struct function list_functions[] = {
 	{ "size", ".", size, 0, UNDEFINED_FIRST },
 	{ "member", "..", member, EQUAL },
 	{ "identicalMember", "..", member, IS },
-	{ "sum", "l", summarize, ADD, UNDEFINED_FIRST },
-	{ "avg", "l", summarize, DIVIDE, UNDEFINED_FIRST },
-	{ "min", "l", summarize, LESS, UNDEFINED_FIRST },
-	{ "max", "l", summarize, GREATER, UNDEFINED_FIRST },
 	{ "anyCompare", "...", compare_each, true },
 	{ "allCompare", "...", compare_each, false },
 	{ "countMatches", "ee", in_each_context, true },

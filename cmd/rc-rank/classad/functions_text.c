@@ -1,5 +1,6 @@
 /* Functions on strings. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "core/text.h"
@@ -19,7 +20,7 @@ struct value to_string(struct evaluation *ev, struct value value)
 	if (value.type == STRING || is_exceptional(value))
 		return value;
 	if (!ev->failed && !ev->broken)
-		print_value(&text, value, NEW_SYNTAX);
+		rc_print_value(&text, value, NEW_SYNTAX);
 	return kept_string(ev, &text);
 }
 
@@ -145,7 +146,7 @@ static struct value compare_versions(const struct call *call)
 	/* Unlike all others, these names must be written in their own case. */
 	if (call->variant != SUBTRACT && strcmp(call->node->name, call->node->function->name) != 0)
 		return error_value();
-	return apply_binary(
+	return rc_apply_binary(
 		(enum kind)call->variant,
 		integer_value(version_order(call->args[0].string, call->args[1].string)),
 		integer_value(0));
@@ -203,7 +204,29 @@ static struct value split(const struct call *call)
 	return list_value(call->ev, list, call->scope);
 }
 
+static struct value interval(const struct call *call)
+{
+	struct value whole = rc_to_integer(call->args[0]);
+
+	if (whole.type != INTEGER)
+		return error_value();
+
+	int all = (int32_t)whole.integer;
+	int days = all / 86400, hours = all / 3600 % 24, minutes = all / 60 % 60,
+	    seconds = all % 60;
+	struct rc_arena *arena = call->ev->arena;
+	if (days)
+		return string_value(rc_format(arena, "%d+%02d:%02d:%02d", days, abs(hours),
+					      abs(minutes), abs(seconds)));
+	if (hours)
+		return string_value(
+			rc_format(arena, "%d:%02d:%02d", hours, abs(minutes), abs(seconds)));
+	return string_value(minutes ? rc_format(arena, "%d:%02d", minutes, abs(seconds))
+				    : rc_format(arena, "%d", seconds));
+}
+
 const struct function text_functions[] = {
+	{ "interval", ".", interval },
 	{ "string", "t", string, 0, UNDEFINED_FIRST },
 	{ "strcat", NULL, strcat_all },
 	{ "join", NULL, join },

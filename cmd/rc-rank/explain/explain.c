@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/units.h"
+#include "rc-rank/explain/explain.h"
 #include "rc-rank/explain/study.h"
 
 enum { BAR_PER_DECADE = 2, LONGEST_BAR = 36 };

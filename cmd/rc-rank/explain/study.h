@@ -1,4 +1,4 @@
-/* --explain: how far each term sets the candidates apart, and what follows from that. */
+/* How far each term sets the candidates apart, and what follows from that; for this folder only. */
 #ifndef STUDY_H
 #define STUDY_H
 
@@ -40,8 +40,5 @@ double float_step(double rank);
 void find_causes(struct study *study);
 void find_torn_macros(struct study *study, const struct setting *rank);
 bool find_bypasses(const struct pool *pool, struct rc_list *findings, struct rc_error *err);
-
-/* explain.c */
-bool explain(const struct pool *pool, struct rc_buf *out, struct rc_error *err);
 
 #endif

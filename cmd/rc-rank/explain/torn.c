@@ -23,7 +23,7 @@ static bool is_harmless(enum kind inner, enum kind outer, char before)
 	if (inner == ADD || inner == SUBTRACT)
 		return (outer == ADD || outer == SUBTRACT) && before == '+';
 	return inner == outer && (inner == MULTIPLY || inner == AND || inner == OR) &&
-	       before == *operators[inner].text;
+	       before == *rc_operators[inner].text;
 }
 
 /* For a sum, the end of the text must also be the end of a term. */

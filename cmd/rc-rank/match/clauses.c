@@ -1,5 +1,5 @@
 /* Finds the smallest part of a Requirements expression that makes it fail. */
-#include "rc-rank/match/pool.h"
+#include "rc-rank/match/match.h"
 
 enum { MAX_STEPS = 200, CLAUSE_BYTES = 160 };
 
@@ -40,12 +40,12 @@ static const struct node *narrow(struct evaluation *ev, const struct node *node,
 		return relevant_alternative(ev, node, *scope);
 	if (node->kind == IS && node->kids[1]->kind == LITERAL &&
 	    node->kids[1]->value.type == BOOLEAN && is_true(node->kids[1]->value) &&
-	    without_parentheses(node->kids[0])->kind <= AT_LEAST)
+	    rc_without_parentheses(node->kids[0])->kind <= AT_LEAST)
 		return node->kids[0];
 
 	const struct scope *home = *scope;
 	const struct node *part = dereference(ev, node, &home);
-	if (is_conditional(node)) {
+	if (rc_is_conditional(node)) {
 		struct value condition = evaluate(ev, node->kids[0], *scope);
 
 		part = node->kids[!is_number(condition) ? 0 : is_true(condition) ? 1 : 2];

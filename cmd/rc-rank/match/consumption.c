@@ -2,8 +2,7 @@
 #include <math.h>
 
 #include "core/text.h"
-#include "rc-rank/classad/functions.h"
-#include "rc-rank/match/pool.h"
+#include "rc-rank/match/match.h"
 
 struct ad *overlay(struct rc_arena *arena, struct ad *under)
 {
@@ -42,8 +41,8 @@ static struct value consumption_of(struct match *match, const char *resource)
 	struct ad *job = match->job.ad;
 
 	if (!attribute_node(&match->ev, job, request))
-		set_attribute(match->job.ad = overlay(match->ev.arena, job), request,
-			      integer_value(0));
+		rc_set_attribute(match->job.ad = overlay(match->ev.arena, job), request,
+				 integer_value(0));
 
 	struct value amount =
 		evaluate_attribute(&match->ev, named(match, "Consumption", resource), &match->slot);
@@ -72,16 +71,16 @@ struct ad *job_as_consumed(struct match *match, const char **shortage)
 		const struct node *asked = attribute_node(ev, match->job.ad, request);
 		struct value amount = consumption_of(match, resource);
 
-		if (!is_true(apply_binary(AT_LEAST, amount, integer_value(0))) ||
-		    !is_true(apply_binary(AT_MOST, amount,
-					  evaluate_attribute(ev, resource, &match->slot))))
+		if (!is_true(rc_apply_binary(AT_LEAST, amount, integer_value(0))) ||
+		    !is_true(rc_apply_binary(AT_MOST, amount,
+					     evaluate_attribute(ev, resource, &match->slot))))
 			*shortage = rc_format(
 				ev->arena, "the slot has less %s than its consumption policy takes",
 				resource);
 		if (!asked)
 			continue;
-		add_attribute(job, slice_of(named(match, "_cp_orig_", request)))->node = asked;
-		set_attribute(job, request, amount);
+		rc_add_attribute(job, slice_of(named(match, "_cp_orig_", request)))->node = asked;
+		rc_set_attribute(job, request, amount);
 	}
 	return resources.len ? job : NULL;
 }
@@ -96,7 +95,7 @@ static void add_child(struct match *match, struct ad *slot, const char *name, st
 	for (size_t i = 0; i < children.list->count; i++)
 		append(&match->ev, list, eval(&match->ev, children.list->kids[i], &match->slot));
 	append(&match->ev, list, amount);
-	add_attribute(slot, slice_of(name))->node = list;
+	rc_add_attribute(slot, slice_of(name))->node = list;
 }
 
 /* The load is left as it is, since the ad does not say how busy the job will be. */
@@ -113,13 +112,15 @@ struct ad *slot_after_job(struct match *match)
 
 		if (!is_number(amount))
 			continue;
-		set_attribute(slot, resource,
-			      apply_binary(SUBTRACT, evaluate_attribute(ev, resource, &match->slot),
-					   amount));
+		rc_set_attribute(slot, resource,
+				 rc_apply_binary(SUBTRACT,
+						 evaluate_attribute(ev, resource, &match->slot),
+						 amount));
 		add_child(match, slot, named(match, "Child", resource), amount);
 	}
-	set_attribute(slot, "NumDynamicSlots",
-		      apply_binary(ADD, evaluate_attribute(ev, "NumDynamicSlots", &match->slot),
-				   integer_value(1)));
+	rc_set_attribute(slot, "NumDynamicSlots",
+			 rc_apply_binary(ADD,
+					 evaluate_attribute(ev, "NumDynamicSlots", &match->slot),
+					 integer_value(1)));
 	return slot;
 }

@@ -1,6 +1,6 @@
 /* Saying a thing once for all the slots of which it is true. */
 #include "core/text.h"
-#include "rc-rank/match/pool.h"
+#include "rc-rank/match/match.h"
 
 enum { MAX_GROUPS = 200 };
 

@@ -78,9 +78,9 @@ static void try_other_jobs(struct terms *terms, struct match *match)
 	for (enum probe probe = SMALL_JOB; probe < PROBE_COUNT; probe++) {
 		struct ad *other = overlay(match->ev.arena, job);
 
-		set_attribute(other, "RequestCpus", integer_value(requests[probe].cpus));
-		set_attribute(other, "RequestMemory", integer_value(requests[probe].mib));
-		set_attribute(other, "RequestGPUs", integer_value(requests[probe].gpus));
+		rc_set_attribute(other, "RequestCpus", integer_value(requests[probe].cpus));
+		rc_set_attribute(other, "RequestMemory", integer_value(requests[probe].mib));
+		rc_set_attribute(other, "RequestGPUs", integer_value(requests[probe].gpus));
 		match->ev.job = match->job.ad = other;
 		widen(&terms->pull[probe], add_up(terms, match, (double[MAX_TERMS]){ 0 }, false));
 	}

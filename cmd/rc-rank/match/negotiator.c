@@ -5,7 +5,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-rank/match/pool.h"
+#include "rc-rank/match/match.h"
 #include "rc-rank/match/terms.h"
 
 enum { MAX_SLOTS = 1000000, MAX_KEPT_MIB = 320 };
@@ -26,7 +26,7 @@ static bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_ty
 			err, ad->place,
 			"this is the ad of a %s (--job takes the job, and the rest are slots)",
 			type.string);
-	if (is_repeated(ad, "MyType"))
+	if (rc_is_repeated(ad, "MyType"))
 		return rc_fail_at(err, ad->place,
 				  "several ads have run together (put a blank line between them)");
 	return true;
@@ -157,8 +157,8 @@ static const char *why_not_preempted(const struct pool *pool, struct slot *slot,
 				     struct match *match, const char *holder)
 {
 	struct evaluation *ev = &match->ev;
-	struct value gain = apply_binary(SUBTRACT, evaluate_attribute(ev, "Rank", &match->slot),
-					 evaluate_attribute(ev, "CurrentRank", &match->slot));
+	struct value gain = rc_apply_binary(SUBTRACT, evaluate_attribute(ev, "Rank", &match->slot),
+					    evaluate_attribute(ev, "CurrentRank", &match->slot));
 	struct value retiring = evaluate_attribute(ev, "RetirementTimeRemaining", &match->slot);
 
 	if (!pool->preempts)
@@ -282,8 +282,8 @@ bool consider_slot(struct ad *ad, void *data, struct rc_error *err)
 	begin_match(&match, &pool->run->arena, ad, pool->job);
 	if (!is_one_ad(&match.ev, ad, "Job", err))
 		return false;
-	if (!find_attribute(&(struct ad *){ ad }, slice_of("Name")) &&
-	    !find_attribute(&(struct ad *){ ad }, slice_of("Requirements")))
+	if (!rc_find_attribute(&(struct ad *){ ad }, slice_of("Name")) &&
+	    !rc_find_attribute(&(struct ad *){ ad }, slice_of("Requirements")))
 		return rc_fail_at(err, ad->place,
 				  "this is not a slot's ad: it has neither Name nor Requirements");
 	if (pool->count == MAX_SLOTS || pool->arena.bytes > MAX_KEPT_MIB * RC_MIB)

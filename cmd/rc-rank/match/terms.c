@@ -34,14 +34,14 @@ static const char *name_of(const struct splitter *s, const struct node *node)
 {
 	for (size_t i = s->rank->origins.len; i-- > 0;)
 		if (encloses(node->source, origin_text(s->rank, i)) &&
-		    encloses(origin_text(s->rank, i), without_parentheses(node)->source))
+		    encloses(origin_text(s->rank, i), rc_without_parentheses(node)->source))
 			return macro_name(s, i);
 	return NULL;
 }
 
 static bool holds_macros(const struct splitter *s, const struct node *node)
 {
-	struct slice inside = without_parentheses(node)->source;
+	struct slice inside = rc_without_parentheses(node)->source;
 
 	for (size_t i = 0; i < s->rank->origins.len; i++)
 		if (encloses(inside, origin_text(s->rank, i)) &&
@@ -71,7 +71,7 @@ static const char *spelling_of(const struct splitter *s, const struct node *node
 	struct slice rest = node->source;
 
 	if (!rest.len)
-		print_node(&text, node, OLD_SYNTAX);
+		rc_print_node(&text, node, OLD_SYNTAX);
 	for (size_t i = 0; i < s->rank->origins.len && !text.len; i++)
 		if (encloses(origin_text(s->rank, i), rest) &&
 		    !rc_after_any_case(macro_name(s, i), "NEGOTIATOR_"))
@@ -103,8 +103,8 @@ static bool is_for_the_job(const struct splitter *s, const struct node *conditio
 
 static bool has_sum(const struct splitter *s, const struct node *node)
 {
-	node = without_parentheses(node);
-	if (is_conditional(node))
+	node = rc_without_parentheses(node);
+	if (rc_is_conditional(node))
 		return (has_sum(s, node->kids[1]) || has_sum(s, node->kids[2])) &&
 		       is_for_the_job(s, node->kids[0]);
 	return node->kind == ADD || node->kind == SUBTRACT;
@@ -130,7 +130,7 @@ static bool add_leaf(const struct splitter *s, struct leaf leaf)
 {
 	struct terms *terms = s->terms;
 	const char *name = name_of(s, leaf.node);
-	const char *label = name ? name : spelling_of(s, without_parentheses(leaf.node));
+	const char *label = name ? name : spelling_of(s, rc_without_parentheses(leaf.node));
 
 	/* Room is left for each later rank as one term. */
 	if (terms->count + RANK_COUNT - s->level > MAX_TERMS ||
@@ -155,12 +155,12 @@ static struct leaf in_branch(const struct splitter *s, struct leaf leaf, const s
 /* False if there are too many terms.  A sum with a name of its own and none inside stays whole. */
 static bool split(const struct splitter *s, struct leaf leaf)
 {
-	const struct node *node = without_parentheses(leaf.node);
+	const struct node *node = rc_without_parentheses(leaf.node);
 
 	if (!has_sum(s, node) ||
 	    (leaf.node != s->rank->node && name_of(s, leaf.node) && !holds_macros(s, node)))
 		return add_leaf(s, leaf);
-	if (is_conditional(node))
+	if (rc_is_conditional(node))
 		return split(s, in_branch(s, leaf, node, true)) &&
 		       split(s, in_branch(s, leaf, node, false));
 

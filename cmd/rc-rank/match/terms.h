@@ -2,7 +2,7 @@
 #ifndef TERMS_H
 #define TERMS_H
 
-#include "rc-rank/match/pool.h"
+#include "rc-rank/match/match.h"
 
 enum { MAX_TERMS = 96, MAX_LEAVES = 256 };
 

@@ -73,7 +73,7 @@ agree() {
 	rejects 'divides by zero' parse 'request_memory = 1 / 0' queue
 	rejects 'too large' parse 'request_cpus = 9223372036854775807 + 1' queue
 	rejects 'too large' parse 'request_memory = 9000000T' queue
-	rejects 'nested too deeply' parse "request_cpus = $(printf '(%.0s' {1..999})" queue
+	rejects 'nested too deeply' parse "request_cpus = $(printf '(%.0s' {1..1001})" queue
 }
 
 @test "there is one record for each distinct request" {

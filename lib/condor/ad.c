@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "rc-rank/classad/classad.h"
+#include "condor/expression.h"
 
 enum { CHAIN_BITS = 8, WORTH_INDEXING = 12 };
 
-struct attribute *add_attribute(struct ad *ad, struct slice name)
+struct attribute *rc_add_attribute(struct ad *ad, struct slice name)
 {
 	if (ad->count == ad->capacity) {
 		struct attribute *old = ad->attributes;
@@ -20,9 +20,9 @@ struct attribute *add_attribute(struct ad *ad, struct slice name)
 	return &ad->attributes[ad->count++];
 }
 
-void set_attribute(struct ad *ad, const char *name, struct value value)
+void rc_set_attribute(struct ad *ad, const char *name, struct value value)
 {
-	add_attribute(ad, slice_of(name))->node = literal(ad->arena, value);
+	rc_add_attribute(ad, slice_of(name))->node = rc_literal(ad->arena, value);
 }
 
 /* Every name of every slot is hashed and few are sought, so three letters must do. */
@@ -37,7 +37,7 @@ static uint32_t hash(struct slice name)
 	return sample * 2654435761U >> (32 - CHAIN_BITS);
 }
 
-void index_ad(struct ad *ad)
+void rc_index_ad(struct ad *ad)
 {
 	if (ad->count < WORTH_INDEXING)
 		return;
@@ -60,7 +60,7 @@ static bool same_letters(const char *a, const char *b, size_t len)
 	return true;
 }
 
-struct attribute *find_attribute(struct ad **ad, struct slice name)
+struct attribute *rc_find_attribute(struct ad **ad, struct slice name)
 {
 	for (struct ad *in = *ad; in; in = in->under)
 		for (size_t at = in->chains ? in->chains[hash(name)] : in->count; at;) {
@@ -76,13 +76,13 @@ struct attribute *find_attribute(struct ad **ad, struct slice name)
 	return NULL;
 }
 
-bool is_repeated(struct ad *ad, const char *name)
+bool rc_is_repeated(struct ad *ad, const char *name)
 {
-	const struct attribute *last = find_attribute(&ad, slice_of(name));
+	const struct attribute *last = rc_find_attribute(&ad, slice_of(name));
 	struct ad before = { .attributes = ad->attributes,
 			     .count = last ? (size_t)(last - ad->attributes) : 0 };
 
-	return find_attribute(&(struct ad *){ &before }, slice_of(name));
+	return rc_find_attribute(&(struct ad *){ &before }, slice_of(name));
 }
 
 static int by_name(const struct attribute *a, const struct attribute *b)
@@ -101,7 +101,7 @@ static int by_name_then_newest(const void *left, const void *right)
 	return order ? order : (a->previous > b->previous) - (a->previous < b->previous);
 }
 
-struct attribute *sorted_attributes(const struct ad *ad, size_t *count)
+struct attribute *rc_sorted_attributes(const struct ad *ad, size_t *count)
 {
 	struct attribute *all = NULL;
 	uint32_t total = 0;

@@ -1,10 +1,10 @@
-#include "rc-rank/classad/lexer.h"
+#include "condor/lexer.h"
 
 #include <stdlib.h>
 
 #include "core/text.h"
 
-const struct operator operators[PLUS + 1] = {
+const struct operator rc_operators[PLUS + 1] = {
 	[OR] = { "||", 1 },
 	[AND] = { "&&", 2 },
 	[BIT_OR] = { "|", 3 },
@@ -201,8 +201,13 @@ static struct token read_symbol(struct lexer *lexer)
 	struct token token = { T_OPERATOR };
 	size_t longest = 0;
 
+	/* The commonest symbols begin no operator. */
+	if (*lexer->at == '(' || *lexer->at == ')' || *lexer->at == ',' || *lexer->at == '.') {
+		lexer->at++;
+		return (struct token){ T_PUNCTUATION };
+	}
 	for (enum kind op = 0; op < MINUS; op++) {
-		const char *text = operators[op].text;
+		const char *text = rc_operators[op].text;
 		size_t len = 0;
 
 		if (*text != *lexer->at)
@@ -236,7 +241,7 @@ static bool begins_number(const struct lexer *lexer)
 	return rc_is_digit(peek(lexer, at + (peek(lexer, at) == '.')));
 }
 
-void next_token(struct lexer *lexer)
+void rc_next_token(struct lexer *lexer)
 {
 	bool closed = skip_blanks(lexer);
 	const char *start = lexer->at;

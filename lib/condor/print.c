@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "condor/commands.h"
+#include "condor/expression.h"
 #include "core/text.h"
-#include "rc-rank/classad/classad.h"
 
 static void print_string(struct rc_buf *out, const char *text, char quote, enum syntax syntax)
 {
@@ -53,7 +53,7 @@ static void print_ad(struct rc_buf *out, const struct ad *ad, enum syntax syntax
 {
 	struct rc_arena names = { 0 };
 	size_t count;
-	struct attribute *attributes = sorted_attributes(ad, &count);
+	struct attribute *attributes = rc_sorted_attributes(ad, &count);
 
 	rc_put(out, "[ ");
 	for (size_t i = 0; i < count; i++) {
@@ -63,7 +63,7 @@ static void print_ad(struct rc_buf *out, const struct ad *ad, enum syntax syntax
 		print_name(out, rc_copy(&names, attribute->name.at, attribute->name.len));
 		rc_put(out, " = ");
 		if (attribute->node)
-			print_node(out, attribute->node, syntax);
+			rc_print_node(out, attribute->node, syntax);
 		else
 			rc_put_bytes(out, attribute->text.at, attribute->text.len);
 	}
@@ -72,7 +72,7 @@ static void print_ad(struct rc_buf *out, const struct ad *ad, enum syntax syntax
 	free(attributes);
 }
 
-void print_value(struct rc_buf *out, struct value value, enum syntax syntax)
+void rc_print_value(struct rc_buf *out, struct value value, enum syntax syntax)
 {
 	switch (value.type) {
 	case UNDEFINED:
@@ -92,7 +92,7 @@ void print_value(struct rc_buf *out, struct value value, enum syntax syntax)
 		print_string(out, value.string, '"', syntax);
 		break;
 	case LIST:
-		print_node(out, value.list, syntax);
+		rc_print_node(out, value.list, syntax);
 		break;
 	case AD:
 		print_ad(out, value.scope->ad, syntax);
@@ -115,23 +115,23 @@ static const char *operator_text(enum kind op, enum syntax syntax)
 {
 	if (syntax == NEW_SYNTAX && (op == IS || op == ISNT))
 		return op == IS ? "is" : "isnt";
-	return operators[op].text;
+	return rc_operators[op].text;
 }
 
-void print_node(struct rc_buf *out, const struct node *node, enum syntax syntax)
+void rc_print_node(struct rc_buf *out, const struct node *node, enum syntax syntax)
 {
 	size_t kid = 0;
 
 	if (node->kind == LITERAL || node->kind == NEW_AD) {
 		if (node->kind == LITERAL)
-			print_value(out, node->value, syntax);
+			rc_print_value(out, node->value, syntax);
 		else
 			print_ad(out, node->ad, syntax);
 		return;
 	}
 	for (const char *c = pattern_of(node->kind); *c; c++) {
 		if (*c == '%')
-			print_node(out, node->kids[kid++], syntax);
+			rc_print_node(out, node->kids[kid++], syntax);
 		else if (*c == 'n')
 			print_name(out, node->name);
 		else if (*c == 'o')
@@ -140,7 +140,7 @@ void print_node(struct rc_buf *out, const struct node *node, enum syntax syntax)
 			rc_put_char(out, *c);
 		for (; *c == '*' && kid < node->count; kid++) {
 			rc_put(out, kid ? "," : "");
-			print_node(out, node->kids[kid], syntax);
+			rc_print_node(out, node->kids[kid], syntax);
 		}
 	}
 }

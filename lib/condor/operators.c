@@ -1,8 +1,8 @@
 /* The operators on values.  An undefined or error operand is returned itself, to keep its cause. */
+#include "condor/operators.h"
+
 #include <math.h>
 #include <strings.h>
-
-#include "rc-rank/classad/classad.h"
 
 /* Integers wrap round, which C defines only for unsigned ones. */
 static struct value wrapped(uint64_t bits)
@@ -10,7 +10,7 @@ static struct value wrapped(uint64_t bits)
 	return integer_value((int64_t)bits);
 }
 
-struct value apply_unary(enum kind op, struct value a)
+static struct value apply_unary(enum kind op, struct value a)
 {
 	if (is_exceptional(a))
 		return a;
@@ -114,7 +114,7 @@ static struct value real_arithmetic(enum kind op, double a, double b)
 	return op == MODULO || result == HUGE_VAL ? error_value() : real_value(result);
 }
 
-struct value apply_binary(enum kind op, struct value a, struct value b)
+struct value rc_apply_binary(enum kind op, struct value a, struct value b)
 {
 	if (op == OR || op == AND)
 		return logic(op == OR, a, b);
@@ -133,4 +133,41 @@ struct value apply_binary(enum kind op, struct value a, struct value b)
 		return error_value();
 	return a.type == REAL || b.type == REAL ? real_arithmetic(op, as_real(a), as_real(b))
 						: integer_arithmetic(op, a.integer, b.integer);
+}
+
+struct value rc_choose(rc_walk *eval, struct evaluation *ev, const struct node *node,
+		       const struct scope *scope)
+{
+	struct value condition = eval(ev, node->kids[0], scope);
+
+	if (is_number(condition))
+		return eval(ev, node->kids[is_true(condition) ? 1 : 2], scope);
+	return is_exceptional(condition) ? condition : error_value();
+}
+
+struct value rc_operate(rc_walk *eval, struct evaluation *ev, const struct node *node,
+			const struct scope *scope)
+{
+	struct value a = eval(ev, node->kids[0], scope);
+
+	if (node->kind == PARENTHESES)
+		return a;
+	if (node->count == 1)
+		return apply_unary(node->kind, a);
+	if (node->kind == ELVIS)
+		return a.type == UNDEFINED ? eval(ev, node->kids[1], scope) : a;
+	if ((node->kind == OR && is_true(a)) || (node->kind == AND && is_false(a)))
+		return boolean_value(node->kind == OR);
+	return rc_apply_binary(node->kind, a, eval(ev, node->kids[1], scope));
+}
+
+struct value rc_subscript(rc_walk *eval, struct evaluation *ev, struct value from,
+			  struct value index)
+{
+	if (is_exceptional(from) || is_exceptional(index))
+		return rc_apply_binary(ADD, from, index);
+	if (from.type != LIST || index.type != INTEGER ||
+	    (uint32_t)index.integer >= from.list->count)
+		return error_value();
+	return eval(ev, from.list->kids[(uint32_t)index.integer], from.list->home);
 }

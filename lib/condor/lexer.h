@@ -1,8 +1,8 @@
 /* The tokens of a ClassAd expression. */
-#ifndef LEXER_H
-#define LEXER_H
+#ifndef RC_LEXER_H
+#define RC_LEXER_H
 
-#include "rc-rank/classad/classad.h"
+#include "condor/expression.h"
 
 enum token_kind { T_END, T_BAD, T_LITERAL, T_NAME, T_OPERATOR, T_PUNCTUATION };
 
@@ -13,7 +13,7 @@ struct token {
 	struct value value; /* of a literal; a string for a name, and for why a token is bad */
 };
 
-/* Zeroed apart from the first four members, it is ready for next_token. */
+/* Zeroed apart from the first four members, it is ready for rc_next_token. */
 struct lexer {
 	struct rc_arena *arena;
 	const char *at, *end;
@@ -21,6 +21,6 @@ struct lexer {
 	struct token token;
 };
 
-void next_token(struct lexer *lexer);
+void rc_next_token(struct lexer *lexer);
 
 #endif

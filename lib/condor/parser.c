@@ -2,8 +2,8 @@
 #include <setjmp.h>
 #include <strings.h>
 
+#include "condor/lexer.h"
 #include "core/text.h"
-#include "rc-rank/classad/lexer.h"
 
 /* The height bounds every walk over a tree.  A chain of 4000 "||" is within it. */
 enum { MAX_NESTING = 1000, MAX_HEIGHT = 5000, MAX_NODES = 250000 };
@@ -13,6 +13,7 @@ struct parser {
 	const char *taken; /* the end of the last token that was */
 	int nesting;
 	long nodes;
+	rc_function_finder *find_function;
 	const char **fault;
 	struct rc_error *err;
 	jmp_buf escape;
@@ -41,7 +42,7 @@ static struct token take(struct parser *p)
 	struct token token = p->lexer.token;
 
 	p->taken = token.source.at + token.source.len;
-	next_token(&p->lexer);
+	rc_next_token(&p->lexer);
 	return token;
 }
 
@@ -131,12 +132,12 @@ static void attributes(struct parser *p, struct node *node)
 		struct slice key = slice_of(name(p));
 		expect(p, '=');
 		descend(p, node, expression);
-		add_attribute(node->ad, key)->node = node->kids[node->count - 1];
+		rc_add_attribute(node->ad, key)->node = node->kids[node->count - 1];
 		if (accept(p, ']'))
 			break;
 		expect(p, ';');
 	}
-	index_ad(node->ad);
+	rc_index_ad(node->ad);
 }
 
 /* primary = literal | name ["(" items] | "." name | "(" expression ")" | "{" items | "[" attributes
@@ -151,7 +152,7 @@ static struct node *primary(struct parser *p)
 		node->name = name(p);
 		node->kind = accept(p, '(') ? CALL : NAME;
 		if (node->kind == CALL) {
-			node->function = find_function(node->name);
+			node->function = p->find_function(node->name);
 			items(p, node, ')');
 		}
 	} else if (accept(p, '.')) {
@@ -214,9 +215,9 @@ static struct node *binary(struct parser *p, int least)
 	struct node *node = unary(p);
 
 	while (p->lexer.token.kind == T_OPERATOR &&
-	       operators[p->lexer.token.op].precedence >= least) {
+	       rc_operators[p->lexer.token.op].precedence >= least) {
 		node = begin(p, take(p).op, node);
-		adopt(p, node, binary(p, operators[node->kind].precedence + 1));
+		adopt(p, node, binary(p, rc_operators[node->kind].precedence + 1));
 		finish(p, node);
 	}
 	return node;
@@ -238,16 +239,18 @@ static struct node *expression(struct parser *p)
 	return finish(p, node);
 }
 
-const struct node *parse(struct rc_arena *arena, struct slice text, enum syntax syntax,
-			 const char **fault, struct rc_error *err)
+const struct node *rc_parse_expression(struct rc_arena *arena, struct slice text,
+				       enum syntax syntax, rc_function_finder *find_function,
+				       const char **fault, struct rc_error *err)
 {
 	struct parser p = { { arena, text.at, text.at + text.len, syntax },
+			    .find_function = find_function,
 			    .fault = fault,
 			    .err = err };
 
 	if (setjmp(p.escape))
 		return NULL;
-	next_token(&p.lexer);
+	rc_next_token(&p.lexer);
 
 	const struct node *node = expression(&p);
 	/* HTCondor does not look past a conditional, so a stray ")" there does no harm. */
@@ -256,7 +259,7 @@ const struct node *parse(struct rc_arena *arena, struct slice text, enum syntax 
 	return node;
 }
 
-const struct node *literal(struct rc_arena *arena, struct value value)
+const struct node *rc_literal(struct rc_arena *arena, struct value value)
 {
 	struct node *node = rc_alloc(arena, 1, sizeof *node);
 
@@ -264,14 +267,14 @@ const struct node *literal(struct rc_arena *arena, struct value value)
 	return node;
 }
 
-const struct node *without_parentheses(const struct node *node)
+const struct node *rc_without_parentheses(const struct node *node)
 {
 	while (node->kind == PARENTHESES)
 		node = node->kids[0];
 	return node;
 }
 
-bool is_conditional(const struct node *node)
+bool rc_is_conditional(const struct node *node)
 {
 	return node->kind == CONDITIONAL || (node->kind == CALL && node->count == 3 &&
 					     strcasecmp(node->name, "ifThenElse") == 0);

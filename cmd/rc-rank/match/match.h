@@ -1,6 +1,9 @@
-/* One job against a pool's slots.  Of each slot only its verdict is kept, never its ad. */
-#ifndef POOL_H
-#define POOL_H
+/*
+ * One job against a pool's slots, as the negotiator judges and ranks them.  Of each slot only its
+ * verdict is kept, never its ad.  This folder uses config.h and classad/, and writes no output.
+ */
+#ifndef MATCH_H
+#define MATCH_H
 
 #include <float.h>
 
@@ -100,9 +103,5 @@ const char *brief(struct rc_arena *arena, struct slice text, size_t most_bytes);
 
 /* Of a value that has failed as a condition or a rank: "undefined, for lack of X". */
 const char *describe_value(struct evaluation *ev, struct value value);
-
-/* report.c.  top is the most slots to show. */
-void put_table(const struct pool *pool, size_t top);
-void put_json(const struct pool *pool, size_t top);
 
 #endif
