@@ -6,6 +6,7 @@ SITES=$ROOT/tests/data/hetjob
 # site NAME: writes its record to cluster.json.
 site() {
 	rc-parse "$SITES/$1"/*.txt >cluster.json
+	[[ -s cluster.json ]]
 }
 
 # cases NAME [OPTION...]: a line for each case: id, outcome, verdict, "repaired" or "-", user

@@ -73,9 +73,9 @@ around() {
 
 @test "exit 1 from the checks refuses the job" {
 	around sbatch "$REFUSE"
-	refuses 'was refused' sbatch <<<'#!/bin/sh'
+	refuses 'was refused: no' sbatch <<<'#!/bin/sh'
 	around condor_submit "$REFUSE"
-	refuses 'was refused' condor_submit <<<queue
+	refuses 'was refused: no' condor_submit <<<queue
 	same "$(ls tmp)" ''
 }
 
@@ -94,9 +94,10 @@ around() {
 
 @test "a check may refuse by its exit status alone" {
 	for command in sbatch condor_submit; do
-		around "$command" 'echo closed today >&2; return 1'
+		around "$command" 'cat >checked; echo closed today >&2; return 1'
 		try 1 "$command" <<<$'#!/bin/sh\nqueue'
 		same "$err" $'closed today\n'"$command: the job was refused"
+		same "$(<checked)" '{}'
 	done
 }
 

@@ -51,8 +51,8 @@ stub() {
 }
 
 @test "neither requeue variable overrides either requeue option" {
-	stub 'env | grep ^SBATCH_; true'
-	SBATCH_REQUEUE=1 gives '' rc-to-sbatch --exec -- ./stub <<<'{"extra":{"sbatch":["--no-requeue"]}}'
+	stub 'env | grep ^SBATCH_; echo "$@"'
+	SBATCH_REQUEUE=1 gives --no-requeue rc-to-sbatch --exec -- ./stub <<<'{"extra":{"sbatch":["--no-requeue"]}}'
 }
 
 @test "a job without a name is named after its script, as sbatch would" {
