@@ -119,10 +119,21 @@ demo: all
 tags_check = !slow
 tags_check-slow = slow
 check check-slow: all $(UNIT_TESTS) $(BUILD)/faults/starve.so
-	$(with_programs) $(BATS) $(BATSFLAGS) --filter-tags '$(tags_$@)' tests/cmd/* tests/all tests/install tests/unit
+	$(with_programs) $(BATS) $(BATSFLAGS) --filter-tags '$(tags_$@)' tests/cmd/* tests/all tests/install tests/unit \
+		tests/differential/offline.bats
 
 check-live: all
 	$(with_programs) tests/live/run $(BATSFLAGS)
+	$(if $(RC_LIVE),,$(with_programs) $(BATS) $(BATSFLAGS) tests/differential/live.bats)
+
+SUITE = trixie
+SEED = 1
+CLUSTERS = 100
+LAB_ROOT ?= /var/cache/rc-tools/$(SUITE)
+differential: all
+	tests/live/lab/make-root '$(LAB_ROOT)' $(SUITE)
+	$(with_programs) LAB_ROOT='$(LAB_ROOT)' \
+		tests/differential/run --keep='$(BUILD)/differential/$(SUITE)' $(SEED) $(CLUSTERS)
 
 # With SYSROOT, against that Debian tree's libraries: libjq 1.6 itself leaks on bad syntax.
 SANITIZERS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
@@ -203,5 +214,5 @@ clean:
 	rm -rf $(BUILD)
 
 .PHONY: all deps completions demo check check-slow check-live check-sanitized fuzz run-fuzzers coverage bench \
-	lint lint-format lint-tidy lint-shell lint-lua lint-man install uninstall dist clean
+	differential lint lint-format lint-tidy lint-shell lint-lua lint-man install uninstall dist clean
 .DELETE_ON_ERROR:

@@ -4,7 +4,7 @@
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 PATH=${RC_BUILD:-$here/../../build}:$PATH
 export LC_ALL=C
-shopt -s extglob
+shopt -s extglob inherit_errexit
 
 die() {
 	echo "${0##*/}: $*" >&2

@@ -79,7 +79,9 @@ await() {
 # drain USER: returns when the cluster is idle again.
 drain() {
 	local states deadline=$((SECONDS + 120))
-	while states=$(squeue --all --noheader --format=%t) && [[ -n $states ]]; do
+	while :; do
+		states=$(squeue --all --noheader --format=%t)
+		[[ -n $states ]] || break
 		((SECONDS < deadline)) || die "the queue does not empty: $(squeue --all)"
 		[[ $states != *[PRF]* ]] || scancel --user="$1"
 		nap
@@ -114,19 +116,19 @@ look() {
 
 # follow JOB USER CYCLES: sets "outcome", "detail" and "allocated" for a job that was accepted.
 follow() {
-	local deadline=$((SECONDS + 120))
+	local drained='' deadline=$((SECONDS + 120))
 	while :; do
-		! await "$1" "$3" || drain "$2"
+		if await "$1" "$3"; then
+			drain "$2"
+			drained=yes
+		fi
 		look "$1"
 		[[ $outcome == busy ]] || break
 		((SECONDS < deadline)) || die "job $1 neither starts nor waits: $(squeue -t all -j "$1")"
 	done
-	if [[ $outcome == stuck ]]; then
-		scancel --user="$2"
-	else
-		forget_usage
-	fi
-	[[ $outcome == started && $detail != *' : '* && ${words[*]} != *@(--array|-a)* ]] || drain "$2"
+	[[ $outcome == started ]] || scancel --user="$2"
+	[[ $outcome == started && $drained ]] || drain "$2"
+	[[ $outcome == stuck ]] || forget_usage
 }
 
 # Sets "detail" to sbatch's errors on one line.
@@ -149,19 +151,22 @@ observe() {
 	"${sbatch[@]}" --test-only "${words[@]}" "$scratch/job" &>/dev/null || test_only=fail
 	if job=$("${sbatch[@]}" "${words[@]}" "$scratch/job" 2>"$scratch/errors"); then
 		# Cycles that began before the job came do not count.
-		await_from_here "$job"
+		skip_to "$job"
 		follow "$job" "$user" "$patience"
 	else
 		outcome=rejected
 		explain_rejection
 		# Slurm 26.05 can keep a component of a job that it rejects.
-		[[ $3 != *:\ * ]] || drain "$user"
+		if [[ " $3 " == *' : '* ]]; then
+			drain "$user"
+			forget_usage
+		fi
 	fi
 	printf '%s\t%s\t%s\t%s\t%s\t%s\t%s\n' "$1" "$user" "$outcome" "$test_only" "$detail" "$allocated" "$3"
 }
 
-# await_from_here JOB: skips the log up to the job's submission.
-await_from_here() {
+# skip_to JOB: skips the log up to the job's submission.
+skip_to() {
 	local line
 	while IFS= read -r -u "$log" line; do
 		[[ $line != *_slurm_rpc_submit_batch*"JobId=$1"?([!0-9]*) ]] || break
