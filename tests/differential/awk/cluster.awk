@@ -2,7 +2,7 @@
 #
 # Nodes 1 to "nodes" have a name and a kind.  A kind has a role, sockets, cores (in a socket), threads,
 # cpus, memory (MiB), features, gpus, gpu_type and shards.  Partitions 1 to "partitions" have a name,
-# their members as a list of node numbers, and a max_time in minutes.
+# their members as a list of node numbers, max_nodes, and a max_time in minutes.
 
 function conf(line) { print line >"slurm.conf" }
 function setup(line) { print line >"setup.sh" }
@@ -226,6 +226,8 @@ function add_partition(name, list, minutes, line,    p, k) {
 	if (billed && chance(80))
 		line = line " TRESBillingWeights=\"CPU=" pick("1.0 1.0 0.5 2.0") ",Mem=" pick("0.25G 0.25G 0.125G 0.05G") \
 			(name == "gpu" && accounting ? ",GRES/gpu=" pick("8 16 32") : "") "\""
+	if (match(line, /MaxNodes=[0-9]/))
+		max_nodes[p] = substr(line, RSTART + RLENGTH - 1, 1)
 	if (topology == "yaml")
 		line = line maybe(65, " Topology=" pick("fabric racks"))
 	conf("PartitionName=" name " Nodes=" names(list) line)

@@ -17,11 +17,11 @@ function near(bound,    roll) {
 	roll = between(1, 100)
 	if (roll <= strain)
 		return bound + pick("1 1 2 " bound)
-	if (roll <= 28)
+	if (roll <= 20)
 		return bound
-	if (roll <= 42)
+	if (roll <= 36)
 		return max(1, int(bound / 2))
-	return roll <= 55 ? between(1, bound) : min(bound, pick("1 1 2 2 4 4 8 16"))
+	return roll <= 48 ? between(1, bound) : min(bound, pick("1 1 2 2 4 4 8 16"))
 }
 
 function megabytes(bound,    roll) {
@@ -29,7 +29,7 @@ function megabytes(bound,    roll) {
 	roll = between(1, 100)
 	if (roll <= strain)
 		return chance(50) ? int(bound / 1024) + 1 "G" : int(bound * 1.5)
-	if (roll <= 20)
+	if (roll <= 14)
 		return bound maybe(40, "M")
 	if (bound < 2048)
 		return min(bound, pick("100 500 1000"))
@@ -42,7 +42,10 @@ function draw_job(    line, count) {
 	memory_form = ""
 	count = chance(15) ? pick("2 2 2 2 3 3 4") + 0 : 1
 	parts = count
-	strain = parts > 1 ? 2 : 5
+	strain = parts > 1 ? 1 : 4
+	reservation = maybe(parts > 1 ? 5 : 18, pick(reservations))
+	if (reservation && chance(85))
+		user = pick(admitted[reservation])
 	line = draw_component() whole_job()
 	while (--count)
 		line = line " :" draw_component() maybe(accounting ? 6 : 0, option("q", "qos", pick(qos_of[user])))
@@ -56,16 +59,44 @@ function some_partition(    p) {
 	return p
 }
 
+# The partition's nodes that somebody who knows the site would count on.
+function open_nodes(p,    member, i, list) {
+	for (i = split(members[p], member, " "); i > 0; i--)
+		if (reservation ? index(reserved_nodes[reservation] " ", " " member[i] " ") : !reserved[member[i]])
+			list = list " " member[i]
+	return list
+}
+
+function as_large(list,    member, i, count, other) {
+	for (i = split(list, member, " "); i > 0; i--) {
+		other = kind[member[i]]
+		count += cpus[other] >= cpus[k] && memory[other] >= memory[k] && gpus[other] >= gpus[k]
+	}
+	return count
+}
+
+# Sets partition, k and room.
+function aim(    list) {
+	do list = open_nodes(partition = some_partition())
+	while (list == "" && chance(85))
+	if (list == "" || chance(15))
+		list = members[partition]
+	k = kind[pick(list)]
+	room = chance(80) ? as_large(list) : size(list)
+	if (max_nodes[partition] && chance(75))
+		room = min(room, max_nodes[partition])
+	room = max(1, room - (chance(80) ? taken[partition] : 0))
+}
+
 function draw_component(    line, p) {
-	partition = p = some_partition()
-	k = kind[pick(members[p])]
-	room = max(1, size(members[p]) - (chance(75) ? taken[p] : 0))
+	aim()
+	p = partition
 	if (p > 1 || chance(40))
 		line = option("p", "partition", partition_name[p] other_partition(p))
 	line = line (gpus[k] && chance(88) ? gpu_shape() : cpu_shape())
 	taken[p] += max(1, nodes_given)
 	line = line memory_option(line) placement_option()
-	return line maybe(parts > 1 ? 5 : 16, odd_option())
+	return line maybe(parts > 1 ? 4 : 13, odd_option())
 }
 
 function other_partition(p,    other) {
@@ -117,7 +148,7 @@ function gpu_shape(    form, count, line, tasks) {
 		line = line option("G", "gpus", gpu_count(count * (nodes_given ? nodes_given : chance(70) ? 1 : near(room))))
 	if (form == "task") {
 		tasks = count
-		line = line (chance(70) ? option("n", "ntasks", count * max(1, nodes_given)) : \
+		line = line (chance(nodes_given ? 60 : 88) ? option("n", "ntasks", count * max(1, nodes_given)) : \
 			maybe(85, " --ntasks-per-node=" count)) " --gpus-per-task=" gpu_count(pick("1 1 1 1 2"))
 	} else if (chance(25)) {
 		line = line " --ntasks-per-node=" (tasks = chance(70) ? count : near(cpus[k]))
@@ -172,7 +203,8 @@ function placement_option() {
 		maybe(3, option("x", "exclude", node_name[pick(members[partition])])) \
 		maybe(threads[k] > 1 ? 9 : 1, " " pick("--hint=nomultithread --hint=nomultithread --threads-per-core=1 --ntasks-per-core=1")) \
 		maybe(topology != "none" && nodes_given > 1 ? 10 : 0, block_size ? " --segment=" pick("1 2") : " --switches=1") \
-		maybe(buffered ? 30 : 0, option("", "bb", "#BB_LUA pool=" pick("fast fast fast bulk bulk slow") " capacity=" near(100) pick("GiB GiB GB")))
+		maybe(buffered ? 25 : 0, option("", "bb", "#BB_LUA pool=" (chance(95) ? pick("fast fast bulk") : "slow") \
+			" capacity=" near(100) pick("GiB GiB GB")))
 }
 
 function odd_option(    what) {
@@ -209,13 +241,13 @@ function time_option(    minutes, most) {
 
 # A large array runs one task at a time, as only its first is watched.
 function array_option(    last) {
-	last = pick("1 3 4 9 10 20 100 " (array_size - 1) " " array_size) + 0
+	last = chance(15) ? array_size : min(array_size - 1, pick("1 3 3 4 9 10 20 100 5000"))
 	return option("a", "array", pick("0 1 1") "-" last maybe(10, ":2") (last > 4 ? "%1" : maybe(20, "%2")))
 }
 
-function reservation_option(    name) {
-	name = pick(reservations)
-	return " --reservation=" (chance(95) ? name : "workshop")
+function license_option(    part) {
+	split(chance(92) ? pick(licenses) : "comsol:1", part, ":")
+	return option("L", "licenses", part[1] maybe(75, ":" near(part[2])))
 }
 
 # The options that are typed once.
@@ -223,14 +255,7 @@ function whole_job() {
 	return maybe(60, time_option()) \
 		maybe(accounting ? 30 : 0, option("q", "qos", pick(chance(88) ? qos_of[user] : all_qos) maybe(5, ",normal"))) \
 		maybe(accounting ? 18 : 1, option("A", "account", pick(accounting && chance(88) ? accounts_of[user] : "physics bio teach"))) \
-		maybe(reservations ? (holds_reservation() ? 30 : 4) : 0, reservation_option()) \
-		maybe(licenses ? 14 : 0, option("L", "licenses", pick("matlab matlab matlab ansys") maybe(75, ":" pick("1 2 2 4 8 12")))) \
+		(reservation ? " --reservation=" (chance(95) ? reservation : "workshop") : "") \
+		maybe(licenses ? 14 : 0, license_option()) \
 		maybe(parts > 1 ? 1 : 8, array_option())
-}
-
-function holds_reservation(    member, i) {
-	for (i = split(members[partition], member, " "); i > 0; i--)
-		if (reserved[member[i]])
-			return 1
-	return 0
 }

@@ -10,13 +10,13 @@ function draw_policy(    p) {
 			setup("scontrol update PartitionName=" partition_name[p] " AllowGroups=" groups_of[p])
 	draw_priorities()
 	if (chance(30))
-		conf("Licenses=" (licenses = "matlab:" between(2, 10) maybe(50, ",ansys:" between(1, 50))))
+		conf("Licenses=" commas(licenses = "matlab:" between(2, 10) maybe(50, " ansys:" between(1, 50))))
 	if (chance(12))
 		draw_burst_buffer()
 	if (accounting)
 		draw_accounting()
 	if (chance(40))
-		do add_reservation(); while (size(reservations) < 3 && chance(50))
+		do add_reservation(); while (reservation_count < 3 && chance(50))
 }
 
 function draw_priorities() {
@@ -120,7 +120,7 @@ function draw_accounting(    tres, p) {
 	draw_associations()
 	setup("until scontrol show assoc_mgr users=carol flags=assoc | grep -q UserName=carol; do sleep 0.1; done")
 	for (p = 1; p <= partitions; p++)
-		draw_partition_access(partition_name[p], p == 1 ? 4 : 15)
+		draw_partition_access(partition_name[p], p == 1 ? 3 : 12)
 }
 
 function draw_qos(    name, i, p) {
@@ -169,10 +169,10 @@ function draw_partition_access(name, percent,    line) {
 
 # Later reservations begin hours away from any time limit that a job asks for, as the clock runs on.
 function add_reservation(    name, first, last, who, flags, when) {
-	name = "res" (size(reservations) + 1)
-	reservations = reservations " " name
+	name = "res" (++reservation_count)
 	who = pick("Users=alice Users=alice,bob Users=-carol Groups=staff Groups=students" \
 		(accounting ? " Accounts=teach Accounts=physics Accounts=science" : ""))
+	admitted[name] = who ~ /students|teach/ ? "carol" : who ~ /=alice$|physics/ ? "alice" : "alice bob"
 	when = "StartTime=now+" pick("8hours 34hours 200hours") " Duration=" pick("4:00:00 1-0")
 	if (chance(20) && !maintained++) {
 		setup("scontrol create reservation ReservationName=" name " Users=root Nodes=ALL Flags=MAINT,IGNORE_JOBS " when)
@@ -184,6 +184,7 @@ function add_reservation(    name, first, last, who, flags, when) {
 	last = min(nodes, first + pick("0 0 1 2"))
 	flags = (reserved[first] + reserved[last] + reserved[first + 1] || maintained ? " OVERLAP" : "") \
 		maybe(10, " FLEX") maybe(10, " MAGNETIC") maybe(15, " IGNORE_JOBS") maybe(5, " ANY_NODES")
+	reservations = reservations " " name
 	reserved_nodes[name] = span(first, last)
 	for (; first <= last; first++)
 		reserved[first] = 1
