@@ -181,6 +181,7 @@ lint-shell:
 lint-lua:
 	luacheck -q --std=min --read-globals slurm policy --globals slurm_job_submit slurm_job_modify \
 		-- cmd/rc-policy/slurm/job_submit.lua
+	luacheck -q --std=lua51 --globals slurm slurm_job_submit slurm_job_modify -- tests/slurmctld.lua tests/data/usage
 
 lint-man:
 	mandoc -Tlint -Wwarning $(PAGES)

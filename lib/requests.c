@@ -1,5 +1,6 @@
-/* The loop of every filter that takes requests. */
-#include "record/request.h"
+#include "requests.h"
+
+#include "schedulers.h"
 
 struct stream {
 	rc_request_fn *use;
@@ -13,7 +14,8 @@ static bool use_record(const struct rc_json_record *json, void *data, struct rc_
 	struct rc_request request;
 
 	explicit_bzero(&request, sizeof request); /* quicker than what GCC makes of { 0 } */
-	if (!rc_request_read(&stream->in->run->arena, json, &request, err))
+	if (!rc_request_read(&(struct rc_reading){ &stream->in->run->arena, rc_schedulers }, json,
+			     &request, err))
 		return false;
 	request.place = json->place;
 	return stream->use(stream->in->run, &request, stream->data, err);

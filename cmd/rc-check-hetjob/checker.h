@@ -3,7 +3,7 @@
 #define CHECKER_H
 
 #include "filter/action.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/judge.h"
 
 struct checker {
 	struct asker asker;

@@ -1,39 +1,8 @@
-/* The order of the questions, and how their answers make a verdict. */
-#include <stdarg.h>
-#include <stdio.h>
-
+#include "rc-check-hetjob/judge.h"
 #include "core/text.h"
-#include "rc-check-hetjob/job/job.h"
 
 /* Steps of the solver for one job: a tenth of a second or so. */
 enum { BUDGET = 40000000 };
-
-/* Past these, only a finding that changes the verdict is kept. */
-enum { MAX_REASONS = 1000 };
-
-bool find(struct job *job, enum verdict verdict, const char *format, ...)
-{
-	char text[sizeof((struct rc_error){ 0 }.text)];
-	va_list args;
-
-	if (job->reasons.len >= MAX_REASONS && verdict <= job->verdict)
-		return false;
-	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
-	va_end(args);
-	if (!rc_list_find(&job->reasons, text))
-		rc_list_add(job->arena, &job->reasons,
-			    rc_copy(job->arena, text, rc_utf8_span(text, strlen(text))), verdict);
-	if (job->verdict < verdict)
-		job->verdict = verdict;
-	return false;
-}
-
-const char *called(const struct job *job, const struct component *component)
-{
-	return job->count > 1 ? rc_format(job->arena, "component %td", component - job->components)
-			      : "the job";
-}
 
 static void explain_stall(struct job *job, const struct component *stuck)
 {

@@ -3,6 +3,7 @@
 
 #include "filter/command.h"
 #include "rc-check-hetjob/checker.h"
+#include "requests.h"
 
 static struct {
 	const char *cluster, *user, *account;

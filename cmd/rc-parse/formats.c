@@ -11,6 +11,7 @@
 #include "rc-parse/submit/submit.h"
 #include "rc-parse/survey.h"
 #include "rc-parse/workflow/workflow.h"
+#include "schedulers.h"
 
 /*
  * A request is JSON, read a record at a time; or text, read whole; or a command line.  A cluster is
@@ -59,8 +60,9 @@ const char *format_name(size_t format)
 static bool read_own(struct sink *sink, const struct rc_json_record *json,
 		     struct rc_request *request, struct rc_error *err)
 {
-	return (sink->merging ? rc_override_read : rc_request_read)(&sink->run->arena, json,
-								    request, err);
+	return rc_request_read(
+		&(struct rc_reading){ &sink->run->arena, rc_schedulers, sink->merging }, json,
+		request, err);
 }
 
 /* Then a key that we do not know is a slip in our own JSON, and no sign of another's. */
@@ -116,8 +118,12 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 	if (reader->read_report)
 		return reader->read_report(source->sink, record, err);
 	request = (struct rc_request){ .place = json->place };
-	return reader->read_record(source->sink->run, record, &request, err) &&
-	       sink_take(source->sink, &request, err);
+	if (!reader->read_record(source->sink->run, record, &request, err))
+		return false;
+	/* A step runs on one machine, and Slurm would be free to split its GPUs. */
+	if (rc_number(&request, RC_GPUS) > 1 && !rc_has(&request, RC_NODES))
+		rc_set_number(&request, RC_NODES, 1);
+	return sink_take(source->sink, &request, err);
 }
 
 /* Whether the first line that is no comment is "---", or begins with "key:" or "- key:". */

@@ -7,7 +7,7 @@
 
 static struct {
 	int format;
-	bool merge, keep_going, locate;
+	bool merge, usage, keep_going, locate;
 	const char *reserve_ram, *time_attribute;
 } given;
 
@@ -15,6 +15,8 @@ static const struct rc_option options[] = {
 	{ "from", NULL, "the input's format; auto tells it by content", .choice = &given.format,
 	  .alternative = format_name },
 	{ "merge", NULL, "fold all requests into one, later over earlier", .flag = &given.merge },
+	{ "usage", NULL, "add the least and the most that each request uses",
+	  .flag = &given.usage },
 	{ "reserve-ram", "SIZE", "add this much memory to each task", .text = &given.reserve_ram },
 	{ "time-attribute", "NAME[:s|m|h]", "take a submit file's run time from +NAME",
 	  .text = &given.time_attribute },
@@ -26,7 +28,7 @@ static const struct rc_option options[] = {
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
-	struct sink sink = { .run = run, .merging = given.merge };
+	struct sink sink = { .run = run, .merging = given.merge, .shows_usage = given.usage };
 	struct rc_error err;
 
 	run->keep_going = given.keep_going;

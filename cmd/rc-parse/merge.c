@@ -38,8 +38,8 @@ void overlay(struct rc_arena *arena, struct rc_request *to, const struct rc_requ
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (from->at[field].state != RC_ABSENT)
 			keep_field(arena, to, from, field);
-	for (enum rc_scheduler scheduler = 0; scheduler < RC_SCHEDULER_COUNT; scheduler++)
-		keep_items(arena, &to->extra[scheduler], &from->extra[scheduler]);
+	for (const struct rc_extra *e = NULL; rc_next_extra(from, &e);)
+		keep_items(arena, rc_own_extra(to, e->scheduler), &e->entries);
 	if (from->components) {
 		to->component_count = from->component_count;
 		to->components = rc_alloc(arena, from->component_count, sizeof *to);
@@ -91,8 +91,8 @@ bool merge(struct merger *merger, const struct rc_request *later, struct rc_erro
 	if (merger->count && !later->refused && !merged->refused &&
 	    (merged->components || later->components))
 		return rc_fail_in(err, "components", "a heterogeneous job cannot be merged");
-	for (enum rc_scheduler scheduler = 0; scheduler < RC_SCHEDULER_COUNT; scheduler++)
-		if (merged->extra[scheduler].len + later->extra[scheduler].len > RC_MAX_LIST)
+	for (const struct rc_extra *e = NULL; rc_next_extra(later, &e);)
+		if (rc_extra(merged, e->scheduler).len + e->entries.len > RC_MAX_LIST)
 			return rc_fail_in(err, "extra", "adds up to more than %d entries",
 					  RC_MAX_LIST);
 	make_way(&merger->arena, merged, later);

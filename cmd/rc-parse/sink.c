@@ -4,33 +4,20 @@
 
 #include "core/units.h"
 #include "rc-parse/survey.h"
-#include "record/shape.h"
+#include "record/usage.h"
 
 /* The share of each task's reserve that falls to one unit of the field: a CPU or a GPU. */
 static bool share_of_reserve(const struct rc_request *request, enum rc_field field, int64_t *bytes,
 			     struct rc_error *err)
 {
-	struct rc_shape shape;
-	int64_t tasks = 1, units = 1;
-
 	if (field == RC_RAM || field == RC_RAM_PER_NODE)
 		return true;
-	if (!rc_shape_of(request, &shape, err))
-		return false;
-	if (field == RC_RAM_PER_CPU) {
-		units = rc_max(1, shape.task_cpus);
-	} else if (rc_number(request, RC_GPUS_PER_TASK)) {
-		units = rc_number(request, RC_GPUS_PER_TASK);
-	} else if (shape.tasks_per_node && shape.node_gpus) {
-		tasks = shape.tasks_per_node;
-		units = shape.node_gpus;
-	} else if (shape.tasks && shape.gpus) {
-		tasks = shape.tasks;
-		units = shape.gpus;
-	} else {
+
+	struct rc_usage usage = rc_usage_packed(request);
+	int64_t units = (field == RC_RAM_PER_CPU ? usage.cpus : usage.gpus).floor;
+	if (!units)
 		return rc_fail(err, "--reserve-ram needs to know how many tasks share a GPU");
-	}
-	if (!rc_multiply(*bytes, tasks, bytes, err))
+	if (!rc_multiply(*bytes, usage.tasks.floor, bytes, err))
 		return false;
 	*bytes = rc_divide_up(*bytes, units);
 	return true;
@@ -64,6 +51,12 @@ static bool write_request(struct sink *sink, struct rc_request *request, struct 
 	for (size_t i = 0; sink->reserve_bytes && i < count; i++)
 		if (!add_reserve(&sink->run->arena, &parts[i], sink->reserve_bytes, err))
 			return rc_at(err, request->place);
+	if ((request->shows_usage = sink->shows_usage)) {
+		struct rc_usage usage = rc_usage_of(request);
+
+		if (!rc_usage_fits(&usage, err))
+			return rc_at(err, request->place);
+	}
 	return rc_request_write(&sink->run->out, request, err);
 }
 

@@ -15,7 +15,7 @@ struct sink {
 	struct rc_run *run;
 	int64_t reserve_bytes;
 	struct rc_time_attribute time; /* for the readers of submit files */
-	bool merging;
+	bool merging, shows_usage;
 	struct merger merger;
 	struct survey *survey; /* the cluster that the inputs so far describe, or NULL */
 };

@@ -4,7 +4,7 @@
 
 #include "condor/commands.h"
 #include "core/text.h"
-#include "rc-policy/usage.h"
+#include "record/usage.h"
 
 enum { MAX_STEPS = 200000 }; /* of one search for a gap */
 
@@ -20,10 +20,41 @@ void open_gate(struct gate *gate, struct policy *policy, const char *user)
 	open_classes(policy, member, &gate->open);
 }
 
-/* The amounts rise together with the tasks, so halving those settles what one box cannot. */
-static enum verdict judge(const struct choice *open, const struct usage *usage, struct span tasks)
+/* What the fullest node must give in grains, if it gets so many tasks. */
+static struct box box_of(const struct rc_usage *all, struct rc_range tasks)
 {
-	struct box box = amounts_for(usage, tasks), gap;
+	const struct rc_request *request = all->request;
+	struct rc_usage usage = rc_usage_with(all, tasks);
+	struct rc_range of[RESOURCE_COUNT] = {
+		[VCPUS] = usage.cpus.node,
+		[GPUS] = usage.gpus.node,
+		[DISK] = rc_range_of(request, RC_DISK),
+		[TIME] = rc_range_of(request, RC_TIME),
+	};
+	struct box box;
+
+	if (rc_memory_field(request) != RC_NO_FIELD)
+		of[RAM] = usage.ram_bytes.node;
+	if (request->at[RC_TIME].state == RC_WORD)
+		of[TIME].least = RC_ENDLESS;
+	if (rc_unknown_field(request, RC_AMOUNTS, rc_counted_fields) != RC_NO_FIELD)
+		of[VCPUS] = of[GPUS] = of[RAM] = (struct rc_range){ 0, RC_ENDLESS };
+	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		int64_t grain = resources[r].grain;
+
+		box.least[r] =
+			of[r].least == RC_ENDLESS ? RC_ENDLESS : rc_divide_up(of[r].least, grain);
+		box.most[r] =
+			of[r].most == RC_ENDLESS ? RC_ENDLESS : rc_divide_up(of[r].most, grain);
+	}
+	return box;
+}
+
+/* The amounts rise together with the tasks, so halving those settles what one box cannot. */
+static enum verdict judge(const struct choice *open, const struct rc_usage *usage,
+			  struct rc_range tasks)
+{
+	struct box box = box_of(usage, tasks), gap;
 	bool possible = false;
 
 	for (size_t i = 0; i < open->count; i++)
@@ -36,17 +67,17 @@ static enum verdict judge(const struct choice *open, const struct usage *usage, 
 		return cover == COVERED ? ADMITTED : IN_DOUBT;
 
 	int64_t middle = tasks.least + (tasks.most - tasks.least) / 2;
-	enum verdict fewer = judge(open, usage, (struct span){ tasks.least, middle });
+	enum verdict fewer = judge(open, usage, (struct rc_range){ tasks.least, middle });
 	if (fewer == IN_DOUBT ||
-	    fewer != judge(open, usage, (struct span){ middle + 1, tasks.most }))
+	    fewer != judge(open, usage, (struct rc_range){ middle + 1, tasks.most }))
 		return IN_DOUBT;
 	return fewer;
 }
 
 static const char *amount_text(struct rc_arena *arena, enum resource r, int64_t grains)
 {
-	return grains == ENDLESS ? "unlimited"
-				 : rc_format(arena, "%" PRId64 "%s", grains, resources[r].unit);
+	return grains == RC_ENDLESS ? "unlimited"
+				    : rc_format(arena, "%" PRId64 "%s", grains, resources[r].unit);
 }
 
 static const char *objection(struct rc_arena *arena, const struct gate *gate,
@@ -73,10 +104,10 @@ static const char *objection(struct rc_arena *arena, const struct gate *gate,
 
 /* Told for the placement that spreads the job most thinly. */
 static const char *why_refused(struct rc_arena *arena, const struct gate *gate,
-			       const struct usage *usage)
+			       const struct rc_usage *usage)
 {
-	struct box box =
-		amounts_for(usage, (struct span){ usage->tasks.least, usage->tasks.least });
+	struct box box = box_of(
+		usage, (struct rc_range){ usage->tasks.node.least, usage->tasks.node.least });
 	struct rc_buf text = { 0 };
 
 	for (size_t i = 0; i < gate->policy->class_count; i++) {
@@ -89,9 +120,9 @@ static const char *why_refused(struct rc_arena *arena, const struct gate *gate,
 }
 
 static const char *why_in_doubt(struct rc_arena *arena, const struct gate *gate,
-				const struct usage *usage)
+				const struct rc_usage *usage)
 {
-	struct box box = amounts_for(usage, usage->tasks);
+	struct box box = box_of(usage, usage->tasks.node);
 
 	for (size_t i = 0; i < gate->open.count; i++) {
 		const struct class *class = gate->open.classes[i];
@@ -108,7 +139,7 @@ static const char *why_in_doubt(struct rc_arena *arena, const struct gate *gate,
 					class->name, resources[r].name,
 					over ? "may be over the limit of" : "may not be above",
 					(over ? class->jobs.max : class->jobs.above)[r].text,
-					why_open(usage, r));
+					rc_why_open(usage->request));
 		}
 	}
 	return "cannot tell whether a class takes the job";
@@ -117,11 +148,11 @@ static const char *why_in_doubt(struct rc_arena *arena, const struct gate *gate,
 /* HTCondor runs these on no node of the pool. */
 static bool needs_no_node(struct rc_arena *arena, const struct rc_request *request)
 {
-	const struct rc_list *lines = &request->extra[RC_CONDOR];
+	struct rc_list lines = rc_extra(request, RC_CONDOR);
 	const char *name, *value;
 
-	for (size_t i = lines->len; i-- > 0;)
-		if (rc_submit_split(arena, lines->items[i].text, &name, &value) &&
+	for (size_t i = lines.len; i-- > 0;)
+		if (rc_submit_split(arena, lines.items[i].text, &name, &value) &&
 		    rc_choice("universe", name) == 0)
 			return rc_choice("scheduler|local|grid", value) >= 0;
 	return false;
@@ -135,12 +166,12 @@ static bool judge_parts(struct rc_arena *arena, const struct gate *gate, struct 
 	const struct rc_request *parts = rc_parts(request, &count);
 
 	for (size_t i = 0; i < count && *worst != REFUSED; i++) {
-		struct usage usage;
+		struct rc_usage usage = rc_usage_of(&parts[i]);
 
-		if (!usage_of(&parts[i], &usage, err))
+		if (!rc_usage_fits(&usage, err))
 			return false;
 
-		enum verdict verdict = judge(&gate->open, &usage, usage.tasks);
+		enum verdict verdict = judge(&gate->open, &usage, usage.tasks.node);
 		if (verdict <= *worst || needs_no_node(arena, &parts[i]))
 			continue;
 		*worst = verdict;

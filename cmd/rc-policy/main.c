@@ -4,6 +4,7 @@
 #include "filter/command.h"
 #include "rc-policy/admit.h"
 #include "rc-policy/emit.h"
+#include "requests.h"
 
 enum { NOT_GIVEN = -1, CONDOR, SLURM, MAP };
 

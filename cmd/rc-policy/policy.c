@@ -253,7 +253,7 @@ static bool read_selector(struct policy *policy, jv object, struct selector *job
 			return rc_blame(err, "above.%s", resources[r].name);
 		}
 		jobs->box.least[r] = above->text ? above->grains + 1 : resources[r].least;
-		jobs->box.most[r] = max->text ? max->grains : ENDLESS;
+		jobs->box.most[r] = max->text ? max->grains : RC_ENDLESS;
 	}
 	jobs->empty = why_empty(policy, jobs);
 	return true;

@@ -1,7 +1,8 @@
-/* The policy of rc-policy(5).  To add a resource, add it here, to resources and to usage.c. */
+/* The policy of rc-policy(5).  To add a resource, add it here, to resources and to admit.c. */
 #ifndef POLICY_H
 #define POLICY_H
 
+#include "core/units.h"
 #include "record/request.h"
 
 enum resource { VCPUS, RAM, GPUS, DISK, TIME, RESOURCE_COUNT };
@@ -18,8 +19,6 @@ extern const struct resource_info {
 	int64_t least;     /* that a job can get */
 	const char *guess; /* other names for it, which get a hint */
 } resources[RESOURCE_COUNT];
-
-#define ENDLESS INT64_MAX
 
 /* For each resource, the amounts from least to most. */
 struct box {

@@ -60,10 +60,10 @@ static const char *describe_gap(struct rc_arena *arena, const struct box *gap)
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
 		int64_t least = gap->least[r], most = gap->most[r];
 
-		if (least == resources[r].least && most == ENDLESS)
+		if (least == resources[r].least && most == RC_ENDLESS)
 			continue;
 		text = rc_format(arena, "%s%s%s ", text, *text ? " and " : "", resources[r].name);
-		if (most == ENDLESS)
+		if (most == RC_ENDLESS)
 			text = rc_format(arena, "%sabove %" PRId64, text, least - 1);
 		else if (least == most || least == resources[r].least)
 			text = rc_format(arena, "%s%s%" PRId64, text, least < most ? "up to " : "",

@@ -109,12 +109,11 @@ static bool is_beyond_us(const char *name, const char *value)
 
 static void set_forced_attributes(const struct builder *b)
 {
-	const struct rc_list *lines = &b->job->parts[b->part].extra[RC_CONDOR];
+	struct rc_list lines = rc_extra(&b->job->parts[b->part], RC_CONDOR);
 	const char *name, *value, *attribute;
 
 	for (size_t i = 0;
-	     i < lines->len && rc_submit_split(b->arena, lines->items[i].text, &name, &value);
-	     i++) {
+	     i < lines.len && rc_submit_split(b->arena, lines.items[i].text, &name, &value); i++) {
 		if (is_beyond_us(name, value))
 			rc_lose(b->job->run, b->job->place,
 				path_of(b->job, b->part, "extra.condor"),

@@ -80,7 +80,7 @@ static bool add_setting_line(const struct job *job, size_t part, const struct se
 static void undo_previous(const struct job *job, size_t part, struct rc_list *lines)
 {
 	const struct settings *previous = &job->slots[part - 1].settings;
-	const struct rc_list *extra = &job->parts[part - 1].extra[RC_CONDOR];
+	struct rc_list extra = rc_extra(&job->parts[part - 1], RC_CONDOR);
 	const char *name, *value;
 
 	for (const struct setting *s = NULL; next_setting(previous, &s);) {
@@ -93,8 +93,8 @@ static void undo_previous(const struct job *job, size_t part, struct rc_list *li
 				path_of(job, part - 1, rc_fields[s->field].name),
 				"HTCondor passes it on to component %zu", part);
 	}
-	for (size_t i = 0; i < extra->len; i++)
-		if (rc_submit_split(&job->run->arena, extra->items[i].text, &name, &value) &&
+	for (size_t i = 0; i < extra.len; i++)
+		if (rc_submit_split(&job->run->arena, extra.items[i].text, &name, &value) &&
 		    *value && rc_choice("universe", name) < 0 && !extra_value(job, part, name))
 			rc_lose(job->run, job->place, path_of(job, part - 1, "extra.condor"),
 				"HTCondor passes %.80s on to component %zu", name, part);
@@ -128,7 +128,7 @@ static bool add_component(const struct job *job, size_t part, bool whole_file,
 {
 	struct rc_arena *arena = &job->run->arena;
 	const struct slots *slots = &job->slots[part];
-	const struct rc_list *extra = &job->parts[part].extra[RC_CONDOR];
+	struct rc_list extra = rc_extra(&job->parts[part], RC_CONDOR);
 	const char *name, *value;
 	size_t first = lines->len;
 
@@ -140,14 +140,14 @@ static bool add_component(const struct job *job, size_t part, bool whole_file,
 	if (part > 0)
 		undo_previous(job, part, lines);
 	for (size_t i = 0;
-	     i < extra->len && rc_submit_split(arena, extra->items[i].text, &name, &value); i++) {
+	     i < extra.len && rc_submit_split(arena, extra.items[i].text, &name, &value); i++) {
 		if (!find_setting(&slots->settings, name) &&
 		    !(job->parallel && strcasecmp(name, "universe") == 0) &&
 		    !(whole_file && strcasecmp(name, "executable") == 0))
-			rc_list_add(arena, lines, extra->items[i].text, 0);
+			rc_list_add(arena, lines, extra.items[i].text, 0);
 		else if (rc_choice("universe|require_gpus", name) < 0)
 			rc_lose(job->run, job->place, path_of(job, part, "extra.condor"),
-				RC_QUOTED " is overridden", extra->items[i].text);
+				RC_QUOTED " is overridden", extra.items[i].text);
 	}
 	for (size_t i = first; whole_file && i < lines->len; i++)
 		warn_of_undefined(job, part, lines->items[i].text);

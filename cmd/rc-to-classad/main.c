@@ -3,6 +3,7 @@
 
 #include "filter/exec.h"
 #include "rc-to-classad/writer.h"
+#include "requests.h"
 
 static struct {
 	int format;

@@ -213,6 +213,19 @@ static bool add_licenses(const struct part *part, struct rc_error *err)
 			rc_lower(rc_buf_keep(part->arena, &limits)), err);
 }
 
+static void lose_extra(const struct part *part, const struct rc_extra *extra)
+{
+	struct rc_buf names = { 0 };
+
+	for (size_t i = 0; i < extra->entries.len; i++)
+		rc_put_format(&names, " %.*s", (int)strcspn(extra->entries.items[i].text, "="),
+			      extra->entries.items[i].text);
+	rc_lose(part->job->run, part->job->place,
+		path_of(part->job, part->index,
+			rc_format(part->arena, "extra.%s", extra->scheduler)),
+		"not carried over:%s", rc_buf_keep(part->arena, &names));
+}
+
 static void lose_the_rest(const struct part *part)
 {
 	static const bool carried[RC_FIELD_COUNT] = {
@@ -222,33 +235,26 @@ static void lose_the_rest(const struct part *part)
 		[RC_GPU_RAM] = 1,   [RC_GRES] = 1,           [RC_GRES_PER_TASK] = 1,
 		[RC_DISK] = 1,      [RC_TIME] = 1,           [RC_ACCOUNT] = 1,
 		[RC_NAME] = 1,      [RC_HOLD] = 1,           [RC_LICENSES] = 1,
-		[RC_ARRAY] = 1,
+		[RC_ARRAY] = 1,     [RC_TASKS_PER_GPU] = 1,  [RC_OVERCOMMIT] = 1,
 	};
-	const struct rc_list *sbatch = &part->request->extra[RC_SBATCH];
-	struct rc_buf words = { 0 };
 
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (rc_has(part->request, field) && !carried[field] &&
 		    rc_fields[field].group != RC_MEMORY_FORMS &&
 		    rc_fields[field].group != RC_GPU_COUNTS)
 			lose(part, field, "");
-	for (size_t i = 0; i < sbatch->len; i++)
-		rc_put_format(&words, " %.*s", (int)strcspn(sbatch->items[i].text, "="),
-			      sbatch->items[i].text);
-	if (words.len)
-		rc_lose(part->job->run, part->job->place,
-			path_of(part->job, part->index, "extra.sbatch"), "not carried over:%.*s",
-			(int)words.len, words.data);
-	rc_buf_free(&words);
+	for (const struct rc_extra *e = NULL; rc_next_extra(part->request, &e);)
+		if (strcmp(e->scheduler, RC_CONDOR) != 0)
+			lose_extra(part, e);
 }
 
 static void index_extra(const struct part *part)
 {
-	const struct rc_list *lines = &part->request->extra[RC_CONDOR];
+	struct rc_list lines = rc_extra(part->request, RC_CONDOR);
 	struct setting line = { 0 };
 
-	for (size_t i = 0; i < lines->len; i++)
-		if (rc_submit_split(part->arena, lines->items[i].text, &line.command, &line.text))
+	for (size_t i = 0; i < lines.len; i++)
+		if (rc_submit_split(part->arena, lines.items[i].text, &line.command, &line.text))
 			put_setting(part->arena, &part->slots->extra, line);
 }
 

@@ -3,6 +3,7 @@
 
 #include "filter/command.h"
 #include "rc-to-sbatch/writer.h"
+#include "requests.h"
 
 static struct {
 	int format, memory, gpu;

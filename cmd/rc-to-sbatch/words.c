@@ -162,7 +162,7 @@ static void put_resources(struct rc_buf *words, const struct rc_request *request
 static void put_component(struct rc_buf *words, const struct rc_request *request,
 			  enum rc_gpu_mode mode)
 {
-	const struct rc_list *extra = &request->extra[RC_SBATCH];
+	struct rc_list extra = rc_extra(request, RC_SBATCH);
 	enum rc_field stated[RC_FIELD_COUNT];
 	size_t left = rc_stated(request, stated);
 
@@ -181,8 +181,8 @@ static void put_component(struct rc_buf *words, const struct rc_request *request
 			put_resources(words, request, mode);
 		}
 	}
-	for (size_t i = 0; i < extra->len; i++)
-		rc_put_bytes(words, extra->items[i].text, strlen(extra->items[i].text) + 1);
+	for (size_t i = 0; i < extra.len; i++)
+		rc_put_bytes(words, extra.items[i].text, strlen(extra.items[i].text) + 1);
 }
 
 void put_words(struct rc_buf *words, const struct rc_plan *plan)

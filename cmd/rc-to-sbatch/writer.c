@@ -153,8 +153,10 @@ static bool fits_on_lines(const struct writer *writer, struct rc_error *err)
 /* #PBS lines override #SBATCH, wherever they stand; what they said is in the request by now. */
 static void ignore_foreign_lines(struct rc_arena *arena, struct rc_request *first)
 {
-	if (!rc_list_find(&first->extra[RC_SBATCH], "--ignore-pbs"))
-		rc_list_add(arena, &first->extra[RC_SBATCH], "--ignore-pbs",
+	struct rc_list *extra = rc_own_extra(first, RC_SBATCH);
+
+	if (!rc_list_find(extra, "--ignore-pbs"))
+		rc_list_add(arena, extra, "--ignore-pbs",
 			    rc_sbatch_option("ignore-pbs") - rc_sbatch_options);
 }
 

@@ -4,6 +4,8 @@
 
 #include "record/request.h"
 
+#define RC_CONDOR "condor" /* its key in a request's extra */
+
 /* A command that stands for a field.  The table ends with a NULL name. */
 extern const struct rc_submit_command {
 	const char *name;

@@ -35,6 +35,7 @@ static bool joins(struct rc_host_range *to, const struct rc_host_range *next)
 
 void rc_hosts_push(struct rc_arena *arena, struct rc_hosts *hosts, struct rc_host_range range)
 {
+	hosts->mentions = rc_plus(hosts->mentions, range.last - range.first + 1);
 	if (hosts->len && joins(&hosts->ranges[hosts->len - 1], &range))
 		return;
 	hosts->ranges = rc_grow(arena, hosts->ranges, hosts->len, sizeof range);

@@ -17,6 +17,7 @@ struct rc_host_range {
 struct rc_hosts {
 	struct rc_host_range *ranges;
 	size_t len;
+	int64_t mentions; /* of a name, repeats included */
 };
 
 /* list = name ("," name)*, where a name may hold "[" number ["-" number] ("," ...)* "]" */

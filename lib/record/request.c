@@ -4,76 +4,74 @@
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "core/units.h"
 #include "record/gres.h"
-#include "record/shape.h"
 
 const struct rc_field_info rc_fields[RC_FIELD_COUNT] = {
-	[RC_RAM] = { "ram", RC_BYTES, RC_MEMORY_FORMS },
-	[RC_RAM_PER_CPU] = { "ram_per_cpu", RC_BYTES, RC_MEMORY_FORMS },
-	[RC_RAM_PER_GPU] = { "ram_per_gpu", RC_BYTES, RC_MEMORY_FORMS },
-	[RC_RAM_PER_NODE] = { "ram_per_node", RC_BYTES, RC_MEMORY_FORMS, "all" },
-	[RC_VCPUS] = { "vcpus", RC_COUNT, RC_CPU_FORMS },
-	[RC_VCPUS_PER_GPU] = { "vcpus_per_gpu", RC_COUNT, RC_CPU_FORMS },
-	[RC_TASKS] = { "tasks", RC_COUNT },
-	[RC_TASKS_PER_NODE] = { "tasks_per_node", RC_COUNT },
-	[RC_NODES] = { "nodes", RC_COUNT },
-	[RC_MAX_NODES] = { "max_nodes", RC_COUNT },
-	[RC_GPUS] = { "gpus", RC_COUNT, RC_GPU_COUNTS },
-	[RC_GPUS_PER_NODE] = { "gpus_per_node", RC_COUNT, RC_GPU_COUNTS },
-	[RC_GPUS_PER_SOCKET] = { "gpus_per_socket", RC_COUNT, RC_GPU_COUNTS },
-	[RC_GPUS_PER_TASK] = { "gpus_per_task", RC_COUNT, RC_GPU_COUNTS },
-	[RC_GPU_TYPE] = { "gpu_type", RC_TEXT },
-	[RC_GPU_RAM] = { "gpu_ram", RC_BYTES },
-	[RC_DISK] = { "disk", RC_BYTES },
-	[RC_TIME] = { "time", RC_SECONDS, RC_ALONE, "unlimited" },
-	[RC_MIN_TIME] = { "min_time", RC_SECONDS, RC_ALONE, "unlimited" },
-	[RC_PARTITIONS] = { "partitions", RC_NAMES },
-	[RC_ACCOUNT] = { "account", RC_TEXT },
-	[RC_QOS] = { "qos", RC_TEXT },
-	[RC_NAME] = { "name", RC_TEXT },
-	[RC_EXCLUSIVE] = { "exclusive", RC_FLAG, RC_SHARING, "user|mcs|topo" },
-	[RC_HOLD] = { "hold", RC_FLAG },
-	[RC_LICENSES] = { "licenses", RC_TALLY },
-	[RC_LICENSES_PER_TASK] = { "licenses_per_task", RC_TALLY },
-	[RC_ARRAY] = { "array", RC_TEXT },
-	[RC_GRES] = { "gres", RC_TALLY },
-	[RC_GRES_PER_JOB] = { "gres_per_job", RC_TALLY },
-	[RC_GRES_PER_SOCKET] = { "gres_per_socket", RC_TALLY },
-	[RC_GRES_PER_TASK] = { "gres_per_task", RC_TALLY },
-	[RC_GRES_FLAGS] = { "gres_flags", RC_NAMES },
-	[RC_FEATURES] = { "features", RC_TEXT },
-	[RC_PREFERRED_FEATURES] = { "preferred_features", RC_TEXT },
-	[RC_BATCH_FEATURES] = { "batch_features", RC_TEXT },
-	[RC_NODELIST] = { "nodelist", RC_TEXT, RC_NODE_LISTS },
-	[RC_NODEFILE] = { "nodefile", RC_TEXT, RC_NODE_LISTS },
-	[RC_EXCLUDE] = { "exclude", RC_TEXT },
-	[RC_RESERVATION] = { "reservation", RC_TEXT },
-	[RC_CLUSTERS] = { "clusters", RC_NAMES },
-	[RC_CLUSTER_FEATURES] = { "cluster_features", RC_TEXT },
-	[RC_NODE_COUNTS] = { "node_counts", RC_TEXT },
-	[RC_USE_MIN_NODES] = { "use_min_nodes", RC_FLAG },
-	[RC_SPREAD] = { "spread", RC_FLAG },
-	[RC_CONTIGUOUS] = { "contiguous", RC_FLAG },
-	[RC_SWITCHES] = { "switches", RC_TEXT },
-	[RC_SEGMENT] = { "segment", RC_COUNT },
-	[RC_DISTRIBUTION] = { "distribution", RC_TEXT },
-	[RC_TASKS_PER_SOCKET] = { "tasks_per_socket", RC_COUNT },
-	[RC_TASKS_PER_CORE] = { "tasks_per_core", RC_COUNT },
-	[RC_TASKS_PER_GPU] = { "tasks_per_gpu", RC_COUNT },
-	[RC_MIN_CPUS_PER_NODE] = { "min_cpus_per_node", RC_COUNT },
-	[RC_SOCKETS_PER_NODE] = { "sockets_per_node", RC_COUNT },
-	[RC_CORES_PER_SOCKET] = { "cores_per_socket", RC_COUNT },
-	[RC_THREADS_PER_CORE] = { "threads_per_core", RC_COUNT },
-	[RC_HINT] = { "hint", RC_TEXT },
-	[RC_CORE_SPEC] = { "core_spec", RC_COUNT, RC_SPECIAL_CORES, "none" },
-	[RC_THREAD_SPEC] = { "thread_spec", RC_COUNT, RC_SPECIAL_CORES },
-	[RC_OVERSUBSCRIBE] = { "oversubscribe", RC_FLAG, RC_SHARING },
-	[RC_OVERCOMMIT] = { "overcommit", RC_FLAG },
-	[RC_BURST_BUFFER] = { "burst_buffer", RC_TEXT, RC_BURST_BUFFERS },
-	[RC_BURST_BUFFER_FILE] = { "burst_buffer_file", RC_TEXT, RC_BURST_BUFFERS },
+	[RC_RAM] = { "ram", RC_BYTES, RC_AMOUNTS, RC_MEMORY_FORMS },
+	[RC_RAM_PER_CPU] = { "ram_per_cpu", RC_BYTES, RC_AMOUNTS, RC_MEMORY_FORMS },
+	[RC_RAM_PER_GPU] = { "ram_per_gpu", RC_BYTES, RC_AMOUNTS, RC_MEMORY_FORMS },
+	[RC_RAM_PER_NODE] = { "ram_per_node", RC_BYTES, RC_AMOUNTS, RC_MEMORY_FORMS, "all" },
+	[RC_VCPUS] = { "vcpus", RC_COUNT, RC_AMOUNTS, RC_CPU_FORMS },
+	[RC_VCPUS_PER_GPU] = { "vcpus_per_gpu", RC_COUNT, RC_AMOUNTS, RC_CPU_FORMS },
+	[RC_TASKS] = { "tasks", RC_COUNT, RC_AMOUNTS },
+	[RC_TASKS_PER_NODE] = { "tasks_per_node", RC_COUNT, RC_AMOUNTS },
+	[RC_NODES] = { "nodes", RC_COUNT, RC_AMOUNTS },
+	[RC_MAX_NODES] = { "max_nodes", RC_COUNT, RC_AMOUNTS },
+	[RC_GPUS] = { "gpus", RC_COUNT, RC_AMOUNTS, RC_GPU_COUNTS },
+	[RC_GPUS_PER_NODE] = { "gpus_per_node", RC_COUNT, RC_AMOUNTS, RC_GPU_COUNTS },
+	[RC_GPUS_PER_SOCKET] = { "gpus_per_socket", RC_COUNT, RC_AMOUNTS, RC_GPU_COUNTS },
+	[RC_GPUS_PER_TASK] = { "gpus_per_task", RC_COUNT, RC_AMOUNTS, RC_GPU_COUNTS },
+	[RC_GPU_TYPE] = { "gpu_type", RC_TEXT, RC_PLACEMENT },
+	[RC_GPU_RAM] = { "gpu_ram", RC_BYTES, RC_PLACEMENT },
+	[RC_DISK] = { "disk", RC_BYTES, RC_PLACEMENT },
+	[RC_TIME] = { "time", RC_SECONDS, RC_PLACEMENT, RC_ALONE, "unlimited" },
+	[RC_MIN_TIME] = { "min_time", RC_SECONDS, RC_PLACEMENT, RC_ALONE, "unlimited" },
+	[RC_PARTITIONS] = { "partitions", RC_NAMES, RC_PLACEMENT },
+	[RC_ACCOUNT] = { "account", RC_TEXT, RC_PLACEMENT },
+	[RC_QOS] = { "qos", RC_TEXT, RC_PLACEMENT },
+	[RC_NAME] = { "name", RC_TEXT, RC_NO_EFFECT },
+	[RC_EXCLUSIVE] = { "exclusive", RC_FLAG, RC_AMOUNTS, RC_SHARING, "user|mcs|topo" },
+	[RC_HOLD] = { "hold", RC_FLAG, RC_NO_EFFECT },
+	[RC_LICENSES] = { "licenses", RC_TALLY, RC_PLACEMENT },
+	[RC_LICENSES_PER_TASK] = { "licenses_per_task", RC_TALLY, RC_PLACEMENT },
+	[RC_ARRAY] = { "array", RC_TEXT, RC_PLACEMENT },
+	[RC_GRES] = { "gres", RC_TALLY, RC_AMOUNTS },
+	[RC_GRES_PER_JOB] = { "gres_per_job", RC_TALLY, RC_AMOUNTS },
+	[RC_GRES_PER_SOCKET] = { "gres_per_socket", RC_TALLY, RC_AMOUNTS },
+	[RC_GRES_PER_TASK] = { "gres_per_task", RC_TALLY, RC_AMOUNTS },
+	[RC_GRES_FLAGS] = { "gres_flags", RC_NAMES, RC_PLACEMENT },
+	[RC_FEATURES] = { "features", RC_TEXT, RC_PLACEMENT },
+	[RC_PREFERRED_FEATURES] = { "preferred_features", RC_TEXT, RC_PLACEMENT },
+	[RC_BATCH_FEATURES] = { "batch_features", RC_TEXT, RC_PLACEMENT },
+	[RC_NODELIST] = { "nodelist", RC_TEXT, RC_AMOUNTS, RC_NODE_LISTS },
+	[RC_NODEFILE] = { "nodefile", RC_TEXT, RC_AMOUNTS, RC_NODE_LISTS },
+	[RC_EXCLUDE] = { "exclude", RC_TEXT, RC_PLACEMENT },
+	[RC_RESERVATION] = { "reservation", RC_TEXT, RC_PLACEMENT },
+	[RC_CLUSTERS] = { "clusters", RC_NAMES, RC_PLACEMENT },
+	[RC_CLUSTER_FEATURES] = { "cluster_features", RC_TEXT, RC_PLACEMENT },
+	[RC_NODE_COUNTS] = { "node_counts", RC_TEXT, RC_AMOUNTS },
+	[RC_USE_MIN_NODES] = { "use_min_nodes", RC_FLAG, RC_PLACEMENT },
+	[RC_SPREAD] = { "spread", RC_FLAG, RC_PLACEMENT },
+	[RC_CONTIGUOUS] = { "contiguous", RC_FLAG, RC_PLACEMENT },
+	[RC_SWITCHES] = { "switches", RC_TEXT, RC_NO_EFFECT },
+	[RC_SEGMENT] = { "segment", RC_COUNT, RC_PLACEMENT },
+	[RC_DISTRIBUTION] = { "distribution", RC_TEXT, RC_AMOUNTS },
+	[RC_TASKS_PER_SOCKET] = { "tasks_per_socket", RC_COUNT, RC_PLACEMENT },
+	[RC_TASKS_PER_CORE] = { "tasks_per_core", RC_COUNT, RC_PLACEMENT },
+	[RC_TASKS_PER_GPU] = { "tasks_per_gpu", RC_COUNT, RC_AMOUNTS },
+	[RC_MIN_CPUS_PER_NODE] = { "min_cpus_per_node", RC_COUNT, RC_AMOUNTS },
+	[RC_SOCKETS_PER_NODE] = { "sockets_per_node", RC_COUNT, RC_AMOUNTS },
+	[RC_CORES_PER_SOCKET] = { "cores_per_socket", RC_COUNT, RC_AMOUNTS },
+	[RC_THREADS_PER_CORE] = { "threads_per_core", RC_COUNT, RC_AMOUNTS },
+	[RC_HINT] = { "hint", RC_TEXT, RC_PLACEMENT },
+	[RC_CORE_SPEC] = { "core_spec", RC_COUNT, RC_AMOUNTS, RC_SPECIAL_CORES, "none" },
+	[RC_THREAD_SPEC] = { "thread_spec", RC_COUNT, RC_AMOUNTS, RC_SPECIAL_CORES },
+	[RC_OVERSUBSCRIBE] = { "oversubscribe", RC_FLAG, RC_PLACEMENT, RC_SHARING },
+	[RC_OVERCOMMIT] = { "overcommit", RC_FLAG, RC_AMOUNTS },
+	[RC_BURST_BUFFER] = { "burst_buffer", RC_TEXT, RC_PLACEMENT, RC_BURST_BUFFERS },
+	[RC_BURST_BUFFER_FILE] = { "burst_buffer_file", RC_TEXT, RC_PLACEMENT, RC_BURST_BUFFERS },
 };
-
-const char *const rc_scheduler_names[RC_SCHEDULER_COUNT] = { "sbatch", "condor" };
 
 void rc_set_number(struct rc_request *request, enum rc_field field, int64_t number)
 {
@@ -115,6 +113,34 @@ bool rc_set_word(struct rc_arena *arena, struct rc_request *request, enum rc_fie
 	return true;
 }
 
+bool rc_next_extra(const struct rc_request *request, const struct rc_extra **extra)
+{
+	const struct rc_extra *next = *extra ? *extra + 1 : request->extra;
+
+	for (; next < request->extra + RC_MAX_SCHEDULERS && next->scheduler; next++)
+		if (next->entries.len)
+			return (*extra = next);
+	return false;
+}
+
+struct rc_list rc_extra(const struct rc_request *request, const char *scheduler)
+{
+	for (const struct rc_extra *e = NULL; rc_next_extra(request, &e);)
+		if (strcmp(e->scheduler, scheduler) == 0)
+			return e->entries;
+	return (struct rc_list){ 0 };
+}
+
+struct rc_list *rc_own_extra(struct rc_request *request, const char *scheduler)
+{
+	struct rc_extra *extra = request->extra;
+
+	while (extra->scheduler && strcmp(extra->scheduler, scheduler) != 0)
+		extra++;
+	extra->scheduler = scheduler;
+	return &extra->entries;
+}
+
 /* Each request comes here several times and states few fields, so the loop itself is the cost. */
 size_t rc_stated(const struct rc_request *request, enum rc_field fields[RC_FIELD_COUNT])
 {
@@ -125,6 +151,23 @@ size_t rc_stated(const struct rc_request *request, enum rc_field fields[RC_FIELD
 		if (__builtin_expect(request->at[field].state != RC_ABSENT, 0))
 			fields[count++] = field;
 	return count;
+}
+
+enum rc_field rc_unknown_field(const struct rc_request *request, enum rc_effect effect,
+			       const enum rc_field *known)
+{
+	enum rc_field stated[RC_FIELD_COUNT];
+
+	for (size_t i = 0, count = rc_stated(request, stated); i < count; i++) {
+		const enum rc_field *field = known;
+
+		while (*field != RC_NO_FIELD && *field != stated[i])
+			field++;
+		if (*field == RC_NO_FIELD && rc_has(request, stated[i]) &&
+		    rc_fields[stated[i]].effect <= effect)
+			return stated[i];
+	}
+	return RC_NO_FIELD;
 }
 
 enum rc_field rc_memory_field(const struct rc_request *request)
@@ -157,6 +200,28 @@ static bool one_of_each_group(const struct rc_request *request, struct rc_error 
 		seen[group] = rc_fields[field].name;
 	}
 	return true;
+}
+
+bool rc_parse_node_counts(const char *text, int64_t *fewest, int64_t *most, struct rc_error *err)
+{
+	*fewest = INT64_MAX;
+	*most = 0;
+	for (const char *p = text;; p++) {
+		int64_t first = 0, stride = 1;
+
+		p = rc_scan_digits(p, &first);
+		int64_t last = first;
+		if (p && *p == '-' && (p = rc_scan_digits(p + 1, &last)) && *p == ':')
+			p = rc_scan_digits(p + 1, &stride);
+		if (!p || (*p && *p != ',') || first < 1 || last < first || stride < 1)
+			return rc_fail(
+				err, RC_QUOTED " is not a list of node counts (try 1,2,4 or 2-8:2)",
+				text);
+		*fewest = rc_min(*fewest, first);
+		*most = rc_max(*most, last - (last - first) % stride);
+		if (!*p)
+			return true;
+	}
 }
 
 static bool settle_node_counts(struct rc_request *request, struct rc_error *err)

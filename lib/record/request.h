@@ -4,7 +4,7 @@
 
 #include "json/json.h"
 
-enum { RC_MAX_COMPONENTS = 512, RC_MAX_LIST = 4096 };
+enum { RC_MAX_COMPONENTS = 512, RC_MAX_LIST = 4096, RC_MAX_SCHEDULERS = 6 };
 
 /* In the order of output. */
 enum rc_field {
@@ -98,9 +98,18 @@ enum rc_group {
 	RC_GROUP_COUNT,
 };
 
+/* What a field can change.  The first is the default, as it gives judges the most cause for doubt.
+ */
+enum rc_effect {
+	RC_AMOUNTS, /* the nodes, CPUs, GPUs or memory that a job gets, and so also its placement */
+	RC_PLACEMENT, /* where or whether it can run */
+	RC_NO_EFFECT,
+};
+
 extern const struct rc_field_info {
 	const char *name;
 	enum rc_kind kind;
+	enum rc_effect effect;
 	enum rc_group group;
 	const char *words; /* what may stand in place of an amount or of true: "a|b" */
 } rc_fields[RC_FIELD_COUNT];
@@ -122,16 +131,26 @@ struct rc_value {
 	};
 };
 
-enum rc_scheduler { RC_SBATCH, RC_CONDOR, RC_SCHEDULER_COUNT };
-extern const char *const rc_scheduler_names[RC_SCHEDULER_COUNT];
+/* What the fields lack, in one scheduler's own words. */
+struct rc_extra {
+	const char *scheduler;
+	struct rc_list entries;
+};
+
+/* A key of "extra", and the check of its entries.  A table of these ends with a NULL key. */
+struct rc_scheduler {
+	const char *key;
+	bool (*check)(struct rc_arena *arena, struct rc_list entries, struct rc_error *err);
+};
 
 /* Zeroed, it asks for nothing.  It owns no memory: texts and lists last as long as its record. */
 struct rc_request {
 	struct rc_value at[RC_FIELD_COUNT];
-	struct rc_list extra[RC_SCHEDULER_COUNT];
+	struct rc_extra extra[RC_MAX_SCHEDULERS]; /* up to the first without a scheduler */
 	struct rc_request *components; /* two or more; then only hold may be given beside them */
 	size_t component_count;
 	const char *refused; /* the reason, if this is a refusal and no request */
+	bool shows_usage;    /* is written with its usage, worked out afresh */
 	struct rc_place place;
 };
 
@@ -171,8 +190,22 @@ void rc_clear(struct rc_request *request, enum rc_field field);
 bool rc_set_word(struct rc_arena *arena, struct rc_request *request, enum rc_field field,
 		 const char *word);
 
+/* for (const struct rc_extra *e = NULL; rc_next_extra(request, &e);) skips the empty ones. */
+bool rc_next_extra(const struct rc_request *request, const struct rc_extra **extra);
+
+/* One scheduler's entries, perhaps none; and the same to be changed.  The key is not copied. */
+struct rc_list rc_extra(const struct rc_request *request, const char *scheduler);
+struct rc_list *rc_own_extra(struct rc_request *request, const char *scheduler);
+
 /* Lists the fields that are not RC_ABSENT, in order, and returns their number. */
 size_t rc_stated(const struct rc_request *request, enum rc_field fields[RC_FIELD_COUNT]);
+
+/*
+ * The first field that the request has, that can have the effect, and that is not among the known
+ * ones; or RC_NO_FIELD, which also ends those.  So what a judge does not list is a doubt.
+ */
+enum rc_field rc_unknown_field(const struct rc_request *request, enum rc_effect effect,
+			       const enum rc_field *known);
 
 /* Which of the four memory fields the request has, or RC_NO_FIELD. */
 enum rc_field rc_memory_field(const struct rc_request *request);
@@ -187,11 +220,20 @@ static inline struct rc_request *rc_parts(struct rc_request *request, size_t *co
 /* What a message calls a field of one of so many parts: "ram", or "components[1].ram". */
 const char *rc_field_path(struct rc_arena *arena, size_t count, size_t part, const char *name);
 
+/* counts = step ("," step)*;  step = count ["-" count [":" stride]] */
+bool rc_parse_node_counts(const char *text, int64_t *fewest, int64_t *most, struct rc_error *err);
+
 /* Checks the rules between the fields of one component, and gives each thing its one spelling. */
 bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struct rc_error *err);
 
+struct rc_reading {
+	struct rc_arena *arena;
+	const struct rc_scheduler *schedulers;
+	bool erasing; /* for a request to merge: false and [] erase a field of any kind */
+};
+
 /* Reads a request or a refusal.  Its texts point into the record. */
-bool rc_request_read(struct rc_arena *arena, const struct rc_json_record *json,
+bool rc_request_read(const struct rc_reading *reading, const struct rc_json_record *json,
 		     struct rc_request *request, struct rc_error *err);
 
 /* Reads one value into a field, for readers of other JSON that is spelled like ours. */
@@ -201,19 +243,10 @@ bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,
 /* Reads a plain count, size or time as we spell them; null is 0. */
 bool rc_amount_read(jv value, enum rc_kind kind, int64_t *number, struct rc_error *err);
 
-/* As rc_request_read, for a request to merge: false and [] erase a field of any kind. */
-bool rc_override_read(struct rc_arena *arena, const struct rc_json_record *json,
-		      struct rc_request *request, struct rc_error *err);
-
 /* Appends a request or a refusal as one line, or nothing if it would be too large to read back. */
 bool rc_request_write(struct rc_buf *out, const struct rc_request *request, struct rc_error *err);
 
 /* Appends just the object. */
 void rc_put_request(struct rc_buf *out, const struct rc_request *request);
-
-/* Calls use on each request and refusal in the named files, or on stdin. */
-typedef bool rc_request_fn(struct rc_run *run, struct rc_request *request, void *data,
-			   struct rc_error *err);
-void rc_each_request(struct rc_run *run, struct rc_list names, rc_request_fn *use, void *data);
 
 #endif

@@ -1,24 +1,16 @@
 /* Requests from our own JSON. */
 #include <strings.h>
 
-#include "condor/commands.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "record/request.h"
-#include "slurm/options.h"
-
-struct reading {
-	struct rc_arena *arena;
-	bool erasing;   /* false and [] erase a field of any kind */
-	size_t members; /* of the record, if known and it holds no other object */
-};
 
 /* The keys beside the fields, numbered on from them. */
-enum { KEY_EXTRA = RC_FIELD_COUNT, KEY_COMPONENTS, KEY_REFUSED, KEY_COUNT };
+enum { KEY_EXTRA = RC_FIELD_COUNT, KEY_USAGE, KEY_COMPONENTS, KEY_REFUSED, KEY_COUNT };
 
 static const char *key_name(int key)
 {
-	static const char *const others[] = { "extra", "components", "refused" };
+	static const char *const others[] = { "extra", "usage", "components", "refused" };
 
 	return key < RC_FIELD_COUNT ? rc_fields[key].name : others[key - RC_FIELD_COUNT];
 }
@@ -206,36 +198,51 @@ bool rc_field_read(struct rc_arena *arena, jv value, struct rc_request *request,
 	return is_absent(value) || read_given(arena, value, request, field, err);
 }
 
-static bool read_extra(struct rc_arena *arena, jv value, struct rc_request *request,
+static const struct rc_scheduler *scheduler_named(const struct rc_reading *reading, const char *key,
+						  struct rc_error *err)
+{
+	const char *known = NULL;
+
+	for (const struct rc_scheduler *s = reading->schedulers; s->key; s++) {
+		if (strcasecmp(s->key, key) == 0)
+			return s;
+		known = known ? rc_format(reading->arena, "%s or %s", known, s->key) : s->key;
+	}
+	rc_error_set(err, "unknown scheduler (try %s)", known);
+	return NULL;
+}
+
+static bool read_extra(const struct rc_reading *reading, jv value, struct rc_request *request,
 		       struct rc_error *err)
 {
-	bool seen[RC_SCHEDULER_COUNT] = { 0 };
+	bool seen[RC_MAX_SCHEDULERS] = { 0 };
 
 	if (!rc_json_is(value, JV_KIND_OBJECT))
-		return rc_json_unexpected(value, "{\"sbatch\":[...],\"condor\":[...]}", err);
+		return rc_json_unexpected(value, "a list for each scheduler, by its name", err);
+	/* They are written in the table's order, whatever the input's. */
+	for (const struct rc_scheduler *s = reading->schedulers; s->key; s++)
+		rc_own_extra(request, s->key);
 	for (struct rc_json_member m = { .object = value }; rc_json_next(&m);) {
-		int scheduler = rc_choice("sbatch|condor", m.key);
+		const struct rc_scheduler *scheduler = scheduler_named(reading, m.key, err);
 
-		if (scheduler < 0)
-			return rc_fail_in(err, m.key, "unknown scheduler (try sbatch or condor)");
-		if (seen[scheduler])
+		if (!scheduler)
+			return rc_blame(err, "%s", m.key);
+		if (seen[scheduler - reading->schedulers])
 			return rc_fail_in(err, m.key, "is given twice");
-		seen[scheduler] = true;
+		seen[scheduler - reading->schedulers] = true;
 
-		struct rc_list *extra = &request->extra[scheduler];
-		if (!is_absent(m.value) &&
-		    !(read_strings(arena, m.value, extra, err) &&
-		      (scheduler == RC_SBATCH ? rc_sbatch_check_extra(*extra, err)
-					      : rc_submit_check_extra(arena, *extra, err))))
+		struct rc_list *entries = rc_own_extra(request, scheduler->key);
+		if (!is_absent(m.value) && !(read_strings(reading->arena, m.value, entries, err) &&
+					     scheduler->check(reading->arena, *entries, err)))
 			return rc_blame(err, "%s", m.key);
 	}
 	return true;
 }
 
-static bool read_object(const struct reading *reading, jv object, bool is_component,
-			struct rc_request *request, struct rc_error *err);
+static bool read_object(const struct rc_reading *reading, jv object, size_t members,
+			bool is_component, struct rc_request *request, struct rc_error *err);
 
-static bool read_components(const struct reading *reading, jv value, struct rc_request *request,
+static bool read_components(const struct rc_reading *reading, jv value, struct rc_request *request,
 			    struct rc_error *err)
 {
 	int count = rc_json_length(value);
@@ -251,7 +258,7 @@ static bool read_components(const struct reading *reading, jv value, struct rc_r
 
 	request->component_count = (size_t)count;
 	for (int i = 0; i < count; i++)
-		if (!read_object(reading, rc_json_item(value, i), true, &request->components[i],
+		if (!read_object(reading, rc_json_item(value, i), 0, true, &request->components[i],
 				 err))
 			return rc_blame(err, "components[%d]", i);
 	return true;
@@ -264,11 +271,13 @@ static bool erases(jv value, enum rc_kind kind)
 		rc_json_length(value) == 0);
 }
 
-static bool read_member(const struct reading *reading, int key, jv value,
+static bool read_member(const struct rc_reading *reading, int key, jv value,
 			struct rc_request *request, struct rc_error *err)
 {
 	if (key == KEY_EXTRA)
-		return read_extra(reading->arena, value, request, err);
+		return read_extra(reading, value, request, err);
+	if (key == KEY_USAGE) /* whatever it says */
+		return (request->shows_usage = true);
 	if (key == KEY_REFUSED) {
 		if (!rc_json_is(value, JV_KIND_STRING))
 			return rc_json_unexpected(value, "a reason", err);
@@ -290,25 +299,26 @@ static bool settle_components(struct rc_request *request, struct rc_error *err)
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (field != RC_HOLD && rc_has(request, field))
 			return rc_fail_in(err, rc_fields[field].name, misplaced);
-	if (request->extra[RC_SBATCH].len || request->extra[RC_CONDOR].len)
+	if (rc_next_extra(request, &(const struct rc_extra *){ NULL }))
 		return rc_fail_in(err, "extra", misplaced);
 	if (request->component_count == 1) {
 		if (rc_has(request, RC_HOLD))
 			rc_set_flag(request->components, RC_HOLD);
 		request->components->refused = request->refused;
+		request->components->shows_usage |= request->shows_usage;
 		*request = request->components[0];
 	}
 	return true;
 }
 
-static bool read_object(const struct reading *reading, jv object, bool is_component,
-			struct rc_request *request, struct rc_error *err)
+static bool read_object(const struct rc_reading *reading, jv object, size_t members,
+			bool is_component, struct rc_request *request, struct rc_error *err)
 {
 	bool seen[KEY_COUNT] = { 0 };
 
 	if (!rc_json_is(object, JV_KIND_OBJECT))
 		return rc_json_unexpected(object, "a request", err);
-	for (struct rc_json_member m = { object, reading->members }; rc_json_next(&m);) {
+	for (struct rc_json_member m = { object, members }; rc_json_next(&m);) {
 		int key = key_named(m.key);
 
 		if (key == KEY_COUNT) {
@@ -331,15 +341,8 @@ static bool read_object(const struct reading *reading, jv object, bool is_compon
 				   : rc_request_settle(reading->arena, request, err);
 }
 
-bool rc_request_read(struct rc_arena *arena, const struct rc_json_record *json,
+bool rc_request_read(const struct rc_reading *reading, const struct rc_json_record *json,
 		     struct rc_request *request, struct rc_error *err)
 {
-	return read_object(&(struct reading){ arena, false, json->members }, json->object, false,
-			   request, err);
-}
-
-bool rc_override_read(struct rc_arena *arena, const struct rc_json_record *json,
-		      struct rc_request *request, struct rc_error *err)
-{
-	return read_object(&(struct reading){ arena, true }, json->object, false, request, err);
+	return read_object(reading, json->object, json->members, false, request, err);
 }

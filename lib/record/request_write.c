@@ -1,5 +1,5 @@
 /* Requests as our own JSON: plain bytes and seconds, in the order of the field table. */
-#include "record/request.h"
+#include "record/usage.h"
 
 static void put_value(struct rc_buf *out, const struct rc_value *value, enum rc_kind kind)
 {
@@ -18,22 +18,52 @@ static void put_value(struct rc_buf *out, const struct rc_value *value, enum rc_
 	}
 }
 
-static void put_extra(struct rc_buf *out, const struct rc_list extra[RC_SCHEDULER_COUNT])
+static void put_extra(struct rc_buf *out, const struct rc_request *request)
 {
-	if (!extra[RC_SBATCH].len && !extra[RC_CONDOR].len)
+	const struct rc_extra *extra = NULL;
+
+	if (!rc_next_extra(request, &extra))
 		return;
 	rc_put_json_key(out, "extra");
 	rc_put_char(out, '{');
-	for (enum rc_scheduler scheduler = 0; scheduler < RC_SCHEDULER_COUNT; scheduler++) {
-		if (extra[scheduler].len) {
-			rc_put_json_key(out, rc_scheduler_names[scheduler]);
-			rc_put_json_list(out, &extra[scheduler], false);
-		}
-	}
+	do {
+		rc_put_json_key(out, extra->scheduler);
+		rc_put_json_list(out, &extra->entries, false);
+	} while (rc_next_extra(request, &extra));
 	rc_put_char(out, '}');
 }
 
-void rc_put_request(struct rc_buf *out, const struct rc_request *request)
+static void put_range(struct rc_buf *out, const char *key, struct rc_range range)
+{
+	rc_put_json_key(out, key);
+	rc_put_char(out, '[');
+	rc_put_json_number(out, range.least);
+	rc_put_char(out, ',');
+	if (range.most == RC_ENDLESS)
+		rc_put(out, "null");
+	else
+		rc_put_json_number(out, range.most);
+	rc_put_char(out, ']');
+}
+
+static void put_usage(struct rc_buf *out, const struct rc_request *request)
+{
+	struct rc_usage usage = rc_usage_of(request);
+
+	rc_put_json_key(out, "usage");
+	rc_put_char(out, '{');
+	put_range(out, "nodes", usage.nodes);
+	put_range(out, "cpus", usage.cpus.job);
+	put_range(out, "gpus", usage.gpus.job);
+	put_range(out, "ram", usage.ram_bytes.job);
+	rc_put(out, ",\"node\":{");
+	put_range(out, "cpus", usage.cpus.node);
+	put_range(out, "gpus", usage.gpus.node);
+	put_range(out, "ram", usage.ram_bytes.node);
+	rc_put(out, "}}");
+}
+
+static void put_object(struct rc_buf *out, const struct rc_request *request, bool with_usage)
 {
 	enum rc_field stated[RC_FIELD_COUNT];
 
@@ -42,17 +72,24 @@ void rc_put_request(struct rc_buf *out, const struct rc_request *request)
 		rc_put_json_key(out, rc_fields[stated[i]].name);
 		put_value(out, &request->at[stated[i]], rc_fields[stated[i]].kind);
 	}
-	put_extra(out, request->extra);
+	put_extra(out, request);
 	if (request->components) {
 		rc_put_json_key(out, "components");
 		rc_put_char(out, '[');
 		for (size_t i = 0; i < request->component_count; i++) {
 			rc_put_json_comma(out);
-			rc_put_request(out, &request->components[i]);
+			put_object(out, &request->components[i], with_usage);
 		}
 		rc_put_char(out, ']');
 	}
+	if (with_usage)
+		put_usage(out, request);
 	rc_put_char(out, '}');
+}
+
+void rc_put_request(struct rc_buf *out, const struct rc_request *request)
+{
+	put_object(out, request, request->shows_usage);
 }
 
 bool rc_request_write(struct rc_buf *out, const struct rc_request *request, struct rc_error *err)

@@ -139,11 +139,12 @@ const char *rc_sbatch_spell(struct rc_arena *arena, const struct rc_sbatch_arg *
 	return rc_format(arena, "--%s%s%s", arg->option->name, equals, value);
 }
 
-bool rc_sbatch_check_extra(struct rc_list words, struct rc_error *err)
+bool rc_sbatch_check_extra(struct rc_arena *arena, struct rc_list words, struct rc_error *err)
 {
 	struct rc_sbatch_cursor cursor = { .words = words };
 	struct rc_sbatch_arg arg;
 
+	(void)arena;
 	while (cursor.letters || upcoming(&cursor)) {
 		const char *word = upcoming(&cursor);
 

@@ -4,6 +4,8 @@
 
 #include "record/request.h"
 
+#define RC_SBATCH "sbatch" /* its key in a request's extra */
+
 /* The largest values that Slurm stores without wrapping or taking them for "unset". */
 #define RC_SBATCH_MAX_16 INT64_C(65533)
 #define RC_SBATCH_MAX_INT INT64_C(2147483646)
@@ -69,6 +71,6 @@ bool rc_sbatch_next(struct rc_sbatch_cursor *cursor, struct rc_sbatch_arg *arg,
 const char *rc_sbatch_spell(struct rc_arena *arena, const struct rc_sbatch_arg *arg);
 
 /* Checks that the words are whole options, and that none sets what a field holds. */
-bool rc_sbatch_check_extra(struct rc_list words, struct rc_error *err);
+bool rc_sbatch_check_extra(struct rc_arena *arena, struct rc_list words, struct rc_error *err);
 
 #endif

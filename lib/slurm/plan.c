@@ -88,11 +88,14 @@ static void lose_the_inexpressible(const struct rc_plan *plan, size_t part)
 	if (rc_has(request, RC_GPU_RAM))
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "gpu_ram"),
 			"sbatch has no option for it (try gpu_type or features)");
-	if (request->extra[RC_CONDOR].len)
-		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "extra.condor"),
-			"not carried over: " RC_QUOTED "%s",
-			request->extra[RC_CONDOR].items[0].text,
-			request->extra[RC_CONDOR].len > 1 ? " and more" : "");
+	for (const struct rc_extra *e = NULL; rc_next_extra(request, &e);)
+		if (strcmp(e->scheduler, RC_SBATCH) != 0)
+			rc_lose(plan->run, plan->place,
+				rc_plan_path(
+					plan, part,
+					rc_format(&plan->run->arena, "extra.%s", e->scheduler)),
+				"not carried over: " RC_QUOTED "%s", e->entries.items[0].text,
+				e->entries.len > 1 ? " and more" : "");
 	if (tasks && tasks < rc_number(request, RC_NODES))
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "nodes"),
 			"sbatch will lower it to %" PRId64 ", the number of tasks", tasks);
@@ -108,12 +111,13 @@ static void lose_the_inexpressible(const struct rc_plan *plan, size_t part)
 static bool spell_extra(const struct rc_plan *plan, size_t part, struct rc_error *err)
 {
 	struct rc_arena *arena = &plan->run->arena;
-	struct rc_list *extra = &plan->parts[part].extra[RC_SBATCH];
-	struct rc_sbatch_cursor cursor = { .words = *extra };
+	struct rc_sbatch_cursor cursor = { .words = rc_extra(&plan->parts[part], RC_SBATCH) };
 	struct rc_sbatch_arg arg;
 
-	if (!extra->len)
+	if (!cursor.words.len)
 		return true;
+
+	struct rc_list *extra = rc_own_extra(&plan->parts[part], RC_SBATCH);
 	*extra = (struct rc_list){ 0 };
 	while (rc_sbatch_more(&cursor)) {
 		if (!rc_sbatch_next(&cursor, &arg, err))
@@ -130,10 +134,10 @@ static bool spell_extra(const struct rc_plan *plan, size_t part, struct rc_error
 
 bool rc_has_extra(const struct rc_request *request, const struct rc_sbatch_option *option)
 {
-	const struct rc_list *extra = &request->extra[RC_SBATCH];
+	struct rc_list extra = rc_extra(request, RC_SBATCH);
 
-	for (size_t i = 0; i < extra->len; i++)
-		if (extra->items[i].number == option - rc_sbatch_options)
+	for (size_t i = 0; i < extra.len; i++)
+		if (extra.items[i].number == option - rc_sbatch_options)
 			return true;
 	return false;
 }

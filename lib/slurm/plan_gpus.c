@@ -3,7 +3,7 @@
 
 #include "core/units.h"
 #include "record/gres.h"
-#include "record/shape.h"
+#include "record/usage.h"
 #include "slurm/plan.h"
 
 /* --gres counts per node, so the other scopes must be multiplied or divided out. */
@@ -11,36 +11,38 @@ static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_fiel
 			   struct rc_error *err)
 {
 	struct rc_request *request = &plan->parts[part];
-	struct rc_shape shape;
+	struct rc_usage usage = rc_usage_asked(request);
+	int64_t task_gpus = rc_number(request, RC_GPUS_PER_TASK), nodes = usage.nodes.least;
+	int64_t per_node = task_gpus ? usage.gpus.node.most : rc_usage_packed(request).gpus.floor;
+	bool has_nodes =
+		rc_is_fixed(usage.nodes) || (!usage.task_count && !rc_has(request, RC_MAX_NODES));
 
-	if (!rc_shape_of(request, &shape, err))
-		return false;
-	int64_t per_node = shape.node_gpus;
-	if (!per_node && shape.nodes && !rc_has(request, RC_GPUS_PER_TASK))
-		per_node = rc_divide_up(shape.gpus, shape.nodes);
-	if (!per_node)
+	if (field == RC_GPUS_PER_SOCKET ||
+	    !(task_gpus ? usage.tasks_per_node || rc_is_fixed(usage.tasks.node) : has_nodes))
 		return rc_refuse(
 			err,
 			"cannot be written as --gres, as the request does not fix the GPUs "
 			"of each node (give %s)",
 			field == RC_GPUS_PER_TASK ? "tasks_per_node" : "gpus_per_node or nodes");
-
-	int64_t task_gpus = rc_number(request, RC_GPUS_PER_TASK);
-	if ((shape.nodes && rc_divide_up(shape.gpus, shape.nodes) > per_node) ||
-	    (task_gpus && per_node / task_gpus < shape.tasks_per_node))
+	if (per_node == RC_ENDLESS)
+		return rc_fail(err, "the total for a node is too large");
+	if ((rc_has(request, RC_GPUS_PER_NODE) &&
+	     per_node != rc_number(request, RC_GPUS_PER_NODE)) ||
+	    (task_gpus && rc_has(request, RC_GPUS) &&
+	     usage.gpus.job.least != rc_number(request, RC_GPUS)))
 		return rc_refuse(err, "disagrees with the other counts of GPUs, tasks and nodes");
-	if (shape.nodes && shape.gpus && shape.gpus / shape.nodes < per_node)
+	if (has_nodes && usage.gpus.job.least / nodes < per_node)
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, rc_fields[field].name),
 			"%" PRId64 " GPUs become %" PRId64 " on each of %" PRId64 " nodes",
-			shape.gpus, per_node, shape.nodes);
+			usage.gpus.job.least, per_node, nodes);
 
 	/* sbatch works these out from two GPU counts, and is about to be given one. */
-	if (rc_has(request, RC_GPUS) && rc_has(request, RC_GPUS_PER_NODE) && shape.nodes)
-		rc_set_number(request, RC_NODES, shape.nodes);
+	if (rc_has(request, RC_GPUS) && rc_has(request, RC_GPUS_PER_NODE))
+		rc_set_number(request, RC_NODES, nodes);
 	if (task_gpus && rc_has(request, RC_GPUS_PER_NODE))
-		rc_set_number(request, RC_TASKS_PER_NODE, shape.tasks_per_node);
-	if (task_gpus && rc_has(request, RC_GPUS) && shape.tasks > 1)
-		rc_set_number(request, RC_TASKS, shape.tasks);
+		rc_set_number(request, RC_TASKS_PER_NODE, usage.tasks.node.most);
+	if (task_gpus && rc_has(request, RC_GPUS) && usage.task_count > 1)
+		rc_set_number(request, RC_TASKS, usage.task_count);
 	for (enum rc_scope scope = 0; scope < RC_SCOPE_COUNT; scope++)
 		rc_clear(request, rc_scopes[scope].gpus);
 	rc_set_number(request, RC_GPUS_PER_NODE, per_node);
@@ -50,22 +52,18 @@ static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_fiel
 /* sbatch refuses an amount per task unless it can count the tasks, and few options let it. */
 static bool spell_out_tasks(struct rc_request *request, struct rc_error *err)
 {
-	struct rc_shape shape;
-
 	if ((!rc_has(request, RC_GPUS_PER_TASK) && !rc_has(request, RC_GRES_PER_TASK)) ||
 	    rc_has(request, RC_TASKS) || rc_has(request, RC_GPUS))
 		return true;
-	if (!rc_shape_of(request, &shape, err))
-		return false;
-	if (rc_has(request, RC_NODES) && shape.nodes &&
-	    (rc_has(request, RC_TASKS_PER_NODE) || !rc_has(request, RC_GPUS_PER_NODE)))
+
+	struct rc_usage usage = rc_usage_asked(request);
+	/* Given the nodes alone, it counts a task for each, but not beside --cpus-per-task. */
+	if (rc_has(request, RC_NODES) && rc_is_fixed(usage.nodes) &&
+	    (rc_has(request, RC_TASKS_PER_NODE) || usage.task_count ||
+	     (!rc_has(request, RC_GPUS_PER_NODE) && !rc_has(request, RC_VCPUS))))
 		return true;
-	if (!shape.tasks && rc_has(request, RC_MAX_NODES) &&
-	    !rc_multiply(rc_max(1, rc_number(request, RC_NODES)), shape.tasks_per_node,
-			 &shape.tasks, err))
-		return false;
-	rc_set_number(request, RC_TASKS, shape.tasks);
-	return shape.tasks <= RC_SBATCH_MAX_INT ||
+	rc_set_number(request, RC_TASKS, usage.tasks.job.least);
+	return usage.tasks.job.least <= RC_SBATCH_MAX_INT ||
 	       rc_refuse(err, "makes more tasks than Slurm can count");
 }
 

@@ -1,6 +1,6 @@
 /* Chooses one memory option for each component.  Amounts stay in bytes, to be rounded once. */
 #include "core/units.h"
-#include "record/shape.h"
+#include "record/usage.h"
 #include "slurm/plan.h"
 
 /* A component's memory in each form; 0 where the request does not fix it. */
@@ -17,45 +17,37 @@ static bool can_take(const struct forms *forms, enum rc_field field)
 	       (field == RC_RAM_PER_CPU ? forms->per_cpu_bytes : forms->per_node_bytes);
 }
 
-static int64_t divide_if_known(int64_t bytes, int64_t parts)
+/* A node's memory is its fullest one's, which the request must say something about. */
+static int64_t per_node_bytes(const struct rc_usage *usage, const struct forms *forms)
 {
-	return parts ? rc_divide_up(bytes, parts) : 0;
+	const struct rc_request *request = usage->request;
+	bool by_gpu = forms->given == RC_RAM_PER_GPU || rc_has(request, RC_VCPUS_PER_GPU);
+
+	if (forms->given == RC_RAM_PER_NODE)
+		return rc_number(request, RC_RAM_PER_NODE);
+	if ((forms->given == RC_RAM_PER_CPU && forms->cpus_unbounded) ||
+	    (!rc_is_fixed(usage->ram_bytes.node) && !usage->tasks_per_node &&
+	     (usage->task_count || (by_gpu && usage->nodes.least > 1))))
+		return 0;
+	return usage->ram_bytes.node.most;
 }
 
-/* A node's total may overflow without harm, unless it is the form that gets chosen. */
-static int64_t times(int64_t bytes, int64_t count)
+static int64_t per_cpu_bytes(const struct rc_usage *usage, const struct forms *forms)
 {
-	return __builtin_mul_overflow(bytes, count, &bytes) ? -1 : bytes;
-}
-
-static void convert(const struct rc_request *request, const struct rc_shape *shape,
-		    struct forms *forms)
-{
+	const struct rc_request *request = usage->request;
 	int64_t bytes = rc_number(request, forms->given);
 
-	switch (forms->given) {
-	case RC_RAM:
-		forms->per_cpu_bytes = divide_if_known(bytes, shape->task_cpus);
-		forms->per_node_bytes = times(bytes, shape->tasks_per_node);
-		break;
-	case RC_RAM_PER_CPU:
-		forms->per_cpu_bytes = bytes;
-		forms->per_node_bytes =
-			forms->cpus_unbounded || !shape->node_cpus
-				? 0
-				: times(bytes, rc_max(shape->node_cpus,
-						      rc_number(request, RC_MIN_CPUS_PER_NODE)));
-		break;
-	default:
-		forms->per_node_bytes =
-			forms->given == RC_RAM_PER_GPU ? times(bytes, shape->node_gpus) : bytes;
-		if (shape->even && forms->per_node_bytes > 0)
-			forms->per_cpu_bytes =
-				divide_if_known(forms->per_node_bytes, shape->node_cpus);
-	}
-	/* An overcommitted job gets one CPU a node, however many tasks share it. */
-	if (rc_has(request, RC_OVERCOMMIT) && forms->given != RC_RAM_PER_CPU)
-		forms->per_cpu_bytes = 0;
+	if (forms->given == RC_RAM_PER_CPU)
+		return bytes;
+	/* An overcommitted job gets one task's CPUs on a node, however many tasks share them. */
+	if (rc_has(request, RC_OVERCOMMIT))
+		return 0;
+	if (forms->given == RC_RAM &&
+	    (!rc_has(request, RC_VCPUS_PER_GPU) || rc_has(request, RC_GPUS_PER_TASK)))
+		return rc_divide_up(bytes, usage->task_cpus.least);
+	return rc_is_even(usage->cpus) && forms->per_node_bytes < RC_ENDLESS
+		       ? rc_divide_up(forms->per_node_bytes, usage->cpus.floor)
+		       : 0;
 }
 
 /* Per node is exact even where CPUs come in whole cores, so it serves unless CPUs were counted. */
@@ -75,16 +67,15 @@ static enum rc_field natural_form(const struct rc_request *request, const struct
 static bool find_forms(const struct rc_request *request, enum rc_memory_mode mode,
 		       struct forms *forms, struct rc_error *err)
 {
-	struct rc_shape shape;
-
 	*forms = (struct forms){ .given = rc_memory_field(request), .chosen = RC_NO_FIELD };
 	if (forms->given == RC_NO_FIELD)
 		return true;
-	if (!rc_shape_of(request, &shape, err))
-		return false;
+
+	struct rc_usage usage = rc_usage_asked(request);
 	forms->all = request->at[forms->given].state == RC_WORD;
 	forms->cpus_unbounded = rc_takes_whole_nodes(request);
-	convert(request, &shape, forms);
+	forms->per_node_bytes = per_node_bytes(&usage, forms);
+	forms->per_cpu_bytes = per_cpu_bytes(&usage, forms);
 	forms->chosen = mode == RC_MEMORY_AUTO      ? natural_form(request, forms)
 			: mode == RC_MEMORY_PER_CPU ? RC_RAM_PER_CPU
 						    : RC_RAM_PER_NODE;
@@ -163,7 +154,7 @@ static bool adopt(struct rc_request *request, const struct forms *forms, struct 
 	if (!forms->all && forms->chosen != forms->given) {
 		value.number = forms->chosen == RC_RAM_PER_CPU ? forms->per_cpu_bytes
 							       : forms->per_node_bytes;
-		if (value.number < 0)
+		if (value.number == RC_ENDLESS)
 			return rc_fail(err, "the total for a node is too large");
 	}
 	rc_clear(request, forms->given);

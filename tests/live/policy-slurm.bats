@@ -61,7 +61,7 @@ seeded() {
 			$admitted || same "$(sed -n 's/^sbatch: error: //p;q' said)" "$(grep -oP 'refused: \K.*' filter)"
 			compared=$((compared + 1))
 		done 4< <(jq -r '.cases[] | "\(.user) \(.admitted) \(.request)"' <<<"$line")
-	done 3< <(jq -nc --argjson seed "$1" --argjson policies "$2" --argjson requests "$3" -f "$ROOT/tests/cmd/rc-policy/policy.jq")
+	done 3< <(jq -nc --argjson seed "$1" --argjson policies "$2" --argjson requests "$3" --argjson nodes 2 -f "$ROOT/tests/cmd/rc-policy/policy.jq")
 	((compared > 0))
 }
 

@@ -1,9 +1,9 @@
 /* Measures what a node of each segment can give each variant. */
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/fit/fit.h"
 #include "record/gres.h"
-#include "record/shape.h"
+#include "record/usage.h"
 
 /* Cells of the table of variants by segments, at 64 bytes each. */
 enum { MAX_CELLS = 1000000 };

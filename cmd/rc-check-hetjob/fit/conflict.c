@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/fit/fit.h"
 
 /* The nodes that suit any of some components, and what those need of them. */
 struct tally {
@@ -58,25 +58,6 @@ static struct tally tally_up(const struct job *job, const size_t *members, size_
 		t.fewest += fewest;
 	}
 	return t;
-}
-
-/* "components 0, 1 and 2", or with many in a row "components 0 to 10". */
-const char *list_of(const struct job *job, const size_t *members, size_t count)
-{
-	const char *text = "components";
-
-	if (count == 1)
-		return called(job, &job->components[members[0]]);
-	if (count > 3 && members[count - 1] - members[0] == count - 1)
-		return rc_format(job->arena, "components %zu to %zu", members[0],
-				 members[count - 1]);
-	for (size_t m = 0; m < count && m < 12; m++)
-		text = rc_format(job->arena, "%s%s %zu", text,
-				 !m              ? ""
-				 : m + 1 < count ? ","
-						 : " and",
-				 members[m]);
-	return count > 12 ? rc_format(job->arena, "%s and %zu more", text, count - 12) : text;
 }
 
 static const char *need_name(const struct job *job, const struct component *c,

@@ -1,7 +1,7 @@
 /* Where the planner's choice is not modelled, and whether that could matter. */
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/fit/fit.h"
 
 static bool differ_in_priority(const struct job *job)
 {
@@ -12,7 +12,7 @@ static bool differ_in_priority(const struct job *job)
 		if (rc_listed(factors, "tres") ||
 		    (rc_listed(factors, "partition") &&
 		     c->variants->partition != first->partition) ||
-		    (rc_listed(factors, "qos") && c->variants->qos[0] != first->qos[0]))
+		    (rc_listed(factors, "qos") && c->variants->qos.first != first->qos.first))
 			return true;
 	return false;
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/fit/fit.h"
 
 struct posed {
 	struct job *job;

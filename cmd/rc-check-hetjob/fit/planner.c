@@ -6,7 +6,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/fit/fit.h"
 
 struct turn {
 	struct component *component;

@@ -1,7 +1,7 @@
 /* Cuts the cluster wherever a group, a partition or a list of nodes begins or ends. */
 #include <stdlib.h>
 
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/fit/fit.h"
 
 /* A cut is kept as a span of one node. */
 static void cut_at(struct job *job, struct rc_spans *cuts, struct rc_spans nodes)

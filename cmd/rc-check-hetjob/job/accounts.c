@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/job/findings.h"
 
 static bool same(const char *a, const char *b)
 {
@@ -106,14 +106,6 @@ static bool find_association(struct job *job, struct component *c, struct varian
 	return false;
 }
 
-static const struct rc_qos *qos_named(const struct rc_cluster_index *view, const char *name)
-{
-	rc_each (const struct rc_qos, qos, view->cluster.qos)
-		if (same(qos->name, name))
-			return qos;
-	return NULL;
-}
-
 static bool find_qos(struct job *job, struct component *c, struct variant *v, const char **name,
 		     struct rc_error *err)
 {
@@ -128,17 +120,14 @@ static bool find_qos(struct job *job, struct component *c, struct variant *v, co
 			: a && a->qos.items && a->qos.len == 1 ? a->qos.items[0].text
 							       : "normal";
 
-	const struct rc_qos *own = qos_named(job->view, *name),
-			    *partition = qos_named(job->view, v->partition->qos);
+	const struct rc_qos *own = rc_qos_named(job->view, *name);
 	if (enforced && rc_has(&c->request, RC_QOS) && !own && job->view->cluster.qos.len)
 		return rc_fail(err, "names QOS %.80s, which the cluster lacks", *name);
 	if (enforced && a && a->qos.len && !rc_listed(a->qos, *name))
 		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", *name,
 			       a->user, a->account);
 
-	bool own_first = !partition || (own && rc_listed(own->flags, "OverPartQOS"));
-	v->qos[0] = own_first ? own : partition;
-	v->qos[1] = own == partition ? NULL : own_first ? partition : own;
+	v->qos = rc_qos_in(job->view, v->partition, own);
 	return true;
 }
 
@@ -173,10 +162,27 @@ bool find_account(struct job *job, struct component *c, struct variant *v, struc
 				  : c->account && rc_listed(p->deny_accounts, c->account))
 		rc_error_set(err, "has account %.80s, which partition %s does not allow",
 			     c->account ? c->account : "(none)", p->name);
-	else if (p->allow_qos.len ? !rc_listed(p->allow_qos, qos) : rc_listed(p->deny_qos, qos))
+	else if (!rc_allows_qos(p, qos))
 		rc_error_set(err, "has QOS %.80s, which partition %s does not allow", qos, p->name);
 	else
 		return true;
 	err->refusal = !accounting || c->qos_is_guess;
 	return false;
+}
+
+int64_t node_limit(const struct job *job, const struct variant *v)
+{
+	int64_t most = INT64_MAX;
+
+	for (enum rc_limit_kind kind = 0; kind <= RC_EACH_JOB && rc_enforces_limits(job->view);
+	     kind++) {
+		const struct rc_item *item = rc_qos_limit(v->qos, kind, "node");
+		const struct rc_association *a = v->association;
+
+		for (int depth = 0; !item && a && depth < MAX_ACCOUNT_DEPTH;
+		     depth++, a = parent_of(job, a))
+			item = rc_list_find(&a->limits.of[kind], "node");
+		most = item ? rc_min(most, item->number) : most;
+	}
+	return most;
 }

@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/job/findings.h"
 #include "record/gres.h"
 
 /* For the lists of nodes of all components together. */
@@ -30,6 +30,8 @@ static bool plan_flags(struct job *job, const struct rc_request *parts, struct r
 	job->run->muted = false;
 	for (size_t i = 0; i < job->count; i++)
 		job->components[i].request = copies[i];
+	for (struct component *c = job->components; c < job->components + job->count; c++)
+		c->usage = rc_usage_asked(&c->request);
 	return ok;
 }
 
@@ -78,6 +80,8 @@ static bool read_resources(struct job *job, struct component *c)
 		for (size_t i = 0; i < tally.len; i++)
 			add_resource(job, c, tally.items[i].text, scope, tally.items[i].number);
 	}
+	if (c->usage.gpus.job.least && !rc_has_gpu_count(request) && !rc_has_gpu_gres(request))
+		add_resource(job, c, "gpu", RC_PER_JOB, c->usage.gpus.job.least);
 	for (size_t i = 0; i < c->resource_count; i++)
 		if ((type = rc_gpu_type(c->resources[i].name)))
 			*(*type ? &typed : &untyped) = true;
@@ -120,9 +124,60 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 static bool check_modelled(struct job *job, const struct component *c)
 {
 	static const enum rc_field beyond[] = { RC_CLUSTERS, RC_RESERVATION, RC_NODEFILE };
-	static const enum rc_field doubtful[] = { RC_BURST_BUFFER_FILE, RC_THREAD_SPEC,
-						  RC_SEGMENT,           RC_CONTIGUOUS,
-						  RC_BATCH_FEATURES,    RC_TASKS_PER_GPU };
+	static const enum rc_field modelled[] = {
+		RC_RAM_PER_CPU,
+		RC_RAM_PER_GPU,
+		RC_RAM_PER_NODE,
+		RC_VCPUS,
+		RC_VCPUS_PER_GPU,
+		RC_TASKS,
+		RC_TASKS_PER_NODE,
+		RC_NODES,
+		RC_MAX_NODES,
+		RC_GPUS,
+		RC_GPUS_PER_NODE,
+		RC_GPUS_PER_SOCKET,
+		RC_GPUS_PER_TASK,
+		RC_GPU_TYPE,
+		RC_GPU_RAM,
+		RC_DISK,
+		RC_TIME,
+		RC_MIN_TIME,
+		RC_PARTITIONS,
+		RC_ACCOUNT,
+		RC_QOS,
+		RC_EXCLUSIVE,
+		RC_LICENSES,
+		RC_LICENSES_PER_TASK,
+		RC_ARRAY,
+		RC_GRES,
+		RC_GRES_PER_JOB,
+		RC_GRES_PER_SOCKET,
+		RC_GRES_PER_TASK,
+		RC_GRES_FLAGS,
+		RC_FEATURES,
+		RC_PREFERRED_FEATURES,
+		RC_NODELIST,
+		RC_EXCLUDE,
+		RC_CLUSTER_FEATURES,
+		RC_NODE_COUNTS,
+		RC_USE_MIN_NODES,
+		RC_SPREAD,
+		RC_DISTRIBUTION,
+		RC_TASKS_PER_SOCKET,
+		RC_TASKS_PER_CORE,
+		RC_TASKS_PER_GPU,
+		RC_MIN_CPUS_PER_NODE,
+		RC_SOCKETS_PER_NODE,
+		RC_CORES_PER_SOCKET,
+		RC_THREADS_PER_CORE,
+		RC_HINT,
+		RC_OVERSUBSCRIBE,
+		RC_OVERCOMMIT,
+		RC_BURST_BUFFER,
+		RC_NO_FIELD,
+	};
+	enum rc_field unknown = rc_unknown_field(&c->request, RC_PLACEMENT, modelled);
 	const char *distribution = rc_text(&c->request, RC_DISTRIBUTION);
 
 	for (size_t i = 0; i < RC_LENGTH(beyond); i++)
@@ -134,10 +189,9 @@ static bool check_modelled(struct job *job, const struct component *c)
 		return find(job, UNKNOWN,
 			    "%s lays out its own tasks or cores, which is not modelled",
 			    called(job, c));
-	for (size_t i = 0; i < RC_LENGTH(doubtful); i++)
-		if (rc_has(&c->request, doubtful[i]))
-			find(job, UNKNOWN, "%s has %s, which is not modelled", called(job, c),
-			     rc_fields[doubtful[i]].name);
+	if (unknown != RC_NO_FIELD)
+		find(job, UNKNOWN, "%s has %s, which is not modelled", called(job, c),
+		     rc_fields[unknown].name);
 	return true;
 }
 
@@ -176,6 +230,15 @@ static bool lists_a_pool(const struct component *c)
 	int64_t count = rc_count_nodes(c->listed);
 
 	return (nodes && count > nodes) || (tasks && count > tasks);
+}
+
+int64_t least_minutes(const struct component *c)
+{
+	int64_t least = rc_number(&c->request, RC_MIN_TIME), most = rc_number(&c->request, RC_TIME);
+
+	if (!least && !most && rc_has(&c->request, RC_TIME))
+		return ENDLESS_MINUTES;
+	return rc_divide_up(least ? least : most, RC_MINUTE);
 }
 
 bool read_components(struct job *job, struct rc_request *request)

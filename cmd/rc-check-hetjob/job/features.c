@@ -2,7 +2,7 @@
  * counts. */
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/job/findings.h"
 
 #define OPERATORS "&|,()[]*"
 

@@ -5,7 +5,9 @@
 #include "core/units.h"
 #include "rc-check-hetjob/job/nodes.h"
 #include "rc-check-hetjob/solver/solver.h"
+#include "record/usage.h"
 #include "slurm/plan.h"
+#include "slurm/rules.h"
 
 /*
  * From best to worst.  A proof outranks a doubt, and a doubt about nodes whatever the planner's
@@ -43,8 +45,6 @@ struct misfit {
 	int64_t need, have;
 };
 
-enum { QOS_COUNT = 2 }; /* the job's and its partition's */
-
 /* A component in one of its partitions, with one of its alternative features. */
 struct variant {
 	const struct rc_partition *partition;
@@ -55,7 +55,7 @@ struct variant {
 	int64_t task_cpus, tasks_per_node, node_cpus, cpus_per_gpu;
 	int64_t cpu_bytes, node_bytes, gpu_bytes;
 	bool all_memory, whole_nodes;
-	const struct rc_qos *qos[QOS_COUNT]; /* the one whose limits count first, and the other */
+	struct rc_qos_pair qos;
 	const struct rc_association *association;
 	struct supply needs;  /* CPUs, then resources counted per job, then counted features */
 	struct supply *gives; /* for each segment */
@@ -65,6 +65,7 @@ struct variant {
 
 struct component {
 	struct rc_request request; /* as rc-to-sbatch would write it */
+	struct rc_usage usage;
 	struct resource *resources;
 	size_t resource_count;
 	struct rc_spans listed, excluded;
@@ -95,81 +96,29 @@ struct job {
 	bool placed;            /* every component has its nodes */
 };
 
-#define TOO_LARGE "the job and the cluster together are too large to be checked"
-
-/* Records a finding.  Always false, so that a check can end with it. */
-bool find(struct job *job, enum verdict verdict, const char *format, ...) RC_PRINTF(3, 4);
-
-/* "component 1", or for an ordinary job "the job". */
-const char *called(const struct job *job, const struct component *component);
-
-/* Judges a request, which it leaves as it is. */
-void judge(struct job *job, struct rc_request *request);
-
-/* The steps of judge.  Each is false if it has found something that makes going on pointless. */
+/* What is asked.  Each step is false if it has found something that makes going on pointless. */
 bool read_components(struct job *job, struct rc_request *request);
 bool make_variants(struct job *job, struct component *component);
 bool count_tasks_and_nodes(struct component *component, struct variant *variant,
 			   struct rc_error *err);
 bool find_account(struct job *job, struct component *component, struct variant *variant,
 		  struct rc_error *refusal);
-void cut_segments(struct job *job);
-bool measure_nodes(struct job *job);
-bool check_licenses(struct job *job);
-bool check_burst_buffers(struct job *job);
-
-/* Limits, against the least that the job can use or against what its placement uses. */
-bool check_limits(struct job *job, bool as_placed);
-int64_t node_limit(const struct job *job, const struct variant *variant);
-
-/* Places the components as backfill would.  Returns one that it cannot place, or NULL. */
-const struct component *run_planner(struct job *job);
-
-/* Why the planner's choice of nodes is not known, or NULL; and whether no choice could go wrong. */
-const char *planner_unmodelled(const struct job *job);
-bool any_choice_fits(const struct job *job);
-
-/* Asks the solver, and places the components if it can.  With all nodes, says why it cannot. */
-enum answer place_exactly(struct job *job, bool with_closed);
-
-/* Finds that these components, in order, cannot all have their nodes. */
-void report_conflict(struct job *job, const size_t *members, size_t count);
-const char *list_of(const struct job *job, const size_t *members, size_t count);
-const char *size_text(struct rc_arena *arena, int64_t bytes);
-
-/* How many nodes suit the variant. */
-int64_t count_suitable(const struct job *job, const struct variant *variant);
-
-/* A number of nodes that the variant cannot do with less than. */
-int64_t fewest_alone(const struct job *job, const struct variant *variant);
-
-/* The time that a component cannot do with less than: 0 if it states none. */
-#define ENDLESS_MINUTES (INT64_MAX / RC_MINUTE)
-int64_t least_minutes(const struct component *component);
-const char *minutes_text(struct rc_arena *arena, int64_t minutes);
-
-/* What a component is charged: as submitted, at the least, and on the nodes that it was given. */
-struct rc_list requested_usage(struct job *job, const struct component *component);
-struct rc_list least_usage(struct job *job, const struct component *component);
-struct rc_list placed_usage(struct job *job, const struct component *component);
-
-enum { MAX_ACCOUNT_DEPTH = 32 }; /* which also ends a circle of parents */
-const struct rc_association *parent_of(const struct job *job, const struct rc_association *child);
-
-/* Whether the node meets a constraint such as a&(b|c). */
-bool has_features(const struct rc_nodes *node, const char *expression);
 
 /* Adds a variant for each alternative in the component's constraint. */
 bool add_feature_variants(struct job *job, struct component *component, struct variant variant);
 
-/* How many of a resource the node has. */
-int64_t resource_count(const struct rc_nodes *node, const char *name);
+/* Whether the node meets a constraint such as a&(b|c). */
+bool has_features(const struct rc_nodes *node, const char *expression);
 
-/* The threads of a core that the variant uses, and that it is charged CPUs for. */
-int64_t used_threads(const struct job *job, const struct component *component,
-		     const struct variant *variant, const struct rc_nodes *node);
-int64_t billed_cpus(const struct job *job, const struct component *component,
-		    const struct variant *variant, const struct rc_nodes *node, int64_t cpus);
+/* The time that a component cannot do with less than: 0 if it states none. */
+#define ENDLESS_MINUTES (INT64_MAX / RC_MINUTE)
+int64_t least_minutes(const struct component *component);
+
+enum { MAX_ACCOUNT_DEPTH = 32 }; /* which also ends a circle of parents */
+const struct rc_association *parent_of(const struct job *job, const struct rc_association *child);
+
+/* The most nodes that the variant's QOS and association let it have. */
+int64_t node_limit(const struct job *job, const struct variant *variant);
 
 static inline int64_t size_of(const struct segment *segment)
 {

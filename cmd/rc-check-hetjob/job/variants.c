@@ -3,9 +3,9 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/job/findings.h"
 #include "record/gres.h"
-#include "record/shape.h"
+#include "record/usage.h"
 
 enum { MAX_VARIANTS = 256 };
 
@@ -20,9 +20,7 @@ static bool has_gpus(const struct component *c)
 static void apply_defaults(const struct job *job, const struct component *c, struct variant *v)
 {
 	const struct rc_request *request = &c->request;
-	const struct rc_memory_rules *own = &v->partition->rules, *all = &job->view->config->rules;
-	const struct rc_memory_rules *rules =
-		own->per_cpu_bytes > 0 || own->per_node_bytes > 0 ? own : all;
+	struct rc_memory_rules rules = rc_memory_rules_in(job->view, v->partition);
 	enum rc_field field = rc_memory_field(request);
 	int64_t bytes = field == RC_NO_FIELD
 				? 0
@@ -33,17 +31,15 @@ static void apply_defaults(const struct job *job, const struct component *c, str
 	v->whole_nodes = rc_takes_whole_nodes(request) || v->partition->exclusive;
 	if (has_gpus(c) && !rc_has(request, RC_VCPUS))
 		v->cpus_per_gpu =
-			stated_or(rc_number(request, RC_VCPUS_PER_GPU),
-				  stated_or(own->cpus_per_gpu, rc_max(0, all->cpus_per_gpu)));
+			stated_or(rc_number(request, RC_VCPUS_PER_GPU), rules.cpus_per_gpu);
 	if (field != RC_NO_FIELD) {
 		v->all_memory = !bytes;
 		*(field == RC_RAM_PER_CPU   ? &v->cpu_bytes
 		  : field == RC_RAM_PER_GPU ? &v->gpu_bytes
 					    : &v->node_bytes) = bytes;
-	} else if (!has_gpus(c) ||
-		   !(v->gpu_bytes = stated_or(own->per_gpu_bytes, rc_max(0, all->per_gpu_bytes)))) {
-		v->cpu_bytes = rc_max(0, rules->per_cpu_bytes);
-		v->node_bytes = rc_max(0, rules->per_node_bytes);
+	} else if (!has_gpus(c) || !(v->gpu_bytes = rules.per_gpu_bytes)) {
+		v->cpu_bytes = rules.per_cpu_bytes;
+		v->node_bytes = rules.per_node_bytes;
 	}
 }
 
@@ -65,43 +61,33 @@ static int64_t first_node_bytes(const struct job *job, const struct variant *v)
 static bool apply_memory_limit(const struct job *job, const struct component *c, struct variant *v,
 			       struct rc_error *err)
 {
-	const struct rc_memory_rules *own = &v->partition->rules;
-	const struct rc_memory_rules *rules =
-		own->max_per_cpu_bytes > 0 || own->max_per_node_bytes > 0
-			? own
-			: &job->view->config->rules;
+	struct rc_memory_rules rules = rc_memory_rules_in(job->view, v->partition);
 	int64_t node_bytes = v->all_memory ? first_node_bytes(job, v) : v->node_bytes;
 	int64_t most_tasks =
 		rc_max(v->tasks_per_node, rc_max(1, rc_divide_up(c->tasks, v->max_nodes)));
 
-	if (rules->max_per_cpu_bytes > 0 && v->cpu_bytes > rules->max_per_cpu_bytes) {
-		int64_t ratio = rc_divide_up(v->cpu_bytes, rules->max_per_cpu_bytes);
+	if (rules.max_per_cpu_bytes > 0 && v->cpu_bytes > rules.max_per_cpu_bytes) {
+		int64_t ratio = rc_divide_up(v->cpu_bytes, rules.max_per_cpu_bytes);
 
 		v->task_cpus = rc_times(v->task_cpus, ratio);
 		v->cpu_bytes = rc_divide_up(v->cpu_bytes / RC_MIB, ratio) * RC_MIB;
-	} else if (rules->max_per_cpu_bytes > 0 && node_bytes > 0) {
+	} else if (rules.max_per_cpu_bytes > 0 && node_bytes > 0) {
 		v->node_cpus =
-			rc_max(v->node_cpus, rc_divide_up(node_bytes, rules->max_per_cpu_bytes));
+			rc_max(v->node_cpus, rc_divide_up(node_bytes, rules.max_per_cpu_bytes));
 		if (v->tasks_per_node && v->node_cpus > rc_times(v->tasks_per_node, v->task_cpus))
 			v->task_cpus = rc_divide_up(v->node_cpus, v->tasks_per_node);
-	} else if (rules->max_per_node_bytes > 0) {
+	} else if (rules.max_per_node_bytes > 0) {
 		node_bytes = rc_max(node_bytes,
 				    rc_times(v->cpu_bytes, rc_times(most_tasks, v->task_cpus)));
-		if (node_bytes > rules->max_per_node_bytes &&
+		if (node_bytes > rules.max_per_node_bytes &&
 		    rc_memory_field(&c->request) != RC_NO_FIELD)
 			return rc_fail(err,
 				       "needs %" PRId64
 				       " MiB on a node, and partition %s allows %" PRId64,
 				       node_bytes / RC_MIB, v->partition->name,
-				       rules->max_per_node_bytes / RC_MIB);
+				       rules.max_per_node_bytes / RC_MIB);
 	}
 	return true;
-}
-
-static bool qos_has_flag(const struct variant *v, const char *flag)
-{
-	return (v->qos[0] && rc_listed(v->qos[0]->flags, flag)) ||
-	       (v->qos[1] && rc_listed(v->qos[1]->flags, flag));
 }
 
 static bool apply_bounds(const struct job *job, const struct component *c, struct variant *v,
@@ -113,11 +99,11 @@ static bool apply_bounds(const struct job *job, const struct component *c, struc
 			rc_choice("NO", job->view->config->enforce_part_limits) < 0;
 
 	if (p->max_seconds != RC_UNSET && minutes > p->max_seconds / RC_MINUTE &&
-	    !qos_has_flag(v, "PartitionTimeLimit"))
+	    !rc_qos_has_flag(v->qos, "PartitionTimeLimit"))
 		return rc_fail(err, "needs %s, and partition %s allows %" PRId64,
 			       minutes_text(job->arena, minutes), p->name,
 			       p->max_seconds / RC_MINUTE);
-	if (p->max_nodes != RC_UNSET && !qos_has_flag(v, "PartitionMaxNodes")) {
+	if (p->max_nodes != RC_UNSET && !rc_qos_has_flag(v->qos, "PartitionMaxNodes")) {
 		int64_t asked = rc_has(&c->request, RC_MAX_NODES) ? v->max_nodes : v->min_nodes;
 
 		if (asked > p->max_nodes)
@@ -127,7 +113,7 @@ static bool apply_bounds(const struct job *job, const struct component *c, struc
 				       asked, p->name, p->max_nodes);
 		v->max_nodes = rc_min(v->max_nodes, p->max_nodes);
 	}
-	if (p->min_nodes > v->min_nodes && !qos_has_flag(v, "PartitionMinNodes")) {
+	if (p->min_nodes > v->min_nodes && !rc_qos_has_flag(v->qos, "PartitionMinNodes")) {
 		if (p->min_nodes > v->max_nodes || enforced)
 			return rc_fail(err,
 				       "asks for %" PRId64

@@ -1,6 +1,6 @@
 /* What a component is charged, as a tally of Slurm's trackable resources. */
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/limits/limits.h"
 #include "record/gres.h"
 
 static void charge(struct job *job, struct rc_list *usage, const char *name, int64_t amount)
@@ -21,15 +21,6 @@ static void charge_resource(struct job *job, struct rc_list *usage, const char *
 	if (strchr(name, ':'))
 		charge(job, usage,
 		       rc_format(job->arena, "gres/%.*s", (int)strcspn(name, ":"), name), amount);
-}
-
-int64_t least_minutes(const struct component *c)
-{
-	int64_t least = rc_number(&c->request, RC_MIN_TIME), most = rc_number(&c->request, RC_TIME);
-
-	if (!least && !most && rc_has(&c->request, RC_TIME))
-		return ENDLESS_MINUTES;
-	return rc_divide_up(least ? least : most, RC_MINUTE);
 }
 
 static struct rc_list tally(struct job *job, const struct component *c, const struct variant *v,

@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/limits/limits.h"
 
 enum basis { REQUESTED, LEAST, PLACED };
 
@@ -21,18 +21,6 @@ struct limit {
 	enum rc_limit_kind kind;
 	const struct rc_item *item;
 };
-
-const char *size_text(struct rc_arena *arena, int64_t bytes)
-{
-	return bytes % RC_GIB ? rc_format(arena, "%" PRId64 " MiB", rc_divide_up(bytes, RC_MIB))
-			      : rc_format(arena, "%" PRId64 " GiB", bytes / RC_GIB);
-}
-
-const char *minutes_text(struct rc_arena *arena, int64_t minutes)
-{
-	return minutes == ENDLESS_MINUTES ? "unlimited time"
-					  : rc_format(arena, "%" PRId64 " minutes", minutes);
-}
 
 static const struct variant *variant_of(const struct audit *audit, const struct component *c)
 {
@@ -69,7 +57,7 @@ static bool counts_with(const struct audit *audit, const struct limit *limit,
 		return limit->kind == RC_GROUP
 			       ? is_under(audit->job, v->association, limit->association)
 			       : v->association == own->association;
-	return (v->qos[0] == limit->qos || v->qos[1] == limit->qos) &&
+	return (v->qos.first == limit->qos || v->qos.second == limit->qos) &&
 	       (limit->kind != RC_EACH_ACCOUNT || (other->account && limit->c->account &&
 						   strcmp(other->account, limit->c->account) == 0));
 }
@@ -87,12 +75,6 @@ static const char *amount_text(struct rc_arena *arena, const char *name, int64_t
 			 noun < 0 ? name : nouns[noun]);
 }
 
-static const struct rc_item *qos_limit(const struct rc_qos *qos, enum rc_limit_kind kind,
-				       const char *name)
-{
-	return qos ? rc_list_find(&qos->limits.of[kind], name) : NULL;
-}
-
 /* A limit proves nothing if a QOS that the record does not show could replace it. */
 static bool is_sure(const struct audit *audit, const struct limit *limit)
 {
@@ -103,7 +85,8 @@ static bool is_sure(const struct audit *audit, const struct limit *limit)
 	if (!all->len)
 		return !audit->job->view->cluster.config.len;
 	rc_each (const struct rc_qos, qos, *all)
-		if (limit->c->qos_is_guess && qos_limit(qos, limit->kind, limit->item->text))
+		if (limit->c->qos_is_guess &&
+		    rc_list_find(&qos->limits.of[limit->kind], limit->item->text))
 			return false;
 	return true;
 }
@@ -184,13 +167,14 @@ static bool check_kind(const struct audit *audit, const struct component *c,
 	const struct variant *v = variant_of(audit, c);
 	const struct rc_association *a = v->association;
 	struct rc_list nearer = { 0 };
+	const struct rc_qos *both[] = { v->qos.first, v->qos.second };
 
-	for (size_t q = 0; q < QOS_COUNT; q++) {
-		for (size_t i = 0; v->qos[q] && i < v->qos[q]->limits.of[kind].len; i++) {
-			const struct rc_item *item = &v->qos[q]->limits.of[kind].items[i];
+	for (size_t q = 0; q < RC_LENGTH(both); q++) {
+		for (size_t i = 0; both[q] && i < both[q]->limits.of[kind].len; i++) {
+			const struct rc_item *item = &both[q]->limits.of[kind].items[i];
 
-			if (!(q && qos_limit(v->qos[0], kind, item->text)) &&
-			    !check_limit(audit, &(struct limit){ c, v->qos[q], NULL, kind, item }))
+			if (item == rc_qos_limit(v->qos, kind, item->text) &&
+			    !check_limit(audit, &(struct limit){ c, both[q], NULL, kind, item }))
 				return false;
 		}
 	}
@@ -198,8 +182,7 @@ static bool check_kind(const struct audit *audit, const struct component *c,
 		for (size_t i = 0; i < a->limits.of[kind].len; i++) {
 			const struct rc_item *item = &a->limits.of[kind].items[i];
 
-			if (qos_limit(v->qos[0], kind, item->text) ||
-			    qos_limit(v->qos[1], kind, item->text) ||
+			if (rc_qos_limit(v->qos, kind, item->text) ||
 			    rc_list_find(&nearer, item->text))
 				continue;
 			if (!check_limit(audit, &(struct limit){ c, NULL, a, kind, item }))
@@ -219,17 +202,16 @@ static bool check_kind(const struct audit *audit, const struct component *c,
 static bool applies(const struct audit *audit, const struct component *c)
 {
 	const struct variant *v = variant_of(audit, c);
-	bool denies = false;
+	const struct rc_qos *both[] = { v->qos.first, v->qos.second };
 
-	for (size_t q = 0; q < QOS_COUNT; q++) {
-		denies |= v->qos[q] && rc_listed(v->qos[q]->flags, "DenyOnLimit");
-		if (v->qos[q] && v->qos[q]->limits.on_usage)
+	for (size_t q = 0; q < RC_LENGTH(both); q++)
+		if (both[q] && both[q]->limits.on_usage)
 			find(audit->job, UNCHECKED,
 			     "QOS %s has limits on accrued usage, which is not modelled",
-			     v->qos[q]->name);
-	}
+			     both[q]->name);
 	return audit->basis == PLACED ||
-	       (c->variant_count == 1 && (audit->basis == LEAST || denies));
+	       (c->variant_count == 1 &&
+		(audit->basis == LEAST || rc_qos_has_flag(v->qos, "DenyOnLimit")));
 }
 
 static bool audit_job(struct job *job, enum basis basis)
@@ -249,34 +231,9 @@ static bool audit_job(struct job *job, enum basis basis)
 	return true;
 }
 
-static bool enforces_limits(const struct rc_cluster_index *view)
-{
-	return view->cluster.config.len ? rc_listed(view->config->enforce, "limits")
-					: view->cluster.qos.len || view->cluster.associations.len;
-}
-
 bool check_limits(struct job *job, bool as_placed)
 {
-	return !enforces_limits(job->view) ||
+	return !rc_enforces_limits(job->view) ||
 	       (as_placed ? audit_job(job, PLACED)
 			  : audit_job(job, LEAST) && audit_job(job, REQUESTED));
-}
-
-int64_t node_limit(const struct job *job, const struct variant *v)
-{
-	int64_t most = INT64_MAX;
-
-	for (enum rc_limit_kind kind = 0; kind <= RC_EACH_JOB && enforces_limits(job->view);
-	     kind++) {
-		const struct rc_item *item = qos_limit(v->qos[0], kind, "node");
-		const struct rc_association *a = v->association;
-
-		if (!item)
-			item = qos_limit(v->qos[1], kind, "node");
-		for (int depth = 0; !item && a && depth < MAX_ACCOUNT_DEPTH;
-		     depth++, a = parent_of(job, a))
-			item = rc_list_find(&a->limits.of[kind], "node");
-		most = item ? rc_min(most, item->number) : most;
-	}
-	return most;
 }

@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/job/job.h"
+#include "rc-check-hetjob/limits/limits.h"
 
 /* Before 23.02 any component could ask, and Slurm did not add them up. */
 static bool only_first_has_licenses(const struct rc_config *config)

@@ -2,12 +2,11 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-glue/publish/figures.h"
+#include "slurm/rules.h"
 
 struct rules {
 	const struct rc_cluster_index *view;
 	const struct rc_partition *partition;
-	const struct rc_qos *qos; /* the partition's own, or NULL */
-	bool has_limits;
 	int64_t node_cpus, node_bytes; /* the most that a QOS lets a job have on one node */
 };
 
@@ -17,29 +16,14 @@ static int64_t tighter(int64_t a, int64_t b)
 	return a < 0 || b < 0 ? rc_max(a, b) : rc_min(a, b);
 }
 
-static int64_t limit_in(const struct rc_limits *limits, enum rc_limit_kind kind, const char *name)
-{
-	const struct rc_item *item = rc_list_find(&limits->of[kind], name);
-
-	return item ? item->number : RC_UNSET;
-}
-
-static bool is_usable(const struct rules *rules, const struct rc_qos *qos)
-{
-	const struct rc_partition *p = rules->partition;
-
-	return p->allow_qos.len ? rc_listed(p->allow_qos, qos->name)
-				: !rc_listed(p->deny_qos, qos->name);
-}
-
-/* The partition's QOS replaces each limit of the job's, or the reverse.  The job's may be NULL. */
+/* The job's QOS may be NULL. */
 static int64_t limit_under(const struct rules *rules, const struct rc_qos *qos,
 			   enum rc_limit_kind kind, const char *name)
 {
-	int64_t own = rules->qos ? limit_in(&rules->qos->limits, kind, name) : RC_UNSET;
-	int64_t jobs = qos ? limit_in(&qos->limits, kind, name) : RC_UNSET;
+	const struct rc_item *limit =
+		rc_qos_limit(rc_qos_in(rules->view, rules->partition, qos), kind, name);
 
-	return own < 0 || (jobs >= 0 && rc_listed(qos->flags, "OverPartQOS")) ? jobs : own;
+	return limit && rc_enforces_limits(rules->view) ? limit->number : RC_UNSET;
 }
 
 /* One job alone is bound by the limits on all of a user's or a group's jobs too. */
@@ -48,7 +32,7 @@ static int64_t tightest_under(const struct rules *rules, const struct rc_qos *qo
 {
 	int64_t limit = RC_UNSET;
 
-	for (enum rc_limit_kind kind = RC_GROUP; rules->has_limits && kind <= RC_EACH_NODE; kind++)
+	for (enum rc_limit_kind kind = RC_GROUP; kind <= RC_EACH_NODE; kind++)
 		if ((kind == RC_EACH_NODE) == per_node)
 			limit = tighter(limit, limit_under(rules, qos, kind, name));
 	if (strcmp(name, "time") == 0 && !(qos && rc_listed(qos->flags, "PartitionTimeLimit")))
@@ -62,7 +46,7 @@ static int64_t qos_limit(const struct rules *rules, bool per_node, const char *n
 	int64_t most = RC_UNSET;
 
 	rc_each (const struct rc_qos, qos, rules->view->cluster.qos) {
-		if (!is_usable(rules, qos))
+		if (!rc_allows_qos(rules->partition, qos->name))
 			continue;
 
 		int64_t limit = tightest_under(rules, qos, per_node, name);
@@ -81,13 +65,8 @@ static int64_t job_limit(const struct rules *rules, const char *name)
 static struct rules rules_of(const struct rc_cluster_index *view,
 			     const struct rc_partition *partition)
 {
-	struct rules rules = { view, partition, NULL,
-			       !view->cluster.config.len ||
-				       rc_listed(view->config->enforce, "limits") };
+	struct rules rules = { view, partition };
 
-	rc_each (const struct rc_qos, qos, view->cluster.qos)
-		if (partition->qos && rc_choice(qos->name, partition->qos) == 0)
-			rules.qos = qos;
 	rules.node_cpus = qos_limit(&rules, true, "cpu");
 	rules.node_bytes = qos_limit(&rules, true, "mem");
 	return rules;
@@ -127,20 +106,14 @@ static int64_t job_cpus(const struct rules *rules, const struct rc_nodes *group)
 	return rules->partition->exclusive && limit < cpus ? 0 : limit;
 }
 
-/* A partition's maximum replaces the cluster's, in either of its forms. */
 static int64_t node_ram_limit(const struct rules *rules, int64_t cpus)
 {
-	const struct rc_memory_rules *own = &rules->partition->rules;
-	const struct rc_memory_rules *max =
-		own->max_per_node_bytes > 0 || own->max_per_cpu_bytes > 0
-			? own
-			: &rules->view->config->rules;
-	int64_t limit = max->max_per_node_bytes > 0 ? max->max_per_node_bytes : RC_UNSET;
+	struct rc_memory_rules max = rc_memory_rules_in(rules->view, rules->partition);
+	int64_t limit = max.max_per_cpu_bytes    ? rc_times(max.max_per_cpu_bytes, cpus)
+			: max.max_per_node_bytes ? max.max_per_node_bytes
+						 : RC_ENDLESS;
 
-	if (max->max_per_cpu_bytes > 0 &&
-	    __builtin_mul_overflow(max->max_per_cpu_bytes, cpus, &limit))
-		limit = RC_UNSET;
-	return tighter(limit, rules->node_bytes);
+	return tighter(limit == RC_ENDLESS ? RC_UNSET : limit, rules->node_bytes);
 }
 
 /* The sum over the largest nodes.  RC_UNSET on overflow. */
@@ -211,9 +184,7 @@ static void measure_free_slots(const struct census *census, const struct rules *
 			       struct rc_array runs, struct queue *queue)
 {
 	const char *state = rules->partition->state;
-	int64_t quota = rules->qos && rules->has_limits
-				? limit_in(&rules->qos->limits, RC_GROUP, "cpu")
-				: RC_UNSET;
+	int64_t quota = limit_under(rules, NULL, RC_GROUP, "cpu");
 
 	queue->free_slots = 0;
 	if ((state && rc_choice("UP", state) < 0) ||

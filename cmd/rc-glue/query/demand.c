@@ -1,99 +1,86 @@
 /* A request in GLUE's terms. */
-#include "core/units.h"
 #include "rc-glue/query/query.h"
-#include "record/gres.h"
-#include "record/shape.h"
+#include "record/usage.h"
 
-/* Some nodes, or all of a component's. */
-struct amounts {
-	int64_t nodes, tasks, cpus, gpus;
+/* What the published figures can be held against.  GPUs are counted, but leave the answer open. */
+static const enum rc_field modelled[] = {
+	RC_RAM,           RC_RAM_PER_CPU, RC_RAM_PER_NODE,
+	RC_VCPUS,         RC_TASKS,       RC_TASKS_PER_NODE,
+	RC_NODES,         RC_MAX_NODES,   RC_MIN_CPUS_PER_NODE,
+	RC_DISK,          RC_TIME,        RC_MIN_TIME,
+	RC_PARTITIONS,    RC_ACCOUNT,     RC_EXCLUSIVE,
+	RC_OVERSUBSCRIBE, RC_OVERCOMMIT,  RC_ARRAY,
+	RC_USE_MIN_NODES, RC_SPREAD,      RC_PREFERRED_FEATURES,
+	RC_NO_FIELD,
 };
 
-static bool ram_for(const struct rc_request *request, struct amounts of, int64_t *bytes,
-		    struct rc_error *err)
+static struct need need_of(struct rc_arena *arena, const struct rc_request *request)
 {
-	const int64_t per[] = { [RC_RAM] = of.tasks,
-				[RC_RAM_PER_CPU] = of.cpus,
-				[RC_RAM_PER_GPU] = of.gpus,
-				[RC_RAM_PER_NODE] = of.nodes };
-	enum rc_field field = rc_memory_field(request);
+	struct rc_usage usage = rc_usage_of(request);
+	struct rc_list queues = rc_items(request, RC_PARTITIONS);
+	int64_t asked_cpus = rc_number(request, RC_MIN_CPUS_PER_NODE);
+	struct need need = {
+		.nodes = usage.nodes.least,
+		.every = { rc_max(usage.cpus.floor, asked_cpus), usage.ram_bytes.floor },
+		.fullest = { rc_max(usage.cpus.node.least, asked_cpus),
+			     usage.ram_bytes.node.least },
+		.exclusive = rc_takes_whole_nodes(request),
+	};
 
-	*bytes = 0;
-	return field == RC_NO_FIELD ||
-	       rc_multiply(rc_number(request, field), per[field], bytes, err);
+	if (!rc_has(request, RC_OVERCOMMIT)) {
+		need.tasks = usage.tasks.job.least;
+		need.task.slots = usage.task_cpus.least;
+		need.task.ram_bytes =
+			rc_max(rc_number(request, RC_RAM),
+			       rc_times(rc_number(request, RC_RAM_PER_CPU), need.task.slots));
+	}
+	/* Slurm charges for every CPU of a whole node, unless the job leaves its threads idle. */
+	if (need.exclusive && !rc_has(request, RC_HINT) && !rc_has(request, RC_THREADS_PER_CORE))
+		need.slot_bytes = rc_number(request, RC_RAM_PER_CPU);
+	for (size_t i = 0; i < queues.len; i++)
+		rc_list_add(arena, &need.queues, rc_format(arena, "%s", queues.items[i].text), 0);
+	return need;
 }
 
-static bool add_component(const struct rc_request *request, struct demand *demand,
-			  struct need *need, struct rc_error *err)
+static const char *why_open(struct rc_arena *arena, const struct rc_request *request)
 {
-	enum rc_field time = rc_has(request, RC_MIN_TIME) ? RC_MIN_TIME : RC_TIME;
-	struct rc_shape shape;
-	int64_t ram_bytes;
+	enum rc_field unknown = rc_unknown_field(request, RC_PLACEMENT, modelled);
 
-	if (!rc_shape_of(request, &shape, err))
-		return false;
-
-	struct amounts all = { rc_max(1, shape.nodes ? shape.nodes : rc_number(request, RC_NODES)),
-			       shape.tasks, .gpus = shape.gpus };
-	struct amounts node = { 1,
-				shape.even    ? shape.tasks_per_node
-				: shape.nodes ? rc_divide_up(shape.tasks, shape.nodes)
-					      : 1,
-				.gpus = shape.node_gpus };
-	if ((!all.tasks && !rc_multiply(all.nodes, rc_max(1, node.tasks), &all.tasks, err)) ||
-	    !rc_multiply(all.tasks, rc_max(1, shape.task_cpus), &all.cpus, err) ||
-	    !rc_multiply(rc_max(1, node.tasks), rc_max(1, shape.task_cpus), &node.cpus, err))
-		return false;
-	node.cpus = rc_max(node.cpus, rc_number(request, RC_MIN_CPUS_PER_NODE));
-	if (!ram_for(request, all, &ram_bytes, err) ||
-	    !ram_for(request, node, &need->ram_bytes, err))
-		return false;
-	need->nodes = shape.even ? all.nodes : 1;
-	need->slots = node.cpus;
-	need->exclusive = rc_takes_whole_nodes(request);
-	demand->disk_bytes = rc_max(demand->disk_bytes, rc_number(request, RC_DISK));
-	demand->seconds = request->at[time].state == RC_WORD
-				  ? INT64_MAX
-				  : rc_max(demand->seconds, rc_number(request, time));
-	return rc_add(demand->slots, rc_max(all.cpus, node.cpus), &demand->slots, err) &&
-	       rc_add(demand->nodes, all.nodes, &demand->nodes, err) &&
-	       rc_add(demand->ram_bytes, ram_bytes, &demand->ram_bytes, err);
-}
-
-static const char *why_open(const struct rc_request *request)
-{
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (request->at[field].state == RC_EXPR)
 			return "an amount of the job's is an expression";
-	if (rc_has(request, RC_FEATURES) || rc_has(request, RC_LICENSES) ||
-	    (rc_has(request, RC_GRES) && !rc_has_gpu_gres(request)))
-		return "the job needs features, licenses or resources that GLUE 2.0 does not describe";
-	return rc_has_gpu_count(request) || rc_has_gpu_gres(request)
-		       ? "GLUE 2.0 says nothing of GPUs"
-		       : NULL;
+	if (rc_usage_asked(request).gpus.job.least)
+		return "GLUE 2.0 says nothing of GPUs";
+	return unknown == RC_NO_FIELD
+		       ? NULL
+		       : rc_format(arena, "the job has %s, which GLUE 2.0 does not describe",
+				   rc_fields[unknown].name);
 }
 
 bool read_demand(struct rc_arena *arena, struct rc_request *request, struct demand *demand,
 		 struct rc_error *err)
 {
-	size_t count;
-	const struct rc_request *parts = rc_parts(request, &count);
+	struct rc_usage usage = rc_usage_of(request);
+	const struct rc_request *parts = rc_parts(request, &demand->count);
 
 	if (demand->given)
 		return rc_fail(err, "--request takes one request, and this is a second");
-	demand->given = true;
-	demand->count = count;
-	demand->needs = rc_alloc(arena, count, sizeof *demand->needs);
-	for (size_t i = 0; i < count; i++) {
-		struct rc_list queues = rc_items(&parts[i], RC_PARTITIONS);
+	*demand = (struct demand){ true,
+				   usage.cpus.job.least,
+				   usage.nodes.least,
+				   usage.ram_bytes.job.least,
+				   .count = demand->count,
+				   .needs = rc_alloc(arena, demand->count, sizeof *demand->needs) };
+	for (size_t i = 0; i < demand->count; i++) {
+		enum rc_field time = rc_has(&parts[i], RC_MIN_TIME) ? RC_MIN_TIME : RC_TIME;
 
-		if (!add_component(&parts[i], demand, &demand->needs[i], err))
-			return false;
+		demand->needs[i] = need_of(arena, &parts[i]);
+		demand->disk_bytes = rc_max(demand->disk_bytes, rc_number(&parts[i], RC_DISK));
+		demand->seconds = parts[i].at[time].state == RC_WORD
+					  ? RC_ENDLESS
+					  : rc_max(demand->seconds, rc_number(&parts[i], time));
 		if (!demand->open)
-			demand->open = why_open(&parts[i]);
-		for (size_t j = 0; j < queues.len; j++)
-			rc_list_add(arena, &demand->needs[i].queues,
-				    rc_format(arena, "%s", queues.items[j].text), 0);
+			demand->open = why_open(arena, &parts[i]);
 	}
-	return true;
+	return rc_usage_fits(&usage, err);
 }

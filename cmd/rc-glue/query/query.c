@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
+#include "requests.h"
 
 static const struct {
 	const char *key, *heading; /* NULL for one that is not in the table */

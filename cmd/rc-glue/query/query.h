@@ -32,13 +32,20 @@ struct share {
 struct rc_list index_document(struct document *document);
 void study_share(struct share *share, const struct document *document, const struct rc_list *index);
 
+/* On one node. */
+struct room {
+	int64_t slots, ram_bytes;
+};
+
 /* The least that a job needs.  What is open may turn out to be more. */
 struct demand {
 	bool given;
 	int64_t slots, nodes, ram_bytes, disk_bytes, seconds;
 	size_t count;
-	struct need { /* of a component: so many nodes with this much on each */
-		int64_t nodes, slots, ram_bytes;
+	struct need { /* of a component */
+		int64_t nodes, tasks;
+		struct room every, fullest, task;
+		int64_t slot_bytes; /* for every slot that a node has */
 		bool exclusive;
 		struct rc_list queues;
 	} * needs;

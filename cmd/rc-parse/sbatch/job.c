@@ -268,7 +268,7 @@ static bool make_request(const struct job *job, struct rc_request *request, stru
 
 	for (const struct setting *s = job->settings; s && s < job->settings + job->count; s++) {
 		if (!s->arg.option || s->arg.option->field == RC_NO_FIELD)
-			rc_list_add(arena, &request->extra[RC_SBATCH],
+			rc_list_add(arena, rc_own_extra(request, RC_SBATCH),
 				    rc_sbatch_spell(arena, &s->arg), 0);
 		else if (s != gres && !read_value(arena, &s->arg, request, err))
 			return false;
@@ -276,7 +276,7 @@ static bool make_request(const struct job *job, struct rc_request *request, stru
 	/* Wherever it stands, --gres overrides --gpus-per-node. */
 	if (gres && !read_value(arena, &gres->arg, request, err))
 		return false;
-	if (request->extra[RC_SBATCH].len > RC_MAX_LIST)
+	if (rc_extra(request, RC_SBATCH).len > RC_MAX_LIST)
 		rc_error_set(err, "a component has more than %d options", RC_MAX_LIST);
 	else if (draw_conclusions(job, request, err) && rc_request_settle(arena, request, err))
 		return true;

@@ -4,7 +4,6 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-parse/sbatch/sbatch.h"
-#include "record/shape.h"
 
 #define HINTS "compute_bound|memory_bound|multithread|nomultithread"
 #define DISTRIBUTIONS "*|block|cyclic|fcyclic|arbitrary|hostfile|pack|nopack"

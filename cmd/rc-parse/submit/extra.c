@@ -126,7 +126,7 @@ bool read_remaining(struct submit_job *job, struct rc_error *err)
 		warn_of_line(job, macro, line);
 		for (char *c = line; (c = strpbrk(c, "\r\n"));)
 			*c = ' ';
-		rc_list_add(job->x.arena, &job->request.extra[RC_CONDOR], line, (int64_t)i);
+		rc_list_add(job->x.arena, rc_own_extra(&job->request, RC_CONDOR), line, (int64_t)i);
 	}
 	return true;
 }

@@ -22,28 +22,28 @@ bool bears_on_matchmaking(const char *line)
 static bool make_key(const struct rc_request *request, struct rc_buf *key, struct rc_error *err)
 {
 	struct rc_request fields = *request;
-	const struct rc_list *lines = &request->extra[RC_CONDOR];
+	struct rc_list lines = rc_extra(request, RC_CONDOR);
 
 	rc_clear(&fields, RC_NAME);
-	fields.extra[RC_CONDOR].len = 0;
+	rc_own_extra(&fields, RC_CONDOR)->len = 0;
 
 	bool ok = rc_request_write(key, &fields, err);
-	for (size_t i = 0; i < lines->len; i++)
-		if (bears_on_matchmaking(lines->items[i].text))
-			rc_put_format(key, "%s\n", lines->items[i].text);
+	for (size_t i = 0; i < lines.len; i++)
+		if (bears_on_matchmaking(lines.items[i].text))
+			rc_put_format(key, "%s\n", lines.items[i].text);
 	rc_put_char(key, '\0');
 	return ok;
 }
 
 /* Both lists are in the order of their macros. */
-static void keep_shared(struct rc_list *kept, const struct rc_list *other)
+static void keep_shared(struct rc_list *kept, struct rc_list other)
 {
 	size_t len = 0, at = 0;
 
 	for (size_t i = 0; i < kept->len; i++) {
-		while (at < other->len && other->items[at].number < kept->items[i].number)
+		while (at < other.len && other.items[at].number < kept->items[i].number)
 			at++;
-		if (at < other->len && strcmp(other->items[at].text, kept->items[i].text) == 0)
+		if (at < other.len && strcmp(other.items[at].text, kept->items[i].text) == 0)
 			kept->items[len++] = kept->items[i];
 	}
 	kept->len = len;
@@ -57,7 +57,8 @@ bool add_distinct(struct distinct *distinct, struct rc_arena *arena,
 	size_t at = distinct->keys.len;
 
 	if (ok && rc_map_find(&distinct->keys, key.data, &at)) {
-		keep_shared(&distinct->requests[at].extra[RC_CONDOR], &request->extra[RC_CONDOR]);
+		keep_shared(rc_own_extra(&distinct->requests[at], RC_CONDOR),
+			    rc_extra(request, RC_CONDOR));
 	} else if (ok && at == RC_MAX_LIST) {
 		ok = rc_fail(err, "the file makes more than %d distinct requests", RC_MAX_LIST);
 	} else if (ok) {

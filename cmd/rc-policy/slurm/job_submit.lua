@@ -11,8 +11,7 @@ local max, min, ceil = math.max, math.min, math.ceil
 -- Those fields, each with the value by which Slurm says that it was not given.
 local UNSET = {
   cpus_per_task = slurm.NO_VAL16, ntasks_per_node = slurm.NO_VAL16, pn_min_cpus = slurm.NO_VAL16,
-  ntasks_per_socket = slurm.NO_VAL16, ntasks_per_tres = slurm.NO_VAL16,
-  sockets_per_node = slurm.NO_VAL16, shared = slurm.NO_VAL16,
+  ntasks_per_tres = slurm.NO_VAL16, sockets_per_node = slurm.NO_VAL16, shared = slurm.NO_VAL16,
   num_tasks = slurm.NO_VAL, min_cpus = slurm.NO_VAL, min_nodes = slurm.NO_VAL,
   max_nodes = slurm.NO_VAL, pn_min_tmp_disk = slurm.NO_VAL, time_limit = slurm.NO_VAL,
   min_mem_per_node = false, min_mem_per_cpu = false, mem_per_tres = false, cpus_per_tres = false,
@@ -31,6 +30,7 @@ local function fields_of(slurm_job)
 end
 
 ---------------------------------------------------------------- What one node must give
+-- This is lib/record/usage.c over again, on the job as Slurm shows it.
 
 ---@param count number?
 ---@return number? count unless it is 0, which Slurm also uses for "not given"
@@ -86,24 +86,26 @@ end
 local function layout_of(job)
   local gpus, node_gpus = gpu_count(job.tres_per_job), gpu_count(job.tres_per_node)
   local task_gpus = positive(gpu_count(job.tres_per_task))
-  local tasks = positive(job.num_tasks) or positive(task_gpus and ceil(gpus / task_gpus))
-    or positive((job.ntasks_per_tres or 0) * gpus)
-  local per_node = positive(job.ntasks_per_node)
+  local per_gpu = job.ntasks_per_tres or 0
+  local tasks = positive(per_gpu * gpus) or positive(job.num_tasks)
+    or positive(task_gpus and ceil(gpus / task_gpus))
+  local per_node = positive(job.ntasks_per_node) or positive(per_gpu * node_gpus)
     or positive(task_gpus and ceil(node_gpus / task_gpus))
-    or positive((job.ntasks_per_tres or 0) * node_gpus)
   local least = positive(job.min_nodes) or 1
   local nodes = span(least, max(least, positive(job.max_nodes) or ENDLESS))
 
-  if not tasks then
-    if not positive(job.max_nodes) and not (job.req_nodes or ""):find("[,[]") then
-      nodes = span(node_gpus > 0 and max(least, ceil(gpus / node_gpus)) or least)
+  -- Slurm takes more nodes than it must only for what one cannot hold.
+  if not positive(job.max_nodes) then
+    if gpus > 0 and node_gpus > 0 then
+      nodes = span(max(least, ceil(gpus / node_gpus)))
+    elseif tasks and per_node then
+      nodes = span(max(least, ceil(tasks / per_node)))
+    elseif not tasks and gpus == 0 and not (job.req_nodes or ""):find("[,[]") then
+      nodes = span(least)
     end
-    local open = not per_node and (job.ntasks_per_socket or job.ntasks_per_tres)
-    return nodes, open and span(1, ENDLESS) or span(per_node or 1)
   end
-  if per_node and not positive(job.max_nodes) then
-    nodes = span(max(least, ceil(tasks / per_node)))
-  end
+  if gpus > 0 then nodes.most = max(nodes.least, min(nodes.most, gpus)) end
+  if not tasks then return nodes, per_gpu > 0 and span(1, per_node or ENDLESS) or span(per_node or 1) end
   nodes = span(min(nodes.least, tasks), min(nodes.most, tasks))
   local share = share_of(tasks, nodes)
   return nodes, span(min(share.least, per_node or ENDLESS), min(share.most, per_node or ENDLESS))
@@ -134,12 +136,17 @@ local function amounts_of(job)
 
   -- scontrol can ask for more CPUs than the tasks need, and these may all be on one node.
   local planned = positive(job.num_tasks) and job.num_tasks * task_cpus or nodes.least * cpus.most
-  if (job.min_cpus or 0) > planned then cpus = larger(cpus, share_of(job.min_cpus, nodes)) end
-  -- Fewer CPUs than tasks is the only sign of --overcommit.
-  if not job.ntasks_per_tres and (job.min_cpus or ENDLESS) < (job.num_tasks or 0) then
+  if (job.min_cpus or 0) > planned then
+    local share = share_of(job.min_cpus, nodes)
+    cpus = larger(cpus, job.ntasks_per_tres and span(0, share.most) or share)
+  end
+  -- Fewer CPUs than tasks is the only sign of --overcommit, and no proof of it.
+  local counted = job.ntasks_per_tres or gpu_count(job.tres_per_job) * gpu_count(job.tres_per_task) > 0
+  if not counted and (job.min_cpus or ENDLESS) < (job.num_tasks or job.ntasks_per_node or 0) then
     cpus.least = task_cpus
   end
-  cpus = larger(cpus, span(job.pn_min_cpus or 0))
+  -- Beside a number of tasks, Slurm looks for that many CPUs but may not give them.
+  cpus = larger(cpus, span(positive(job.num_tasks) and 0 or job.pn_min_cpus or 0, job.pn_min_cpus or 0))
   if job.shared == slurm.JOB_SHARED_NONE then
     cpus, gpus = span(cpus.least, ENDLESS), span(gpus.least, ENDLESS)
   end

@@ -22,7 +22,7 @@ json() {
 }
 
 @test "legacy cuda with a count replaces gpu" {
-	reads '{"gpus":2,"gpu_ram":8000}' json '{"gpu":{"device_count":2,"vram":8000},"cuda":{"device_count":0}}'
+	reads '{"nodes":1,"gpus":2,"gpu_ram":8000}' json '{"gpu":{"device_count":2,"vram":8000},"cuda":{"device_count":0}}'
 	reads '{"gpus":1}' json '{"gpu":{"device_count":2,"vram":8000},"cuda":{"device_count":1}}'
 	warns 'not carried over' json '{"gpu":{"device_count":1,"stack":"rocm"}}'
 	warns 'not carried over' json '{"gpu":{"device_count":1,"stack":"cuda","driver_version":"12.1"}}'

@@ -18,7 +18,7 @@ json() {
 	reads '{"vcpus":2,"time":90}' json '{"cwlVersion":"v1.2","class":"CommandLineTool",
 		"hints":{"ResourceRequirement":{"ramMin":5},"ToolTimeLimit":{"timelimit":90}},
 		"requirements":[{"class":"DockerRequirement"},{"class":"ResourceRequirement","coresMin":2}]}'
-	reads '{"time":"unlimited","gpus":2}' json '{"requirements":{"ToolTimeLimit":{"timelimit":0},
+	reads '{"time":"unlimited","nodes":1,"gpus":2}' json '{"requirements":{"ToolTimeLimit":{"timelimit":0},
 		"cwltool:CUDARequirement":{"cudaDeviceCountMin":2}}}'
 }
 
@@ -35,7 +35,7 @@ json() {
 	reads "{\"ram\":$((2 * GiB)),\"gpus\":1,\"disk\":$((5 * GiB))}" json '{"runtime":{"memory":"2gi","gpu":true,"disks":5}}'
 	reads '{"ram":1000}' json '{"memory":1000,"gpu":false}'
 	reads "{\"disk\":$((2 * GiB + 4000000000 + 100 * GiB))}" json '{"disks":["2","/mnt/out 4 GB","local-disk 100 HDD"]}'
-	reads '{"gpus":2,"gpu_type":"t4"}' json '{"gpuCount":2,"gpuType":"t4"}' --from=wdl
+	reads '{"nodes":1,"gpus":2,"gpu_type":"t4"}' json '{"gpuCount":2,"gpuType":"t4"}' --from=wdl
 }
 
 @test "WDL: other attributes are named, and bad ones are errors" {
@@ -67,7 +67,7 @@ json() {
 }
 
 @test "Kubernetes: a limit without a request is the request" {
-	reads "{\"vcpus\":1,\"ram\":$GiB,\"gpus\":2,\"disk\":5}" json '{"name":"c","image":"i","resources":{
+	reads "{\"vcpus\":1,\"ram\":$GiB,\"nodes\":1,\"gpus\":2,\"disk\":5}" json '{"name":"c","image":"i","resources":{
 		"requests":{"cpu":"1","ephemeral-storage":5},"limits":{"cpu":"4","memory":"1Gi","nvidia.com/gpu":2}}}'
 	warns 'hugepages-2Mi: not carried over' json '{"limits":{"hugepages-2Mi":"4Mi"}}'
 	rejects 'request: unknown key' json '{"resources":{"request":{"cpu":1}}}'

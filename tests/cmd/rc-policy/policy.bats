@@ -51,7 +51,8 @@ check() {
 		refused bob {"vcpus":10,"ram_per_cpu":"4097MiB"}
 		admitted bob {"nodes":50,"tasks_per_node":2,"vcpus":5,"ram":"20GiB"}
 		refused bob {"nodes":50,"tasks_per_node":3,"ram":"20GiB"}
-		refused bob {"gpus":3,"ram_per_gpu":"14GiB"}
+		refused bob {"nodes":1,"gpus":3,"ram_per_gpu":"14GiB"}
+		doubt bob {"gpus":3,"ram_per_gpu":"14GiB"}
 		refused bob {"gpus_per_node":3,"vcpus_per_gpu":4}
 		refused bob {"min_cpus_per_node":11}
 		admitted bob {"components":[{"vcpus":10},{"vcpus":10}]}
@@ -59,7 +60,8 @@ check() {
 	END
 	verdicts '{"classes":[{"name":"c","max":{"gpus":2,"disk":"1GiB","time":"1h"}}]}' <<-'END'
 		admitted bob {"gpus":2,"disk":"1GiB","time":3600}
-		refused bob {"gpus":3}
+		refused bob {"gpus":3,"tasks":1}
+		doubt bob {"gpus":3}
 		refused bob {"gres":{"gpu:a":2,"gpu:b":1}}
 		refused bob {"nodes":1,"tasks":3,"gpus_per_task":1}
 		admitted bob {"nodes":2,"gpus":3}
@@ -132,7 +134,7 @@ check() {
 }
 
 @test "on seeded policies, the filter agrees with arithmetic at the boundaries" {
-	jq -nc --argjson seed 7 --argjson policies 25 --argjson requests 24 -f "$ROOT/tests/cmd/rc-policy/policy.jq" >cases
+	jq -nc --argjson nodes 4 --argjson seed 7 --argjson policies 25 --argjson requests 24 -f "$ROOT/tests/cmd/rc-policy/policy.jq" >cases
 	same "$(wc -l <cases)" 25
 	jq -r '.policy as $policy | .cases | group_by(.user)[]
 		| .[0].user, ($policy | tojson), (map(.request | tojson) | add), (map(.admitted | tostring) | join(" "))' cases >runs

@@ -1,6 +1,7 @@
 # Seeded random policies, each with requests at its boundaries and what arithmetic says of them.
 # jq -nc --argjson seed 1 --argjson policies 9 --argjson requests 20 -f policy.jq prints lines of
-# {policy, cases: [{user, request, admitted}]}.  Every request is of one node, and fixes its amounts.
+# {policy, cases: [{user, request, admitted}]}.  Every request fixes the amounts of its nodes, of which
+# there are up to --argjson nodes, or one.
 
 def mix: (. * 48271 + 11) % 2147483647;
 # The generator's state is a path, so that no draw depends on the order of evaluation.
@@ -37,11 +38,14 @@ def amounts($path; $class):
 
 def spelled($path):
   . as $a | ([range(1; 4) | select($a.vcpus % . == 0 and $a.ram % . == 0 and $a.gpus % . == 0)] | one_of($path)) as $tasks
-  | {nodes: 1, tasks: $tasks, vcpus: ($a.vcpus / $tasks), disk: ($a.disk * 1048576), time: ($a.time * 60)}
+  | (1 + draw($path + ["nodes"]; $ARGS.named.nodes // 1)) as $nodes
+  | (if $nodes == 1 then {$nodes, $tasks} else
+      [{$nodes, tasks_per_node: $tasks}, {tasks: ($nodes * $tasks), tasks_per_node: $tasks}] | one_of($path + ["tasks"]) end)
+  + {vcpus: ($a.vcpus / $tasks), disk: ($a.disk * 1048576), time: ($a.time * 60)}
   + ([{ram_per_node: $a.ram}, (select($a.ram % $a.vcpus == 0) | {ram: ($a.ram / $tasks)}, {ram_per_cpu: ($a.ram / $a.vcpus)}),
       (select($a.gpus > 0 and $a.ram % $a.gpus == 0) | {ram_per_gpu: ($a.ram / $a.gpus)})]
      | one_of($path + ["ram"]) | map_values(. * 1048576))
-  + ([{gpus: $a.gpus}, {gpus_per_node: $a.gpus}, {gpus_per_task: ($a.gpus / $tasks)}] | one_of($path + ["gpus"]))
+  + ([{gpus: ($a.gpus * $nodes), gpus_per_node: (if $nodes > 1 then $a.gpus else 0 end)}, {gpus_per_node: $a.gpus}, {gpus_per_task: ($a.gpus / $tasks)}] | one_of($path + ["gpus"]))
   | with_entries(select(.value > 0));
 
 def takes($policy; $user; $amounts):

@@ -22,7 +22,7 @@ ad() {
 	gives 'request_cpus = 6;request_memory = 4M' written '{"ram":1048577,"vcpus":2,"tasks":3,"nodes":1}'
 	gives 'request_cpus = 6;request_memory = 600M' written '{"ram_per_cpu":"100M","vcpus":2,"tasks_per_node":3}'
 	gives 'request_cpus = 8;request_memory = 200M;request_gpus = 2' \
-		written '{"ram_per_gpu":"100M","vcpus_per_gpu":4,"gpus":2}'
+		written '{"ram_per_gpu":"100M","vcpus_per_gpu":4,"gpus":2,"nodes":1}'
 	gives 'request_cpus = 4;request_memory = 100M' written '{"ram_per_node":"100M","tasks_per_node":4}'
 	refuses 'without a number of GPUs' written '{"ram_per_gpu":1}'
 	rejects 'too large' written '{"ram":"4E","tasks_per_node":4}'
@@ -52,7 +52,10 @@ ad() {
 		written '{"ram":"1M","tasks":6,"tasks_per_node":2}'
 	warns 'all 8 share one slot' written '{"ram":1,"tasks":8}'
 	warns 'max_nodes' written '{"ram":1,"nodes":2,"max_nodes":4}'
-	refuses 'list of nodes' written '{"nodelist":"n[1-4]"}'
+	warns 'all 8 share one slot' written '{"ram_per_gpu":1,"gpus":8}'
+	warns 'nodelist: not carried over' written '{"ram":"1M","nodelist":"n[1-4]"}'
+	same "$out" 'universe = parallel;machine_count = 4;request_memory = 1M'
+	refuses 'list of nodes' written '{"nodefile":"hosts"}'
 	refuses 'parallel universe' written '{"nodes":2,"extra":{"condor":["universe = docker"]}}'
 }
 

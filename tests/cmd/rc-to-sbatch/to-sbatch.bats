@@ -88,13 +88,14 @@ flags() {
 
 @test "an amount per task comes with a count of tasks that sbatch accepts" {
 	gives '--ntasks=1 --gpus-per-task=1 --nodelist=g1' flags '{"gpus_per_task":1,"nodelist":"g1"}'
+	gives '--nodes=2 --ntasks=2 --cpus-per-task=4 --gpus-per-task=1' flags '{"gpus_per_task":1,"nodes":2,"vcpus":4}'
 	gives '--nodes=1-2 --ntasks=1 --gpus-per-task=1' flags '{"gpus_per_task":1,"max_nodes":2}'
 	gives '--nodes=1 --ntasks=4 --gpus-per-task=1 --gres=gpu:4' flags '{"gpus_per_node":4,"gpus_per_task":1,"nodes":1}'
 }
 
 @test "a layout that Slurm is free to choose is not used to convert memory" {
 	local layout
-	for layout in '"tasks":4,"nodelist":"n1"' '"gpus":8,"vcpus_per_gpu":1' '"nodes":1,"sockets_per_node":2'; do
+	for layout in '"tasks":4,"nodelist":"n1"' '"gpus":8,"vcpus_per_gpu":1'; do
 		refuses 'cannot be written per CPU' flags "{\"ram_per_node\":\"4G\",$layout}" --memory=per-cpu
 	done
 	for layout in '"cores_per_socket":2,"nodelist":"n1"' '"distribution":"arbitrary","nodelist":"n1,n1"'; do

@@ -1,0 +1,21 @@
+/* What has been found out about a job, and the words for it. */
+#ifndef FINDINGS_H
+#define FINDINGS_H
+
+#include "rc-check-hetjob/job/job.h"
+
+#define TOO_LARGE "the job and the cluster together are too large to be checked"
+
+/* Records a finding.  Always false, so that a check can end with it. */
+bool find(struct job *job, enum verdict verdict, const char *format, ...) RC_PRINTF(3, 4);
+
+/* "component 1", or for an ordinary job "the job". */
+const char *called(const struct job *job, const struct component *component);
+
+/* "components 0, 1 and 2", or with many in a row "components 0 to 10". */
+const char *list_of(const struct job *job, const size_t *members, size_t count);
+
+const char *size_text(struct rc_arena *arena, int64_t bytes);
+const char *minutes_text(struct rc_arena *arena, int64_t minutes);
+
+#endif

@@ -1,0 +1,10 @@
+/* The order of the questions, and how their answers make a verdict. */
+#ifndef JUDGE_H
+#define JUDGE_H
+
+#include "rc-check-hetjob/limits/limits.h"
+
+/* Judges a request, which it leaves as it is. */
+void judge(struct job *job, struct rc_request *request);
+
+#endif

@@ -1,0 +1,34 @@
+/* Which of a cluster's rules hold in a partition. */
+#ifndef RC_RULES_H
+#define RC_RULES_H
+
+#include "record/cluster_index.h"
+
+/* Each default and each maximum is the partition's, or else the cluster's; 0 if neither has one. */
+struct rc_memory_rules rc_memory_rules_in(const struct rc_cluster_index *view,
+					  const struct rc_partition *partition);
+
+/* Without a configuration in the record, whatever limits it has are taken to be meant. */
+bool rc_enforces_limits(const struct rc_cluster_index *view);
+
+/* NULL if the name is, or if the cluster has none such. */
+const struct rc_qos *rc_qos_named(const struct rc_cluster_index *view, const char *name);
+
+bool rc_allows_qos(const struct rc_partition *partition, const char *name);
+
+/* A job's QOS and its partition's.  A limit of the first replaces the second's; either may be NULL.
+ */
+struct rc_qos_pair {
+	const struct rc_qos *first, *second;
+};
+
+struct rc_qos_pair rc_qos_in(const struct rc_cluster_index *view,
+			     const struct rc_partition *partition, const struct rc_qos *own);
+
+/* The limit that holds under the pair, or NULL. */
+const struct rc_item *rc_qos_limit(struct rc_qos_pair pair, enum rc_limit_kind kind,
+				   const char *name);
+
+bool rc_qos_has_flag(struct rc_qos_pair pair, const char *flag);
+
+#endif
