@@ -3,51 +3,55 @@
 #include "record/usage.h"
 #include "slurm/plan.h"
 
-/* A component's memory in each form; 0 where the request does not fix it. */
+/* A component's memory, and the form that it is to be written in. */
 struct forms {
+	const struct rc_request *request;
 	enum rc_field given, chosen;
 	bool all;
 	bool cpus_unbounded; /* per-CPU memory would be charged for CPUs beyond those asked for */
-	int64_t per_cpu_bytes, per_node_bytes;
 };
 
-static bool can_take(const struct forms *forms, enum rc_field field)
+/* That of the fullest node, or 0 if the request says nothing of how full that may be. */
+static int64_t per_node_bytes(const struct forms *forms)
 {
-	return forms->all || field == forms->given ||
-	       (field == RC_RAM_PER_CPU ? forms->per_cpu_bytes : forms->per_node_bytes);
-}
+	struct rc_usage usage = rc_usage_asked(forms->request);
+	bool by_gpu = forms->given == RC_RAM_PER_GPU || rc_has(forms->request, RC_VCPUS_PER_GPU);
 
-/* A node's memory is its fullest one's, which the request must say something about. */
-static int64_t per_node_bytes(const struct rc_usage *usage, const struct forms *forms)
-{
-	const struct rc_request *request = usage->request;
-	bool by_gpu = forms->given == RC_RAM_PER_GPU || rc_has(request, RC_VCPUS_PER_GPU);
-
-	if (forms->given == RC_RAM_PER_NODE)
-		return rc_number(request, RC_RAM_PER_NODE);
 	if ((forms->given == RC_RAM_PER_CPU && forms->cpus_unbounded) ||
-	    (!rc_is_fixed(usage->ram_bytes.node) && !usage->tasks_per_node &&
-	     (usage->task_count || (by_gpu && usage->nodes.least > 1))))
+	    (!rc_is_fixed(usage.ram_bytes.node) && !usage.tasks_per_node &&
+	     (usage.task_count || (by_gpu && usage.nodes.least > 1))))
 		return 0;
-	return usage->ram_bytes.node.most;
+	return usage.ram_bytes.node.most;
 }
 
-static int64_t per_cpu_bytes(const struct rc_usage *usage, const struct forms *forms)
+/* 0 if the request does not fix the CPUs that share the memory. */
+static int64_t per_cpu_bytes(const struct forms *forms)
 {
-	const struct rc_request *request = usage->request;
+	const struct rc_request *request = forms->request;
 	int64_t bytes = rc_number(request, forms->given);
 
-	if (forms->given == RC_RAM_PER_CPU)
-		return bytes;
 	/* An overcommitted job gets one task's CPUs on a node, however many tasks share them. */
 	if (rc_has(request, RC_OVERCOMMIT))
 		return 0;
-	if (forms->given == RC_RAM &&
-	    (!rc_has(request, RC_VCPUS_PER_GPU) || rc_has(request, RC_GPUS_PER_TASK)))
-		return rc_divide_up(bytes, usage->task_cpus.least);
-	return rc_is_even(usage->cpus) && forms->per_node_bytes < RC_ENDLESS
-		       ? rc_divide_up(forms->per_node_bytes, usage->cpus.floor)
-		       : 0;
+	if (forms->given == RC_RAM && !rc_has(request, RC_VCPUS_PER_GPU))
+		return rc_divide_up(bytes, rc_max(1, rc_number(request, RC_VCPUS)));
+
+	struct rc_usage usage = rc_usage_asked(request);
+	if (forms->given == RC_RAM && rc_has(request, RC_GPUS_PER_TASK))
+		return rc_divide_up(bytes, usage.task_cpus.least);
+	bytes = per_node_bytes(forms);
+	return rc_is_even(usage.cpus) && bytes < RC_ENDLESS ? rc_divide_up(bytes, usage.cpus.floor)
+							    : 0;
+}
+
+static int64_t converted_bytes(const struct forms *forms, enum rc_field field)
+{
+	return field == RC_RAM_PER_CPU ? per_cpu_bytes(forms) : per_node_bytes(forms);
+}
+
+static bool can_take(const struct forms *forms, enum rc_field field)
+{
+	return forms->all || field == forms->given || converted_bytes(forms, field);
 }
 
 /* Per node is exact even where CPUs come in whole cores, so it serves unless CPUs were counted. */
@@ -59,7 +63,7 @@ static enum rc_field natural_form(const struct rc_request *request, const struct
 
 	if (forms->given != RC_RAM)
 		return forms->given;
-	if (per_cpu ? !forms->per_cpu_bytes : forms->per_node_bytes)
+	if (per_cpu ? !per_cpu_bytes(forms) : per_node_bytes(forms))
 		return RC_RAM_PER_NODE;
 	return RC_RAM_PER_CPU;
 }
@@ -67,15 +71,11 @@ static enum rc_field natural_form(const struct rc_request *request, const struct
 static bool find_forms(const struct rc_request *request, enum rc_memory_mode mode,
 		       struct forms *forms, struct rc_error *err)
 {
-	*forms = (struct forms){ .given = rc_memory_field(request), .chosen = RC_NO_FIELD };
+	*forms = (struct forms){ request, rc_memory_field(request), RC_NO_FIELD };
 	if (forms->given == RC_NO_FIELD)
 		return true;
-
-	struct rc_usage usage = rc_usage_asked(request);
 	forms->all = request->at[forms->given].state == RC_WORD;
 	forms->cpus_unbounded = rc_takes_whole_nodes(request);
-	forms->per_node_bytes = per_node_bytes(&usage, forms);
-	forms->per_cpu_bytes = per_cpu_bytes(&usage, forms);
 	forms->chosen = mode == RC_MEMORY_AUTO      ? natural_form(request, forms)
 			: mode == RC_MEMORY_PER_CPU ? RC_RAM_PER_CPU
 						    : RC_RAM_PER_NODE;
@@ -152,8 +152,7 @@ static bool adopt(struct rc_request *request, const struct forms *forms, struct 
 	struct rc_value value = request->at[forms->given];
 
 	if (!forms->all && forms->chosen != forms->given) {
-		value.number = forms->chosen == RC_RAM_PER_CPU ? forms->per_cpu_bytes
-							       : forms->per_node_bytes;
+		value.number = converted_bytes(forms, forms->chosen);
 		if (value.number == RC_ENDLESS)
 			return rc_fail(err, "the total for a node is too large");
 	}
