@@ -31,3 +31,9 @@ SITES=$ROOT/tests/data/hetjob
 	try 0 "$TOOLS/suggestions" site
 	same "$(cut -f 1,2 <<<"$out")" $'many\trejected\n1 of 2 suggestions start (50.0%)'
 }
+
+@test "run draws, records and scores each seed" {
+	try 0 "$TOOLS/run" --keep=kept --labs=2 3 2 4
+	same "$(cut -f 1 kept/*/cases.tsv | xargs)" 'id 3-001 3-002 3-003 3-004 id 4-001 4-002 4-003 4-004'
+	grep -E '^verdicts right +[0-8]/8 ' <<<"$out"
+}
