@@ -23,6 +23,8 @@ dump() {
 	for part in config nodes partitions licenses burst assoc_mgr reservations topology; do
 		lab-as alice scontrol -a show $part >"$1/$part.txt"
 	done
+	# "show topology" has only the default one.
+	[[ ! -f ${SLURM_CONF%/*}/topology.yaml ]] || lab-as alice scontrol show topoconf >"$1/topoconf.txt"
 	getent group >"$1/groups.txt"
 	grep -q '^AccountingStorageType.*slurmdbd' "$1/config.txt" || return 0
 	lab-as alice sacctmgr -P show qos >"$1/sacctmgr-qos.txt"
