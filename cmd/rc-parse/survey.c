@@ -60,8 +60,11 @@ struct rc_nodes *add_node(struct survey *survey, const char *name, const struct 
 
 	struct rc_nodes *group = find_or_add(survey, RC_NODES_PART, key.data);
 	rc_buf_free(&key);
-	if ((*is_new = group->cpus == RC_UNSET))
+	if ((*is_new = group->cpus == RC_UNSET)) {
 		*group = *node;
+		group->cores = group->hardware_threads = RC_UNSET;
+		group->spec_cpus = group->spec_ram_bytes = RC_UNSET;
+	}
 	rc_state_part(&survey->arena, &survey->cluster, RC_BUSY);
 	return rc_hosts_add(&survey->arena, &survey->hosts, name,
 			    (size_t)(group - (struct rc_nodes *)survey->cluster.nodes.items), err)

@@ -26,6 +26,34 @@ struct rc_array {
 	for (type *item = (array).items; item && item < (type *)(array).items + (array).len; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Numbers from first up to, but not including, end.  A set is in order, without overlap. */
+struct rc_span {
+	int64_t first, end;
+};
+
+struct rc_spans {
+	struct rc_span *items;
+	size_t len;
+};
+
+/* Sockets, cores or CPUs of a node, such as "0-3,8".  rc_cluster_read makes the set. */
+struct rc_ids {
+	const char *text;
+	struct rc_spans set;
+};
+
+/*
+ * What one of a TRES weighs, or one MiB of "mem" or "bb/...": exactly numerator / denominator.
+ * The name is in lower case, and the text is as Slurm has it, such as "0.25G".
+ */
+struct rc_weight {
+	const char *name, *text;
+	int64_t numerator, denominator;
+};
+
+/* A factor of 1, in millionths. */
+#define RC_UNIT_FACTOR INT64_C(1000000)
+
 /* What a job gets if it states no memory, and the most that it may state. */
 struct rc_memory_rules {
 	int64_t per_cpu_bytes, per_node_bytes, per_gpu_bytes, max_per_cpu_bytes, max_per_node_bytes;
@@ -38,6 +66,26 @@ struct rc_config {
 	const char *enforce_part_limits;
 	int64_t max_tasks_per_node;
 	struct rc_memory_rules rules;
+
+	/* If scheduler_options is not stated, as in a record of 0.1.0, the flags here say nothing.
+	 */
+	struct rc_list scheduler_options, topology_options, tres, gres_types, task_plugins;
+	int64_t max_array_size, max_jobs;
+	bool jobs_specialize; /* AllowSpecResourcesUsage */
+	const char *preempt, *burst_buffer;
+	struct rc_list preempt_mode;
+	const char *priority_type;
+	struct rc_list priority_flags;
+	struct rc_list priority_weights; /* age, assoc, fairshare, size, partition, qos; unless 0 */
+	struct rc_array priority_tres;   /* of struct rc_weight */
+	bool favor_small;
+};
+
+/* So many of a node's generic resource are near these sockets. */
+struct rc_binding {
+	const char *gres;
+	int64_t count;
+	struct rc_ids sockets;
 };
 
 /* Where a part has hosts, rc_cluster_read has expanded them from its host list, and sorted them. */
@@ -48,6 +96,15 @@ struct rc_nodes {
 	int64_t job_cpus; /* the most that one job can get, where a node is divided into slots */
 	struct rc_list gres, features;
 	bool down;
+
+	/* If cores is not stated, as in a record of 0.1.0, the rest say nothing. */
+	int64_t cores;            /* in a socket, specialized ones included */
+	int64_t hardware_threads; /* in a core, where the site counts it as one CPU all the same */
+	int64_t spec_cpus, spec_ram_bytes; /* kept for the system, and not in cpus and ram_bytes */
+	struct rc_ids spec_cpu_ids;
+	struct rc_array bindings;  /* of struct rc_binding; what none names is near all sockets */
+	struct rc_list unconsumed; /* those of gres that are no_consume */
+	bool reserved;             /* RESERVED or MAINT, whether or not the record says by what */
 };
 
 struct rc_partition {
@@ -57,15 +114,74 @@ struct rc_partition {
 	int64_t max_seconds, default_seconds, min_nodes, max_nodes, max_cpus_per_node, tier;
 	struct rc_list allow_accounts, deny_accounts, allow_qos, deny_qos, unmodelled;
 	struct rc_memory_rules rules;
+
+	/* A record of 0.1.0 lacks these, and names in unmodelled those that keep a job out. */
+	struct rc_list allow_groups, select_options, preempt_mode;
+	bool root_only, needs_reservation, hidden;
+	bool exclusive_user, exclusive_topology; /* the second implies exclusive */
+	const char *oversubscribe;               /* "YES:2" or "FORCE:4" */
+	const char *topology;                    /* see rc_topology_of */
+	int64_t max_cpus_per_socket, priority_factor;
+	struct rc_array billing; /* of struct rc_weight */
 };
 
 struct rc_pool {
 	const char *name;
 	int64_t bytes, granularity_bytes;
 	bool is_default;
+	struct rc_list allow_users, deny_users;
 };
 
-/* Each is a tally of Slurm's TRES, and of "jobs", "submitted" and "time". */
+struct rc_reserved_cores {
+	const char *nodes;
+	struct rc_hosts hosts;
+	struct rc_ids cores;
+};
+
+/* In the lists of who may use it, "-name" denies. */
+struct rc_reservation {
+	const char *name, *nodes, *partition;
+	struct rc_hosts hosts;
+	int64_t start, end; /* on the clock of the cluster's date */
+	bool active;
+	struct rc_array cores; /* of struct rc_reserved_cores; other nodes are reserved whole */
+	struct rc_list licenses, flags, users, groups, accounts, qos, allow_partitions;
+};
+
+/* Its nodes include those of the switches below it.  A leaf is of level 0. */
+struct rc_switch {
+	const char *name, *nodes;
+	struct rc_hosts hosts;
+	int64_t level;
+	const char *switches; /* a host list */
+};
+
+struct rc_block {
+	const char *name, *nodes;
+	struct rc_hosts hosts;
+	int64_t size;
+	bool aggregated; /* it is made of smaller blocks */
+};
+
+struct rc_topology {
+	const char *name; /* NULL for that of topology.conf */
+	const char *kind; /* "flat", "tree", "block", or one whose content is not recorded */
+	bool is_default;
+	struct rc_array switches, blocks; /* of struct rc_switch and rc_block, in Slurm's order */
+	struct rc_list block_sizes;       /* in the items' numbers, ascending */
+};
+
+/* A Unix group that a partition or a reservation names. */
+struct rc_unix_group {
+	const char *name;
+	struct rc_list members;
+	bool with_primary; /* the members include the users whose primary group it is */
+};
+
+/*
+ * Each is a tally of Slurm's TRES, and of "jobs", "submitted" and "time".  From RC_JOB_MINUTES on,
+ * an amount is multiplied by minutes: "mem" is in byte-minutes, and "time" is GrpWall, in seconds.
+ */
 enum rc_limit_kind {
 	RC_GROUP,
 	RC_EACH_USER,
@@ -73,17 +189,25 @@ enum rc_limit_kind {
 	RC_EACH_JOB,
 	RC_EACH_NODE,
 	RC_LEAST,
+	RC_JOB_MINUTES,     /* MaxTRESMins */
+	RC_BUDGET,          /* GrpTRESMins and GrpWall */
+	RC_GROUP_RUNNING,   /* GrpTRESRunMins */
+	RC_USER_RUNNING,    /* MaxTRESRunMinsPU */
+	RC_ACCOUNT_RUNNING, /* MaxTRESRunMinsPA */
 	RC_LIMIT_KINDS
 };
 
 struct rc_limits {
 	struct rc_list of[RC_LIMIT_KINDS];
-	bool on_usage; /* there are also limits on accrued usage, which no record can judge */
+	struct rc_list spent; /* of each amount of RC_BUDGET, if that is known */
+	bool on_usage;        /* there are limits on minutes that the record, of 0.1.0, lacks */
 };
 
 struct rc_qos {
 	const char *name;
 	struct rc_list flags;
+	int64_t priority;
+	int64_t usage_millionths, limit_millionths; /* UsageFactor and LimitFactor */
 	struct rc_limits limits;
 };
 
@@ -91,6 +215,7 @@ struct rc_association {
 	const char *account, *user, *partition, *parent, *default_qos;
 	bool is_default;
 	struct rc_list qos;
+	int64_t priority;
 	struct rc_limits limits;
 };
 
@@ -114,7 +239,10 @@ struct rc_jobs {
 
 struct rc_cluster {
 	const char *name;
+	/* Seconds since 1970 on the cluster's own wall clock, or 0 or less if not stated. */
+	int64_t date;
 	struct rc_array config; /* none, or one */
+	struct rc_array reservations, topologies, groups;
 	struct rc_array nodes, partitions, pools, qos, associations, busy, jobs;
 	struct rc_list licenses;
 };
@@ -128,7 +256,15 @@ enum rc_part {
 	RC_ASSOCIATION,
 	RC_BUSY,
 	RC_JOBS,
-	RC_PART_COUNT
+	RC_RESERVATION_PART,
+	RC_TOPOLOGY_PART,
+	RC_UNIX_GROUP,
+	RC_PART_COUNT,
+	/* These lie within the items of other parts. */
+	RC_BINDING = RC_PART_COUNT,
+	RC_RESERVED_CORES,
+	RC_SWITCH_PART,
+	RC_BLOCK
 };
 
 struct rc_array *rc_cluster_part(struct rc_cluster *cluster, enum rc_part part);
@@ -136,6 +272,7 @@ void *rc_cluster_item(struct rc_cluster *cluster, enum rc_part part, size_t inde
 
 /* Appends one with nothing stated.  Earlier ones may move. */
 void *rc_cluster_add(struct rc_arena *arena, struct rc_cluster *cluster, enum rc_part part);
+void *rc_part_add(struct rc_arena *arena, struct rc_array *array, enum rc_part part);
 
 /* Makes a list stated, though empty. */
 void rc_state_list(struct rc_arena *arena, struct rc_list *list);
@@ -145,6 +282,13 @@ void rc_state_part(struct rc_arena *arena, struct rc_cluster *cluster, enum rc_p
 
 bool rc_is_cluster(jv record);
 bool rc_is_condor_pool(const struct rc_config *config);
+
+/*
+ * The partition's own topology, or else the cluster's, which may be of the kind "flat".
+ * NULL if there is one whose content the record lacks.
+ */
+const struct rc_topology *rc_topology_of(const struct rc_cluster *cluster,
+					 const struct rc_partition *partition);
 
 /* Its texts are copied into the arena. */
 bool rc_cluster_read(struct rc_arena *arena, jv record, struct rc_cluster *cluster,

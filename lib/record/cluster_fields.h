@@ -4,7 +4,16 @@
 
 #include "record/cluster.h"
 
-enum shape { COUNT, BYTES, SECONDS, FLAG, TEXT, HOSTS, NAMES, TALLY, LIMITS, ONE, MANY };
+/* In the order of what holds them: int64_t, bool, a text, struct rc_list, struct rc_array. */
+/* clang-format off */
+enum shape {
+	COUNT, BYTES, DATE, FACTOR, SECONDS,
+	FLAG,
+	TEXT, IDS, HOSTS,
+	NAMES, MEMBERS, COUNTS, TALLY, LIMITS,
+	WEIGHTS, ONE, MANY
+};
+/* clang-format on */
 
 /* A table ends with a NULL name. */
 struct field {

@@ -4,16 +4,6 @@
 
 #include "record/cluster.h"
 
-/* Nodes from first up to, but not including, end.  A set is in order, without overlap. */
-struct rc_span {
-	int64_t first, end;
-};
-
-struct rc_spans {
-	struct rc_span *items;
-	size_t len;
-};
-
 struct rc_cluster_index {
 	struct rc_arena arena;
 	struct rc_cluster cluster;

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "record/cluster_fields.h"
+#include "record/cluster_values.h"
 #include "record/request.h"
 
 /* A few bytes of host list can stand for many ranges, so the record's size is no bound on these. */
@@ -45,6 +46,32 @@ static bool read_text(struct rc_arena *arena, jv value, const char **text, struc
 	return true;
 }
 
+/* A decimal may be in quotes or not. */
+static bool read_decimal(struct rc_arena *arena, jv value, const char **text, struct rc_error *err)
+{
+	if (!rc_json_is(value, JV_KIND_NUMBER))
+		return read_text(arena, value, text, err);
+
+	jv literal = jv_dump_string(jv_copy(value), 0);
+	bool ok = read_text(arena, literal, text, err);
+	jv_free(literal);
+	return ok;
+}
+
+static bool read_weights(struct rc_arena *arena, jv value, struct rc_array *weights,
+			 struct rc_error *err)
+{
+	const char *text = NULL;
+
+	if (!rc_json_is(value, JV_KIND_OBJECT))
+		return rc_json_unexpected(value, "names with weights", err);
+	for (struct rc_json_member m = { .object = value }; rc_json_next(&m);)
+		if (!read_decimal(arena, m.value, &text, err) ||
+		    !rc_add_weight(arena, weights, m.key, text, err))
+			return rc_blame(err, "%s", m.key);
+	return true;
+}
+
 static bool read_flag(jv value, bool *flag, struct rc_error *err)
 {
 	const char *word = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : "";
@@ -83,22 +110,34 @@ static bool expand_hosts(struct reader *r, const char *list, struct rc_hosts *ho
 	return true;
 }
 
+/* Only a list of users or accounts may be longer than others. */
+static bool begin_list(struct rc_arena *arena, jv value, enum shape shape, struct rc_list *list,
+		       struct rc_error *err)
+{
+	if (!rc_json_is(value, shape < TALLY ? JV_KIND_ARRAY : JV_KIND_OBJECT))
+		return rc_json_unexpected(value,
+					  shape < COUNTS  ? "a list of names"
+					  : shape < TALLY ? "a list of counts"
+							  : "names with amounts",
+					  err);
+	rc_state_list(arena, list);
+	return shape == MEMBERS || rc_json_length(value) <= RC_MAX_LIST ||
+	       rc_fail(err, "has more than %d entries", RC_MAX_LIST);
+}
+
 static bool read_list(struct rc_arena *arena, jv value, enum shape shape, struct rc_list *list,
 		      struct rc_error *err)
 {
-	const char *name = NULL;
-	int64_t number;
+	const char *name = "";
+	int64_t number = 0;
 
-	if (!rc_json_is(value, shape == NAMES ? JV_KIND_ARRAY : JV_KIND_OBJECT))
-		return rc_json_unexpected(
-			value, shape == NAMES ? "a list of names" : "names with amounts", err);
-	if (rc_json_length(value) > RC_MAX_LIST)
-		return rc_fail(err, "has more than %d entries", RC_MAX_LIST);
-	rc_state_list(arena, list);
-	for (int i = 0; shape == NAMES && i < rc_json_length(value); i++) {
-		if (!read_text(arena, rc_json_item(value, i), &name, err))
+	if (!begin_list(arena, value, shape, list, err))
+		return false;
+	for (int i = 0; shape < TALLY && i < rc_json_length(value); i++) {
+		if (shape == COUNTS ? !read_number(rc_json_item(value, i), COUNT, &number, err)
+				    : !read_text(arena, rc_json_item(value, i), &name, err))
 			return false;
-		rc_list_add(arena, list, name, 0);
+		rc_list_add(arena, list, name, number);
 	}
 	for (struct rc_json_member m = { .object = value }; rc_json_next(&m);) {
 		int unit = shape == LIMITS ? rc_choice("mem|time", m.key) : -1;
@@ -122,8 +161,18 @@ static bool read_field(struct reader *r, jv value, const struct field *field, vo
 {
 	struct rc_arena *arena = r->arena;
 	void *member = (char *)record + field->offset;
+	const char *text = NULL;
 
 	switch (field->shape) {
+	case DATE:
+		return read_text(arena, value, &text, err) && rc_parse_date(text, member, err);
+	case FACTOR:
+		return read_decimal(arena, value, &text, err) && rc_parse_factor(text, member, err);
+	case IDS:
+		return read_decimal(arena, value, &text, err) &&
+		       rc_parse_ids(arena, text, member, err);
+	case WEIGHTS:
+		return read_weights(arena, value, member, err);
 	case FLAG:
 		return read_flag(value, member, err);
 	case TEXT:
@@ -133,14 +182,16 @@ static bool read_field(struct reader *r, jv value, const struct field *field, vo
 		       expand_hosts(r, *(const char **)member,
 				    (void *)((char *)record + field->hosts_offset), err);
 	case NAMES:
+	case MEMBERS:
+	case COUNTS:
 	case TALLY:
 	case LIMITS:
 		return read_list(arena, value, field->shape, member, err);
 	case ONE:
 		return read_object(r, value, rc_cluster_parts[field->part].fields,
-				   rc_cluster_add(arena, record, field->part), err);
+				   rc_part_add(arena, member, field->part), err);
 	case MANY:
-		rc_state_part(arena, record, field->part);
+		((struct rc_array *)member)->items = rc_alloc(arena, 1, 1);
 		return rc_json_is(value, JV_KIND_ARRAY) || rc_json_unexpected(value, "a list", err);
 	default:
 		return read_number(value, field->shape, member, err);
@@ -160,7 +211,7 @@ static bool unknown_field(const struct field *fields, const char *key, struct rc
 static bool read_object(struct reader *r, jv object, const struct field *fields, void *record,
 			struct rc_error *err)
 {
-	uint32_t seen = 0;
+	uint64_t seen = 0;
 
 	if (!rc_json_is(object, JV_KIND_OBJECT))
 		return rc_json_unexpected(object, "an object", err);
@@ -175,13 +226,16 @@ static bool read_object(struct reader *r, jv object, const struct field *fields,
 			continue;
 		if (seen >> (field - fields) & 1)
 			return rc_fail_in(err, m.key, "is given twice");
-		seen |= UINT32_C(1) << (field - fields);
+		seen |= UINT64_C(1) << (field - fields);
 		if (!read_field(r, m.value, field, record, err))
 			return rc_blame(err, "%s", m.key);
 		for (int i = 0; field->shape == MANY && i < rc_json_length(m.value); i++)
 			if (!read_object(r, rc_json_item(m.value, i),
 					 rc_cluster_parts[field->part].fields,
-					 rc_cluster_add(r->arena, record, field->part), err))
+					 rc_part_add(r->arena,
+						     (void *)((char *)record + field->offset),
+						     field->part),
+					 err))
 				return rc_blame(err, "%s[%d]", m.key, i);
 	}
 	for (const struct field *field = fields; field->name; field++)
@@ -193,6 +247,6 @@ static bool read_object(struct reader *r, jv object, const struct field *fields,
 bool rc_cluster_read(struct rc_arena *arena, jv record, struct rc_cluster *cluster,
 		     struct rc_error *err)
 {
-	*cluster = (struct rc_cluster){ 0 };
+	*cluster = (struct rc_cluster){ .date = RC_UNSET };
 	return read_object(&(struct reader){ arena }, record, rc_cluster_fields, cluster, err);
 }

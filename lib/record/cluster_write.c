@@ -1,9 +1,12 @@
 /* Writes a cluster record by its tables. */
 #include "core/units.h"
 #include "record/cluster_fields.h"
+#include "record/cluster_values.h"
 
 static bool is_stated(const struct field *field, const void *member)
 {
+	if (field->shape == DATE)
+		return *(const int64_t *)member > 0;
 	if (field->shape <= SECONDS)
 		return *(const int64_t *)member != RC_UNSET;
 	if (field->shape == FLAG)
@@ -15,35 +18,77 @@ static bool is_stated(const struct field *field, const void *member)
 	return ((const struct rc_array *)member)->items;
 }
 
+static void put_number(struct rc_buf *out, enum shape shape, int64_t number)
+{
+	if (shape == DATE || shape == FACTOR) {
+		rc_put_char(out, '"');
+		(shape == DATE ? rc_put_date : rc_put_factor)(out, number);
+		rc_put_char(out, '"');
+	} else {
+		rc_put_json_number(out, number);
+	}
+}
+
+static void put_counts(struct rc_buf *out, const struct rc_list *counts)
+{
+	rc_put_char(out, '[');
+	for (size_t i = 0; i < counts->len; i++) {
+		rc_put_json_comma(out);
+		rc_put_json_number(out, counts->items[i].number);
+	}
+	rc_put_char(out, ']');
+}
+
+static void put_weights(struct rc_buf *out, const struct rc_array *weights)
+{
+	rc_put_char(out, '{');
+	rc_each (const struct rc_weight, weight, *weights) {
+		rc_put_json_key(out, weight->name);
+		rc_put_json_string(out, weight->text);
+	}
+	rc_put_char(out, '}');
+}
+
+static void put_object(struct rc_buf *out, const struct field *fields, const char *record);
+
+static void put_items(struct rc_buf *out, const struct part *part, const struct rc_array *array)
+{
+	rc_put_char(out, '[');
+	for (size_t i = 0; i < array->len; i++) {
+		rc_put_json_comma(out);
+		put_object(out, part->fields, (const char *)array->items + i * part->size);
+	}
+	rc_put_char(out, ']');
+}
+
+static void put_value(struct rc_buf *out, const struct field *field, const void *member)
+{
+	if (field->shape <= SECONDS)
+		put_number(out, field->shape, *(const int64_t *)member);
+	else if (field->shape == FLAG)
+		rc_put(out, "true");
+	else if (field->shape <= HOSTS)
+		rc_put_json_string(out, *(const char *const *)member);
+	else if (field->shape == COUNTS)
+		put_counts(out, member);
+	else if (field->shape <= LIMITS)
+		rc_put_json_list(out, member, field->shape >= TALLY);
+	else if (field->shape == WEIGHTS)
+		put_weights(out, member);
+	else if (field->shape == ONE)
+		put_object(out, rc_cluster_parts[field->part].fields,
+			   ((const struct rc_array *)member)->items);
+	else
+		put_items(out, &rc_cluster_parts[field->part], member);
+}
+
 static void put_object(struct rc_buf *out, const struct field *fields, const char *record)
 {
 	rc_put_char(out, '{');
 	for (const struct field *field = fields; field->name; field++) {
-		const void *member = record + field->offset;
-		const struct rc_array *array = member;
-
-		if (!is_stated(field, member))
-			continue;
-		rc_put_json_key(out, field->name);
-		if (field->shape <= SECONDS) {
-			rc_put_json_number(out, *(const int64_t *)member);
-		} else if (field->shape == FLAG) {
-			rc_put(out, "true");
-		} else if (field->shape <= HOSTS) {
-			rc_put_json_string(out, *(const char *const *)member);
-		} else if (field->shape <= LIMITS) {
-			rc_put_json_list(out, member, field->shape != NAMES);
-		} else if (field->shape == ONE) {
-			put_object(out, rc_cluster_parts[field->part].fields, array->items);
-		} else {
-			rc_put_char(out, '[');
-			for (size_t i = 0; i < array->len; i++) {
-				rc_put_json_comma(out);
-				put_object(out, rc_cluster_parts[field->part].fields,
-					   (const char *)array->items +
-						   i * rc_cluster_parts[field->part].size);
-			}
-			rc_put_char(out, ']');
+		if (is_stated(field, record + field->offset)) {
+			rc_put_json_key(out, field->name);
+			put_value(out, field, record + field->offset);
 		}
 	}
 	rc_put_char(out, '}');
