@@ -1,5 +1,6 @@
 #include "requests.h"
 
+#include "core/text.h"
 #include "schedulers.h"
 
 struct stream {
@@ -35,4 +36,33 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 void rc_each_request(struct rc_run *run, struct rc_list names, rc_request_fn *use, void *data)
 {
 	rc_each_input(run, names, read_input, &(struct stream){ use, data });
+}
+
+bool rc_is_writable(struct rc_request *request, struct rc_error *err)
+{
+	size_t count;
+	const struct rc_request *parts = rc_parts(request, &count);
+
+	if (request->refused)
+		return rc_refuse(err, "%s", request->refused);
+	for (size_t i = 0; i < count; i++)
+		if (!rc_check_memory(&parts[i], err))
+			return count > 1 && rc_blame(err, "components[%zu]", i);
+	return true;
+}
+
+void rc_name_earlier_losses(struct rc_run *run, struct rc_request *request, const char *except)
+{
+	size_t count;
+	const struct rc_request *parts = rc_parts(request, &count);
+
+	for (size_t part = 0; part < count; part++) {
+		struct rc_list lost = rc_items(&parts[part], RC_LOST);
+
+		for (size_t i = 0; i < lost.len; i++)
+			if (!except || !rc_after(lost.items[i].text, except))
+				rc_lose(run, request->place,
+					rc_field_path(&run->arena, count, part, "lost"), "%s",
+					lost.items[i].text);
+	}
 }

@@ -9,4 +9,10 @@ typedef bool rc_request_fn(struct rc_run *run, struct rc_request *request, void 
 			   struct rc_error *err);
 void rc_each_request(struct rc_run *run, struct rc_list names, rc_request_fn *use, void *data);
 
+/* For a writer: false for a refusal, and for a request that no job could have meant. */
+bool rc_is_writable(struct rc_request *request, struct rc_error *err);
+
+/* Passes to rc_lose what the readers could not keep, except of the subject, which may be NULL. */
+void rc_name_earlier_losses(struct rc_run *run, struct rc_request *request, const char *except);
+
 #endif

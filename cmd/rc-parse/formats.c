@@ -10,6 +10,7 @@
 #include "rc-parse/scontrol/scontrol.h"
 #include "rc-parse/submit/submit.h"
 #include "rc-parse/survey.h"
+#include "rc-parse/unread.h"
 #include "rc-parse/workflow/workflow.h"
 #include "schedulers.h"
 
@@ -42,7 +43,8 @@ static const struct reader {
 	{ "submit", .knows_text = is_submit_file, .read_text = read_submit_file },
 	{ "submit-args", .read_args = read_submit_args, .locate = locate_submit_file },
 	{ "scontrol", .knows_dump = is_scontrol, .read_dump = read_scontrol },
-	{ "condor-status", .knows_report = is_condor_ad, .read_report = read_condor_ad },
+	{ "condor-status", .knows_report = is_condor_ad, .read_report = read_condor_ad,
+	  .knows_dump = is_long_ads, .read_dump = read_long_ads },
 	{ NULL },
 };
 
@@ -69,7 +71,8 @@ static bool read_own(struct sink *sink, const struct rc_json_record *json,
 static bool has_key_of_ours(jv record)
 {
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
-		if (field != RC_NAME && rc_json_has(record, rc_fields[field].name))
+		if (field != RC_NAME && field != RC_ARGUMENTS &&
+		    rc_json_has(record, rc_fields[field].name))
 			return true;
 	return has_any(record, "extra|components|cpus|cores|mem");
 }
@@ -118,7 +121,8 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 	if (reader->read_report)
 		return reader->read_report(source->sink, record, err);
 	request = (struct rc_request){ .place = json->place };
-	if (!reader->read_record(source->sink->run, record, &request, err))
+	if (!reader->read_record(source->sink->run, record, &request, err) ||
+	    !rc_check_memory(&request, err))
 		return false;
 	/* A step runs on one machine, and Slurm would be free to split its GPUs. */
 	if (rc_number(&request, RC_GPUS) > 1 && !rc_has(&request, RC_NODES))
@@ -178,13 +182,18 @@ static const struct reader *reader_of_dump(struct rc_input *in)
 		reader++;
 	while (reader->name && in->len < RC_MIB && rc_input_more(in))
 		continue;
-	return reader->name && !reader_of_text(in->window) ? reader : NULL;
+	return reader->name && (reader->read_report || !reader_of_text(in->window)) ? reader : NULL;
 }
 
 static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
 {
 	const struct reader *reader = reader_of_text(in->window);
+	const char *unread = unread_format(in->window, reader != NULL);
 
+	if (unread && !is_yaml(in->window))
+		return rc_fail_at(err, rc_whole_file(in->place.file),
+				  "this is %s, which cannot be read (write its request as JSON)",
+				  unread);
 	if (reader)
 		return reader->read_text(in, sink, err);
 	if (is_yaml(in->window))
@@ -218,7 +227,7 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	}
 	if (source->by_content && !is_json && !(reader = reader_of_dump(in)))
 		return rc_input_rest(in, err) && read_any_text(in, source->sink, err);
-	if (reader->read_dump)
+	if (reader->read_dump && !(is_json && reader->read_report))
 		return reader->read_dump(in, source->sink, err);
 	if (reader->read_text)
 		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);

@@ -27,7 +27,7 @@ static void keep_field(struct rc_arena *arena, struct rc_request *to, const stru
 		rc_clear(to, field);
 	} else if (value->state != RC_GIVEN || kind == RC_TEXT) {
 		to->at[field].text = keep_text(arena, value->text);
-	} else if (kind == RC_NAMES || kind == RC_TALLY) {
+	} else if (rc_is_list(kind)) {
 		keep_items(arena, &list, value->list);
 		rc_set_list(arena, to, field, list);
 	}
@@ -35,9 +35,13 @@ static void keep_field(struct rc_arena *arena, struct rc_request *to, const stru
 
 void overlay(struct rc_arena *arena, struct rc_request *to, const struct rc_request *from)
 {
+	struct rc_list lost = rc_items(from, RC_LOST);
+
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
-		if (from->at[field].state != RC_ABSENT)
+		if (from->at[field].state != RC_ABSENT && (field != RC_LOST || !lost.len))
 			keep_field(arena, to, from, field);
+	for (size_t i = 0; i < lost.len; i++)
+		rc_note_loss(arena, to, lost.items[i].text);
 	for (const struct rc_extra *e = NULL; rc_next_extra(from, &e);)
 		keep_items(arena, rc_own_extra(to, e->scheduler), &e->entries);
 	if (from->components) {
@@ -63,6 +67,10 @@ static void make_way(struct rc_arena *arena, struct rc_request *earlier,
 			rc_clear(earlier, field);
 	if (replaced[RC_GPU_COUNTS])
 		rc_drop_gpu_gres(arena, earlier);
+	if (replaced[RC_MEMORY_FORMS])
+		rc_clear(earlier, RC_RETRY_RAM);
+	if (rc_has(later, RC_DISK))
+		rc_clear(earlier, RC_RETRY_DISK);
 	if (rc_has_gpu_gres(later))
 		rc_clear(earlier, RC_GPU_TYPE);
 	if (rc_has(later, RC_NODES) &&

@@ -236,6 +236,7 @@ static void lose_the_rest(const struct part *part)
 		[RC_DISK] = 1,      [RC_TIME] = 1,           [RC_ACCOUNT] = 1,
 		[RC_NAME] = 1,      [RC_HOLD] = 1,           [RC_LICENSES] = 1,
 		[RC_ARRAY] = 1,     [RC_TASKS_PER_GPU] = 1,  [RC_OVERCOMMIT] = 1,
+		[RC_LOST] = 1,
 	};
 
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)

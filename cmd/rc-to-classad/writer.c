@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "filter/exec.h"
+#include "requests.h"
 
 bool check_executable(const char *path, struct rc_error *err)
 {
@@ -129,8 +130,9 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 	struct writer *writer = data;
 	struct job job = { run, request->place, &writer->time, .held = rc_has(request, RC_HOLD) };
 
-	if (request->refused)
-		return rc_refuse(err, "%s", request->refused);
+	if (!rc_is_writable(request, err))
+		return false;
+	rc_name_earlier_losses(run, request, NULL);
 	job.parts = rc_parts(request, &job.count);
 	for (size_t part = 0; part < job.count; part++)
 		job.held |= rc_has(&job.parts[part], RC_HOLD);

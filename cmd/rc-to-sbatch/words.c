@@ -39,7 +39,7 @@ static void put_value(struct rc_buf *words, const struct rc_value *value, enum r
 			put_time(words, value->number);
 	} else if (kind == RC_TEXT || kind == RC_FLAG) {
 		rc_put(words, value->text);
-	} else if (kind == RC_NAMES || kind == RC_TALLY) {
+	} else if (rc_is_list(kind)) {
 		put_list(words, value->list, kind == RC_TALLY);
 	} else if (is_word) { /* all memory, or no special cores */
 		rc_put_char(words, '0');

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "rc-to-sbatch/script.h"
 #include "rc-to-sbatch/words.h"
+#include "requests.h"
 #include "slurm/script.h"
 
 static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
@@ -66,6 +67,36 @@ static size_t plain_span(const char *word)
 	return len;
 }
 
+/* The length of the control character that begins the text, or 0. */
+static size_t control_length(const char *text)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+
+	if (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0)
+		return 2;
+	return bytes[0] < ' ' || bytes[0] == 0x7F;
+}
+
+/* Not every shell knows $'\033', so printf keeps control characters from the terminal. */
+static void put_quoted(struct rc_buf *out, const char *text)
+{
+	rc_put_char(out, '\'');
+	while (*text) {
+		size_t len = control_length(text);
+
+		if (!len) {
+			rc_put(out, *text == '\'' ? "'\\'" : "");
+			rc_put_char(out, *text++);
+			continue;
+		}
+		rc_put(out, "'\"$(printf '");
+		while (len--)
+			rc_put_format(out, "\\%03o", (unsigned char)*text++);
+		rc_put(out, "')\"'");
+	}
+	rc_put_char(out, '\'');
+}
+
 /* Returns the length of the word. */
 static size_t put_shell_word(struct rc_buf *out, const char *word)
 {
@@ -76,16 +107,10 @@ static size_t put_shell_word(struct rc_buf *out, const char *word)
 		return plain;
 	}
 
-	size_t name = strcspn(word, "=") + 1, at = name <= plain ? name : 0;
-	rc_put_bytes(out, word, at);
-	rc_put_char(out, '\'');
-	for (; word[at]; at++) {
-		if (word[at] == '\'')
-			rc_put(out, "'\\'");
-		rc_put_char(out, word[at]);
-	}
-	rc_put_char(out, '\'');
-	return at;
+	size_t name = strcspn(word, "=") + 1, bare = name <= plain ? name : 0;
+	rc_put_bytes(out, word, bare);
+	put_quoted(out, word + bare);
+	return strlen(word);
 }
 
 static void put_line(struct rc_buf *out, const struct writer *writer)
@@ -165,8 +190,9 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 	struct writer *writer = data;
 	struct rc_plan plan = { run, writer->style, request->place };
 
-	if (request->refused)
-		return rc_refuse(err, "%s", request->refused);
+	if (!rc_is_writable(request, err))
+		return false;
+	rc_name_earlier_losses(run, request, NULL);
 	plan.style.in_script = writer->format == SCRIPT;
 	plan.parts = rc_parts(request, &plan.count);
 	for (size_t part = 0; rc_has(request, RC_HOLD) && part < plan.count; part++)

@@ -71,6 +71,14 @@ const struct rc_field_info rc_fields[RC_FIELD_COUNT] = {
 	[RC_OVERCOMMIT] = { "overcommit", RC_FLAG, RC_AMOUNTS },
 	[RC_BURST_BUFFER] = { "burst_buffer", RC_TEXT, RC_PLACEMENT, RC_BURST_BUFFERS },
 	[RC_BURST_BUFFER_FILE] = { "burst_buffer_file", RC_TEXT, RC_PLACEMENT, RC_BURST_BUFFERS },
+	[RC_SITE_RESOURCES] = { "site_resources", RC_TEXT, RC_PLACEMENT },
+	[RC_SPREAD_SEGMENTS] = { "spread_segments", RC_FLAG, RC_PLACEMENT },
+	[RC_CONSOLIDATE_SEGMENTS] = { "consolidate_segments", RC_FLAG, RC_PLACEMENT },
+	[RC_RETRY_RAM] = { "retry_ram", RC_BYTES, RC_AMOUNTS },
+	[RC_RETRY_DISK] = { "retry_disk", RC_BYTES, RC_PLACEMENT },
+	[RC_ARGUMENTS] = { "arguments", RC_TEXTS, RC_NO_EFFECT },
+	[RC_JOB_LINES] = { "job_lines", RC_TEXTS, RC_NO_EFFECT },
+	[RC_LOST] = { "lost", RC_TEXTS, RC_NO_EFFECT },
 };
 
 void rc_set_number(struct rc_request *request, enum rc_field field, int64_t number)
@@ -183,6 +191,41 @@ const char *rc_field_path(struct rc_arena *arena, size_t count, size_t part, con
 	return count > 1 ? rc_format(arena, "components[%zu].%s", part, name) : name;
 }
 
+void rc_note_loss(struct rc_arena *arena, struct rc_request *request, const char *loss)
+{
+	enum { ENOUGH_TO_READ = 100 };
+	struct rc_list lost = rc_items(request, RC_LOST);
+
+	if (lost.len >= ENOUGH_TO_READ || rc_list_find(&lost, loss))
+		return;
+	rc_list_add(arena, &lost, rc_copy(arena, loss, strlen(loss)), 0);
+	rc_set_list(arena, request, RC_LOST, lost);
+}
+
+void rc_warn_of_loss(struct rc_run *run, struct rc_request *request, const char *subject,
+		     const char *why)
+{
+	rc_warn(run, request->place, subject, "%s", why);
+	rc_note_loss(&run->arena, request, rc_format(&run->arena, "%s: %s", subject, why));
+}
+
+bool rc_check_memory(const struct rc_request *request, struct rc_error *err)
+{
+	static const enum rc_field fields[] = { RC_RAM, RC_RAM_PER_CPU, RC_RAM_PER_GPU,
+						RC_RAM_PER_NODE, RC_GPU_RAM };
+
+	for (size_t i = 0; i < RC_LENGTH(fields); i++) {
+		int64_t bytes = rc_number(request, fields[i]);
+
+		if (bytes && bytes < RC_MIB)
+			return rc_fail_in(err, rc_fields[fields[i]].name,
+					  "%" PRId64 " bytes is under 1 MiB, in which no job runs "
+					  "(give the unit, as in \"%" PRId64 "%s\")",
+					  bytes, bytes, bytes < 1000 ? "Gi" : "Mi");
+	}
+	return true;
+}
+
 static bool one_of_each_group(const struct rc_request *request, struct rc_error *err)
 {
 	const char *seen[RC_GROUP_COUNT] = { 0 };
@@ -248,6 +291,9 @@ bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struc
 		return false;
 
 	int64_t nodes = rc_number(request, RC_NODES), most = rc_number(request, RC_MAX_NODES);
+	if (rc_has(request, RC_RETRY_RAM) && rc_memory_field(request) < RC_RAM_PER_NODE)
+		return rc_fail_in(err, "retry_ram",
+				  "counts for each node, so it needs ram_per_node");
 	if (most && most < nodes)
 		return rc_fail_in(err, "max_nodes", "%" PRId64 " is less than nodes, %" PRId64,
 				  most, nodes);

@@ -71,6 +71,14 @@ enum rc_field {
 	RC_OVERCOMMIT,
 	RC_BURST_BUFFER,
 	RC_BURST_BUFFER_FILE,
+	RC_SITE_RESOURCES,
+	RC_SPREAD_SEGMENTS,
+	RC_CONSOLIDATE_SEGMENTS,
+	RC_RETRY_RAM,
+	RC_RETRY_DISK,
+	RC_ARGUMENTS,
+	RC_JOB_LINES,
+	RC_LOST,
 	RC_FIELD_COUNT,
 	RC_NO_FIELD = RC_FIELD_COUNT,
 };
@@ -81,9 +89,15 @@ enum rc_kind {
 	RC_SECONDS,
 	RC_FLAG,
 	RC_TEXT,
-	RC_NAMES, /* a list of texts */
-	RC_TALLY, /* a list of texts, each with a count */
+	RC_NAMES, /* a list of texts, none empty */
+	RC_TEXTS, /* a list of any texts */
+	RC_TALLY, /* a list of names, each with a count */
 };
+
+static inline bool rc_is_list(enum rc_kind kind)
+{
+	return kind >= RC_NAMES;
+}
 
 /* Fields that say one thing in different ways.  A request has one of each group, GPUs apart. */
 enum rc_group {
@@ -219,6 +233,16 @@ static inline struct rc_request *rc_parts(struct rc_request *request, size_t *co
 
 /* What a message calls a field of one of so many parts: "ram", or "components[1].ram". */
 const char *rc_field_path(struct rc_arena *arena, size_t count, size_t part, const char *name);
+
+/* Records in "lost" what a reader cannot keep, as "subject: why", for the writer to name. */
+void rc_note_loss(struct rc_arena *arena, struct rc_request *request, const char *loss);
+
+/* The same, with a warning at the request's place. */
+void rc_warn_of_loss(struct rc_run *run, struct rc_request *request, const char *subject,
+		     const char *why);
+
+/* An error if an amount of memory is so small that its unit must have been forgotten. */
+bool rc_check_memory(const struct rc_request *request, struct rc_error *err);
 
 /* counts = step ("," step)*;  step = count ["-" count [":" stride]] */
 bool rc_parse_node_counts(const char *text, int64_t *fewest, int64_t *most, struct rc_error *err);

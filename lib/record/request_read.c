@@ -180,13 +180,15 @@ static bool read_given(struct rc_arena *arena, jv value, struct rc_request *requ
 		rc_set_text(request, field, text);
 		return text || rc_json_unexpected(value, "a string", err);
 	}
-	if (kind != RC_NAMES && kind != RC_TALLY) {
+	if (!rc_is_list(kind)) {
 		if (text && strcasecmp(text, "all") == 0 &&
 		    rc_fields[field].group == RC_MEMORY_FORMS)
 			return rc_fail(err, "only ram_per_node can be \"all\"");
 		return read_amount(value, given, request, field, err);
 	}
-	if (!(kind == RC_NAMES ? read_names : read_tally)(arena, value, &list, err))
+	if (!(kind == RC_NAMES   ? read_names
+	      : kind == RC_TEXTS ? read_strings
+				 : read_tally)(arena, value, &list, err))
 		return false;
 	rc_set_list(arena, request, field, list);
 	return true;

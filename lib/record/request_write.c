@@ -11,7 +11,7 @@ static void put_value(struct rc_buf *out, const struct rc_value *value, enum rc_
 		rc_put_json_string(out, value->text);
 	} else if (kind == RC_FLAG) {
 		rc_put(out, value->state == RC_FALSE ? "false" : "true");
-	} else if (kind == RC_NAMES || kind == RC_TALLY) {
+	} else if (rc_is_list(kind)) {
 		rc_put_json_list(out, value->list, kind == RC_TALLY);
 	} else {
 		rc_put_json_number(out, value->number);

@@ -8,6 +8,7 @@ const enum rc_field rc_counted_fields[] = {
 	RC_RAM_PER_CPU,
 	RC_RAM_PER_GPU,
 	RC_RAM_PER_NODE,
+	RC_RETRY_RAM,
 	RC_VCPUS,
 	RC_VCPUS_PER_GPU,
 	RC_TASKS,
@@ -63,8 +64,15 @@ static struct rc_range at_most(struct rc_range range, int64_t most)
 struct rc_range rc_range_of(const struct rc_request *request, enum rc_field field)
 {
 	int64_t number = rc_number(request, field);
+	enum rc_field retry = field == RC_RAM_PER_NODE ? RC_RETRY_RAM
+			      : field == RC_DISK       ? RC_RETRY_DISK
+						       : RC_NO_FIELD;
 
-	return (struct rc_range){ number, rc_has(request, field) && !number ? RC_ENDLESS : number };
+	if (rc_has(request, field) && !number)
+		return (struct rc_range){ 0, RC_ENDLESS };
+	if (retry == RC_NO_FIELD)
+		return just(number);
+	return (struct rc_range){ number, rc_max(number, rc_range_of(request, retry).most) };
 }
 
 static struct rc_share on_each(struct rc_range amount, struct rc_range nodes)
@@ -445,6 +453,8 @@ const char *rc_why_open(const struct rc_request *request)
 {
 	if (request->at[RC_RAM_PER_NODE].state == RC_WORD)
 		return "it asks for all of a node's memory";
+	if (rc_has(request, RC_RETRY_RAM) || rc_has(request, RC_RETRY_DISK))
+		return "a retry asks for more than the first run";
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (request->at[field].state == RC_EXPR)
 			return "an expression has its value only at match time";

@@ -60,7 +60,7 @@ struct rc_usage rc_usage_packed(const struct rc_request *request);
 /* An error if even the least total of something is too large to hold. */
 bool rc_usage_fits(const struct rc_usage *usage, struct rc_error *err);
 
-/* The field's own amount: 0 if it is absent, and anything if it is a word or an expression. */
+/* The field's amount in any run: 0 if it is absent, and anything for a word or an expression. */
 struct rc_range rc_range_of(const struct rc_request *request, enum rc_field field);
 
 /* Whether the component gets every CPU of its nodes. */

@@ -19,7 +19,10 @@ bool rc_sbatch_more(struct rc_sbatch_cursor *cursor)
 	return word && word[0] == '-' && word[1];
 }
 
-/* An exact name, or else the only one with this prefix, or else none. */
+/*
+ * An exact name, or else the only one with this prefix, or else none.  A recent option does not
+ * spoil an abbreviation that an older Slurm takes.
+ */
 static bool find_long(const char *name, size_t len, const struct rc_sbatch_option **found,
 		      struct rc_error *err)
 {
@@ -32,10 +35,12 @@ static bool find_long(const char *name, size_t len, const struct rc_sbatch_optio
 			*found = option;
 			return true;
 		}
-		if (!*found)
+		if (!*found || (*found)->traits & ~option->traits & RC_RECENT) {
 			*found = option;
-		else if (!rival)
+			rival = NULL;
+		} else if (!rival && !(option->traits & ~(*found)->traits & RC_RECENT)) {
 			rival = option;
+		}
 	}
 	return !rival || rc_fail(err, "\"--%.*s\" is ambiguous (try --%s or --%s)", (int)len, name,
 				 (*found)->name, rival->name);
@@ -152,7 +157,8 @@ bool rc_sbatch_check_extra(struct rc_arena *arena, struct rc_list words, struct 
 			return rc_fail(err, RC_QUOTED " is not an option", word);
 		if (!rc_sbatch_next(&cursor, &arg, err))
 			return false;
-		if (arg.option && arg.option->field != RC_NO_FIELD)
+		if (arg.option && arg.option->field != RC_NO_FIELD &&
+		    !(arg.option->traits & RC_RECENT)) /* which stored requests have here */
 			return rc_fail(err, RC_QUOTED " sets what a field holds (use %s)", arg.word,
 				       rc_fields[arg.option->field].name);
 	}

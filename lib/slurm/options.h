@@ -1,4 +1,4 @@
-/* The options of sbatch, as of Slurm 24.11, and how a list of words divides into them. */
+/* The options of sbatch, as of Slurm 26.05, and how a list of words divides into them. */
 #ifndef RC_SBATCH_OPTIONS_H
 #define RC_SBATCH_OPTIONS_H
 
@@ -23,6 +23,7 @@ enum rc_sbatch_trait {
 	RC_NOT_IN_SCRIPT = 1 << 6,
 	RC_ADDS_UP = 1 << 7,    /* a repeat does not replace it */
 	RC_OWN_SYNTAX = 1 << 8, /* not just a field's value, or not the way that we write it */
+	RC_RECENT = 1 << 9,     /* newer than Slurm 24.11, where it could be a plug-in's */
 };
 
 struct rc_sbatch_option {

@@ -54,10 +54,10 @@ static bool can_take(const struct forms *forms, enum rc_field field)
 	return forms->all || field == forms->given || converted_bytes(forms, field);
 }
 
-/* Per node is exact even where CPUs come in whole cores, so it serves unless CPUs were counted. */
+/* Per node is exact even where CPUs come in whole cores, so it serves unless there are several. */
 static enum rc_field natural_form(const struct rc_request *request, const struct forms *forms)
 {
-	bool counted = rc_has(request, RC_VCPUS) || rc_number(request, RC_TASKS) > 1 ||
+	bool counted = rc_number(request, RC_VCPUS) > 1 || rc_number(request, RC_TASKS) > 1 ||
 		       rc_number(request, RC_TASKS_PER_NODE) > 1;
 	bool per_cpu = counted && !forms->cpus_unbounded && !rc_has(request, RC_MIN_CPUS_PER_NODE);
 

@@ -12,8 +12,8 @@ make_amounts() {
 		draw 1000000 && time=$((drawn + 1))
 		draw $((1 << 30)) && ram=$drawn
 		draw $((1 << 22)) && ram=$((ram << 22 | drawn))
-		draw 52 && ram=$(((ram >> drawn) + 1))
-		draw 9 && ((drawn > 2)) || ram=$((ram / (MiB * vcpus) * MiB * vcpus + MiB * vcpus + drawn - 1))
+		draw 52 && ram=$(((ram >> drawn) + MiB))
+		draw 9 && ((drawn > 2)) || ram=$((ram / (MiB * vcpus) * MiB * vcpus + MiB * vcpus + drawn - 1 + (vcpus == 1) * MiB))
 		echo "{\"ram\":$ram,\"vcpus\":$vcpus,\"tasks_per_node\":$tasks,\"time\":$time}" >&3
 		echo "$ram $vcpus $tasks $time"
 	done 3>requests.json >numbers

@@ -33,7 +33,7 @@ submit() {
 
 @test "a name arrives as the same text, as an argument and from a file" {
 	for name in '$(Cluster)' 'a "b" c' '"quoted"' "it's" ' lead ' "a\\" 'a\"b' '$ENV(HOME) $5 $$ $INT(x)' '#x' 'é,;' '@=x' '=x' ':x'; do
-		request=$(jq -cn --arg name "$name" '{$name, hold: true, ram: 1}')
+		request=$(jq -cn --arg name "$name" '{$name, hold: true, ram: "1M"}')
 		same "$(condor_q "$(submit "$request")" -json | jq -r '"<\(.[0].JobBatchName)>"')" "<$name>"
 		job=$(rc-to-classad --executable=/bin/true <<<"$request" | condor_submit -terse | cut -d. -f1)
 		same "$(condor_q "$job" -json | jq -r '"<\(.[0].JobBatchName)>"')" "<$name>"
@@ -66,7 +66,7 @@ submit() {
 
 @test "a GPU type matches whole words of a device's name" {
 	for case in a100=true A100_80gb=true a10=false 'x\"y=false'; do
-		clause=$(rc-to-classad <<<"{\"ram\":1,\"gpus\":1,\"gpu_type\":\"${case%=*}\"}" | sed -n 's/^require_gpus = //p')
+		clause=$(rc-to-classad <<<"{\"ram\":1048576,\"gpus\":1,\"gpu_type\":\"${case%=*}\"}" | sed -n 's/^require_gpus = //p')
 		same "$(condor_status -limit 1 -af "${clause/DeviceName/\"NVIDIA A100-SXM4-80GB\"}")" "${case#*=}"
 	done
 }

@@ -121,9 +121,8 @@ static bool read_job_ad(struct survey *survey, jv ad, struct rc_error *err)
 	int64_t cpus = count_of(ad, "RequestCpus");
 
 	if (status == RC_UNSET)
-		return rc_fail(
-			err,
-			"this is neither a slot of condor_status -json nor a job of condor_q -json");
+		return rc_fail(err,
+			       "this is neither a slot of condor_status nor a job of condor_q");
 	rc_state_part(&survey->arena, &survey->cluster, RC_JOBS);
 	if (universe == SCHEDULER || universe == GRID || universe == LOCAL)
 		return true;

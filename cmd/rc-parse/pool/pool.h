@@ -10,4 +10,8 @@
 bool is_condor_ad(jv record);
 bool read_condor_ad(struct sink *sink, jv record, struct rc_error *err);
 
+/* The same ads as condor_status -long and condor_q -long write them. */
+bool is_long_ads(struct rc_input *in);
+bool read_long_ads(struct rc_input *in, struct sink *sink, struct rc_error *err);
+
 #endif

@@ -46,8 +46,10 @@ static const char *doubt_about_extra(struct rc_arena *arena, const struct rc_sba
 	if (arg_is(arg, "nice") && value && rc_is_digit(*(value += *value == '-')) &&
 	    (!rc_scan_digits(value, &nice) || nice > MAX_NICE))
 		return "it is out of range";
+	if (arg_is(arg, "requeue") && value)
+		return rc_choice("expedite", value) < 0 ? "try expedite, or no value" : NULL;
 	if (arg->option->traits & RC_NO_VALUE && value)
-		return "in Slurm 24.11 the option takes no value";
+		return "the option takes no value";
 	return NULL;
 }
 

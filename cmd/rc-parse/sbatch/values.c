@@ -246,6 +246,7 @@ static bool read_by_kind(struct rc_arena *arena, const struct rc_sbatch_arg *arg
 		rc_set_text(request, field, arg->value);
 		break;
 	case RC_NAMES:
+	case RC_TEXTS:
 		rc_set_list(arena, request, field, rc_split(arena, arg->value, ","));
 		if (rc_items(request, field).len > RC_MAX_LIST)
 			return rc_fail(err, "has more than %d names", RC_MAX_LIST);

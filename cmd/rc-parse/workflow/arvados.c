@@ -60,7 +60,8 @@ static bool read_devices(struct rc_run *run, jv devices, const char *keys,
 	    is_stated(rc_json_get(devices, "driver_version")) ||
 	    is_stated(rc_json_get(devices, "hardware_target")) ||
 	    is_stated(rc_json_get(devices, "hardware_capability")))
-		rc_warn(run, request->place, "gpu",
+		rc_warn_of_loss(
+			run, request, "gpu",
 			"the stack, driver version and hardware target are not carried over");
 	return true;
 }
@@ -76,11 +77,14 @@ static bool read_constraints(struct rc_run *run, jv constraints, struct rc_reque
 	    !get_number(constraints, "keep_cache_ram", RC_BYTES, &cache_bytes, err) ||
 	    !get_number(constraints, "keep_cache_disk", RC_BYTES, &disk_bytes, err))
 		return false;
+	rc_set_number(request, RC_RAM, ram_bytes);
+	if (!rc_check_memory(request, err)) /* before the cache can hide a slip */
+		return false;
 	if (ram_bytes && !rc_add(ram_bytes, cache_bytes, &ram_bytes, err))
 		return rc_blame(err, "keep_cache_ram");
 	/* The cache alone would become the limit of the whole job. */
 	if (!ram_bytes && cache_bytes)
-		rc_warn(run, request->place, "keep_cache_ram", "not counted, since ram is unset");
+		rc_warn_of_loss(run, request, "keep_cache_ram", "not counted, since ram is unset");
 	rc_set_number(request, RC_RAM, ram_bytes);
 	rc_set_number(request, RC_VCPUS, vcpus);
 	rc_set_number(request, RC_DISK, disk_bytes);

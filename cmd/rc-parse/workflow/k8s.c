@@ -1,11 +1,17 @@
 /* Kubernetes: what the scheduler counts for a container, a pod, or one pod of a job. */
 #include "core/text.h"
 #include "rc-parse/workflow/workflow.h"
+#include "record/gres.h"
 
 /* CPUs are added up in thousandths, and rounded once. */
 enum { MILLI = 1000 };
-enum { MAX_RESOURCE_NAMES = 256 };
-enum resource { CPU, MEMORY, STORAGE, GPU, RESOURCES };
+enum { MAX_RESOURCE_NAMES = 256, MAX_GPU_TYPES = 8 };
+
+/* From GPU on come the kinds of GPU, in the order of their first mention. */
+enum resource { CPU, MEMORY, STORAGE, GPU, RESOURCES = GPU + MAX_GPU_TYPES };
+
+#define BARE_NAMES "cpu|memory|ephemeral-storage|nvidia.com/gpu|amd.com/gpu"
+#define PLACEMENT "nodeSelector|nodeName|affinity|topologySpreadConstraints|resourceClaims"
 
 struct amounts {
 	int64_t of[RESOURCES];
@@ -13,7 +19,9 @@ struct amounts {
 
 struct reading {
 	struct rc_run *run;
-	struct rc_place place;
+	struct rc_request *request;
+	const char *kind;
+	struct rc_list *gpu_types; /* "" for a whole GPU */
 };
 
 /* Case matters: M is a million and m a thousandth. */
@@ -37,8 +45,8 @@ static const struct rc_unit units[] = {
 
 bool is_k8s(jv record)
 {
-	return has_any(record,
-		       "apiVersion|containers|resources|requests|limits|ephemeral-storage|nvidia.com/gpu|amd.com/gpu") ||
+	return has_any(record, "apiVersion|containers|resources|requests|limits|ephemeral-storage|"
+			       "nvidia.com/gpu|amd.com/gpu") ||
 	       strchr(string_of(rc_json_get(record, "cpu")), 'm') ||
 	       (rc_json_has(record, "spec") && !rc_json_has(record, "runtime"));
 }
@@ -63,13 +71,22 @@ static bool read_quantity(struct rc_arena *arena, jv value, bool in_thousandths,
 	       rc_fail(err, RC_QUOTED " is too large", text);
 }
 
-static enum resource resource_named(const char *name)
+/* A slice of an NVIDIA GPU is a GPU of that type, as it is in Slurm.  RESOURCES if unknown. */
+static enum resource resource_named(const struct reading *r, const char *name)
 {
-	const char *slash = strchr(name, '/');
-	int resource = slash ? (rc_choice("/gpu", slash) == 0 ? GPU : -1)
-			     : rc_choice("cpu|memory|ephemeral-storage", name);
+	const char *slash = strchr(name, '/'), *type = rc_after(name, "nvidia.com/mig-");
+	int plain = rc_choice("cpu|memory|ephemeral-storage", name);
+	struct rc_list *types = r->gpu_types;
 
-	return resource < 0 ? RESOURCES : (enum resource)resource;
+	if (!type && slash && rc_choice("/gpu", slash) == 0)
+		type = "";
+	if (!type)
+		return plain < 0 ? RESOURCES : (enum resource)plain;
+	if (!rc_list_find(types, type) && types->len < MAX_GPU_TYPES)
+		rc_list_add(&r->run->arena, types, type, (int64_t)(GPU + types->len));
+
+	const struct rc_item *known = rc_list_find(types, type);
+	return known ? (enum resource)known->number : RESOURCES;
 }
 
 /* Adds the quantities of a map, but for those that the other map has too. */
@@ -79,7 +96,7 @@ static bool add_map(const struct reading *r, jv map, jv overriding, struct amoun
 	if (rc_json_length(map) > MAX_RESOURCE_NAMES)
 		return rc_fail(err, "has more than %d resources", MAX_RESOURCE_NAMES);
 	for (struct rc_json_member m = { .object = map }; rc_json_next(&m);) {
-		enum resource resource = resource_named(m.key);
+		enum resource resource = resource_named(r, m.key);
 		int64_t amount;
 
 		if (rc_json_is(m.value, JV_KIND_NULL) ||
@@ -88,12 +105,12 @@ static bool add_map(const struct reading *r, jv map, jv overriding, struct amoun
 		if (!read_quantity(&r->run->arena, m.value, resource == CPU, &amount, err))
 			return rc_blame(err, "%s", m.key);
 		if (resource == RESOURCES)
-			rc_warn(r->run, r->place, m.key, "not carried over");
+			rc_warn_of_loss(r->run, r->request, m.key, "not carried over");
 		else if (!rc_add(sum->of[resource], amount, &sum->of[resource], err))
 			return rc_blame(err, "%s", m.key);
 		else if (resource == MEMORY && *string_of(m.value) &&
 			 strchr(string_of(m.value), 'm'))
-			rc_warn(r->run, r->place, m.key,
+			rc_warn(r->run, r->request->place, m.key,
 				RC_QUOTED " is thousandths of a byte (try Mi)", string_of(m.value));
 	}
 	return check_object(map, NULL, err);
@@ -106,7 +123,7 @@ static bool add_resources(const struct reading *r, jv resources, struct amounts 
 	jv requests = rc_json_get(resources, "requests");
 
 	if (rc_json_length(rc_json_get(resources, "claims")))
-		rc_warn(r->run, r->place, "claims", "not carried over");
+		rc_warn_of_loss(r->run, r->request, "claims", "not carried over");
 	return check_object(resources, "requests|limits|claims", err) &&
 	       (add_map(r, requests, jv_null(), sum, err) || rc_blame(err, "requests")) &&
 	       (add_map(r, rc_json_get(resources, "limits"), requests, sum, err) ||
@@ -119,8 +136,9 @@ static bool add_container(const struct reading *r, jv container, struct amounts 
 	if (has_any(container, "resource|requests|limits"))
 		return rc_fail(err, "requests and limits belong in \"resources\"");
 	for (struct rc_json_member m = { .object = container }; rc_json_next(&m);)
-		if (rc_choice("nodeSelector|affinity", m.key) >= 0 && rc_json_length(m.value))
-			rc_warn(r->run, r->place, m.key, "not carried over");
+		if (rc_choice(PLACEMENT, m.key) >= 0 &&
+		    (rc_json_length(m.value) || *string_of(m.value)))
+			rc_warn_of_loss(r->run, r->request, m.key, "not carried over");
 	return check_object(container, NULL, err) &&
 	       (add_resources(r, rc_json_get(container, "resources"), sum, err) ||
 		rc_blame(err, "resources"));
@@ -132,12 +150,29 @@ static void raise_to(struct amounts *peak, const struct amounts *other)
 		peak->of[resource] = rc_max(peak->of[resource], other->of[resource]);
 }
 
+/* A pod may state a total.  Its limit stands for a request only where no container has one. */
+static bool add_own_total(const struct reading *r, jv spec, struct amounts *peak,
+			  struct rc_error *err)
+{
+	struct amounts total = { 0 }, requested = { 0 };
+
+	if (!add_container(r, spec, &total, err) ||
+	    !add_map(r, rc_json_get(rc_json_get(spec, "resources"), "requests"), jv_null(),
+		     &requested, err))
+		return false;
+	for (enum resource resource = 0; resource < RESOURCES; resource++)
+		if (!peak->of[resource])
+			peak->of[resource] = total.of[resource];
+	raise_to(peak, &requested);
+	return true;
+}
+
 /* Init containers run one at a time, beside the sidecars among them that have started. */
 static bool read_pod(const struct reading *r, jv spec, struct amounts *peak, struct rc_error *err)
 {
 	jv first = rc_json_get(spec, "initContainers"),
 	   containers = rc_json_get(spec, "containers");
-	struct amounts running = { 0 }, own = { 0 };
+	struct amounts running = { 0 };
 
 	if (!rc_json_is(containers, JV_KIND_ARRAY)) {
 		rc_json_unexpected(containers, "a list", err);
@@ -159,9 +194,8 @@ static bool read_pod(const struct reading *r, jv spec, struct amounts *peak, str
 		if (!add_container(r, rc_json_item(containers, i), &running, err))
 			return rc_blame(err, "containers[%d]", i);
 	raise_to(peak, &running);
-	if (!add_container(r, spec, &own, err)) /* the pod may state a total of its own */
+	if (!add_own_total(r, spec, peak, err))
 		return false;
-	raise_to(peak, &own);
 	return add_map(r, rc_json_get(spec, "overhead"), jv_null(), peak, err) ||
 	       rc_blame(err, "overhead");
 }
@@ -180,8 +214,8 @@ static bool read_object(const struct reading *r, jv object, struct amounts *amou
 	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);)
 		if (rc_choice("parallelism|completions|replicas", m.key) >= 0 &&
 		    rc_amount_read(m.value, RC_COUNT, &pods, err) && pods > 1)
-			rc_warn(r->run, r->place, m.key,
-				"not carried over: the request is one pod's");
+			rc_warn_of_loss(r->run, request, m.key,
+					"not carried over: the request is one pod's");
 	for (size_t i = 0; i < RC_LENGTH(inner); i++)
 		if (rc_json_has(object, inner[i]))
 			return read_object(r, rc_json_get(object, inner[i]), amounts, request,
@@ -189,25 +223,43 @@ static bool read_object(const struct reading *r, jv object, struct amounts *amou
 			       rc_blame(err, "%s", inner[i]);
 	if (rc_json_has(object, "containers"))
 		return read_pod(r, object, amounts, err);
-	if (has_any(object, "resources|image"))
+	if (rc_json_has(object, "resources") || (rc_json_has(object, "image") && !*r->kind))
 		return add_container(r, object, amounts, err);
 	if (has_any(object, "requests|limits"))
 		return add_resources(r, object, amounts, err);
-	if (has_any(object, "cpu|memory|ephemeral-storage|nvidia.com/gpu|amd.com/gpu"))
+	if (has_any(object, BARE_NAMES))
 		return add_map(r, object, jv_null(), amounts, err);
-	return rc_fail(err, "expected the resources of a container, a pod or a job");
+	return rc_fail(err, "expected the resources of a container, a pod or a job%s%.80s",
+		       *r->kind ? ", not those of the kind " : "", r->kind);
+}
+
+static bool set_gpus(const struct reading *r, const struct amounts *amounts, struct rc_error *err)
+{
+	struct rc_arena *arena = &r->run->arena;
+	struct rc_list tally = { 0 };
+
+	for (size_t i = 0; i < r->gpu_types->len; i++) {
+		const char *type = r->gpu_types->items[i].text;
+
+		if (amounts->of[GPU + i])
+			rc_list_add(arena, &tally,
+				    rc_format(arena, "gpu%s%s", *type ? ":" : "", type),
+				    amounts->of[GPU + i]);
+	}
+	rc_set_list(arena, r->request, tally.len > 1 ? RC_GRES : RC_GRES_PER_JOB, tally);
+	return rc_gres_settle(arena, r->request, err);
 }
 
 bool read_k8s(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err)
 {
+	const struct reading r = { run, request, string_of(rc_json_get(record, "kind")),
+				   &(struct rc_list){ 0 } };
 	struct amounts amounts = { 0 };
 
-	if (rc_json_length(record) &&
-	    !read_object(&(struct reading){ run, request->place }, record, &amounts, request, err))
+	if (rc_json_length(record) && !read_object(&r, record, &amounts, request, err))
 		return false;
 	rc_set_number(request, RC_VCPUS, rc_divide_up(amounts.of[CPU], MILLI));
 	rc_set_number(request, RC_RAM, amounts.of[MEMORY]);
 	rc_set_number(request, RC_DISK, amounts.of[STORAGE]);
-	rc_set_number(request, RC_GPUS, amounts.of[GPU]);
-	return true;
+	return set_gpus(&r, &amounts, err);
 }

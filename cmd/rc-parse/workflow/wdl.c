@@ -1,4 +1,4 @@
-/* WDL 1.1: a task's runtime section.  Its G and GB are decimal. */
+/* WDL: a task's runtime section, which 1.2 calls requirements.  Its G and GB are decimal. */
 #include "core/text.h"
 #include "rc-parse/workflow/workflow.h"
 
@@ -21,6 +21,7 @@ static const struct rc_unit units[] = {
 bool is_wdl(jv record)
 {
 	return rc_json_is(rc_json_get(record, "runtime"), JV_KIND_OBJECT) ||
+	       has_any(rc_json_get(record, "requirements"), CARRIED "|fpga|" NO_RESOURCES) ||
 	       has_any(record, "cpu|memory|disks") ||
 	       rc_json_is(rc_json_get(record, "gpu"), JV_KIND_TRUE);
 }
@@ -96,11 +97,13 @@ static bool read_runtime(struct rc_run *run, jv runtime, struct rc_request *requ
 			 struct rc_error *err)
 {
 	for (struct rc_json_member m = { .object = runtime }; rc_json_next(&m);) {
-		if (rc_json_is(m.value, JV_KIND_NULL) || rc_choice(NO_RESOURCES, m.key) >= 0)
+		if (rc_json_is(m.value, JV_KIND_NULL) ||
+		    (rc_json_is(m.value, JV_KIND_FALSE) && rc_choice("fpga", m.key) == 0) ||
+		    rc_choice(NO_RESOURCES, m.key) >= 0)
 			continue;
 		if (rc_choice(CARRIED, m.key) < 0)
-			rc_warn(run, request->place, m.key,
-				"not an attribute of WDL 1.1, and not carried over");
+			rc_warn_of_loss(run, request, m.key,
+					"not an attribute that has a field, and not carried over");
 		else if (!read_attribute(&run->arena, m.key, m.value, request, err))
 			return rc_blame(err, "%s", m.key);
 	}
@@ -109,8 +112,14 @@ static bool read_runtime(struct rc_run *run, jv runtime, struct rc_request *requ
 
 bool read_wdl(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err)
 {
-	if (!rc_json_has(record, "runtime"))
+	static const char *const sections[] = { "runtime", "requirements" };
+
+	if (!has_any(record, "runtime|requirements"))
 		return read_runtime(run, record, request, err);
-	return read_runtime(run, rc_json_get(record, "runtime"), request, err) ||
-	       rc_blame(err, "runtime");
+	for (size_t i = 0; i < RC_LENGTH(sections); i++)
+		if (!read_runtime(run, rc_json_get(record, sections[i]), request, err))
+			return rc_blame(err, "%s", sections[i]);
+	if (has_any(rc_json_get(record, "hints"), "gpu|fpga|disks"))
+		rc_warn_of_loss(run, request, "hints", "those on devices are not carried over");
+	return true;
 }

@@ -1,7 +1,7 @@
 /*
  * The JSON of workflow engines and of Kubernetes.  Each dialect has a function that knows a record
- * by its keys, and one that fills an empty request from it and names, through the run, what is
- * lost.
+ * by its keys, and one that fills an empty request from it and gives rc_warn_of_loss what
+ * it cannot keep.
  */
 #ifndef WORKFLOW_H
 #define WORKFLOW_H

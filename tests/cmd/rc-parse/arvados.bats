@@ -18,12 +18,12 @@ json() {
 	gives '{}' json '{"runtime_constraints":null}'
 	gives '{}' json '{"uuid":"zzzzz-dz642-000000000000000"}' --from=arvados
 	warns 'ram is unset' json '{"ram":0,"keep_cache_ram":1000}'
-	same "$out" '{}'
+	same "$(jq -c 'del(.lost)' <<<"$out")" '{}'
 }
 
 @test "legacy cuda with a count replaces gpu" {
-	reads '{"nodes":1,"gpus":2,"gpu_ram":8000}' json '{"gpu":{"device_count":2,"vram":8000},"cuda":{"device_count":0}}'
-	reads '{"gpus":1}' json '{"gpu":{"device_count":2,"vram":8000},"cuda":{"device_count":1}}'
+	reads '{"nodes":1,"gpus":2,"gpu_ram":8000000}' json '{"gpu":{"device_count":2,"vram":8000000},"cuda":{"device_count":0}}'
+	reads '{"gpus":1}' json '{"gpu":{"device_count":2,"vram":8000000},"cuda":{"device_count":1}}'
 	warns 'not carried over' json '{"gpu":{"device_count":1,"stack":"rocm"}}'
 	warns 'not carried over' json '{"gpu":{"device_count":1,"stack":"cuda","driver_version":"12.1"}}'
 }
@@ -60,7 +60,7 @@ json() {
 }
 
 @test "--reserve-ram is added once to each task" {
-	gives '{"ram":1124}' json '{"ram":90,"keep_cache_ram":10}' --reserve-ram=1K
+	gives '{"ram":9001034}' json '{"ram":9000000,"keep_cache_ram":10}' --reserve-ram=1K
 	gives '{"ram_per_node":110,"tasks":4}' json '{"ram_per_node":100,"tasks":4}' --reserve-ram=10
 	gives '{"ram_per_cpu":103,"vcpus":4}' json '{"ram_per_cpu":100,"vcpus":4}' --reserve-ram=10
 	gives '{"ram_per_gpu":115,"tasks":3,"gpus":2}' json '{"ram_per_gpu":100,"tasks":3,"gpus":2}' --reserve-ram=10

@@ -14,7 +14,7 @@ ad() {
 
 @test "12e9 bytes on 4 CPUs, and disk in KiB" {
 	gives 'request_cpus = 4;request_memory = 11445M' written '{"ram":12000000000,"vcpus":4}'
-	gives 'request_memory = 1M;request_disk = 1048576K' written '{"ram":1,"disk":"1GiB"}'
+	gives 'request_memory = 1M;request_disk = 1048576K' written '{"ram":"1M","disk":"1GiB"}'
 	gives 'request_memory = 4194304M' written '{"ram":4398046511104}'
 }
 
@@ -24,9 +24,9 @@ ad() {
 	gives 'request_cpus = 8;request_memory = 200M;request_gpus = 2' \
 		written '{"ram_per_gpu":"100M","vcpus_per_gpu":4,"gpus":2,"nodes":1}'
 	gives 'request_cpus = 4;request_memory = 100M' written '{"ram_per_node":"100M","tasks_per_node":4}'
-	refuses 'without a number of GPUs' written '{"ram_per_gpu":1}'
+	refuses 'without a number of GPUs' written '{"ram_per_gpu":"1M"}'
 	rejects 'too large' written '{"ram":"4E","tasks_per_node":4}'
-	refuses 'more than HTCondor can hold' written '{"ram":1,"vcpus":4398046511104}'
+	refuses 'more than HTCondor can hold' written '{"ram":"1M","vcpus":4398046511104}'
 }
 
 @test "memory that is all, or never stated, is never 0" {
@@ -50,9 +50,9 @@ ad() {
 		written '{"ram":"1M","nodes":2,"tasks":7,"gpus":7}'
 	gives 'universe = parallel;machine_count = 3;request_cpus = 2;request_memory = 2M' \
 		written '{"ram":"1M","tasks":6,"tasks_per_node":2}'
-	warns 'all 8 share one slot' written '{"ram":1,"tasks":8}'
-	warns 'max_nodes' written '{"ram":1,"nodes":2,"max_nodes":4}'
-	warns 'all 8 share one slot' written '{"ram_per_gpu":1,"gpus":8}'
+	warns 'all 8 share one slot' written '{"ram":"1M","tasks":8}'
+	warns 'max_nodes' written '{"ram":"1M","nodes":2,"max_nodes":4}'
+	warns 'all 8 share one slot' written '{"ram_per_gpu":"1M","gpus":8}'
 	warns 'nodelist: not carried over' written '{"ram":"1M","nodelist":"n[1-4]"}'
 	same "$out" 'universe = parallel;machine_count = 4;request_memory = 1M'
 	refuses 'list of nodes' written '{"nodefile":"hosts"}'
@@ -81,16 +81,16 @@ ad() {
 }
 
 @test "time goes where the site wants it" {
-	gives 'request_memory = 1M;allowed_execute_duration = 5400' written '{"ram":1,"time":"90m"}'
-	gives 'request_memory = 1M;+MaxRuntime = 5400' written '{"ram":1,"time":"90m"}' --time-attribute=MaxRuntime
-	gives 'request_memory = 1M;+Hours = 2' written '{"ram":1,"time":"90m"}' --time-attribute=+Hours:h
-	gives 'request_memory = 1M' written '{"ram":1,"time":"unlimited"}'
+	gives 'request_memory = 1M;allowed_execute_duration = 5400' written '{"ram":"1M","time":"90m"}'
+	gives 'request_memory = 1M;+MaxRuntime = 5400' written '{"ram":"1M","time":"90m"}' --time-attribute=MaxRuntime
+	gives 'request_memory = 1M;+Hours = 2' written '{"ram":"1M","time":"90m"}' --time-attribute=+Hours:h
+	gives 'request_memory = 1M' written '{"ram":"1M","time":"unlimited"}'
 	rejects '--time-attribute' rc-to-classad '--time-attribute=a b'
 }
 
 @test "licenses, account, hold and custom resources" {
 	gives 'hold = true;request_memory = 1M;request_fpga = 2;concurrency_limits = ansys:2,b.c:1;accounting_group = a.b' \
-		written '{"ram":1,"hold":true,"licenses":{"Ansys":2,"b.c":1},"account":"a.b","gres":{"fpga":2}}'
+		written '{"ram":"1M","hold":true,"licenses":{"Ansys":2,"b.c":1},"account":"a.b","gres":{"fpga":2}}'
 	refuses 'concurrency limit' written '{"licenses":{"a@db":1}}'
 	refuses 'accounting group' written '{"account":"a b"}'
 	refuses 'name of a resource' written '{"gres":{"memory":1}}'
@@ -98,7 +98,7 @@ ad() {
 }
 
 @test "a GPU type joins the request's own require_gpus" {
-	try 0 written '{"ram":1,"gpus":1,"gpu_type":"t4","gpu_ram":"1G","extra":{"condor":["require_gpus = a || b"]}}'
+	try 0 written '{"ram":"1M","gpus":1,"gpu_type":"t4","gpu_ram":"1G","extra":{"condor":["require_gpus = a || b"]}}'
 	same "$out" 'request_memory = 1M;request_gpus = 1;gpus_minimum_memory = 1024M;require_gpus = (a || b) && stringListISubsetMatch("t4", DeviceName, " -_")'
 }
 
@@ -106,18 +106,18 @@ ad() {
 	local field
 	for field in '"partitions":["p"]' '"qos":"q"' '"exclusive":true' '"features":"f"' '"gpu_type":"t"' \
 		'"extra":{"sbatch":["--nice"]}'; do
-		warns "$(cut -d'"' -f2 <<<"$field")" written "{\"ram\":1,$field}"
-		refuses 'not carried over' written "{\"ram\":1,$field}" --strict
+		warns "$(cut -d'"' -f2 <<<"$field")" written "{\"ram\":1048576,$field}"
+		refuses 'not carried over' written "{\"ram\":1048576,$field}" --strict
 	done
-	warns 'nothing defines $(host)' written '{"ram":1,"extra":{"condor":["requirements = $(host)"]}}' --executable=x
-	warns 'is overridden' written '{"ram":1,"extra":{"condor":["executable = y"]}}' --executable=x
-	warns 'inherits from the one before' written '{"ram":1} {"ram":1}'
+	warns 'nothing defines $(host)' written '{"ram":"1M","extra":{"condor":["requirements = $(host)"]}}' --executable=x
+	warns 'is overridden' written '{"ram":"1M","extra":{"condor":["executable = y"]}}' --executable=x
+	warns 'inherits from the one before' written '{"ram":"1M"} {"ram":"1M"}'
 }
 
 @test "a name that no spelling would keep is refused" {
-	gives 'request_memory = 1M;batch_name = a$(DOLLAR)(Cluster)' written '{"ram":1,"name":"a$(Cluster)"}'
+	gives 'request_memory = 1M;batch_name = a$(DOLLAR)(Cluster)' written '{"ram":"1M","name":"a$(Cluster)"}'
 	for name in 'a\nb' 'a\rb' '$$(Memory)' '$(dollar)' '$(a:$)'; do
-		refuses 'name: ' written "{\"ram\":1,\"name\":\"$name\"}"
+		refuses 'name: ' written "{\"ram\":1048576,\"name\":\"$name\"}"
 	done
 	rejects '--executable' rc-to-classad --executable=$'a\nb'
 }
@@ -143,7 +143,7 @@ ad() {
 }
 
 @test "json is the ad, a line each" {
-	try 0 rc-to-classad --format=json <<<'{"ram":{"expr":"a"},"name":"/Expr(b)/"} {"components":[{"ram":1},{"ram":1,"nodes":2}]}'
+	try 0 rc-to-classad --format=json <<<'{"ram":{"expr":"a"},"name":"/Expr(b)/"} {"components":[{"ram":"1M"},{"ram":"1M","nodes":2}]}'
 	holds "$out" '"RequestMemory":"\/Expr(a)\/"'
 	holds "$out" '"JobBatchName":"/Expr(b)/"'
 	same "$(jq -c '[.JobUniverse, .MinHosts]' <<<"$out" | xargs)" '[5,1] [11,1] [11,2]'
@@ -153,16 +153,16 @@ ad() {
 	printf '#!/bin/sh\nprintf "<%%s>" "$@"; grep -c queue; exit ${STATUS:-0}\n' >stub
 	chmod +x stub
 	gives '<-append><request_cpus = 2><-append><request_memory = 1M><job.sub>0' \
-		rc-to-classad --exec -- ./stub job.sub <<<'{"ram":1,"vcpus":2}'
-	gives '<-terse>2' rc-to-classad --executable=x --exec -- ./stub -terse <<<'{"components":[{"ram":1},{"ram":1}]}'
-	rejects 'cannot be given too' rc-to-classad --executable=x --exec -- ./stub stub <<<'{"components":[{"ram":1},{"ram":1}]}'
-	STATUS=1 try 3 rc-to-classad --exec -- ./stub <<<'{"ram":1}'
+		rc-to-classad --exec -- ./stub job.sub <<<'{"ram":"1M","vcpus":2}'
+	gives '<-terse>2' rc-to-classad --executable=x --exec -- ./stub -terse <<<'{"components":[{"ram":"1M"},{"ram":"1M"}]}'
+	rejects 'cannot be given too' rc-to-classad --executable=x --exec -- ./stub stub <<<'{"components":[{"ram":"1M"},{"ram":"1M"}]}'
+	STATUS=1 try 3 rc-to-classad --exec -- ./stub <<<'{"ram":"1M"}'
 	refuses 'refused: no' rc-to-classad --exec -- ./stub <<<'{"refused":"no"}'
 	refuses 'qos' rc-to-classad --strict --exec -- ./stub <<<'{"qos":"q"}'
 }
 
 @test "the longest lists that a request can have fit in little memory" {
-	jq -nc '{ram: 1, gres: ([range(4096) | {"g\(.)": 1}] | add),
+	jq -nc '{ram: "1M", gres: ([range(4096) | {"g\(.)": 1}] | add),
 		extra: {condor: [range(4096) | "+X\(. % 4000) = \(.)"]}}' >request
 	[[ ${RC_SANITIZED-} ]] || ulimit -v 65536
 	rc-to-classad --format=ad request >job.ad

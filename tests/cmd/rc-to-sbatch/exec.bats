@@ -18,7 +18,7 @@ stub() {
 @test "nothing runs for a refusal, a bad record or empty input" {
 	stub 'touch ran'
 	refuses 'no' rc-to-sbatch --exec -- ./stub <<<'{"refused":"no"}'
-	refuses 'gpu_ram' rc-to-sbatch --strict --exec -- ./stub <<<'{"gpu_ram":1}'
+	refuses 'gpu_ram' rc-to-sbatch --strict --exec -- ./stub <<<'{"gpu_ram":"1M"}'
 	rejects 'vcpu' rc-to-sbatch --exec -- ./stub <<<'{"vcpu":1}'
 	rejects 'follows' rc-to-sbatch --exec -- ./stub <<<'{"vcpus":1},"ram":5}'
 	rejects 'empty' rc-to-sbatch --exec -- ./stub </dev/null
@@ -47,7 +47,7 @@ stub() {
 @test "SBATCH_* may fill gaps, but not change the request" {
 	stub 'env | grep ^SBATCH_'
 	export SBATCH_MEM_PER_CPU=1 SBATCH_GRES=gpu:1 SBATCH_PARTITION=p SBATCH_ACCOUNT=a
-	gives 'SBATCH_ACCOUNT=a' rc-to-sbatch --exec -- ./stub <<<'{"ram":1,"gpus":2,"partitions":["q"]}'
+	gives 'SBATCH_ACCOUNT=a' rc-to-sbatch --exec -- ./stub <<<'{"ram":"1M","gpus":2,"partitions":["q"]}'
 }
 
 @test "neither requeue variable overrides either requeue option" {

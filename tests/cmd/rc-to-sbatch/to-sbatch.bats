@@ -21,7 +21,7 @@ flags() {
 
 @test "one byte and one second never become 0, which would mean no limit" {
 	gives '--cpus-per-task=64 --mem-per-cpu=1M --tmp=1M --time=0-00:01:00' \
-		flags '{"ram":1,"vcpus":64,"disk":1,"time":1}'
+		flags '{"ram":"1M","vcpus":64,"disk":1,"time":1}'
 	gives '--mem=0 --time=UNLIMITED' flags '{"ram_per_node":"all","time":"unlimited"}'
 }
 
@@ -187,4 +187,26 @@ flags() {
 	rejects 'given twice' rc-to-sbatch <<<'{"ram":1,"\u0072am":3}'
 	rejects 'given twice' rc-to-sbatch <<<'{"gres":{"fpga":1,"fpga":2}}'
 	gives '--gres=axb:1,ayb:2' rc-to-sbatch <<<'{"gres":{"axb":1,"ayb":2}}'
+}
+
+@test "one task of one CPU gets --mem, which no number of threads can double" {
+	gives '--cpus-per-task=1 --mem=70000M' flags '{"ram":"70000M","vcpus":1}'
+	gives '--cpus-per-task=2 --mem-per-cpu=35000M' flags '{"ram":"70000M","vcpus":2}'
+}
+
+@test "control characters never reach the terminal, and still reach sbatch" {
+	try 0 flags '{"name":"a\u001b[2J\t\u009b\u007f'\''é\r"}'
+	LC_ALL=C try 1 grep -P '[\x00-\x1f\x7f\x9b]' <<<"$out"
+	line=$(flags '{"name":"a\u001b[2J\t\u009b\u007f'\''é\r"}')
+	gives $'--job-name=a\e[2J\t\302\233\177\'é\r' sh -c "printf %s $line"
+}
+
+@test "the options of Slurm 26.05 are read and written, and older requests keep theirs" {
+	local line='--spread-segments --consolidate-segments --resources=flat:2 --mem-update=20@5 --container-type=x --external --requeue=expedite'
+	reads '{"site_resources":"flat:2","spread_segments":true,"consolidate_segments":true,
+		"extra":{"sbatch":["--mem-update=20@5","--container-type=x","--external","--requeue=expedite"]}}' \
+		args --spread-segments --consolidate-segments --resources flat:2 --mem-update 20@5 --container-type=x --external --requeue=expedite
+	gives "$line" flags "$out"
+	gives --resources=a flags '{"extra":{"sbatch":["--resources=a"]}}'
+	reads '{"features":"a","spread":true}' args --cons=a --spread
 }
