@@ -86,7 +86,7 @@ bash_completion() {
 
 @test "a full disk is an error, even on endless input" {
 	for command in $FILTERS; do
-		try 2 sh -c "yes '{\"ram\":1}' 2>/dev/null | timeout 60 $command >/dev/full"
+		try 2 sh -c "yes '{\"ram\":1048576}' 2>/dev/null | timeout 60 $command >/dev/full"
 		holds "$err" 'cannot write the output'
 		try 2 sh -c "$command --help >/dev/full"
 	done
@@ -94,7 +94,7 @@ bash_completion() {
 
 @test "a closed pipe ends a command quietly" {
 	for command in $FILTERS; do
-		try 0 env --default-signal=PIPE sh -c "yes '{\"ram\":1}' | timeout 60 $command | head -n 1"
+		try 0 env --default-signal=PIPE sh -c "yes '{\"ram\":1048576}' | timeout 60 $command | head -n 1"
 		same "$(sed /warning:/d <<<"$err")" ''
 		[[ $out ]]
 	done
@@ -105,7 +105,7 @@ bash_completion() {
 	for command in $FILTERS; do
 		"$command" <in >out 3>&- &
 		exec 7>in 8<out
-		printf '{"ram":1}' >&7
+		printf '{"ram":"1M"}' >&7
 		read -r -t 60 line <&8
 		exec 7>&- 8<&-
 		wait $!
@@ -129,7 +129,7 @@ bash_completion() {
 
 @test "a long array needs no more memory than a short one" {
 	[ -z "${RC_SANITIZED:-}" ] || skip 'the sanitizers reserve more'
-	{ echo '[' && seq -f '{"ram":%.0f,"name":"job"},' 199999 && echo '{"ram":1}]'; } >long.json
+	{ echo '[' && seq -f '{"ram":"%.0fM","name":"job"},' 199999 && echo '{"ram":"1M"}]'; } >long.json
 	same "$(ulimit -v 20000 && rc-to-sbatch long.json | wc -l)" 200000
 }
 
