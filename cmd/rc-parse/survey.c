@@ -50,21 +50,21 @@ struct rc_nodes *add_node(struct survey *survey, const char *name, const struct 
 			  const char *other_traits, bool *is_new, struct rc_error *err)
 {
 	struct rc_buf key = { 0 };
+	const int64_t numbers[] = { node->cpus,      node->sockets,          node->cores,
+				    node->threads,   node->hardware_threads, node->spec_cpus,
+				    node->ram_bytes, node->spec_ram_bytes,   node->disk_bytes,
+				    node->weight,    node->job_cpus,         node->down,
+				    node->reserved };
 
-	rc_put_format(&key,
-		      "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64
-		      " %" PRId64 " %d %s %s %s%c",
-		      node->cpus, node->sockets, node->threads, node->ram_bytes, node->disk_bytes,
-		      node->weight, node->job_cpus, node->down, node->arch ? node->arch : "",
-		      node->os ? node->os : "", other_traits, 0);
+	for (size_t i = 0; i < RC_LENGTH(numbers); i++)
+		rc_put_format(&key, "%" PRId64 " ", numbers[i]);
+	rc_put_format(&key, "%s %s %s%c", node->arch ? node->arch : "", node->os ? node->os : "",
+		      other_traits, 0);
 
 	struct rc_nodes *group = find_or_add(survey, RC_NODES_PART, key.data);
 	rc_buf_free(&key);
-	if ((*is_new = group->cpus == RC_UNSET)) {
+	if ((*is_new = group->cpus == RC_UNSET))
 		*group = *node;
-		group->cores = group->hardware_threads = RC_UNSET;
-		group->spec_cpus = group->spec_ram_bytes = RC_UNSET;
-	}
 	rc_state_part(&survey->arena, &survey->cluster, RC_BUSY);
 	return rc_hosts_add(&survey->arena, &survey->hosts, name,
 			    (size_t)(group - (struct rc_nodes *)survey->cluster.nodes.items), err)

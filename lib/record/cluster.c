@@ -345,6 +345,12 @@ bool rc_is_condor_pool(const struct rc_config *config)
 	return config->system && strcasecmp(config->system, "htcondor") == 0;
 }
 
+static bool lacks_content(const struct rc_topology *topology)
+{
+	return strcasecmp(topology->kind, "flat") != 0 && !topology->switches.len &&
+	       !topology->blocks.len;
+}
+
 const struct rc_topology *rc_topology_of(const struct rc_cluster *cluster,
 					 const struct rc_partition *partition)
 {
@@ -355,7 +361,7 @@ const struct rc_topology *rc_topology_of(const struct rc_cluster *cluster,
 	rc_each (const struct rc_topology, topology, cluster->topologies)
 		if (name ? topology->name && strcmp(topology->name, name) == 0
 			 : topology->is_default || !topology->name)
-			return topology;
+			return lacks_content(topology) ? NULL : topology;
 	return name || (config && config->topology) ? NULL : &flat;
 }
 

@@ -200,13 +200,13 @@ enum rc_limit_kind {
 struct rc_limits {
 	struct rc_list of[RC_LIMIT_KINDS];
 	struct rc_list spent; /* of each amount of RC_BUDGET, if that is known */
-	bool on_usage;        /* there are limits on minutes that the record, of 0.1.0, lacks */
+	bool on_usage;        /* there are limits on minutes that the record lacks */
 };
 
 struct rc_qos {
 	const char *name;
 	struct rc_list flags;
-	int64_t priority;
+	int64_t priority;                           /* not stated if 0, like an association's */
 	int64_t usage_millionths, limit_millionths; /* UsageFactor and LimitFactor */
 	struct rc_limits limits;
 };

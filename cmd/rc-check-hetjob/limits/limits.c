@@ -224,8 +224,7 @@ static bool audit_job(struct job *job, enum basis basis)
 	for (size_t i = 0; i < job->count; i++)
 		audit.usage[i] = measures[basis](job, &job->components[i]);
 	for (const struct component *c = job->components; c < job->components + job->count; c++)
-		for (enum rc_limit_kind kind = 0; kind < RC_LIMIT_KINDS && applies(&audit, c);
-		     kind++)
+		for (enum rc_limit_kind kind = 0; kind <= RC_LEAST && applies(&audit, c); kind++)
 			if (!check_kind(&audit, c, kind))
 				return false;
 	return true;

@@ -187,7 +187,7 @@ static void measure_free_slots(const struct census *census, const struct rules *
 	int64_t quota = limit_under(rules, NULL, RC_GROUP, "cpu");
 
 	queue->free_slots = 0;
-	if ((state && rc_choice("UP", state) < 0) ||
+	if ((state && rc_choice("UP", state) < 0) || rules->partition->needs_reservation ||
 	    rc_listed(rules->partition->unmodelled, "ReqResv"))
 		return;
 	if (quota >= 0)
@@ -234,7 +234,8 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 				   ? claimed_cpus(runs)
 				   : queue.load.cpus[RC_RUNNING];
 	measure_largest_job(census, &rules, runs, &queue);
-	if (rc_listed(partition->unmodelled, "MaxCPUsPerSocket")) /* the record lacks its value */
+	if (partition->max_cpus_per_socket >= 0 ||
+	    rc_listed(partition->unmodelled, "MaxCPUsPerSocket"))
 		queue.max_slots = RC_UNSET;
 	else if (census->knows_use)
 		measure_free_slots(census, &rules, runs, &queue);

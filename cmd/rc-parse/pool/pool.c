@@ -163,6 +163,10 @@ static bool add_machine(struct survey *survey, const struct slot *slots, size_t 
 			struct rc_error *err)
 {
 	struct rc_nodes node = { .arch = slots->arch,
+				 .cores = RC_UNSET,
+				 .hardware_threads = RC_UNSET,
+				 .spec_cpus = RC_UNSET,
+				 .spec_ram_bytes = RC_UNSET,
 				 .os = slots->os,
 				 .down = true,
 				 .sockets = RC_UNSET,

@@ -2,6 +2,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-parse/scontrol/scontrol.h"
+#include "record/cluster_values.h"
 
 const char *entry_value(const struct entry *entry, const char *keys)
 {
@@ -11,6 +12,13 @@ const char *entry_value(const struct entry *entry, const char *keys)
 			    0)
 			return entry->values.items[i].text;
 	return NULL;
+}
+
+bool entry_says(const struct entry *entry, const char *keys, const char *choices)
+{
+	const char *value = entry_value(entry, keys);
+
+	return value && rc_choice(choices, value) >= 0;
 }
 
 const char *entry_text(const struct entry *entry, const char *keys)
@@ -27,6 +35,36 @@ struct rc_list entry_names(const struct entry *entry, const char *keys)
 
 	return rc_split(&entry->survey->arena, value && strcmp(value, "ALL") != 0 ? value : "",
 			",");
+}
+
+struct rc_array entry_weights(struct entry *entry, const char *key)
+{
+	struct rc_list pairs = rc_split(entry->scratch, or_empty(entry_value(entry, key)), ",");
+	struct rc_array weights = { 0 };
+
+	for (size_t i = 0; i < pairs.len && !entry->failed; i++) {
+		const char *pair = pairs.items[i].text;
+		size_t len = strcspn(pair, "=");
+
+		if (!rc_add_weight(&entry->survey->arena, &weights,
+				   rc_copy(entry->scratch, pair, len),
+				   pair + len + (pair[len] == '='), entry->err))
+			entry->failed = !rc_blame(entry->err, "%s", key);
+	}
+	return weights;
+}
+
+int64_t entry_date(struct entry *entry, const char *key)
+{
+	const char *text = entry_value(entry, key);
+	int64_t date = RC_UNSET;
+
+	if (text && !entry->failed && !entry_says(entry, key, "Unknown") &&
+	    !rc_parse_date(text, &date, entry->err))
+		entry->failed = !rc_fail_in(
+			entry->err, key,
+			RC_QUOTED " is not a date (run scontrol without SLURM_TIME_FORMAT)", text);
+	return date;
 }
 
 /* A limit may be followed by its usage, as in 48(16), and is N if there is none. */

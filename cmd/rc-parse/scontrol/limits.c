@@ -2,6 +2,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-parse/scontrol/scontrol.h"
+#include "record/cluster_values.h"
 
 /* Each under scontrol's name and sacctmgr's.  Without a resource, the value is a list of TRES. */
 static const struct {
@@ -22,59 +23,108 @@ static const struct {
 	{ "MaxWallPJ|MaxWall", RC_EACH_JOB, "time" },
 	{ "MaxTRESPN|MaxTRESPerNode", RC_EACH_NODE },
 	{ "MinTRESPJ|MinTRES", RC_LEAST },
+	{ "MaxTRESMinsPJ|MaxTRESMins", RC_JOB_MINUTES },
+	{ "GrpTRESMins", RC_BUDGET },
+	{ "GrpWall", RC_BUDGET, "time" },
+	{ "GrpTRESRunMins", RC_GROUP_RUNNING },
+	{ "MaxTRESRunMinsPU", RC_USER_RUNNING },
+	{ "MaxTRESRunMinsPA", RC_ACCOUNT_RUNNING },
 };
 
-#define ON_USAGE                                                                                   \
-	"GrpWall|GrpTRESMins|GrpTRESRunMins|MaxTRESMinsPJ|MaxTRESMins|MaxTRESRunMinsPA|MaxTRESRunMinsPU"
-
-static void set_limit(struct entry *entry, struct rc_list *list, const char *resource,
-		      const char *text)
+static void set_amount(struct entry *entry, struct rc_list *list, const char *resource,
+		       int64_t amount)
 {
 	struct rc_arena *arena = &entry->survey->arena;
-	int64_t unit = strcmp(resource, "time") == 0  ? 0
-		       : strcmp(resource, "mem") == 0 ? RC_MIB
-						      : 1;
-	int64_t amount = parse_number(entry, resource, text, unit);
 	struct rc_item *known = rc_list_find(list, resource);
 
-	if (known && amount != RC_UNSET)
+	if (known)
 		known->number = amount;
-	else if (amount != RC_UNSET && entry_fits(entry, list->len + 1, "limits of one kind"))
+	else if (entry_fits(entry, list->len + 1, "limits of one kind"))
 		rc_list_add(arena, list, rc_copy(arena, resource, strlen(resource)), amount);
 }
 
-static bool holds_a_limit(const char *value)
+/* A year's memory on a thousand nodes is more byte-minutes than an amount can hold. */
+static bool is_beyond_counting(const char *text, int64_t unit)
 {
-	for (const char *at = value; at; at = (at = strchr(at, '=')) ? at + 1 : NULL)
-		if (rc_is_digit(*at))
-			return true;
-	return false;
+	struct rc_decimal decimal;
+	const char *suffix = rc_scan_decimal(text, &decimal);
+	const char *letters = "MGTP", *letter = suffix && *suffix ? strchr(letters, *suffix) : NULL;
+
+	return suffix && unit == RC_MIB &&
+	       !rc_scale(&decimal, letter ? unit << 10 * (letter - letters) : unit, RC_ROUND_DOWN,
+			 &(int64_t){ 0 });
+}
+
+/* scontrol follows a budget with what is spent of it, as in 600(12.50). */
+static void set_spent(struct entry *entry, struct rc_limits *all, const char *resource,
+		      const char *text, int64_t unit)
+{
+	struct rc_decimal decimal;
+	const char *open = strchr(text, '(');
+	int64_t spent;
+
+	if (open && rc_scan_decimal(open + 1, &decimal))
+		set_amount(entry, &all->spent, resource,
+			   rc_scale(&decimal, unit ? unit : RC_MINUTE, RC_ROUND_DOWN, &spent)
+				   ? spent
+				   : RC_ENDLESS);
+}
+
+static void set_limit(struct entry *entry, struct rc_limits *all, enum rc_limit_kind kind,
+		      const char *resource, const char *text)
+{
+	int64_t unit = strcmp(resource, "time") == 0  ? 0
+		       : strcmp(resource, "mem") == 0 ? RC_MIB
+						      : 1;
+
+	if (kind >= RC_JOB_MINUTES && is_beyond_counting(text, unit)) {
+		all->on_usage = true;
+		return;
+	}
+
+	int64_t amount = parse_number(entry, resource, text, unit);
+	if (amount == RC_UNSET)
+		return;
+	set_amount(entry, &all->of[kind], resource, amount);
+	if (kind == RC_BUDGET)
+		set_spent(entry, all, resource, text, unit);
 }
 
 static void read_limits(struct entry *entry, struct rc_limits *all)
 {
 	for (size_t i = 0; i < RC_LENGTH(limits); i++) {
-		struct rc_list *list = &all->of[limits[i].kind];
-		const char *value = entry_value(entry, limits[i].keys);
+		const char *value = or_empty(entry_value(entry, limits[i].keys));
 		struct rc_list amounts =
-			rc_split(entry->scratch, value && !limits[i].resource ? value : "", ",");
+			rc_split(entry->scratch, limits[i].resource ? "" : value, ",");
 
 		if (limits[i].resource)
-			set_limit(entry, list, limits[i].resource, value);
+			set_limit(entry, all, limits[i].kind, limits[i].resource, value);
 		for (size_t a = 0;
 		     a < amounts.len && entry_fits(entry, amounts.len, "limits of one kind"); a++) {
 			const char *amount = amounts.items[a].text, *equals = strchr(amount, '=');
 
 			if (equals)
 				set_limit(
-					entry, list,
+					entry, all, limits[i].kind,
 					rc_copy(entry->scratch, amount, (size_t)(equals - amount)),
 					equals + 1);
 		}
 	}
-	for (size_t i = 0; i < entry->keys.len; i++)
-		all->on_usage |= rc_choice(ON_USAGE, entry->keys.items[i].text) >= 0 &&
-				 holds_a_limit(entry->values.items[i].text);
+}
+
+/* These two leave what another table has said, if this one lacks the column. */
+static void read_priority(struct entry *entry, int64_t *priority)
+{
+	if (entry_value(entry, "Priority"))
+		*priority = above(0, entry_number(entry, "Priority", 1));
+}
+
+static void read_factor(struct entry *entry, const char *key, int64_t *millionths)
+{
+	const char *text = entry_value(entry, key);
+
+	if (text && !entry->failed && !rc_parse_factor(text, millionths, entry->err))
+		entry->failed = !rc_blame(entry->err, "%s", key);
 }
 
 static bool has_key(const struct entry *entry, const char *key)
@@ -142,6 +192,7 @@ void read_association(struct entry *entry)
 		a->qos = entry_names(entry, "QOS");
 		a->default_qos = entry_text(entry, "Def QOS");
 	}
+	read_priority(entry, &a->priority);
 	read_limits(entry, &a->limits);
 }
 
@@ -158,5 +209,8 @@ void read_qos(struct entry *entry)
 		qos->flags = entry_names(entry, "Flags");
 		rc_state_list(&entry->survey->arena, &qos->flags);
 	}
+	read_priority(entry, &qos->priority);
+	read_factor(entry, "UsageFactor", &qos->usage_millionths);
+	read_factor(entry, "LimitFactor", &qos->limit_millionths);
 	read_limits(entry, &qos->limits);
 }

@@ -1,20 +1,8 @@
-/* The configuration, nodes, partitions, licenses and burst buffers. */
+/* The configuration, partitions, licenses and burst buffers. */
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-parse/scontrol/scontrol.h"
-
-static bool says(const struct entry *entry, const char *key, const char *choices)
-{
-	const char *value = entry_value(entry, key);
-
-	return value && rc_choice(choices, value) >= 0;
-}
-
-/* Slurm shows 0 for no default and no limit. */
-static int64_t above(int64_t usual, int64_t number)
-{
-	return number > usual ? number : RC_UNSET;
-}
+#include "record/cluster_values.h"
 
 static void read_rules(struct entry *entry, struct rc_memory_rules *rules)
 {
@@ -41,168 +29,156 @@ static const char *plug_in(const struct entry *entry, const char *key)
 	return slash ? slash + 1 : name;
 }
 
-/* The factors of priority that can differ between the components of one job. */
-static struct rc_list priority_factors(struct entry *entry)
+static struct rc_list priority_weights(struct entry *entry)
 {
-	static const char *const weights[][2] = {
+	static const char *const factors[][2] = {
+		{ "PriorityWeightAge", "age" },
+		{ "PriorityWeightAssoc", "assoc" },
+		{ "PriorityWeightFairShare", "fairshare" },
 		{ "PriorityWeightPartition", "partition" },
 		{ "PriorityWeightQOS", "qos" },
-		{ "PriorityWeightTRES", "tres" },
-		{ "PriorityWeightJobSize", NULL },
+		{ "PriorityWeightJobSize", "size" },
 	};
+	struct rc_list weights = { 0 };
+
+	for (size_t i = 0; i < RC_LENGTH(factors); i++) {
+		int64_t weight = entry_number(entry, factors[i][0], 1);
+
+		if (weight > 0)
+			rc_list_add(&entry->survey->arena, &weights, factors[i][1], weight);
+	}
+	return weights;
+}
+
+/* The factors of priority that can differ between the components of one job. */
+static struct rc_list priority_factors(struct rc_arena *arena, const struct rc_config *config)
+{
 	struct rc_list factors = { 0 };
 
-	for (size_t i = 0;
-	     i < RC_LENGTH(weights) && says(entry, "PriorityType", "priority/multifactor"); i++)
-		if (entry_value(entry, weights[i][0]) && !says(entry, weights[i][0], "0"))
-			rc_list_add(&entry->survey->arena, &factors,
-				    weights[i][1]                              ? weights[i][1]
-				    : says(entry, "PriorityFavorSmall", "yes") ? "small"
-									       : "large",
-				    0);
+	if (rc_list_find(&config->priority_weights, "partition"))
+		rc_list_add(arena, &factors, "partition", 0);
+	if (rc_list_find(&config->priority_weights, "qos"))
+		rc_list_add(arena, &factors, "qos", 0);
+	if (config->priority_tres.len)
+		rc_list_add(arena, &factors, "tres", 0);
+	if (rc_list_find(&config->priority_weights, "size"))
+		rc_list_add(arena, &factors, config->favor_small ? "small" : "large", 0);
 	return factors;
+}
+
+static void read_priority(struct entry *entry, struct rc_config *config)
+{
+	config->priority_type = plug_in(entry, "PriorityType");
+	config->priority_flags = entry_names(entry, "PriorityFlags");
+	if (!entry_says(entry, "PriorityType", "priority/multifactor"))
+		return;
+	config->priority_weights = priority_weights(entry);
+	config->priority_tres = entry_weights(entry, "PriorityWeightTRES");
+	config->favor_small = entry_says(entry, "PriorityFavorSmall", "yes|1");
+	config->priority = priority_factors(&entry->survey->arena, config);
+}
+
+static struct rc_list preempt_mode(const struct entry *entry)
+{
+	return entry_says(entry, "PreemptMode", "OFF") ? (struct rc_list){ 0 }
+						       : entry_names(entry, "PreemptMode");
+}
+
+static void read_scheduling(struct entry *entry, struct rc_config *config)
+{
+	struct rc_arena *arena = &entry->survey->arena;
+
+	config->scheduler = plug_in(entry, "SchedulerType");
+	config->scheduler_options = entry_names(entry, "SchedulerParameters");
+	rc_state_list(arena, &config->scheduler_options);
+	config->select = plug_in(entry, "SelectType");
+	config->select_options = entry_names(entry, "SelectTypeParameters");
+	if (rc_list_find(&config->scheduler_options, "pack_serial_at_end"))
+		rc_list_add(arena, &config->select_options, "pack_serial_at_end", 0);
+	if (!entry_says(entry, "TopologyPlugin", "topology/default|topology/none|topology/flat"))
+		config->topology = plug_in(entry, "TopologyPlugin");
+	config->topology_options = entry_names(entry, "TopologyParam");
+	if (!entry_says(entry, "PreemptType", "preempt/none"))
+		config->preempt = plug_in(entry, "PreemptType");
+	config->preempt_mode = preempt_mode(entry);
+}
+
+/* Only reservations need the date, so one in another format is no reason to refuse the rest. */
+static void read_date(struct entry *entry)
+{
+	struct entry trial = *entry;
+
+	entry->survey->cluster.date = entry_date(&trial, "date");
+	if (trial.failed && !entry->failed) {
+		entry->survey->cluster.date = RC_UNSET;
+		rc_warn(entry->survey->run, entry->place, NULL,
+			"the record will have no date (run scontrol without SLURM_TIME_FORMAT)");
+	}
 }
 
 void read_config(struct entry *entry)
 {
 	struct rc_config *config = find_or_add(entry->survey, RC_CONFIG, "");
-	const char *options = entry_value(entry, "SchedulerParameters");
 
 	entry->survey->cluster.name = entry_text(entry, "ClusterName");
+	read_date(entry);
 	config->version = entry_text(entry, "SLURM_VERSION");
-	config->scheduler = plug_in(entry, "SchedulerType");
-	config->select = plug_in(entry, "SelectType");
-	config->select_options = entry_names(entry, "SelectTypeParameters");
-	if (options && strstr(options, "pack_serial_at_end"))
-		rc_list_add(&entry->survey->arena, &config->select_options, "pack_serial_at_end",
-			    0);
-	if (!says(entry, "TopologyPlugin", "topology/default|topology/none|topology/flat"))
-		config->topology = plug_in(entry, "TopologyPlugin");
-	config->priority = priority_factors(entry);
+	read_scheduling(entry, config);
+	read_priority(entry, config);
 	config->enforce = entry_names(entry, "AccountingStorageEnforce");
-	if (!says(entry, "EnforcePartLimits", "NO"))
+	if (!entry_says(entry, "EnforcePartLimits", "NO"))
 		config->enforce_part_limits = entry_text(entry, "EnforcePartLimits");
 	config->job_submit = entry_names(entry, "JobSubmitPlugins");
 	config->private_data = entry_names(entry, "PrivateData");
 	config->max_tasks_per_node = entry_number(entry, "MaxTasksPerNode", 1);
+	config->max_array_size = entry_number(entry, "MaxArraySize", 1);
+	config->max_jobs = entry_number(entry, "MaxJobCount", 1);
+	config->jobs_specialize = entry_says(entry, "AllowSpecResourcesUsage", "yes|1");
+	config->tres = entry_names(entry, "AccountingStorageTRES");
+	config->gres_types = entry_names(entry, "GresTypes");
+	config->task_plugins = entry_names(entry, "TaskPlugin");
+	for (size_t i = 0; i < config->task_plugins.len; i++) {
+		const char *name = rc_after(config->task_plugins.items[i].text, "task/");
+
+		if (name)
+			config->task_plugins.items[i].text = name;
+	}
+	config->burst_buffer = plug_in(entry, "BurstBufferType");
 	read_rules(entry, &config->rules);
 }
 
-/* gres = name [":" type] [":no_consume"] ":" count ["(" sockets ")"], with commas between */
-static struct rc_list read_gres(struct entry *entry, const char *text)
+static void read_access(struct entry *entry, struct rc_partition *p)
 {
-	struct rc_list gres = { 0 };
-
-	for (size_t seen = 1; text && *text && entry_fits(entry, seen, "resources"); seen++) {
-		char *name = rc_copy(&entry->survey->arena, text, strcspn(text, ",("));
-		char *colon = strrchr(name, ':'), *flag;
-		int64_t count = 1;
-
-		text += strlen(name);
-		if (*text == '(')
-			text += strcspn(text, ")") + (strchr(text, ')') != NULL);
-		text += *text == ',';
-		if (colon && rc_is_digit(colon[1]) && !strchr(colon, '.')) {
-			count = parse_number(entry, "Gres", colon + 1, 1);
-			*colon = '\0';
-		}
-		if ((flag = strstr(name, ":no_consume")))
-			*flag = '\0';
-
-		struct rc_item *known = rc_list_find(&gres, name);
-		if (known)
-			entry->failed |= !entry->failed &&
-					 !rc_add(known->number, count, &known->number, entry->err);
-		else if (count > 0)
-			rc_list_add(&entry->survey->arena, &gres, name, count);
-	}
-	return gres;
+	p->allow_accounts = entry_names(entry, "AllowAccounts");
+	p->deny_accounts = entry_names(entry, "DenyAccounts");
+	p->allow_qos = entry_names(entry, "AllowQos");
+	p->deny_qos = entry_names(entry, "DenyQos");
+	p->allow_groups = entry_names(entry, "AllowGroups");
+	p->root_only = entry_says(entry, "RootOnly", "YES");
+	p->needs_reservation = entry_says(entry, "ReqResv", "YES");
+	p->hidden = entry_says(entry, "Hidden", "YES");
+	p->unmodelled = (struct rc_list){ 0 };
+	if (entry_names(entry, "AllocNodes").len) /* a request does not say where it is submitted */
+		rc_list_add(&entry->survey->arena, &p->unmodelled, "AllocNodes", 0);
 }
 
-static bool is_down(const char *state)
+/* Slurm 26.05 has one key, Exclusive, for what were three. */
+static void read_sharing(struct entry *entry, struct rc_partition *p)
 {
-	static const char *const signs[] = { "DOWN",           "DRAIN",       "FAIL", "FUTURE",
-					     "NOT_RESPONDING", "INVALID_REG", "MAINT" };
-
-	for (const char *word = state; word; word = (word = strchr(word, '+')) ? word + 1 : NULL)
-		for (size_t i = 0; i < RC_LENGTH(signs); i++)
-			if (rc_after(word, signs[i]))
-				return true;
-	return state && strchr(state, '*');
-}
-
-static const char *or_empty(const char *text)
-{
-	return text ? text : "";
-}
-
-/* A reservation keeps a node's idle CPUs from ordinary jobs. */
-static struct rc_busy use_of(struct entry *entry)
-{
-	return (struct rc_busy){
-		.cpus = rc_max(0, entry_number(entry, "CPUAlloc", 1)),
-		.ram_bytes = entry_number(entry, "AllocMem", RC_MIB),
-		.closed_cpus = RC_UNSET,
-		.free_cpus = strstr(entry_value(entry, "State"), "RESERVED") ? 0 : RC_UNSET,
-		.job_cpus = RC_UNSET,
-	};
-}
-
-void read_node(struct entry *entry)
-{
-	struct survey *survey = entry->survey;
-	const char *name = entry_value(entry, "NodeName"), *gres = entry_value(entry, "Gres");
-	int64_t total = entry_number(entry, "CPUTot", 1),
-		cores = entry_number(entry, "CoresPerSocket", 1);
-	struct rc_nodes node = {
-		.cpus = entry_number(entry, "CPUEfctv", 1),
-		.sockets = entry_number(entry, "Sockets", 1),
-		.threads = above(1, entry_number(entry, "ThreadsPerCore", 1)),
-		.ram_bytes = entry_number(entry, "RealMemory", RC_MIB),
-		.disk_bytes = entry_number(entry, "TmpDisk", RC_MIB),
-		.weight = entry_number(entry, "Weight", 1),
-		.job_cpus = RC_UNSET,
-		.arch = entry_text(entry, "Arch"),
-		.os = entry_text(entry, "OS"),
-		.down = is_down(entry_value(entry, "State")),
-	};
-
-	if (!entry->failed &&
-	    (!name || total < 0 || node.ram_bytes < 0 || !entry_value(entry, "State")))
-		entry->failed = !rc_fail(
-			entry->err,
-			"this node lacks CPUTot, RealMemory or State: is the text cut off?");
-	if (entry->failed)
-		return;
-	node.ram_bytes =
-		rc_max(0, node.ram_bytes - rc_max(0, entry_number(entry, "MemSpecLimit", RC_MIB)));
-	node.cpus = node.cpus < 0 ? total : node.cpus;
-	if (node.sockets > 0 && total / node.sockets == cores) /* the site counts cores as CPUs */
-		node.threads = RC_UNSET;
-
-	bool is_new;
-	struct rc_nodes *group =
-		add_node(survey, name, &node,
-			 rc_format(entry->scratch, "%s %s", or_empty(gres),
-				   or_empty(entry_value(entry, "AvailableFeatures"))),
-			 &is_new, entry->err);
-	if (group && is_new) {
-		group->gres = read_gres(entry, gres);
-		group->features = entry_names(entry, "AvailableFeatures");
-	}
-	expect_partitions(
-		survey, rc_split(entry->scratch, or_empty(entry_value(entry, "Partitions")), ","));
-	entry->failed |= !group || !add_busy_node(survey, name, use_of(entry), entry->err);
+	p->exclusive_topology = entry_says(entry, "ExclusiveTopo|Exclusive", "YES|TOPO");
+	p->exclusive_user = entry_says(entry, "ExclusiveUser|Exclusive", "YES|USER");
+	p->exclusive = p->exclusive_topology || entry_says(entry, "Exclusive", "NODE") ||
+		       entry_says(entry, "OverSubscribe", "EXCLUSIVE");
+	if (!entry_says(entry, "OverSubscribe", "NO|EXCLUSIVE"))
+		p->oversubscribe = entry_text(entry, "OverSubscribe");
+	p->least_loaded = entry_says(entry, "LLN", "YES");
+	p->select_options = entry_names(entry, "SelectTypeParameters");
+	p->preempt_mode = preempt_mode(entry);
+	p->topology = entry_text(entry, "Topology");
 }
 
 void read_partition(struct entry *entry)
 {
-	/* Rules that the record does not hold, each with the value at which it has no effect. */
-	static const char *const others[][2] = {
-		{ "AllowGroups", "ALL" },   { "AllocNodes", "ALL" },
-		{ "RootOnly", "NO" },       { "ReqResv", "NO" },
-		{ "MaxCPUsPerSocket", "" }, { "SelectTypeParameters", "" },
-	};
 	const char *name = entry_text(entry, "PartitionName");
 
 	if (!name || !entry_value(entry, "State")) {
@@ -214,25 +190,20 @@ void read_partition(struct entry *entry)
 	struct rc_partition *p = find_or_add(entry->survey, RC_PARTITION, name);
 	p->name = name;
 	p->nodes = or_empty(entry_text(entry, "Nodes"));
-	p->is_default = says(entry, "Default", "YES");
-	p->state = says(entry, "State", "UP") ? NULL : entry_text(entry, "State");
+	p->is_default = entry_says(entry, "Default", "YES");
+	p->state = entry_says(entry, "State", "UP") ? NULL : entry_text(entry, "State");
 	p->max_seconds = entry_number(entry, "MaxTime", 0);
 	p->default_seconds = entry_number(entry, "DefaultTime", 0);
 	p->min_nodes = above(1, entry_number(entry, "MinNodes", 1));
 	p->max_nodes = entry_number(entry, "MaxNodes", 1);
 	p->max_cpus_per_node = entry_number(entry, "MaxCPUsPerNode", 1);
 	p->tier = entry_number(entry, "PriorityTier", 1);
-	p->exclusive = says(entry, "OverSubscribe", "EXCLUSIVE");
-	p->least_loaded = says(entry, "LLN", "YES");
+	p->max_cpus_per_socket = entry_number(entry, "MaxCPUsPerSocket", 1);
+	p->priority_factor = entry_number(entry, "PriorityJobFactor", 1);
+	p->billing = entry_weights(entry, "TRESBillingWeights");
 	p->qos = entry_text(entry, "QoS");
-	p->allow_accounts = entry_names(entry, "AllowAccounts");
-	p->deny_accounts = entry_names(entry, "DenyAccounts");
-	p->allow_qos = entry_names(entry, "AllowQos");
-	p->deny_qos = entry_names(entry, "DenyQos");
-	p->unmodelled = (struct rc_list){ 0 };
-	for (size_t i = 0; i < RC_LENGTH(others); i++)
-		if (entry_value(entry, others[i][0]) && !says(entry, others[i][0], others[i][1]))
-			rc_list_add(&entry->survey->arena, &p->unmodelled, others[i][0], 0);
+	read_access(entry, p);
+	read_sharing(entry, p);
 	read_rules(entry, &p->rules);
 }
 
@@ -253,6 +224,8 @@ void read_license(struct entry *entry)
 void read_burst_buffer(struct entry *entry)
 {
 	const char *name = NULL, *usual = entry_value(entry, "DefaultPool");
+	struct rc_list allowed = entry_names(entry, "AllowUsers"),
+		       denied = entry_names(entry, "DenyUsers");
 	int64_t granularity = RC_UNSET;
 
 	for (size_t i = 0; i < entry->keys.len; i++) {
@@ -268,7 +241,10 @@ void read_burst_buffer(struct entry *entry)
 			*pool = (struct rc_pool){ rc_copy(&entry->survey->arena, name,
 							  strlen(name)),
 						  rc_max(0, parse_number(entry, key, value, 1)),
-						  granularity, usual && strcmp(usual, name) == 0 };
+						  granularity,
+						  usual && strcmp(usual, name) == 0,
+						  allowed,
+						  denied };
 			name = NULL;
 		}
 	}

@@ -25,18 +25,29 @@ static const struct kind {
 	{ "Configuration data as of", "", read_config, "TreeWidth" },
 	{ "No licenses configured", "", read_license },
 	{ "Current Association Manager state", "" },
+	{ "ReservationName=", " StartTime=", read_reservation, "BurstBuffer" },
+	{ "No reservations in the system", "", read_reservation },
+	{ "SwitchName=", "", read_switch, "LinkSpeed" },
+	{ "BlockName=", "", read_block, "BlockIndex" },
+	{ "AggregatedBlock=", "", read_block, "BlockSize" },
+	{ "RingName=", "", read_other_topology },
+	{ "TorusName=", "", read_other_topology },
+	{ "%YAML ", "", read_topoconf },
 };
 
 /* The whole dump may have been pasted with an indent. */
 static const struct kind *kind_of(const char *line)
 {
+	static const struct kind getent = { .read = read_getent };
 	size_t len = strcspn(line += *line == ' ', "\n");
 
+	if (rc_after(line, "NodeName=") && rc_after(line + strcspn(line, " \n"), " CoreIDs="))
+		return NULL; /* it is part of a reservation */
 	for (const struct kind *kind = kinds; kind < kinds + RC_LENGTH(kinds); kind++)
 		if (*line == *kind->beginning && rc_after(line, kind->beginning) &&
 		    memmem(line, len, kind->also, strlen(kind->also)))
 			return kind;
-	return NULL;
+	return is_getent(line) ? &getent : NULL;
 }
 
 static bool has_heading(const char *line, size_t len, const char *heading)
@@ -71,6 +82,8 @@ bool is_scontrol(struct rc_input *in)
 {
 	const char *line = first_dump_line(in);
 
+	if (rc_after(line, "%YAML "))
+		return strstr(in->window, "- topology:");
 	/* A script's comment may look like a heading. */
 	return begins_record(line) && !rc_after(line, "#");
 }
@@ -150,6 +163,9 @@ static const char *gather_job(struct entry *entry, const char *line)
 
 static const char *gather_config(struct entry *entry, const char *line)
 {
+	const char *date = find_onwards(line, "as of") + strlen("as of");
+
+	add_pair(entry, "date", strlen("date"), date, strcspn(date, "\n"));
 	while (*(line = after_line(line)) && !begins_record(line)) {
 		size_t len = strcspn(line, "\n"), key_len = strcspn(line, "=\n");
 
@@ -157,6 +173,33 @@ static const char *gather_config(struct entry *entry, const char *line)
 			add_pair(entry, line, key_len, line + key_len + 1, len - key_len - 1);
 	}
 	return line;
+}
+
+/* A line without a colon is all key. */
+static const char *gather_yaml(struct entry *entry, const char *line)
+{
+	while (*(line = after_line(line)) && !begins_record(line)) {
+		size_t len = strcspn(line, "\n"), key_len = strcspn(line, ":\n");
+
+		add_pair(entry, line, key_len, line + key_len + (key_len < len),
+			 len - key_len - (key_len < len));
+	}
+	return line;
+}
+
+static const char *gather_line(struct entry *entry, const char *line)
+{
+	add_pair(entry, "", 0, line, strcspn(line, "\n"));
+	return after_line(line);
+}
+
+static const char *gather(struct entry *entry, entry_reader *read, const char *line)
+{
+	return (read == read_config       ? gather_config
+		: read == read_queued_job ? gather_job
+		: read == read_topoconf   ? gather_yaml
+		: read == read_getent     ? gather_line
+					  : gather_words)(entry, line);
 }
 
 static const char *gather_row(struct entry *entry, const char *heading, const char *line)
@@ -218,9 +261,7 @@ static bool read_record(struct reading *r, struct rc_error *err)
 		return dump_take(&r->dump, end, err);
 	}
 	if (kind) {
-		end = (read == read_config       ? gather_config
-		       : read == read_queued_job ? gather_job
-						 : gather_words)(&entry, line);
+		end = gather(&entry, read, line);
 		r->heading = NULL;
 	} else if (table_of(line)) {
 		r->heading = rc_copy(&r->survey->arena, line, (size_t)(end - line));
@@ -245,6 +286,8 @@ static bool finish(struct survey *survey, struct rc_error *err)
 	(void)err;
 	count_heterogeneous_jobs(survey);
 	mark_default_accounts(survey);
+	settle_topologies(survey);
+	keep_named_groups(survey);
 	warn_of_gaps(survey);
 	return true;
 }

@@ -16,6 +16,10 @@ struct notes {
 	struct rc_array components;     /* of heterogeneous jobs */
 	struct rc_map default_accounts; /* "user|account" */
 	struct rc_map expected_names, licenses;
+	struct rc_topology shown;  /* the default one, which "show topology" does not name */
+	struct rc_map shown_names; /* of its switches and blocks */
+	struct rc_map joined;      /* the topologies that nodes put themselves into */
+	struct rc_list unix_groups, users; /* "name:members" and "name", numbered with the gid */
 };
 
 /* A dump that is cut between records shows in nodes and partitions that name missing ones. */
@@ -24,6 +28,8 @@ void expect_partitions(struct survey *survey, struct rc_list names);
 /* What can be done only when every input has been read. */
 void count_heterogeneous_jobs(struct survey *survey);
 void mark_default_accounts(struct survey *survey);
+void settle_topologies(struct survey *survey);
+void keep_named_groups(struct survey *survey);
 void warn_of_gaps(struct survey *survey);
 
 /* The Key=Value words of one record, or the cells of a table's row under their headings. */
@@ -39,9 +45,15 @@ struct entry {
 /* The value of the first of the keys, "a|b", that is there and not a word for nothing; or NULL. */
 const char *entry_value(const struct entry *entry, const char *keys);
 
+bool entry_says(const struct entry *entry, const char *keys, const char *choices);
+
 /* These copy what they return into the survey. */
 const char *entry_text(const struct entry *entry, const char *keys);
 struct rc_list entry_names(const struct entry *entry, const char *keys);
+struct rc_array entry_weights(struct entry *entry, const char *key);
+
+/* RC_UNSET if there is none. */
+int64_t entry_date(struct entry *entry, const char *key);
 
 /* A number times the unit or, with a unit of 0, a time.  RC_UNSET if there is none or no limit. */
 int64_t entry_number(struct entry *entry, const char *keys, int64_t unit);
@@ -60,5 +72,28 @@ void read_association(struct entry *entry);
 void read_queued_job(struct entry *entry);
 void read_no_jobs(struct entry *entry);
 void read_qos(struct entry *entry);
+void read_reservation(struct entry *entry);
+void read_switch(struct entry *entry);
+void read_block(struct entry *entry);
+void read_other_topology(struct entry *entry);
+void read_topoconf(struct entry *entry);
+void read_getent(struct entry *entry);
+
+/* Whether the line is one of getent group or getent passwd. */
+bool is_getent(const char *line);
+
+/* Notes a node's own Topology=, which is a list of "topology:switch". */
+void join_topologies(struct entry *entry);
+
+/* Slurm shows 0 for no default and no limit. */
+static inline int64_t above(int64_t usual, int64_t number)
+{
+	return number > usual ? number : RC_UNSET;
+}
+
+static inline const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
 
 #endif

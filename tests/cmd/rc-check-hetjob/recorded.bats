@@ -21,8 +21,8 @@ MISSED='overlap-g050|typedgpu-g006'
 		site "$name"
 		tables=$(find "$SITES/$name" -maxdepth 1 -name 'sacctmgr*')
 		# shellcheck disable=SC2086 # a list of files
-		same_json "$(cat $tables "$SITES/$name"/oneline/{partitions,burst,nodes,assoc_mgr,licenses,config}.txt | rc-parse)" \
-			"$(<cluster.json)"
+		same_json "$(cat $tables "$SITES/$name"/oneline/{partitions,burst,nodes,assoc_mgr,licenses,config}.txt | rc-parse | jq -c 'del(.date)')" \
+			"$(jq -c 'del(.date)' cluster.json)"
 	done
 }
 
