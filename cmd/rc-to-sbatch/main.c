@@ -42,6 +42,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	else if (given.exec)
 		rc_exec_prepare(run, operands, &files, &writer.command);
 	writer.stdin_is_input = files.len == 0 || rc_list_find(&files, "-");
+	writer.writes_buffer_lines = writer.format == SCRIPT;
 	if (given.script && !run->stopped)
 		load_script(run, given.script, &writer);
 	run->strict = given.strict;

@@ -1,14 +1,18 @@
 #include "rc-to-sbatch/script.h"
 
 #include "core/text.h"
+#include "rc-to-sbatch/buffers.h"
 #include "rc-to-sbatch/words.h"
+#include "slurm/buffers.h"
 #include "slurm/script.h"
 
 struct header {
 	struct rc_buf *out;
 	const struct rc_buf *words;
+	bool is_unbroken; /* so slurmctld will find burst buffer lines in it */
 	const char *word; /* the last one written */
 	bool begun, done;
+	bool replaces_buffers; /* as --bb would, in a component after the first */
 };
 
 /* Only the value is quoted, and always with double quotes: sbatch's single ones are no stronger. */
@@ -31,15 +35,30 @@ static void put_directive(struct rc_buf *out, const char *word)
 	rc_put(out, "\"\n");
 }
 
+const char *buffer_lines_in(const char *word)
+{
+	const char *value = rc_after(word, "--bb=");
+
+	return value && is_buffer_lines(value) ? value : NULL;
+}
+
 static void put_next_component(struct header *header)
 {
 	if (header->done)
 		return;
 	if (header->begun)
 		rc_put(header->out, "#SBATCH hetjob\n");
+	header->replaces_buffers = false;
+	while (!(header->done = !next_word(header->words, &header->word)) && *header->word != ':') {
+		const char *lines = header->is_unbroken ? buffer_lines_in(header->word) : NULL;
+
+		if (lines)
+			rc_put_format(header->out, "%s\n", lines);
+		else
+			put_directive(header->out, header->word);
+		header->replaces_buffers |= lines && header->begun;
+	}
 	header->begun = true;
-	while (!(header->done = !next_word(header->words, &header->word)) && *header->word != ':')
-		put_directive(header->out, header->word);
 }
 
 static void put_remaining_components(struct header *header)
@@ -50,7 +69,7 @@ static void put_remaining_components(struct header *header)
 
 void put_directives(struct rc_buf *out, const struct rc_buf *words)
 {
-	put_remaining_components(&(struct header){ out, words });
+	put_remaining_components(&(struct header){ out, words, true });
 }
 
 static bool is_directive(const struct rc_script_line *line)
@@ -61,7 +80,7 @@ static bool is_directive(const struct rc_script_line *line)
 /* Each component goes where the script had it, so that it keeps its burst buffer's #DW lines. */
 void put_script(struct rc_buf *out, const char *script, const struct rc_buf *words)
 {
-	struct header header = { out, words };
+	struct header header = { out, words, rc_header_is_unbroken(script) };
 	struct rc_script_line line = { .next = script };
 	bool has_directives = false;
 
@@ -75,7 +94,8 @@ void put_script(struct rc_buf *out, const char *script, const struct rc_buf *wor
 			put_next_component(&header);
 		if (line.first_command)
 			put_remaining_components(&header);
-		if (is_directive(&line))
+		if (is_directive(&line) || (header.replaces_buffers && !line.first_command &&
+					    rc_after_buffer_directive(line.text)))
 			continue;
 		rc_put_bytes(out, line.text, (size_t)(line.end - line.text));
 		if (line.next > line.end || !header.done)

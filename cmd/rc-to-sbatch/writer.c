@@ -3,9 +3,11 @@
 #include <limits.h>
 
 #include "core/text.h"
+#include "rc-to-sbatch/buffers.h"
 #include "rc-to-sbatch/script.h"
 #include "rc-to-sbatch/words.h"
 #include "requests.h"
+#include "slurm/buffers.h"
 #include "slurm/script.h"
 
 static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
@@ -30,6 +32,7 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 	/* sbatch sets this variable for --gpus-per-node, but not for --gres. */
 	if (writer->style.gpu == RC_GPU_AUTO && strstr(in->window, "SLURM_GPUS_PER_NODE"))
 		writer->style.gpu = RC_GPU_GPUS;
+	writer->writes_buffer_lines = rc_header_is_unbroken(in->window);
 	rc_put_bytes(&writer->script, in->window, in->len + 1);
 	return true;
 }
@@ -164,12 +167,11 @@ static bool fits_on_lines(const struct writer *writer, struct rc_error *err)
 	if (writer->format != SCRIPT && (writer->format != LINE || writer->command.len))
 		return true;
 
-	const char *first = writer->words.data;
-	const char *word = writer->words.len ? memchr(first, '\n', writer->words.len) : NULL;
-	if (!word)
-		return true;
-	while (word > first && word[-1])
-		word--;
+	const char *word = NULL;
+	do
+		if (!next_word(&writer->words, &word))
+			return true;
+	while (!strchr(word, '\n') || (writer->writes_buffer_lines && buffer_lines_in(word)));
 	return rc_refuse(err, RC_QUOTED " holds a newline, which %s", word,
 			 writer->format == SCRIPT ? "a directive cannot"
 						  : "one line cannot (try --format=nul or --exec)");
@@ -199,6 +201,7 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 		rc_set_flag(&plan.parts[part], RC_HOLD);
 	if (writer->script_is_foreign)
 		ignore_foreign_lines(&run->arena, plan.parts);
+	leave_buffers_to_script(writer, &plan);
 	if (!rc_make_plan(&plan, err))
 		return false;
 	writer->words.len = 0;

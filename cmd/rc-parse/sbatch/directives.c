@@ -1,6 +1,7 @@
 /* A script's #SBATCH lines, divided into words as sbatch divides them. */
 #include "core/text.h"
 #include "rc-parse/sbatch/sbatch.h"
+#include "slurm/buffers.h"
 #include "slurm/script.h"
 
 enum { MAX_DIRECTIVE_KIB = 256, MAX_IGNORED_LINE_WARNINGS = 10 };
@@ -190,7 +191,8 @@ bool read_directives(struct rc_input *in, struct script *script, struct rc_error
 	struct reading r = { .run = in->run, .script = script, .line = { .next = in->window } };
 	bool crlf = false;
 
-	*script = (struct script){ .file = in->place.file };
+	*script = (struct script){ .file = in->place.file,
+				   .buffer_lines = rc_buffer_lines(&r.run->arena, in->window) };
 	if (in->had_bom)
 		rc_warn(r.run, in->place, NULL,
 			"sbatch will refuse this script's byte-order mark (BOM; try dos2unix)");

@@ -9,6 +9,7 @@
 
 #include "core/units.h"
 #include "rc-parse/sbatch/sbatch.h"
+#include "slurm/buffers.h"
 
 /* Every component repeats what it inherits.  Past this, no record could hold them all. */
 enum { MAX_JOB_MIB = 32 };
@@ -299,6 +300,22 @@ static bool read_component(struct job *job, struct rc_request *request, struct r
 	return make_request(job, request, err);
 }
 
+/* Slurm puts --bb before the script's lines.  A file of them is not read, so it stands for all. */
+static void add_buffer_lines(const struct job *job, size_t count, struct rc_request *request)
+{
+	const char *option = rc_text(request, RC_BURST_BUFFER);
+	struct rc_list lines = rc_buffer_lines_of(&job->run->arena, job->script->buffer_lines,
+						  job->component, count, option);
+	struct rc_buf text = { 0 };
+
+	if (!lines.len || rc_has(request, RC_BURST_BUFFER_FILE))
+		return;
+	rc_put(&text, option ? option : "");
+	for (size_t i = 0; i < lines.len; i++)
+		rc_put_format(&text, "%s%s", text.len ? "\n" : "", lines.items[i].text);
+	rc_set_text(request, RC_BURST_BUFFER, rc_buf_keep(&job->run->arena, &text));
+}
+
 bool read_job(const struct script *script, const struct groups *line, struct sink *sink,
 	      struct rc_error *err)
 {
@@ -315,6 +332,7 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 	for (; job.component < count; job.component++) {
 		if (!read_component(&job, &parts[job.component], err))
 			return false;
+		add_buffer_lines(&job, count, &parts[job.component]);
 		if (job.run->arena.bytes > most_bytes)
 			return rc_fail_at(err, rc_whole_file(script->file),
 					  "the components are too large for one record");

@@ -1,0 +1,90 @@
+#include "rc-to-sbatch/buffers.h"
+
+#include <sys/stat.h>
+
+#include "core/map.h"
+#include "slurm/buffers.h"
+
+bool is_buffer_lines(const char *text)
+{
+	for (const char *end; rc_after_buffer_directive(text); text = end + 1) {
+		end = text + strcspn(text, "\n");
+		if (end[-1] == '\\' || end[-1] == '\r')
+			return false;
+		if (!*end)
+			return true;
+	}
+	return false;
+}
+
+/* The lines of the script in "sbatch OPTION... SCRIPT", if reading it leaves it there for sbatch.
+ */
+static struct rc_list lines_in_command(struct rc_run *run, struct rc_list command)
+{
+	struct rc_sbatch_cursor cursor = { .words = command, .next = 1 };
+	struct rc_sbatch_arg arg;
+	struct rc_error ignored; /* the command need not be sbatch */
+	struct rc_list lines = { 0 };
+	struct rc_input in;
+	struct stat status;
+
+	while (rc_sbatch_more(&cursor))
+		if (!rc_sbatch_next(&cursor, &arg, &ignored))
+			return lines;
+
+	const char *path = cursor.next < command.len ? command.items[cursor.next].text : "-";
+	if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return lines;
+	if (rc_input_open(&in, run, path, &ignored) && rc_input_rest(&in, &ignored))
+		lines = rc_buffer_lines(&run->arena, in.window);
+	rc_input_close(&in);
+	return lines;
+}
+
+/* The text without the lines, each as often as it is listed.  NULL if nothing is left. */
+static const char *without(struct rc_arena *arena, const char *text, struct rc_list lines)
+{
+	struct rc_list asked = rc_split(arena, text, "\n");
+	struct rc_map places = { .exact = true };
+	size_t *spare = rc_alloc(arena, lines.len, sizeof *spare), at;
+	struct rc_buf rest = { 0 };
+
+	for (size_t i = 0; i < lines.len; i++)
+		spare[rc_map_add(arena, &places, lines.items[i].text)]++;
+	for (size_t i = 0; i < asked.len; i++)
+		if (rc_map_find(&places, asked.items[i].text, &at) && spare[at])
+			spare[at]--;
+		else
+			rc_put_format(&rest, "%s%s", rest.len ? "\n" : "", asked.items[i].text);
+	return rest.len ? rc_buf_keep(arena, &rest) : NULL;
+}
+
+void leave_buffers_to_script(const struct writer *writer, struct rc_plan *plan)
+{
+	struct rc_arena *arena = &plan->run->arena;
+	bool any = false;
+
+	for (size_t i = 0; i < plan->count; i++)
+		any |= rc_has(&plan->parts[i], RC_BURST_BUFFER);
+	if (!any)
+		return;
+
+	struct rc_list lines = writer->script.len ? rc_buffer_lines(arena, writer->script.data)
+						  : lines_in_command(plan->run, writer->command);
+	for (size_t i = 0; i < plan->count && lines.len; i++) {
+		const char *text = rc_text(&plan->parts[i], RC_BURST_BUFFER), *rest;
+
+		if (!text)
+			continue;
+		rest = without(arena, text,
+			       rc_buffer_lines_of(arena, lines, i, plan->count, false));
+		if (rest && i > 0) /* it takes the place of the script's lines */
+			continue;
+		if (rest && !(writer->writes_buffer_lines && is_buffer_lines(rest)))
+			rest = without(arena, text,
+				       rc_buffer_lines_of(arena, lines, i, plan->count, true));
+		rc_clear(&plan->parts[i], RC_BURST_BUFFER);
+		if (rest)
+			rc_set_text(&plan->parts[i], RC_BURST_BUFFER, rest);
+	}
+}

@@ -1,0 +1,13 @@
+/* Slurm adds a script's burst buffer lines to --bb, so what both say would be asked for twice. */
+#ifndef BUFFERS_H
+#define BUFFERS_H
+
+#include "rc-to-sbatch/writer.h"
+
+/* Takes out of the request the lines that its script has: that of --script, or of the command. */
+void leave_buffers_to_script(const struct writer *writer, struct rc_plan *plan);
+
+/* Whether a value of --bb is nothing but whole directives, which a script can hold as they are. */
+bool is_buffer_lines(const char *text);
+
+#endif
