@@ -1,7 +1,25 @@
 #include "rc-check-hetjob/checker.h"
 
-static const char *const verdict_names[] = { "starts", "unknown", "waits",
-					     "stalls", "unknown", "impossible" };
+void prepare_asker(struct asker *asker, struct rc_arena *arena)
+{
+	const struct rc_cluster *cluster = &asker->view->cluster;
+	const char *version = asker->view->config->version;
+	int64_t year = 0, month = 0;
+	bool by_user = cluster->associations.len || cluster->reservations.len;
+
+	if (version && (version = rc_scan_digits(version, &year)) && *version == '.')
+		rc_scan_digits(version + 1, &month);
+	asker->release = year ? (int)(rc_min(year, 999) * 100 + rc_min(month, 99)) : USUAL_RELEASE;
+	rc_each (const struct rc_partition, p, cluster->partitions)
+		by_user |= p->allow_groups.len || p->root_only;
+	/* Looking up the caller can cost more than the whole check. */
+	if (!asker->user && by_user)
+		asker->user = rc_caller();
+	index_associations(asker, arena);
+}
+
+static const char *const verdict_names[] = { "starts",  "unknown",    "waits",     "stalls",
+					     "unknown", "impossible", "impossible" };
 
 /* Those that made the verdict; lesser findings no longer matter. */
 static struct rc_list reasons_of(const struct job *job)
@@ -24,6 +42,23 @@ static const char *summary_of(const struct job *job)
 	return text;
 }
 
+static void put_allocation(struct rc_buf *out, const struct allocation *given)
+{
+	const struct rc_item *gpus = rc_list_find(&given->gres, "gpu");
+	const struct rc_item amounts[] = { { "nodes", given->nodes },
+					   { "cpus", given->cpus },
+					   { "ram", given->ram_bytes },
+					   { "gpus", gpus ? gpus->number : 0 },
+					   { "billing", given->billing } };
+
+	rc_put(out, ",\"allocated\":{");
+	for (size_t i = 0; i < RC_LENGTH(amounts); i++) {
+		rc_put_json_key(out, amounts[i].text);
+		rc_put_json_number(out, amounts[i].number);
+	}
+	rc_put_char(out, '}');
+}
+
 static bool put_verdict(struct rc_buf *out, const struct job *job,
 			const struct rc_request *repaired, struct rc_error *err)
 {
@@ -33,16 +68,20 @@ static bool put_verdict(struct rc_buf *out, const struct job *job,
 	rc_put_format(out, "{\"verdict\":\"%s\",\"reasons\":", verdict_names[job->verdict]);
 	rc_put_json_list(out, &reasons, false);
 	rc_put(out, ",\"placement\":[");
-	for (size_t i = 0; job->placed && job->verdict != IMPOSSIBLE && i < job->count; i++) {
+	for (size_t i = 0; job->placed && job->verdict < IMPOSSIBLE && i < job->count; i++) {
 		rc_put_json_comma(out);
 		rc_put_format(out, "{\"component\":%zu,\"partition\":", i);
 		rc_put_json_string(out, job->components[i].chosen->partition->name);
 		rc_put_json_key(out, "nodes");
 		rc_put_json_string(out,
 				   node_names(job->view, job->arena, job->components[i].nodes));
+		if (job->components[i].given.nodes)
+			put_allocation(out, &job->components[i].given);
 		rc_put_char(out, '}');
 	}
 	rc_put_char(out, ']');
+	if (job->verdict != STARTS)
+		rc_put_format(out, ",\"rejected\":%s", job->rejected ? "true" : "false");
 	if (repaired) {
 		rc_put_json_key(out, "repaired");
 		rc_put_request(out, repaired);
@@ -53,7 +92,7 @@ static bool put_verdict(struct rc_buf *out, const struct job *job,
 
 static enum rc_action action_for(const struct checker *checker, enum verdict verdict)
 {
-	if (verdict == STARTS || verdict == IMPOSSIBLE)
+	if (verdict == STARTS || verdict >= IMPOSSIBLE)
 		return verdict == STARTS ? RC_ACTION_PASS : RC_ACTION_REFUSE;
 	return verdict == STALLS ? checker->on_stall : checker->on_doubt;
 }

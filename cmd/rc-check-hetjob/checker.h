@@ -15,6 +15,9 @@ struct checker {
 /* As rc_load_cluster, with a warning of what the record lacks. */
 void load_slurm_cluster(struct rc_run *run, const char *name, struct rc_cluster_index *view);
 
+/* Completes an asker that has its cluster, and perhaps its user. */
+void prepare_asker(struct asker *asker, struct rc_arena *arena);
+
 /* An rc_request_fn, with the checker as its data. */
 bool check_request(struct rc_run *run, struct rc_request *request, void *data,
 		   struct rc_error *err);

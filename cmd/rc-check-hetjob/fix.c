@@ -128,7 +128,7 @@ bool fix(struct job *job, struct rc_request *request)
 			    .shuns = rc_alloc(job->arena, count * count, sizeof(bool)),
 			    .budget = job->budget };
 
-	if (place_exactly(job, false) != FITS)
+	if (place_exactly(job, NOW) != FITS)
 		return false;
 	for (size_t i = 0; i < count * count; i++)
 		r.shuns[i] = i / count != i % count;

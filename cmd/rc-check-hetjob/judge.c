@@ -26,39 +26,92 @@ static void explain_stall(struct job *job, const struct component *stuck)
 		     called(job, stuck));
 }
 
-static void explain_wait(struct job *job)
+/* Slurm validates the preferred features alone, and no reservation that the job did not name. */
+static bool is_tested(const struct job *job, const struct component *c, const struct variant *v)
 {
-	struct rc_spans down = { 0 };
+	return !v->magnetic && v->preferred == (rc_has(&c->request, RC_PREFERRED_FEATURES) &&
+						!rc_listed(job->view->config->scheduler_options,
+							   "ignore_prefer_validation"));
+}
 
-	for (const struct component *c = job->components; c < job->components + job->count; c++) {
-		if (c->chosen->closed)
-			find(job, WAITS, "%s needs partition %s, which is %s", called(job, c),
-			     c->chosen->partition->name, c->chosen->partition->state);
-		for (const struct segment *s = job->segments;
-		     s < job->segments + job->segment_count; s++)
-			if (s->node->down && c->chosen->gives[s - job->segments].of[0])
-				rc_add_span(job->arena, &down, s->span);
+static bool is_admitted(struct job *job, const struct component *c, const struct variant *v)
+{
+	enum admission admission = v->bar.verdict ? v->bar.admission : ACCEPTS_IF_IT_FITS;
+
+	if (admission == ACCEPTS_IF_A_NODE_SUITS)
+		return count_suitable(job, v);
+	return admission == ACCEPTS || (admission == ACCEPTS_IF_IT_FITS && passes_test(job, c, v));
+}
+
+static void report_rejection(struct job *job, const struct component *c, const struct variant *v)
+{
+	job->rejected = true;
+	if (v->bar.verdict && v->bar.admission == REJECTS)
+		find(job, v->bar.verdict == WAITS ? WAITS : REJECTED, "%s %s", called(job, c),
+		     v->bar.why);
+	else if (!report_alone(job, c, v, REJECTED))
+		find(job, STALLS,
+		     "%s could fit in partition %s, but Slurm's test at submission does not find the nodes",
+		     called(job, c), v->partition->name);
+}
+
+/* One partition that takes the component is enough, unless the site enforces the limits of all. */
+static bool check_admission(struct job *job, const struct component *c)
+{
+	const char *enforce = job->view->config->enforce_part_limits;
+	bool needs_all = enforce && rc_choice("ALL", enforce) == 0 && !job->anywhere,
+	     admitted = false;
+	const struct variant *end = c->variants + c->variant_count;
+
+	for (const struct variant *v = c->variants; v < end; v++) {
+		if (needs_all && v->bar.verdict == IMPOSSIBLE && v->bar.admission == REJECTS) {
+			report_rejection(job, c, v);
+			return false;
+		}
+		admitted = admitted || (is_tested(job, c, v) && is_admitted(job, c, v));
 	}
-	rc_sort_spans(&down);
-	if (down.len && job->verdict != WAITS)
-		find(job, WAITS, "the job needs nodes that are down or drained, among %.200s",
-		     node_names(job->view, job->arena, down));
+	for (const struct variant *v = c->variants; !admitted && v < end; v++)
+		if (is_tested(job, c, v))
+			report_rejection(job, c, v);
+	return admitted;
+}
+
+/* Whether any variant can ever start, nodes apart. */
+static bool check_bars(struct job *job, const struct component *c)
+{
+	const struct variant *end = c->variants + c->variant_count;
+
+	for (const struct variant *v = c->variants; v < end; v++)
+		if (is_usable(v, EVER))
+			return true;
+	for (const struct variant *v = c->variants; v < end; v++)
+		find(job, IMPOSSIBLE, "%s %s", called(job, c), v->bar.why);
+	return false;
+}
+
+/* Leaves the placement that shows it in the components. */
+static enum answer fits_later(struct job *job)
+{
+	return !run_planner(job, EVER) ? FITS : place_exactly(job, EVER);
 }
 
 /* The planner's success is a placement in itself, so the solver is asked only when it fails. */
 static void place(struct job *job)
 {
 	const char *unmodelled = planner_unmodelled(job);
-	const struct component *stuck = run_planner(job);
-	enum answer answer = stuck ? place_exactly(job, false) : FITS;
+	const struct component *stuck = run_planner(job, NOW);
+	enum answer answer = stuck ? place_exactly(job, NOW) : FITS;
 
-	if (answer == CANNOT_FIT && (answer = place_exactly(job, true)) == FITS) {
+	/* What the solver does not know of, such as neighbours, may be what is reserved. */
+	if (answer == FITS && stuck && job->count == 1 && !run_planner(job, EVER))
+		answer = CANNOT_FIT;
+	if (answer == CANNOT_FIT && (answer = fits_later(job)) == FITS) {
 		job->placed = true;
 		if (check_limits(job, false))
-			explain_wait(job);
+			report_wait(job);
 		return;
 	}
-	job->placed = answer == FITS;
+	job->placed = answer == FITS && (!stuck || job->count > 1);
 	if (answer == CANNOT_FIT || !check_limits(job, false))
 		return;
 	if (answer == OUT_OF_BUDGET)
@@ -66,8 +119,7 @@ static void place(struct job *job)
 		     "Slurm's planner will not place %s, and the search for any placement ran out of time",
 		     called(job, stuck));
 	else if (unmodelled && (stuck || !any_choice_fits(job)))
-		find(job, UNKNOWN,
-		     "the job could fit, but which nodes Slurm picks depends on %s, which is not modelled",
+		find(job, UNKNOWN, "the job could fit, but which nodes Slurm picks depends on %s",
 		     unmodelled);
 	else if (stuck)
 		explain_stall(job, stuck);
@@ -86,8 +138,15 @@ static void judge_once(struct job *job, struct rc_request *request)
 	for (size_t i = 0; i < job->count; i++)
 		if (!make_variants(job, &job->components[i]))
 			return;
-	if (measure_nodes(job))
-		place(job);
+	if (!measure_nodes(job))
+		return;
+	for (size_t i = 0; i < job->count; i++)
+		if (!check_admission(job, &job->components[i]))
+			return;
+	for (size_t i = 0; i < job->count; i++)
+		if (!check_bars(job, &job->components[i]))
+			return;
+	place(job);
 }
 
 static bool leaves_partition_open(const struct job *job)
@@ -104,12 +163,12 @@ void judge(struct job *job, struct rc_request *request)
 
 	elsewhere.budget = job->budget = job->budget ? job->budget : BUDGET;
 	judge_once(job, request);
-	if (job->verdict != IMPOSSIBLE || !job->view->config->job_submit.len ||
+	if (job->verdict < IMPOSSIBLE || !job->view->config->job_submit.len ||
 	    !leaves_partition_open(job))
 		return;
 	elsewhere.anywhere = true;
 	judge_once(&elsewhere, request);
-	if (elsewhere.verdict == IMPOSSIBLE)
+	if (elsewhere.verdict >= IMPOSSIBLE)
 		return;
 	for (size_t i = 0; i < job->reasons.len; i++)
 		job->reasons.items[i].number = job->verdict = UNKNOWN;

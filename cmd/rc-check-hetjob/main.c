@@ -47,10 +47,8 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		rc_misuse(run, "--cluster is needed");
 	else
 		load_slurm_cluster(run, given.cluster, &view);
-	if (!checker.asker.user && view.cluster.associations.len)
-		checker.asker.user = rc_caller();
 	if (!run->stopped)
-		index_associations(&checker.asker, &view.arena);
+		prepare_asker(&checker.asker, &view.arena);
 	run->keep_going = given.keep_going;
 	rc_each_request(run, operands->words, check_request, &checker);
 	rc_arena_free(&view.arena);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "core/units.h"
-#include "rc-check-hetjob/fit/fit.h"
+#include "rc-check-hetjob/fit/network.h"
 
 /* The nodes that suit any of some components, and what those need of them. */
 struct tally {
@@ -11,13 +11,28 @@ struct tally {
 	const struct rc_partition *partition; /* if they have just one between them */
 };
 
-static int64_t *segment_sizes(const struct job *job)
-{
-	int64_t *sizes = rc_alloc(job->arena, job->segment_count, sizeof *sizes);
+/* A variant alone, on the nodes of one branch or on all, with like nodes taken together. */
+struct alone {
+	struct way way;
+	int64_t *sizes;
+	size_t count;
+};
 
+static struct alone alone_on(const struct job *job, const struct variant *v,
+			     const struct branch *branch)
+{
+	const struct offers *offers = &v->offers[EVER];
+	struct supply *gives = rc_alloc(job->arena, offers->len, sizeof *gives);
+	struct alone alone = { { v->min_nodes, v->max_nodes, v->needs, gives },
+			       rc_alloc(job->arena, offers->len, sizeof *alone.sizes),
+			       offers->len };
+
+	for (size_t i = 0; i < offers->len; i++)
+		gives[i] = offers->items[i].gives;
 	for (size_t s = 0; s < job->segment_count; s++)
-		sizes[s] = size_of(&job->segments[s]);
-	return sizes;
+		if (!branch || contains(branch->segments, (int64_t)s))
+			alone.sizes[offers->at[s]] += size_of(&job->segments[s]);
+	return alone;
 }
 
 int64_t count_suitable(const struct job *job, const struct variant *v)
@@ -25,17 +40,16 @@ int64_t count_suitable(const struct job *job, const struct variant *v)
 	int64_t count = 0;
 
 	for (size_t s = 0; s < job->segment_count; s++)
-		count += v->gives[s].of[0] ? size_of(&job->segments[s]) : 0;
+		count += v->offers[EVER].at[s] ? size_of(&job->segments[s]) : 0;
 	return count;
 }
 
 int64_t fewest_alone(const struct job *job, const struct variant *v)
 {
-	int64_t nodes =
-		fewest_nodes(&(struct way){ v->min_nodes, INT64_MAX - 1, v->needs, v->gives },
-			     segment_sizes(job), job->segment_count);
+	struct alone alone = alone_on(job, v, NULL);
 
-	return rc_max(nodes, v->min_nodes);
+	alone.way.max_nodes = INT64_MAX - 1;
+	return rc_max(fewest_nodes(&alone.way, alone.sizes, alone.count), v->min_nodes);
 }
 
 static struct tally tally_up(const struct job *job, const size_t *members, size_t count)
@@ -48,10 +62,12 @@ static struct tally tally_up(const struct job *job, const size_t *members, size_
 
 		for (const struct variant *v = c->variants; v < c->variants + c->variant_count;
 		     v++) {
+			if (!is_usable(v, EVER))
+				continue;
 			fewest = rc_min(fewest, fewest_alone(job, v));
 			t.partition = v->partition == t.partition ? t.partition : NULL;
 			for (size_t s = 0; s < job->segment_count; s++)
-				if (v->gives[s].of[0])
+				if (v->offers[EVER].at[s])
 					rc_add_span(job->arena, &t.nodes, job->segments[s].span);
 			rc_sort_spans(&t.nodes);
 		}
@@ -74,13 +90,14 @@ static const char *need_name(const struct job *job, const struct component *c,
 /* The most of one need that the variant could get on as many nodes as it may have. */
 static int64_t most_of(const struct job *job, const struct variant *v, size_t need)
 {
-	int64_t *sizes = segment_sizes(job), low = 0, high = v->needs.of[need];
+	struct alone alone = alone_on(job, v, NULL);
+	int64_t low = 0, high = v->needs.of[need];
 
 	while (low < high) {
-		struct way way = { 0, v->max_nodes, .gives = v->gives };
+		struct way way = { 0, v->max_nodes, .gives = alone.way.gives };
 
 		way.needs.of[need] = low + (high - low) / 2 + 1;
-		if (fewest_nodes(&way, sizes, job->segment_count) < 0)
+		if (fewest_nodes(&way, alone.sizes, alone.count) < 0)
 			high = way.needs.of[need] - 1;
 		else
 			low = way.needs.of[need];
@@ -88,49 +105,133 @@ static int64_t most_of(const struct job *job, const struct variant *v, size_t ne
 	return low;
 }
 
-static bool report_misfit(struct job *job, const struct component *c, const struct variant *v)
+/* "partition p", or the reservation that the variant is confined to. */
+static const char *ground_of(const struct job *job, const struct variant *v)
+{
+	return is_confined(v) ? rc_format(job->arena, "reservation %s in partition %s",
+					  v->reservation->name, v->partition->name)
+			      : rc_format(job->arena, "partition %s", v->partition->name);
+}
+
+static const char *cause_of(const struct job *job, const struct variant *v, const char *what)
+{
+	return aside(job, strstr(what, "CPUs")     ? v->cpus_cause
+			  : strstr(what, "memory") ? v->memory_cause
+						   : NULL);
+}
+
+static const char *misfit_text(const struct job *job, const struct variant *v)
 {
 	const struct misfit *misfit = &v->misfit;
 
 	if (!misfit->stage)
-		return find(job, IMPOSSIBLE,
-			    "%s has no node left in partition %s after the exclusions",
-			    called(job, c), v->partition->name);
+		return rc_format(job->arena, "has no node left in %s%s", ground_of(job, v),
+				 is_confined(v) ? "" : " after the exclusions");
 	if (!misfit->what)
-		return find(job, IMPOSSIBLE,
-			    "%s needs features %.100s, which no node of partition %s has",
-			    called(job, c), rc_text(&c->request, RC_FEATURES), v->partition->name);
-	return find(job, IMPOSSIBLE,
-		    "%s needs %" PRId64
-		    " %s on a node, and partition %s offers it at most %" PRId64,
-		    called(job, c), misfit->need, misfit->what, v->partition->name, misfit->have);
+		return rc_format(job->arena, "%s features %.100s, which no node of %s has",
+				 v->preferred ? "prefers" : "needs", v->features,
+				 ground_of(job, v));
+	return rc_format(job->arena,
+			 "needs %" PRId64 " %s on a node%s, and %s offers it at most %" PRId64 "%s",
+			 misfit->need, misfit->what, cause_of(job, v, misfit->what),
+			 ground_of(job, v), misfit->have,
+			 aside(job, strstr(misfit->what, "memory") && !v->gpu_bytes
+					    ? NULL
+					    : misfit->limiter));
 }
 
-/* False once it has found the cause in the variant itself. */
-static bool report_variant(struct job *job, const struct component *c, const struct variant *v)
+static const char *shortage_text(const struct job *job, const struct component *c,
+				 const struct variant *v, int64_t suitable)
 {
-	int64_t suitable = count_suitable(job, v), most;
+	const char *limiter = NULL;
 
-	for (size_t s = 0; s < job->segment_count; s++) {
-		if (is_required(c, &job->segments[s]) && !v->gives[s].of[0])
-			return find(
-				job, IMPOSSIBLE,
-				"%s lists %.100s, which is excluded, too small or not in partition %s",
-				called(job, c),
-				node_names(job->view, job->arena,
-					   (struct rc_spans){ &job->segments[s].span, 1 }),
-				v->partition->name);
+	for (size_t i = 0; i < v->offers[EVER].len; i++)
+		limiter = limiter ? limiter : v->offers[EVER].items[i].limiter;
+	for (size_t need = 0; need < MAX_NEEDS; need++) {
+		int64_t most = most_of(job, v, need);
+
+		if (most < v->needs.of[need])
+			return rc_format(job->arena,
+					 "needs %" PRId64 " %s%s, and can get at most %" PRId64
+					 " on %" PRId64 " nodes of %s%s",
+					 v->needs.of[need], need_name(job, c, v, need),
+					 aside(job, need ? NULL : v->cpus_cause), most,
+					 rc_min(suitable, v->max_nodes), ground_of(job, v),
+					 aside(job, limiter));
 	}
+	return NULL;
+}
+
+static const char *too_few_text(const struct job *job, const struct variant *v, int64_t suitable)
+{
+	int64_t all = rc_count_nodes(rc_members_of(job->view, v->partition));
+
+	if (suitable == all)
+		return rc_format(job->arena,
+				 "needs %" PRId64 " nodes of partition %s, which has %" PRId64,
+				 v->min_nodes, v->partition->name, all);
+	return rc_format(job->arena,
+			 "needs %" PRId64 " nodes, and only %" PRId64 " of %s suit%s%s%s",
+			 v->min_nodes, suitable, ground_of(job, v), suitable == 1 ? "s" : "",
+			 v->misfit.what ? rc_format(job->arena, ": the others have too few %s",
+						    v->misfit.what)
+					: "",
+			 v->misfit.what ? cause_of(job, v, v->misfit.what) : "");
+}
+
+/* Whether some branch of the topology could hold it. */
+static bool fits_a_domain(const struct job *job, const struct component *c, const struct variant *v)
+{
+	for (size_t i = 0; i < v->network->count; i++) {
+		if (!is_domain(c, v, i))
+			continue;
+
+		struct alone alone = alone_on(job, v, &v->network->branches[i]);
+		if (fewest_nodes(&alone.way, alone.sizes, alone.count) >= 0)
+			return true;
+	}
+	return false;
+}
+
+/* NULL if the variant's nodes are there. */
+static const char *why_not_alone(const struct job *job, const struct component *c,
+				 const struct variant *v)
+{
+	int64_t suitable = count_suitable(job, v);
+	const char *text;
+
+	for (size_t s = 0; s < job->segment_count; s++)
+		if (is_required(c, &job->segments[s]) && !v->offers[EVER].at[s])
+			return rc_format(job->arena,
+					 "lists %.100s, which is excluded, too small or not in %s",
+					 node_names(job->view, job->arena,
+						    (struct rc_spans){ &job->segments[s].span, 1 }),
+					 ground_of(job, v));
 	if (!suitable)
-		return report_misfit(job, c, v);
-	for (size_t need = 0; need < MAX_NEEDS && suitable >= v->min_nodes; need++)
-		if ((most = most_of(job, v, need)) < v->needs.of[need])
-			return find(job, IMPOSSIBLE,
-				    "%s needs %" PRId64 " %s, and can get at most %" PRId64
-				    " on %" PRId64 " nodes of partition %s",
-				    called(job, c), v->needs.of[need], need_name(job, c, v, need),
-				    most, rc_min(suitable, v->max_nodes), v->partition->name);
-	return true;
+		return misfit_text(job, v);
+	if (suitable < v->min_nodes)
+		return too_few_text(job, v, suitable);
+	if ((text = shortage_text(job, c, v, suitable)))
+		return text;
+	if (follows_network(job, c, v) && !fits_a_domain(job, c, v))
+		return rc_format(
+			job->arena,
+			"must keep within one %s of the topology, and none has enough of %s",
+			v->network->of_blocks ? "block" : "tree of switches", ground_of(job, v));
+	return NULL;
+}
+
+bool report_alone(struct job *job, const struct component *c, const struct variant *v,
+		  enum verdict verdict)
+{
+	const char *why = why_not_alone(job, c, v);
+
+	if (!why && rc_has(&c->request, RC_CONTIGUOUS) && !passes_test(job, c, v))
+		why = rc_format(job->arena, "needs neighbouring nodes, and %s has too few in a row",
+				ground_of(job, v));
+	if (why)
+		find(job, verdict, "%s %s", called(job, c), why);
+	return why;
 }
 
 /* The need that is likeliest to be the scarce one. */
@@ -140,9 +241,9 @@ static const char *chief_need(const struct job *job, const struct component *c)
 	size_t need = v->needs.of[1] > 0;
 
 	for (size_t i = 0; !need && i < c->resource_count; i++)
-		if (c->resources[i].per_task && c->tasks)
+		if (c->resources[i].per_task && v->tasks)
 			return rc_format(job->arena, "%" PRId64 " of %.80s",
-					 rc_times(c->tasks, c->resources[i].per_task),
+					 rc_times(v->tasks, c->resources[i].per_task),
 					 c->resources[i].name);
 	if (!need && v->cpus == v->min_nodes)
 		return rc_format(job->arena, "%" PRId64 " node%s", v->min_nodes,
@@ -171,7 +272,8 @@ void report_conflict(struct job *job, const size_t *members, size_t count)
 	bool explained = count == 1;
 
 	for (size_t i = 0; count == 1 && i < first->variant_count; i++)
-		explained &= !report_variant(job, first, &first->variants[i]);
+		explained &= !is_usable(&first->variants[i], EVER) ||
+			     report_alone(job, first, &first->variants[i], IMPOSSIBLE);
 	if (explained)
 		return;
 	if (t.fewest <= have)

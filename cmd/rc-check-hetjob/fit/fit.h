@@ -5,19 +5,11 @@
 
 #include "rc-check-hetjob/job/findings.h"
 
-/* Cuts the cluster into segments, and fills in what each gives each variant.  False if it cannot.
- */
-void cut_segments(struct job *job);
+/* Cuts the cluster into segments, and fills in every variant's offers.  False if it cannot. */
 bool measure_nodes(struct job *job);
 
 /* How many of a resource the node has. */
 int64_t resource_count(const struct rc_nodes *node, const char *name);
-
-/* The threads of a core that the variant uses, and that it is charged CPUs for. */
-int64_t used_threads(const struct job *job, const struct component *component,
-		     const struct variant *variant, const struct rc_nodes *node);
-int64_t billed_cpus(const struct job *job, const struct component *component,
-		    const struct variant *variant, const struct rc_nodes *node, int64_t cpus);
 
 /* How many nodes suit the variant. */
 int64_t count_suitable(const struct job *job, const struct variant *variant);
@@ -25,17 +17,39 @@ int64_t count_suitable(const struct job *job, const struct variant *variant);
 /* A number of nodes that the variant cannot do with less than. */
 int64_t fewest_alone(const struct job *job, const struct variant *variant);
 
-/* Places the components as backfill would.  Returns one that it cannot place, or NULL. */
-const struct component *run_planner(struct job *job);
+/* Whether the variant passes Slurm's test at submission: alone, on all the configured nodes. */
+bool passes_test(struct job *job, const struct component *component, const struct variant *variant);
+
+/*
+ * Places the components as Slurm would, with the nodes and the variants that there are in the view.
+ * Returns one that it cannot place, or NULL.
+ */
+const struct component *run_planner(struct job *job, enum view view);
+
+/* The same now, in whatever order of the components works. */
+bool plan_in_any_order(struct job *job);
 
 /* Why the planner's choice of nodes is not known, or NULL; and whether no choice could go wrong. */
 const char *planner_unmodelled(const struct job *job);
 bool any_choice_fits(const struct job *job);
 
-/* Asks the solver, and places the components if it can.  With all nodes, says why it cannot. */
-enum answer place_exactly(struct job *job, bool with_closed);
+/* Asks the solver, and places the components if it can.  For EVER, says why it cannot. */
+enum answer place_exactly(struct job *job, enum view view);
+
+/* Finds why a variant cannot have its nodes even alone.  False if no cause can be proved. */
+bool report_alone(struct job *job, const struct component *component, const struct variant *variant,
+		  enum verdict verdict);
 
 /* Finds that these components, in order, cannot all have their nodes. */
 void report_conflict(struct job *job, const size_t *members, size_t count);
+
+/* Finds what the placed components wait for. */
+void report_wait(struct job *job);
+
+/* Whether the planner may use the variant in the view. */
+static inline bool is_usable(const struct variant *variant, enum view view)
+{
+	return variant->bar.verdict <= (view == EVER ? WAITS : STARTS);
+}
 
 #endif

@@ -1,45 +1,72 @@
 /* Puts the job to the solver, and its answer into nodes or into words. */
 #include <inttypes.h>
 
-#include "core/units.h"
-#include "rc-check-hetjob/fit/fit.h"
+#include "core/map.h"
+#include "rc-check-hetjob/fit/network.h"
 
 struct posed {
 	struct job *job;
-	bool with_closed;
+	enum view view;
 	size_t *class_of; /* for each segment; SIZE_MAX for those that are not to be had */
 	size_t *example;  /* a segment of each class */
 	int64_t *sizes;
 	size_t class_count;
 	struct demand *demands;
+	const struct variant ***owners; /* of each demand's ways */
 };
 
-static bool is_open(const struct posed *p, size_t s)
+/* With more branches to choose from, a variant is posed as if it could span them. */
+enum { MAX_DOMAINS = 16 };
+
+/* Ways times classes. */
+enum { MAX_CELLS = 1000000 };
+
+static const struct supply *gives_at(const struct posed *p, const struct variant *v, size_t s)
 {
-	return p->with_closed || !p->job->segments[s].node->down;
+	static const struct supply nothing;
+	const struct offer *offer = offer_at(v, p->view, s);
+
+	return offer->on_paper ? &nothing : &offer->gives;
 }
 
-static uint64_t fingerprint(const struct job *job, size_t s)
+static size_t count_domains(const struct job *job, const struct component *c,
+			    const struct variant *v)
 {
-	uint64_t hash = 0;
+	size_t count = 0;
 
-	for (const struct component *c = job->components; c < job->components + job->count; c++)
-		for (size_t i = 0; i < c->variant_count; i++)
-			for (size_t need = 0; need < MAX_NEEDS; need++)
-				hash = (hash ^ (uint64_t)c->variants[i].gives[s].of[need]) *
-					       UINT64_C(0x100000001B3) +
-				       1;
-	return hash;
+	for (size_t i = 0; follows_network(job, c, v) && i < v->network->count; i++)
+		count += is_domain(c, v, i);
+	return count > MAX_DOMAINS ? 0 : count;
 }
 
-static bool are_alike(const struct job *job, size_t a, size_t b)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-	for (const struct component *c = job->components; c < job->components + job->count; c++)
-		for (size_t i = 0; i < c->variant_count; i++)
-			if (memcmp(&c->variants[i].gives[a], &c->variants[i].gives[b],
-				   sizeof(struct supply)) != 0)
-				return false;
-	return true;
+	hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+	return hash ^ hash >> 29;
+}
+
+/* Segments are alike if they make every variant the same offer, in the same branches. */
+static uint64_t *fingerprints(const struct posed *p)
+{
+	const struct job *job = p->job;
+	uint64_t *prints = rc_alloc(job->arena, job->segment_count, sizeof *prints);
+
+	for (const struct component *c = job->components; c < job->components + job->count; c++) {
+		for (const struct variant *v = c->variants; v < c->variants + c->variant_count;
+		     v++) {
+			size_t branches = count_domains(job, c, v) ? v->network->count : 0;
+
+			for (size_t s = 0; s < job->segment_count; s++)
+				prints[s] = mix(prints[s], v->offers[p->view].at[s] + 1);
+			for (size_t i = 0; i < branches; i++)
+				for (size_t s = 0, at = 0;
+				     is_domain(c, v, i) &&
+				     next_segment(&v->network->branches[i], &at, &s);
+				     s++)
+					prints[s] = mix(prints[s], i + 1);
+		}
+	}
+	return prints;
 }
 
 static bool is_spoken_for(const struct job *job, size_t s)
@@ -54,69 +81,95 @@ static void find_classes(struct posed *p)
 {
 	struct job *job = p->job;
 	size_t count = job->segment_count;
-	uint64_t *prints = rc_alloc(job->arena, count, sizeof *prints);
+	uint64_t *prints = fingerprints(p);
+	struct rc_map classes = { 0 };
 
 	p->class_of = rc_alloc(job->arena, count, sizeof *p->class_of);
 	p->example = rc_alloc(job->arena, count, sizeof *p->example);
 	p->sizes = rc_alloc(job->arena, count, sizeof *p->sizes);
 	for (size_t s = 0; s < count; s++) {
-		uint64_t print = fingerprint(job, s);
-		size_t c = 0;
+		const char *key = rc_format(job->arena, "%" PRIx64, prints[s]);
+		size_t c = p->class_count;
 
 		p->class_of[s] = SIZE_MAX;
-		if (!is_open(p, s) || is_spoken_for(job, s))
+		if (is_spoken_for(job, s))
 			continue;
-		while (c < p->class_count &&
-		       (prints[c] != print || !are_alike(job, s, p->example[c])))
-			c++;
-		if (c == p->class_count) {
-			prints[p->class_count++] = print;
-			p->example[c] = s;
+		if (!rc_map_find(&classes, key, &c)) {
+			rc_map_add(job->arena, &classes, key);
+			p->example[p->class_count++] = s;
 		}
 		p->class_of[s] = c;
 		p->sizes[c] += size_of(&job->segments[s]);
 	}
 }
 
-/* What is left to find once the component has the nodes that it lists.  No way has room for -1
- * nodes. */
+/*
+ * What is left to find within the branch, if there is one, once the component has the nodes that
+ * it lists.  No way has room for -1 nodes.
+ */
 static struct way pose_way(const struct posed *p, const struct component *c,
-			   const struct variant *v)
+			   const struct variant *v, const struct branch *branch)
 {
 	struct supply *gives = rc_alloc(p->job->arena, p->class_count, sizeof *gives);
-	struct way way = { v->min_nodes, v->closed && !p->with_closed ? -1 : v->max_nodes, v->needs,
+	struct way way = { v->min_nodes, is_usable(v, p->view) ? v->max_nodes : -1, v->needs,
 			   gives };
 
 	for (size_t i = 0; i < p->class_count; i++)
-		gives[i] = v->gives[p->example[i]];
-	for (size_t s = 0; s < p->job->segment_count; s++) {
+		if (!branch || contains(branch->segments, (int64_t)p->example[i]))
+			gives[i] = *gives_at(p, v, p->example[i]);
+	for (size_t s = 0; c->listed.len && s < p->job->segment_count; s++) {
+		const struct supply *own = gives_at(p, v, s);
 		int64_t size = size_of(&p->job->segments[s]);
 
 		if (!is_required(c, &p->job->segments[s]))
 			continue;
 		way.min_nodes = rc_max(0, way.min_nodes - size);
-		way.max_nodes = v->gives[s].of[0] && is_open(p, s) ? way.max_nodes - size : -1;
+		way.max_nodes = own->of[0] && (!branch || contains(branch->segments, (int64_t)s))
+					? way.max_nodes - size
+					: -1;
 		for (size_t need = 0; need < MAX_NEEDS; need++)
-			way.needs.of[need] =
-				rc_max(0, way.needs.of[need] - size * v->gives[s].of[need]);
+			way.needs.of[need] = rc_max(0, way.needs.of[need] - size * own->of[need]);
 	}
 	return way;
 }
 
-static void pose(struct posed *p)
+static bool pose_demand(struct posed *p, size_t d, size_t *cells)
 {
 	struct job *job = p->job;
+	const struct component *c = &job->components[d];
+	size_t most = c->variant_count * MAX_DOMAINS, count = 0;
+	struct way *ways = rc_alloc(job->arena, most, sizeof *ways);
+
+	p->owners[d] = rc_alloc(job->arena, most, sizeof(const struct variant *));
+	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++) {
+		bool confined = count_domains(job, c, v);
+
+		for (size_t i = 0; i < (confined ? v->network->count : 1); i++) {
+			if (confined && !is_domain(c, v, i))
+				continue;
+			if ((*cells += p->class_count) > MAX_CELLS)
+				return false;
+			p->owners[d][count] = v;
+			ways[count++] =
+				pose_way(p, c, v, confined ? &v->network->branches[i] : NULL);
+		}
+	}
+	p->demands[d] = (struct demand){ ways, count };
+	return true;
+}
+
+static bool pose(struct posed *p)
+{
+	struct job *job = p->job;
+	size_t cells = 0;
 
 	find_classes(p);
 	p->demands = rc_alloc(job->arena, job->count, sizeof *p->demands);
-	for (size_t d = 0; d < job->count; d++) {
-		const struct component *c = &job->components[d];
-		struct way *ways = rc_alloc(job->arena, c->variant_count, sizeof *ways);
-
-		for (size_t i = 0; i < c->variant_count; i++)
-			ways[i] = pose_way(p, c, &c->variants[i]);
-		p->demands[d] = (struct demand){ ways, c->variant_count };
-	}
+	p->owners = rc_alloc(job->arena, job->count, sizeof *p->owners);
+	for (size_t d = 0; d < job->count; d++)
+		if (!pose_demand(p, d, &cells))
+			return false;
+	return true;
 }
 
 /* The last components are served from the end of the cluster, where the planner comes last. */
@@ -128,7 +181,8 @@ static void hand_out(const struct posed *p, const struct solution *solution)
 	for (size_t d = job->count; d-- > 0;) {
 		struct component *c = &job->components[d];
 
-		c->chosen = &c->variants[solution->ways[d]];
+		c->chosen = p->owners[d][solution->ways[d]];
+		c->given = (struct allocation){ 0 };
 		c->nodes = (struct rc_spans){ 0 };
 		for (size_t s = job->segment_count; s-- > 0;) {
 			struct rc_span span = job->segments[s].span;
@@ -175,22 +229,21 @@ static size_t narrow(const struct posed *p, size_t *members)
 	return count;
 }
 
-enum answer place_exactly(struct job *job, bool with_closed)
+enum answer place_exactly(struct job *job, enum view view)
 {
-	struct posed p = { job, with_closed };
+	struct posed p = { job, view };
 	struct solution solution;
 	size_t *members = rc_alloc(job->arena, job->count, sizeof *members);
 
-	if (job->budget <= 0)
+	if (job->budget <= 0 || !pose(&p))
 		return OUT_OF_BUDGET;
-	pose(&p);
 
 	enum answer answer = solve(
 		job->arena, &(struct problem){ p.sizes, p.class_count, p.demands, job->count },
 		&job->budget, &solution);
 	if (answer == FITS)
 		hand_out(&p, &solution);
-	if (answer != CANNOT_FIT || !with_closed)
+	if (answer != CANNOT_FIT || view != EVER)
 		return answer;
 	/* One that does not fit alone is the smallest conflict. */
 	for (size_t d = 0; d < job->count; d++) {

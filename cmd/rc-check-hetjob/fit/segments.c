@@ -1,7 +1,8 @@
-/* Cuts the cluster wherever a group, a partition or a list of nodes begins or ends. */
+/* Cuts the cluster wherever a group, a partition, a reservation, a leaf or a list begins or ends.
+ */
 #include <stdlib.h>
 
-#include "rc-check-hetjob/fit/fit.h"
+#include "rc-check-hetjob/fit/offer.h"
 
 /* A cut is kept as a span of one node. */
 static void cut_at(struct job *job, struct rc_spans *cuts, struct rc_spans nodes)
@@ -12,6 +13,57 @@ static void cut_at(struct job *job, struct rc_spans *cuts, struct rc_spans nodes
 		rc_add_span(job->arena, cuts,
 			    (struct rc_span){ nodes.items[i].end, nodes.items[i].end + 1 });
 	}
+}
+
+static void cut_at_hosts(struct job *job, struct rc_spans *cuts, struct rc_hosts hosts)
+{
+	cut_at(job, cuts, nodes_among(job->view, job->arena, hosts));
+}
+
+static void cut_at_parts(struct job *job, struct rc_spans *cuts)
+{
+	const struct rc_cluster *cluster = &job->view->cluster;
+
+	for (size_t i = 0; i < cluster->partitions.len; i++)
+		cut_at(job, cuts, job->view->members[i]);
+	rc_each (const struct rc_reservation, r, cluster->reservations) {
+		cut_at_hosts(job, cuts, r->hosts);
+		rc_each (const struct rc_reserved_cores, part, r->cores)
+			cut_at_hosts(job, cuts, part->hosts);
+	}
+	rc_each (const struct rc_topology, topology, cluster->topologies) {
+		rc_each (const struct rc_switch, s, topology->switches)
+			cut_at_hosts(job, cuts, s->hosts);
+		rc_each (const struct rc_block, block, topology->blocks)
+			cut_at_hosts(job, cuts, block->hosts);
+	}
+}
+
+/* The first segment that does not lie wholly before the node. */
+static int64_t segment_at(const struct job *job, int64_t node)
+{
+	size_t low = 0, high = job->segment_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (job->segments[middle].span.end <= node)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return (int64_t)low;
+}
+
+struct rc_spans segments_of(const struct job *job, struct rc_spans nodes)
+{
+	struct rc_spans segments = { 0 };
+
+	for (size_t i = 0; i < nodes.len; i++)
+		rc_add_span(job->arena, &segments,
+			    (struct rc_span){ segment_at(job, nodes.items[i].first),
+					      segment_at(job, nodes.items[i].end) });
+	return segments;
 }
 
 void cut_segments(struct job *job)
@@ -28,8 +80,7 @@ void cut_segments(struct job *job)
 				       &(struct rc_span){ view->starts[i],
 							  view->starts[view->hosts.len] },
 				       1 });
-	for (size_t i = 0; i < view->cluster.partitions.len; i++)
-		cut_at(job, &cuts, view->members[i]);
+	cut_at_parts(job, &cuts);
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		cut_at(job, &cuts, c->listed);
 		cut_at(job, &cuts, c->excluded);

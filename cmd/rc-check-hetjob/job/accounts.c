@@ -127,47 +127,65 @@ static bool find_qos(struct job *job, struct component *c, struct variant *v, co
 		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", *name,
 			       a->user, a->account);
 
+	v->own_qos = own;
 	v->qos = rc_qos_in(job->view, v->partition, own);
 	return true;
 }
 
-/* An account is allowed or denied together with those below it. */
-static bool account_among(const struct job *job, const struct component *c, const struct variant *v,
-			  struct rc_list list)
+bool account_among(const struct job *job, const struct component *c, const struct variant *v,
+		   struct rc_list list, const char *prefix)
 {
 	const struct rc_association *a = v->association;
 
 	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(job, a))
-		if (rc_listed(list, a->account))
+		if (rc_listed(list, rc_format(job->arena, "%s%s", prefix, a->account)))
 			return true;
-	return rc_listed(list, c->account);
+	return c->account && rc_listed(list, rc_format(job->arena, "%s%s", prefix, c->account));
 }
 
-bool find_account(struct job *job, struct component *c, struct variant *v, struct rc_error *err)
+static void check_allowed(struct job *job, const struct component *c, struct variant *v,
+			  const char *qos)
 {
 	const struct rc_partition *p = v->partition;
+	bool accounting = job->view->cluster.associations.len;
+	struct rc_error err;
+
+	if (!accounting && !p->allow_accounts.len && !p->allow_qos.len)
+		return;
+	if (p->allow_accounts.len ? !account_among(job, c, v, p->allow_accounts, "")
+				  : c->account && rc_listed(p->deny_accounts, c->account))
+		rc_error_set(&err, "has account %.80s, which partition %s does not allow",
+			     c->account ? c->account : "(none)", p->name);
+	else if (!rc_allows_qos(p, qos))
+		rc_error_set(&err, "has QOS %.80s, which partition %s does not allow", qos,
+			     p->name);
+	else
+		return;
+	if (!accounting || c->qos_is_guess)
+		find(job, UNKNOWN, "%s %s", called(job, c), err.text);
+	else
+		bar(job, v, on_breach(job, ACCEPTS), "%s", err.text);
+}
+
+bool add_account_variants(struct job *job, struct component *c, struct variant v)
+{
 	const char *qos = rc_text(&c->request, RC_QOS);
 	bool accounting = job->view->cluster.associations.len;
+	struct rc_error err;
 
 	c->account = rc_has(&c->request, RC_ACCOUNT) ? rc_text(&c->request, RC_ACCOUNT)
 						     : job->asker->account;
 	if (!accounting && rc_listed(job->view->config->enforce, "limits"))
 		find(job, UNCHECKED,
 		     "the cluster enforces limits, and its record has no associations");
-	if ((accounting && !find_association(job, c, v, err)) || !find_qos(job, c, v, &qos, err))
-		return false;
-	if (!accounting && !p->allow_accounts.len && !p->allow_qos.len)
-		return true;
-	if (p->allow_accounts.len ? !c->account || !account_among(job, c, v, p->allow_accounts)
-				  : c->account && rc_listed(p->deny_accounts, c->account))
-		rc_error_set(err, "has account %.80s, which partition %s does not allow",
-			     c->account ? c->account : "(none)", p->name);
-	else if (!rc_allows_qos(p, qos))
-		rc_error_set(err, "has QOS %.80s, which partition %s does not allow", qos, p->name);
-	else
-		return true;
-	err->refusal = !accounting || c->qos_is_guess;
-	return false;
+	if ((accounting && !find_association(job, c, &v, &err)) ||
+	    !find_qos(job, c, &v, &qos, &err))
+		return find(job, err.refusal ? UNKNOWN : REJECTED, "%s %s", called(job, c),
+			    err.text);
+	check_allowed(job, c, &v, qos);
+	apply_bounds(job, c, &v);
+	apply_memory_rules(job, c, &v);
+	return add_reservation_variants(job, c, v);
 }
 
 int64_t node_limit(const struct job *job, const struct variant *v)

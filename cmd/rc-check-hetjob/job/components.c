@@ -42,7 +42,8 @@ static struct resource *resource_named(struct job *job, struct component *c, con
 			return &c->resources[i];
 	c->resources = rc_grow(job->arena, c->resources, c->resource_count, sizeof *c->resources);
 	c->resources[c->resource_count] =
-		(struct resource){ name, rc_format(job->arena, "of %.80s", name) };
+		(struct resource){ name, rc_format(job->arena, "of %.80s", name),
+				   .is_gpu = rc_gpu_type(name) };
 	return &c->resources[c->resource_count++];
 }
 
@@ -59,6 +60,14 @@ static void add_resource(struct job *job, struct component *c, const char *name,
 		resource->per_task = count;
 	else
 		resource->per_node = rc_max(resource->per_node, count);
+}
+
+bool is_share(const char *name)
+{
+	size_t len = strcspn(name, ":");
+
+	return (len == strlen("shard") && rc_after(name, "shard")) ||
+	       (len == strlen("mps") && rc_after(name, "mps"));
 }
 
 static bool read_resources(struct job *job, struct component *c)
@@ -86,13 +95,18 @@ static bool read_resources(struct job *job, struct component *c)
 		if ((type = rc_gpu_type(c->resources[i].name)))
 			*(*type ? &typed : &untyped) = true;
 	if (typed && untyped)
-		return find(job, IMPOSSIBLE, "%s asks for GPUs both with and without a type",
+		return find(job, REJECTED, "%s asks for GPUs both with and without a type",
 			    called(job, c));
-	if (!typed && !untyped && rc_has(request, RC_RAM_PER_GPU))
-		return find(job, IMPOSSIBLE, "%s asks for memory per GPU, but for no GPU",
-			    called(job, c));
+	if (!typed && !untyped &&
+	    (rc_has(request, RC_RAM_PER_GPU) || rc_has(request, RC_VCPUS_PER_GPU)))
+		return find(job, REJECTED, "%s asks for %s per GPU, but for no GPU", called(job, c),
+			    rc_has(request, RC_RAM_PER_GPU) ? "memory" : "CPUs");
+	for (size_t i = 0; (typed || untyped) && i < c->resource_count; i++)
+		if (is_share(c->resources[i].name))
+			return find(job, REJECTED, "%s asks for both whole GPUs and %.80s",
+				    called(job, c), c->resources[i].name);
 	if (rc_has(request, RC_GPUS_PER_SOCKET) && !rc_has(request, RC_SOCKETS_PER_NODE))
-		return find(job, IMPOSSIBLE,
+		return find(job, REJECTED,
 			    "%s asks for GPUs per socket, but not for sockets_per_node",
 			    called(job, c));
 	return true;
@@ -115,7 +129,7 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 	job->budget -= STEPS_A_RANGE * (long)hosts.len;
 	rc_hosts_sort(&hosts);
 	return rc_find_nodes(job->view, job->arena, hosts, nodes) ||
-	       find(job, rc_listed(job->view->config->private_data, "nodes") ? UNKNOWN : IMPOSSIBLE,
+	       find(job, rc_listed(job->view->config->private_data, "nodes") ? UNKNOWN : REJECTED,
 		    "the %s of %s, %.100s, names a node that the cluster lacks",
 		    rc_fields[field].name, called(job, c), list);
 }
@@ -123,60 +137,23 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 /* With any of these the record is too partial a view to prove anything. */
 static bool check_modelled(struct job *job, const struct component *c)
 {
-	static const enum rc_field beyond[] = { RC_CLUSTERS, RC_RESERVATION, RC_NODEFILE };
+	static const enum rc_field beyond[] = { RC_CLUSTERS, RC_NODEFILE };
+	/* clang-format off */
 	static const enum rc_field modelled[] = {
-		RC_RAM_PER_CPU,
-		RC_RAM_PER_GPU,
-		RC_RAM_PER_NODE,
-		RC_VCPUS,
-		RC_VCPUS_PER_GPU,
-		RC_TASKS,
-		RC_TASKS_PER_NODE,
-		RC_NODES,
-		RC_MAX_NODES,
-		RC_GPUS,
-		RC_GPUS_PER_NODE,
-		RC_GPUS_PER_SOCKET,
-		RC_GPUS_PER_TASK,
-		RC_GPU_TYPE,
-		RC_GPU_RAM,
-		RC_DISK,
-		RC_TIME,
-		RC_MIN_TIME,
-		RC_PARTITIONS,
-		RC_ACCOUNT,
-		RC_QOS,
-		RC_EXCLUSIVE,
-		RC_LICENSES,
-		RC_LICENSES_PER_TASK,
-		RC_ARRAY,
-		RC_GRES,
-		RC_GRES_PER_JOB,
-		RC_GRES_PER_SOCKET,
-		RC_GRES_PER_TASK,
-		RC_GRES_FLAGS,
-		RC_FEATURES,
-		RC_PREFERRED_FEATURES,
-		RC_NODELIST,
-		RC_EXCLUDE,
-		RC_CLUSTER_FEATURES,
-		RC_NODE_COUNTS,
-		RC_USE_MIN_NODES,
-		RC_SPREAD,
-		RC_DISTRIBUTION,
-		RC_TASKS_PER_SOCKET,
-		RC_TASKS_PER_CORE,
-		RC_TASKS_PER_GPU,
-		RC_MIN_CPUS_PER_NODE,
-		RC_SOCKETS_PER_NODE,
-		RC_CORES_PER_SOCKET,
-		RC_THREADS_PER_CORE,
-		RC_HINT,
-		RC_OVERSUBSCRIBE,
-		RC_OVERCOMMIT,
-		RC_BURST_BUFFER,
-		RC_NO_FIELD,
+		RC_RAM_PER_CPU, RC_RAM_PER_GPU, RC_RAM_PER_NODE, RC_VCPUS, RC_VCPUS_PER_GPU,
+		RC_TASKS, RC_TASKS_PER_NODE, RC_NODES, RC_MAX_NODES, RC_GPUS, RC_GPUS_PER_NODE,
+		RC_GPUS_PER_SOCKET, RC_GPUS_PER_TASK, RC_GPU_TYPE, RC_GPU_RAM, RC_DISK, RC_TIME,
+		RC_MIN_TIME, RC_PARTITIONS, RC_ACCOUNT, RC_QOS, RC_EXCLUSIVE, RC_LICENSES,
+		RC_LICENSES_PER_TASK, RC_ARRAY, RC_GRES, RC_GRES_PER_JOB, RC_GRES_PER_SOCKET,
+		RC_GRES_PER_TASK, RC_GRES_FLAGS, RC_FEATURES, RC_PREFERRED_FEATURES, RC_NODELIST,
+		RC_EXCLUDE, RC_CLUSTER_FEATURES, RC_NODE_COUNTS, RC_USE_MIN_NODES, RC_SPREAD,
+		RC_DISTRIBUTION, RC_TASKS_PER_SOCKET, RC_TASKS_PER_CORE, RC_TASKS_PER_GPU,
+		RC_MIN_CPUS_PER_NODE, RC_SOCKETS_PER_NODE, RC_CORES_PER_SOCKET,
+		RC_THREADS_PER_CORE, RC_HINT, RC_OVERSUBSCRIBE, RC_OVERCOMMIT, RC_BURST_BUFFER,
+		RC_RESERVATION, RC_CONTIGUOUS, RC_CORE_SPEC, RC_THREAD_SPEC, RC_SEGMENT,
+		RC_BATCH_FEATURES, RC_NO_FIELD,
 	};
+	/* clang-format on */
 	enum rc_field unknown = rc_unknown_field(&c->request, RC_PLACEMENT, modelled);
 	const char *distribution = rc_text(&c->request, RC_DISTRIBUTION);
 
@@ -184,10 +161,8 @@ static bool check_modelled(struct job *job, const struct component *c)
 		if (rc_has(&c->request, beyond[i]))
 			return find(job, UNKNOWN, "%s has %s, which is not modelled",
 				    called(job, c), rc_fields[beyond[i]].name);
-	if (rc_has(&c->request, RC_CORE_SPEC) ||
-	    (distribution && strcasestr(distribution, "arbitrary")))
-		return find(job, UNKNOWN,
-			    "%s lays out its own tasks or cores, which is not modelled",
+	if (distribution && strcasestr(distribution, "arbitrary"))
+		return find(job, UNKNOWN, "%s lays out its own tasks, which is not modelled",
 			    called(job, c));
 	if (unknown != RC_NO_FIELD)
 		find(job, UNKNOWN, "%s has %s, which is not modelled", called(job, c),
@@ -212,7 +187,7 @@ static bool exclude_listed(struct job *job)
 
 				if (!c->list_is_pool && count_within(c->listed, span))
 					return find(
-						job, IMPOSSIBLE,
+						job, REJECTED,
 						"components %td and %td list the same node, and cannot share one",
 						c - all, other - all);
 				rc_add_span(job->arena, &c->excluded, span);
@@ -255,16 +230,24 @@ bool read_components(struct job *job, struct rc_request *request)
 			return false;
 	if (job->count > 1 && scheduler && strstr(scheduler, "builtin"))
 		return find(
-			job, IMPOSSIBLE,
+			job, REJECTED,
 			"only the backfill scheduler starts heterogeneous jobs, and this cluster has %s",
 			scheduler);
 	for (struct component *c = job->components; c < job->components + job->count; c++) {
 		if (job->count > 1 && rc_has(&c->request, RC_ARRAY))
-			return find(job, IMPOSSIBLE, "Slurm has no arrays of heterogeneous jobs");
+			return find(job, REJECTED, "Slurm has no arrays of heterogeneous jobs");
 		if (!read_resources(job, c) || !read_node_list(job, c, RC_NODELIST, &c->listed) ||
 		    !read_node_list(job, c, RC_EXCLUDE, &c->excluded))
 			return false;
 		c->list_is_pool = lists_a_pool(c);
+		/* The plan has added what rc-to-sbatch would, but a line is judged as typed. */
+		if (rc_has(&c->request, RC_TASKS) && !rc_has(&parts[c - job->components], RC_TASKS))
+			return find(
+				job, REJECTED,
+				"%s has an amount per task, but no number of tasks that sbatch can count",
+				called(job, c));
+		if (!count_tasks_and_nodes(job, c))
+			return false;
 	}
 	return exclude_listed(job);
 }

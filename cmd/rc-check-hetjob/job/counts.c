@@ -1,5 +1,7 @@
-/* A component's tasks and nodes, and the counts that sbatch refuses as contradictions. */
+/* A component's tasks, nodes and CPUs as slurmctld counts them, and what sbatch calls
+ * contradictions. */
 #include "rc-check-hetjob/job/findings.h"
+#include "record/gres.h"
 
 static bool check_resource(const struct component *c, const struct resource *r,
 			   struct rc_error *err)
@@ -32,28 +34,86 @@ static bool check_resource(const struct component *c, const struct resource *r,
 	return true;
 }
 
-bool count_tasks_and_nodes(struct component *c, struct variant *v, struct rc_error *err)
+static bool check_tasks(const struct component *c, struct rc_error *err)
+{
+	static const enum rc_field rivals[] = { RC_TASKS_PER_NODE, RC_GPUS_PER_TASK,
+						RC_GPUS_PER_SOCKET, RC_GRES_PER_TASK };
+	const struct rc_request *request = &c->request;
+	const struct rc_usage *usage = &c->usage;
+	int64_t per_gpu = rc_number(request, RC_TASKS_PER_GPU);
+	int64_t threads = rc_number(request, RC_THREADS_PER_CORE);
+	int64_t room = rc_times(usage->nodes.most, stated_or(usage->tasks_per_node, RC_ENDLESS));
+
+	for (size_t i = 0; per_gpu && i < RC_LENGTH(rivals); i++)
+		if (rc_has(request, rivals[i]))
+			return rc_fail(err, "has both tasks_per_gpu and %s, which sbatch refuses",
+				       rc_fields[rivals[i]].name);
+	if (per_gpu && !usage->task_count)
+		return rc_fail(err, "has tasks_per_gpu, but no number of GPUs, tasks or nodes");
+	if (per_gpu && usage->task_count % per_gpu)
+		return rc_fail(err,
+			       "has %" PRId64 " tasks, which is no multiple of %" PRId64 " a GPU",
+			       usage->task_count, per_gpu);
+	if (threads && threads < rc_number(request, RC_TASKS_PER_CORE))
+		return rc_fail(err, "asks for more tasks a core than threads a core");
+	return usage->task_count <= room ||
+	       rc_fail(err,
+		       "has %" PRId64 " tasks, but room for only %" PRId64 " at %" PRId64 " a node",
+		       usage->task_count, room, usage->tasks_per_node);
+}
+
+/*
+ * sbatch counts the CPUs before it works out tasks from GPUs.  slurmctld counts again only if that
+ * leaves fewer CPUs than tasks.
+ */
+static int64_t count_cpus(const struct component *c, const struct variant *v)
 {
 	const struct rc_request *request = &c->request;
-	bool takes_most = (rc_has(request, RC_SPREAD) && c->usage.task_count) ||
-			  (rc_has(request, RC_MAX_NODES) && !rc_has(request, RC_USE_MIN_NODES));
+	bool by_gpus = rc_has(request, RC_TASKS_PER_GPU) ||
+		       (rc_has(request, RC_GPUS) && rc_has(request, RC_GPUS_PER_TASK));
+	int64_t tasks = c->usage.tasks.job.least, cpus = rc_times(tasks, v->task_cpus);
+	int64_t first_count = rc_times(
+		stated_or(rc_number(request, RC_TASKS), stated_or(rc_number(request, RC_NODES), 1)),
+		stated_or(rc_number(request, RC_VCPUS), 1));
 
-	c->tasks = c->usage.task_count;
-	v->tasks_per_node = c->usage.tasks_per_node;
-	v->min_nodes = c->usage.nodes.least;
-	v->max_nodes = rc_min(c->usage.nodes.most, INT32_MAX);
-	/* A partition's MinNodes may still raise a number that the request leaves open. */
-	if (!c->tasks && !rc_has(request, RC_NODES) && !rc_has(request, RC_MAX_NODES) &&
-	    !rc_has(request, RC_GPUS))
-		v->max_nodes = INT32_MAX;
-	v->wanted_nodes = takes_most ? v->max_nodes : v->min_nodes;
-	for (size_t i = 0; i < c->resource_count; i++)
-		if (!check_resource(c, &c->resources[i], err))
-			return false;
-	if (c->tasks > rc_times(v->max_nodes, stated_or(v->tasks_per_node, RC_ENDLESS)))
-		return rc_fail(err,
-			       "has %" PRId64 " tasks, but room for only %" PRId64 " at %" PRId64
-			       " a node",
-			       c->tasks, v->max_nodes * v->tasks_per_node, v->tasks_per_node);
+	if (rc_has(request, RC_OVERCOMMIT))
+		cpus = v->min_nodes;
+	else if (by_gpus && first_count >= tasks)
+		cpus = first_count;
+	return rc_max(cpus,
+		      rc_times(rc_number(request, RC_VCPUS_PER_GPU), c->usage.gpus.job.least));
+}
+
+bool count_tasks_and_nodes(struct job *job, struct component *c)
+{
+	const struct rc_request *request = &c->request;
+	const struct rc_usage *usage = &c->usage;
+	struct variant *v = &c->asked;
+	struct rc_error err;
+	bool has_max = rc_has(request, RC_NODES) || rc_has(request, RC_MAX_NODES) ||
+		       (rc_has(request, RC_GPUS) && rc_has(request, RC_GPUS_PER_NODE));
+	bool sound = check_tasks(c, &err);
+
+	for (size_t i = 0; sound && i < c->resource_count; i++)
+		sound = check_resource(c, &c->resources[i], &err);
+	if (!sound)
+		return find(job, REJECTED, "%s %s", called(job, c), err.text);
+
+	v->min_nodes = usage->nodes.least;
+	v->max_nodes =
+		has_max || usage->task_count ? rc_min(usage->nodes.most, INT32_MAX) : INT32_MAX;
+	v->one_node = has_max && v->max_nodes == 1;
+	v->tasks = usage->task_count;
+	v->task_cpus = usage->task_cpus.least;
+	v->tasks_per_node = rc_has(request, RC_TASKS_PER_GPU) ? 0 : usage->tasks_per_node;
+	v->node_cpus = rc_max(rc_number(request, RC_MIN_CPUS_PER_NODE), v->task_cpus);
+	if (usage->tasks.job.least > 1 && !rc_has(request, RC_OVERCOMMIT))
+		v->node_cpus = rc_max(v->node_cpus, rc_times(v->tasks_per_node, v->task_cpus));
+	v->cpus = count_cpus(c, v);
+	for (struct resource *r = c->resources; r && r < c->resources + c->resource_count; r++)
+		if (r->per_task && !r->per_job) {
+			v->tasks = usage->tasks.job.least;
+			r->per_job = rc_times(r->per_task, v->tasks);
+		}
 	return true;
 }

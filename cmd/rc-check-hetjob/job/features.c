@@ -67,7 +67,7 @@ static bool check_known(struct job *job, const struct component *c, const char *
 		rc_each (const struct rc_nodes, node, job->view->cluster.nodes)
 			known = known || rc_list_find(&node->features, name);
 		if (!known)
-			return find(job, IMPOSSIBLE, "%s needs feature %.80s, which no node has",
+			return find(job, REJECTED, "%s needs feature %.80s, which no node has",
 				    called(job, c), name);
 	}
 	return true;
@@ -104,9 +104,9 @@ static bool add_counted(struct job *job, struct component *c, struct variant v, 
 	return true;
 }
 
-bool add_feature_variants(struct job *job, struct component *c, struct variant v)
+static bool add_alternatives(struct job *job, struct component *c, struct variant v,
+			     const char *text)
 {
-	const char *text = v.features = rc_text(&c->request, RC_FEATURES);
 	const char *open = text ? strchr(text, '[') : NULL,
 		   *close = open ? strchr(open, ']') : NULL;
 
@@ -115,6 +115,7 @@ bool add_feature_variants(struct job *job, struct component *c, struct variant v
 			    called(job, c));
 	if (text && !check_known(job, c, text))
 		return false;
+	v.features = text;
 	if (!text || (!open && !strchr(text, '*'))) {
 		add_variant(job, c, v);
 		return true;
@@ -135,4 +136,15 @@ bool add_feature_variants(struct job *job, struct component *c, struct variant v
 		add_variant(job, c, v);
 	}
 	return true;
+}
+
+/* The preferred features do not add to the constraint: they are tried in its place. */
+bool add_feature_variants(struct job *job, struct component *c, struct variant v)
+{
+	const char *preferred = rc_text(&c->request, RC_PREFERRED_FEATURES);
+	struct variant first = v;
+
+	first.preferred = true;
+	return (!preferred || add_alternatives(job, c, first, preferred)) &&
+	       add_alternatives(job, c, v, rc_text(&c->request, RC_FEATURES));
 }

@@ -2,28 +2,95 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "core/text.h"
 
 /* Past these, only a finding that changes the verdict is kept. */
 enum { MAX_REASONS = 1000 };
 
-bool find(struct job *job, enum verdict verdict, const char *format, ...)
+static const char *text_of(const struct job *job, const char *format, va_list args) RC_PRINTF(2, 0);
+static const char *text_of(const struct job *job, const char *format, va_list args)
 {
 	char text[sizeof((struct rc_error){ 0 }.text)];
+
+	vsnprintf(text, sizeof text, format, args);
+	return rc_copy(job->arena, text, rc_utf8_span(text, strlen(text)));
+}
+
+bool find(struct job *job, enum verdict verdict, const char *format, ...)
+{
 	va_list args;
 
 	if (job->reasons.len >= MAX_REASONS && verdict <= job->verdict)
 		return false;
 	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
+	const char *text = text_of(job, format, args);
 	va_end(args);
-	if (!rc_list_find(&job->reasons, text))
-		rc_list_add(job->arena, &job->reasons,
-			    rc_copy(job->arena, text, rc_utf8_span(text, strlen(text))), verdict);
+
+	struct rc_item *known = rc_list_find(&job->reasons, text);
+	if (known)
+		known->number = rc_max(known->number, verdict);
+	else
+		rc_list_add(job->arena, &job->reasons, text, verdict);
 	if (job->verdict < verdict)
 		job->verdict = verdict;
+	job->rejected |= verdict == REJECTED;
 	return false;
+}
+
+/* The worst cause is the one to tell, and Slurm's first check the one that counts. */
+static void raise_bar(struct bar *bar, struct bar next)
+{
+	enum admission admission =
+		bar->verdict && bar->admission < next.admission ? bar->admission : next.admission;
+
+	if (next.verdict > bar->verdict || (next.verdict == bar->verdict &&
+					    next.admission == REJECTS && bar->admission != REJECTS))
+		*bar = next;
+	bar->admission = admission;
+}
+
+void bar(const struct job *job, struct variant *v, enum admission admission, const char *format,
+	 ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	raise_bar(&v->bar, (struct bar){ IMPOSSIBLE, admission, text_of(job, format, args) });
+	va_end(args);
+}
+
+void delay(const struct job *job, struct variant *v, enum admission admission, const char *format,
+	   ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	raise_bar(&v->bar, (struct bar){ WAITS, admission, text_of(job, format, args) });
+	va_end(args);
+}
+
+enum verdict unless_newer(const struct job *job, enum verdict verdict)
+{
+	return job->asker->release > NEWEST_RELEASE && verdict >= IMPOSSIBLE ? UNKNOWN : verdict;
+}
+
+const char *aside(const struct job *job, const char *text)
+{
+	return text ? rc_format(job->arena, " (%s)", text) : "";
+}
+
+/* A record's dates are on the cluster's own clock, so no time zone applies. */
+const char *date_text(struct rc_arena *arena, int64_t date)
+{
+	char text[64];
+	struct tm parts;
+
+	if (date <= 0 || !gmtime_r(&(time_t){ date }, &parts) ||
+	    !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts))
+		return "an unknown time";
+	return rc_copy(arena, text, strlen(text));
 }
 
 const char *called(const struct job *job, const struct component *component)

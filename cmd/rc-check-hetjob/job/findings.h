@@ -9,12 +9,25 @@
 /* Records a finding.  Always false, so that a check can end with it. */
 bool find(struct job *job, enum verdict verdict, const char *format, ...) RC_PRINTF(3, 4);
 
+/* These bar a variant: for ever, and for a time.  The text follows the component's name. */
+void bar(const struct job *job, struct variant *variant, enum admission admission,
+	 const char *format, ...) RC_PRINTF(4, 5);
+void delay(const struct job *job, struct variant *variant, enum admission admission,
+	   const char *format, ...) RC_PRINTF(4, 5);
+
+/* For a rule that Slurm has changed before: the verdict, or on a newer release a doubt. */
+enum verdict unless_newer(const struct job *job, enum verdict verdict);
+
+/* " (text)", or nothing for NULL. */
+const char *aside(const struct job *job, const char *text);
+
 /* "component 1", or for an ordinary job "the job". */
 const char *called(const struct job *job, const struct component *component);
 
 /* "components 0, 1 and 2", or with many in a row "components 0 to 10". */
 const char *list_of(const struct job *job, const size_t *members, size_t count);
 
+const char *date_text(struct rc_arena *arena, int64_t date);
 const char *size_text(struct rc_arena *arena, int64_t bytes);
 const char *minutes_text(struct rc_arena *arena, int64_t minutes);
 

@@ -38,6 +38,15 @@ int64_t count_within(struct rc_spans nodes, struct rc_span span)
 	return count;
 }
 
+struct rc_spans nodes_among(const struct rc_cluster_index *view, struct rc_arena *arena,
+			    struct rc_hosts hosts)
+{
+	struct rc_spans nodes;
+
+	rc_find_nodes(view, arena, hosts, &nodes);
+	return nodes;
+}
+
 const char *node_names(const struct rc_cluster_index *view, struct rc_arena *arena,
 		       struct rc_spans nodes)
 {

@@ -6,12 +6,6 @@
 #include "core/units.h"
 #include "rc-check-hetjob/limits/limits.h"
 
-/* Before 23.02 any component could ask, and Slurm did not add them up. */
-static bool only_first_has_licenses(const struct rc_config *config)
-{
-	return !config->version || strtol(config->version, NULL, 10) >= 23;
-}
-
 bool check_licenses(struct job *job)
 {
 	const struct rc_list *known = &job->view->cluster.licenses;
@@ -19,8 +13,9 @@ bool check_licenses(struct job *job)
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		struct rc_list wanted = rc_items(&c->request, RC_LICENSES);
 
-		if (wanted.len && c > job->components && only_first_has_licenses(job->view->config))
-			return find(job, IMPOSSIBLE,
+		/* Before 23.02 any component could ask, and Slurm did not add them up. */
+		if (wanted.len && c > job->components && job->asker->release >= 2302)
+			return find(job, unless_newer(job, REJECTED),
 				    "%s asks for licenses, which Slurm allows only component 0",
 				    called(job, c));
 		if (rc_has(&c->request, RC_LICENSES_PER_TASK))
@@ -35,7 +30,7 @@ bool check_licenses(struct job *job)
 				     "%s needs license %.80s, of which the cluster record says nothing",
 				     called(job, c), want->text);
 			else if (!have || want->number > have->number)
-				return find(job, IMPOSSIBLE,
+				return find(job, REJECTED,
 					    "%s needs %" PRId64
 					    " of license %.80s, and the cluster has %" PRId64,
 					    called(job, c), want->number, want->text,

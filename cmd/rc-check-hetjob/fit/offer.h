@@ -1,0 +1,42 @@
+/* Measuring what one node gives a variant.  For this folder alone. */
+#ifndef OFFER_H
+#define OFFER_H
+
+#include "rc-check-hetjob/fit/fit.h"
+
+/* segments.c: cuts the cluster wherever anything that the job depends on begins or ends. */
+void cut_segments(struct job *job);
+
+/* The segments that hold the nodes, by their numbers.  The nodes must have been cut at. */
+struct rc_spans segments_of(const struct job *job, struct rc_spans nodes);
+
+struct fit {
+	const struct job *job;
+	const struct component *c;
+	struct variant *v;
+	const struct rc_nodes *node;
+	enum view view;
+	int64_t cores; /* that are there for the variant */
+	struct offer offer;
+	int stage;
+};
+
+/* capacity.c: fills in the offer.  False if the node does not suit. */
+bool measure(struct fit *fit);
+
+/* Passes one check, or else notes how near the node came. */
+bool holds(struct fit *fit, const char *what, int64_t need, int64_t have);
+
+/* Lowers the CPUs on offer, and notes why. */
+void limit_cpus(struct fit *fit, int64_t cpus, const char *limiter);
+
+/* The tasks that a core may run, or 0 for as many as it has threads. */
+int64_t tasks_per_core(const struct job *job, const struct component *component);
+
+/* The threads of each core that the component asks for, or 0. */
+int64_t threads_asked(const struct component *component);
+
+/* resources.c: adds the generic resources to the offer, and lowers its CPUs to match. */
+bool holds_resources(struct fit *fit);
+
+#endif

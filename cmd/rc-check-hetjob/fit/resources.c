@@ -1,0 +1,223 @@
+/* The GPUs and other generic resources that one node can give a variant, and the CPUs that go with
+ * them. */
+#include "core/text.h"
+#include "rc-check-hetjob/fit/offer.h"
+
+/* No node gives more of anything, which keeps the solver's products within range. */
+#define MAX_GIVEN (INT64_C(1) << 38)
+
+/* "gpu" is the name of "gpu:a100" too. */
+static bool is_named(const char *gres, const char *name)
+{
+	const char *type = rc_after(gres, name);
+
+	return type && (!*type || *type == ':');
+}
+
+int64_t resource_count(const struct rc_nodes *node, const char *name)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < node->gres.len; i++)
+		if (is_named(node->gres.items[i].text, name))
+			count = rc_plus(count, node->gres.items[i].number);
+	return count;
+}
+
+/* A job's shares must all be of one GPU, unless the site allows several. */
+static int64_t available(const struct fit *fit, const struct resource *r)
+{
+	int64_t count = resource_count(fit->node, r->name);
+
+	if (is_share(r->name) && !r->per_task &&
+	    !rc_selects(fit->job->view, "MULTIPLE_SHARING_GRES_PJ"))
+		count = rc_divide_up(count, rc_max(1, resource_count(fit->node, "gpu")));
+	return count;
+}
+
+/* The fewest tasks that Slurm puts on a node of a job with generic resources; more come in such
+ * lots. */
+static int64_t lot_of_tasks(const struct fit *fit)
+{
+	const struct rc_request *request = &fit->c->request;
+	const struct variant *v = fit->v;
+	int64_t lot =
+		stated_or(v->tasks_per_node, stated_or(rc_number(request, RC_TASKS_PER_SOCKET),
+						       tasks_per_core(fit->job, fit->c)));
+
+	if (lot)
+		return lot;
+	if (rc_has(request, RC_TASKS_PER_GPU))
+		return rc_has(request, RC_NODES) && v->min_nodes == v->max_nodes
+			       ? rc_max(1, v->tasks / v->min_nodes)
+			       : rc_number(request, RC_TASKS_PER_GPU);
+	return v->one_node ? rc_max(1, v->tasks) : 1;
+}
+
+/* Where nothing says how many CPUs go with a GPU, Slurm first guesses from even counts. */
+static int64_t cpus_per_unit(const struct fit *fit, const struct resource *r)
+{
+	const struct variant *v = fit->v;
+	int64_t by_tasks = rc_times(rc_number(&fit->c->request, RC_TASKS_PER_GPU), v->task_cpus);
+
+	if (!r->is_gpu)
+		return 0;
+	if (rc_has(&fit->c->request, RC_VCPUS_PER_GPU))
+		return v->cpus_per_gpu;
+	if (by_tasks || v->cpus_per_gpu || fit->view != NEAR || !v->tasks || !r->per_job)
+		return stated_or(by_tasks, v->cpus_per_gpu);
+	if (v->tasks % r->per_job == 0)
+		return rc_times(v->tasks / r->per_job, v->task_cpus);
+	return r->per_job % v->tasks || v->task_cpus % (r->per_job / v->tasks)
+		       ? 0
+		       : v->task_cpus / (r->per_job / v->tasks);
+}
+
+static bool insists_on_binding(const struct fit *fit)
+{
+	struct rc_list flags = rc_items(&fit->c->request, RC_GRES_FLAGS);
+
+	return rc_listed(flags, "enforce-binding") ||
+	       (rc_selects(fit->job->view, "ENFORCE_BINDING_GRES") &&
+		!rc_listed(flags, "disable-binding"));
+}
+
+/* Keeps to the fewest sockets that have so many of the resource, each with the CPUs for its share.
+ */
+static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t unit_cpus,
+			    int64_t *count)
+{
+	const struct rc_nodes *node = fit->node;
+	int64_t sockets = 0, bound = 0,
+		socket_cpus = fit->cores / rc_max(1, node->sockets) * fit->offer.threads;
+
+	rc_each (const struct rc_binding, binding, node->bindings) {
+		if (is_named(binding->gres, r->name)) {
+			sockets += rc_count_nodes(binding->sockets.set);
+			bound += binding->count;
+		}
+	}
+	if (!sockets || bound < resource_count(node, r->name) ||
+	    rc_listed(rc_items(&fit->c->request, RC_GRES_FLAGS), "disable-binding"))
+		return;
+	sockets = rc_min(sockets, node->sockets);
+
+	int64_t each = rc_divide_up(bound, sockets);
+	if (unit_cpus)
+		each = rc_min(each, socket_cpus / unit_cpus);
+	*count = rc_min(*count, each * sockets);
+	limit_cpus(fit, each ? rc_divide_up(*count, each) * socket_cpus : 0, "beside its GPUs");
+}
+
+/* Memory and CPUs for each GPU bound their number, even where they are only defaults. */
+static bool holds_count(struct fit *fit, const struct resource *r, int64_t unit_cpus,
+			int64_t *count)
+{
+	const struct variant *v = fit->v;
+	int64_t least =
+		rc_max(rc_max(1, r->per_node), rc_times(r->per_task, rc_max(1, v->tasks_per_node)));
+	int64_t bytes = fit->node->ram_bytes, cpus = fit->offer.gives.of[0];
+	const char *limiter = fit->offer.limiter;
+
+	if (v->one_node)
+		least = rc_max(least, r->per_job);
+	fit->offer.limiter = NULL;
+	if (!holds(fit, r->label, least, *count = available(fit, r)))
+		return false;
+	if (r->is_gpu && v->gpu_bytes && v->counts_memory && bytes != RC_UNSET) {
+		fit->offer.limiter =
+			v->memory_by_gpu ? NULL : "as DefMemPerGPU counts whatever it asks for";
+		if (!holds(fit, "MiB of memory",
+			   rc_times(v->whole_nodes ? *count : least, v->gpu_bytes) / RC_MIB,
+			   bytes / RC_MIB))
+			return false;
+		*count = rc_min(*count, bytes / v->gpu_bytes);
+	}
+	fit->offer.limiter = limiter;
+	if (unit_cpus &&
+	    !holds(fit, "CPUs",
+		   rc_times(v->whole_nodes && v->cpus_per_gpu ? *count : least, unit_cpus), cpus))
+		return false;
+	*count = rc_min(*count, unit_cpus ? cpus / unit_cpus : RC_ENDLESS);
+	*count = rc_min(*count,
+			stated_or(r->per_node, stated_or(r->per_job - (v->min_nodes - 1), 1)));
+	if (fit->view == NEAR || insists_on_binding(fit))
+		bind_to_sockets(fit, r, unit_cpus, count);
+	return holds(fit, r->label, least, *count);
+}
+
+/* The most tasks that so many of the resource have room for.  Lowers the count to what those use.
+ */
+static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int64_t unit_cpus,
+			    int64_t *count)
+{
+	const struct variant *v = fit->v;
+	bool crowded = rc_has(&fit->c->request, RC_OVERCOMMIT);
+	int64_t per_gpu = r->is_gpu ? rc_number(&fit->c->request, RC_TASKS_PER_GPU) : 0;
+	int64_t lot = lot_of_tasks(fit), its_cpus = rc_times(*count, unit_cpus);
+	int64_t tasks = rc_min(fit->offer.most_tasks,
+			       crowded ? RC_ENDLESS : fit->offer.gives.of[0] / v->task_cpus);
+
+	if (unit_cpus)
+		tasks = rc_min(tasks, its_cpus < v->node_cpus
+					      ? lot
+					      : rc_max(lot, its_cpus / v->task_cpus));
+	if (r->per_task)
+		tasks = rc_min(tasks, *count / r->per_task);
+	if (per_gpu)
+		tasks = rc_min(tasks - tasks % per_gpu, rc_times(*count, per_gpu));
+	tasks -= tasks % lot;
+	/* Slurm hands out no more tasks at a time than its count of the job's CPUs pays for. */
+	if (r->per_job && !crowded && !v->cpus_per_gpu && (r->per_task || per_gpu) &&
+	    !v->tasks_per_node)
+		tasks = rc_min(tasks, rc_max(1, v->cpus / v->task_cpus));
+	if (!r->per_node && (r->per_task || per_gpu))
+		*count = rc_min(*count, per_gpu ? tasks / per_gpu : rc_times(tasks, r->per_task));
+	return *count ? tasks : 0;
+}
+
+static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *count)
+{
+	const struct variant *v = fit->v;
+	struct offer *offer = &fit->offer;
+	int64_t unit_cpus = cpus_per_unit(fit, r);
+
+	if (!holds_count(fit, r, unit_cpus, count))
+		return false;
+	if (r->is_gpu)
+		offer->near_gpus += v->whole_nodes ? available(fit, r)
+						   : rc_min(available(fit, r),
+							    stated_or(r->per_node, r->per_job));
+
+	int64_t tasks = tasks_beside(fit, r, unit_cpus, count),
+		cpus = rc_times(tasks, v->task_cpus);
+	if (!holds(fit, "tasks beside its generic resources", lot_of_tasks(fit), tasks))
+		return false;
+	if (r->per_task)
+		offer->most_tasks = rc_min(offer->most_tasks, tasks);
+	if (r->is_gpu && v->cpus_per_gpu) {
+		cpus = rc_max(cpus, rc_times(*count, v->cpus_per_gpu));
+		offer->least_cpus = cpus =
+			rc_times(rc_divide_up(cpus, offer->threads), offer->threads);
+	}
+	limit_cpus(fit, cpus,
+		   r->is_gpu ? "with the GPUs that it gets" : "with its generic resources");
+	return true;
+}
+
+bool holds_resources(struct fit *fit)
+{
+	const struct component *c = fit->c;
+	size_t need = 1;
+
+	for (const struct resource *r = c->resources; r && r < c->resources + c->resource_count;
+	     r++) {
+		int64_t count;
+
+		if (!holds_resource(fit, r, &count))
+			return false;
+		if (r->per_job)
+			fit->offer.gives.of[need++] = rc_min(count, MAX_GIVEN);
+	}
+	return true;
+}

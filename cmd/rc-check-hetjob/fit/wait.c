@@ -1,0 +1,55 @@
+/* Says what a job waits for: a partition, a reservation, or nodes that are down. */
+#include "rc-check-hetjob/fit/fit.h"
+
+/* The nodes that a component could use but for their state: those that are down, or the others. */
+static struct rc_spans missed_nodes(const struct job *job, bool down)
+{
+	struct rc_spans nodes = { 0 };
+
+	for (const struct component *c = job->components; c < job->components + job->count; c++)
+		for (size_t s = 0; s < job->segment_count; s++)
+			if (c->chosen->offers[EVER].at[s] != c->chosen->offers[NOW].at[s] &&
+			    !offer_at(c->chosen, EVER, s)->on_paper &&
+			    job->segments[s].node->down == down)
+				rc_add_span(job->arena, &nodes, job->segments[s].span);
+	rc_sort_spans(&nodes);
+	return nodes;
+}
+
+static void report_reservations(struct job *job, struct rc_spans missed)
+{
+	rc_each (const struct rc_reservation, r, job->view->cluster.reservations) {
+		struct rc_spans own = nodes_among(job->view, job->arena, r->hosts), both = { 0 };
+
+		if (!is_active(job, r) || !withholds(r, job->components->chosen))
+			continue;
+		for (size_t i = 0; i < missed.len; i++)
+			for (size_t j = 0; count_within(own, missed.items[i]) && j < own.len; j++)
+				rc_add_span(job->arena, &both,
+					    rc_overlap_of(missed.items[i], own.items[j]));
+		if (both.len)
+			find(job, WAITS,
+			     "the job needs nodes that reservation %s holds until %s, among %.200s",
+			     r->name, date_text(job->arena, r->end),
+			     node_names(job->view, job->arena, both));
+	}
+	if (missed.len && !job->view->cluster.reservations.items)
+		find(job, WAITS,
+		     "the job needs nodes that are reserved, among %.200s (add scontrol show reservations)",
+		     node_names(job->view, job->arena, missed));
+}
+
+void report_wait(struct job *job)
+{
+	for (const struct component *c = job->components; c < job->components + job->count; c++)
+		if (c->chosen->bar.verdict == WAITS)
+			find(job, WAITS, "%s %s", called(job, c), c->chosen->bar.why);
+	if (job->verdict == WAITS)
+		return;
+
+	struct rc_spans down = missed_nodes(job, true);
+	report_reservations(job, missed_nodes(job, false));
+	if (down.len || job->verdict < WAITS)
+		find(job, WAITS, "the job needs nodes that are down or drained, among %.200s",
+		     node_names(job->view, job->arena, down));
+}

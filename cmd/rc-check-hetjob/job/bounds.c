@@ -1,0 +1,146 @@
+/* A partition's bounds on a job's nodes and time, and who may use it at all. */
+#include "core/text.h"
+#include "rc-check-hetjob/job/findings.h"
+
+enum admission on_breach(const struct job *job, enum admission otherwise)
+{
+	const char *enforce = job->view->config->enforce_part_limits;
+
+	return enforce && rc_choice("NO", enforce) < 0 ? REJECTS : otherwise;
+}
+
+/* From 26.05 on, Slurm does not look at the nodes for a job whose size its partition forbids. */
+static enum admission on_bad_size(const struct job *job, enum admission otherwise)
+{
+	return on_breach(job, job->asker->release >= 2605 ? ACCEPTS : otherwise);
+}
+
+static bool is_root(const struct job *job)
+{
+	return job->asker->user && strcmp(job->asker->user, "root") == 0;
+}
+
+static void check_access(struct job *job, const struct component *c, struct variant *v)
+{
+	const struct rc_partition *p = v->partition;
+	enum membership member =
+		!p->allow_groups.len || is_root(job) ? MEMBER : membership_of(job, p->allow_groups);
+
+	for (size_t i = 0; i < p->unmodelled.len; i++)
+		find(job, UNCHECKED, "partition %s has %s, of which the record has no details",
+		     p->name, p->unmodelled.items[i].text);
+	if (p->needs_reservation && !rc_has(&c->request, RC_RESERVATION))
+		bar(job, v, REJECTS, "has no reservation, and partition %s has ReqResv", p->name);
+	if (p->root_only && !is_root(job))
+		bar(job, v, REJECTS, "is not root's, and partition %s has RootOnly", p->name);
+	if (member == OUTSIDER)
+		bar(job, v, on_breach(job, ACCEPTS),
+		    "is of user %.80s, who is in none of the AllowGroups of partition %s",
+		    job->asker->user, p->name);
+	else if (member == PERHAPS_MEMBER)
+		find(job, UNCHECKED,
+		     "partition %s has AllowGroups, and the record does not say who is in them "
+		     "(add getent group)",
+		     p->name);
+	if (p->state && rc_choice("DRAIN|INACTIVE", p->state) >= 0)
+		delay(job, v, REJECTS, "needs partition %s, which is %s", p->name, p->state);
+	else if (p->state && rc_choice("UP", p->state) < 0)
+		delay(job, v, ACCEPTS_IF_IT_FITS, "needs partition %s, which is %s", p->name,
+		      p->state);
+}
+
+int64_t run_minutes(const struct component *c, const struct variant *v)
+{
+	int64_t seconds = stated_or(v->partition->default_seconds, v->partition->max_seconds);
+
+	return stated_or(least_minutes(c), seconds > 0 ? seconds / RC_MINUTE : ENDLESS_MINUTES);
+}
+
+static bool is_lifted(const struct variant *v, const char *flag)
+{
+	return v->own_qos && rc_listed(v->own_qos->flags, flag);
+}
+
+/* min_time can save a job whose time is too long, but not from a site that enforces limits. */
+static void check_time(struct job *job, const struct component *c, struct variant *v)
+{
+	const struct rc_partition *p = v->partition;
+	const struct rc_value *time = &c->request.at[RC_TIME];
+	bool has_least = rc_has(&c->request, RC_MIN_TIME),
+	     lifted = is_lifted(v, "PartitionTimeLimit");
+	int64_t least = least_minutes(c), allowed = p->max_seconds / RC_MINUTE;
+	int64_t most = time->state == RC_WORD    ? ENDLESS_MINUTES
+		       : time->state == RC_GIVEN ? rc_divide_up(time->number, RC_MINUTE)
+						 : rc_max(0, p->default_seconds) / RC_MINUTE;
+
+	if (lifted)
+		return;
+	if (has_least && most && least > most)
+		bar(job, v, REJECTS,
+		    "has a min_time of %s, which is over its time of %" PRId64 "%s",
+		    minutes_text(job->arena, least), most,
+		    rc_has(&c->request, RC_TIME) ? "" : " (by default, under DefaultTime)");
+	if (p->max_seconds == RC_UNSET || rc_max(least, most) <= allowed)
+		return;
+	if (least > allowed || on_breach(job, ACCEPTS) == REJECTS)
+		bar(job, v, has_least ? REJECTS : on_breach(job, ACCEPTS_IF_IT_FITS),
+		    "needs %s, and partition %s allows %" PRId64 " (MaxTime)",
+		    minutes_text(job->arena, least > allowed ? least : most), p->name, allowed);
+}
+
+/* A job that leaves its nodes open is raised to MinNodes, unless the site enforces limits. */
+static void check_nodes(struct job *job, const struct component *c, struct variant *v)
+{
+	const struct rc_partition *p = v->partition;
+	bool has_max = rc_has(&c->request, RC_NODES) || rc_has(&c->request, RC_MAX_NODES);
+	int64_t asked = has_max ? v->max_nodes : v->min_nodes;
+
+	if (p->min_nodes > v->min_nodes && !is_lifted(v, "PartitionMinNodes")) {
+		if (on_breach(job, ACCEPTS) == REJECTS || (has_max && p->min_nodes > v->max_nodes))
+			bar(job, v, on_bad_size(job, ACCEPTS_IF_A_NODE_SUITS),
+			    "asks for %" PRId64
+			    " nodes, and partition %s takes no fewer than %" PRId64 " (MinNodes)",
+			    v->min_nodes, p->name, p->min_nodes);
+		else
+			v->max_nodes = rc_max(v->max_nodes, v->min_nodes = p->min_nodes);
+	}
+	if (p->max_nodes == RC_UNSET || is_lifted(v, "PartitionMaxNodes"))
+		return;
+	if (asked > p->max_nodes)
+		bar(job, v,
+		    on_bad_size(job, v->min_nodes > p->max_nodes ? ACCEPTS_IF_A_NODE_SUITS
+								 : ACCEPTS_IF_IT_FITS),
+		    "asks for %" PRId64 " nodes, and partition %s allows a job %" PRId64
+		    " (MaxNodes)",
+		    asked, p->name, p->max_nodes);
+	v->max_nodes = rc_max(v->min_nodes, rc_min(v->max_nodes, p->max_nodes));
+	v->one_node |= p->max_nodes == 1;
+}
+
+static void check_listed(struct job *job, const struct component *c, struct variant *v)
+{
+	struct rc_spans members = rc_members_of(job->view, v->partition);
+	int64_t inside = 0;
+
+	for (size_t i = 0; i < c->listed.len; i++)
+		inside += count_within(members, c->listed.items[i]);
+	if (inside < rc_count_nodes(c->listed) &&
+	    (!c->list_is_pool || on_breach(job, ACCEPTS) == REJECTS))
+		bar(job, v, REJECTS, "lists a node that is not in partition %s",
+		    v->partition->name);
+}
+
+void apply_bounds(struct job *job, const struct component *c, struct variant *v)
+{
+	const struct rc_request *request = &c->request;
+	bool takes_most =
+		!rc_has(request, RC_USE_MIN_NODES) &&
+		(rc_has(request, RC_MAX_NODES) || (rc_has(request, RC_SPREAD) && v->tasks));
+
+	check_access(job, c, v);
+	check_listed(job, c, v);
+	check_nodes(job, c, v);
+	check_time(job, c, v);
+	v->max_nodes = rc_max(v->min_nodes, rc_min(v->max_nodes, node_limit(job, v)));
+	v->wanted_nodes = takes_most ? v->max_nodes : v->min_nodes;
+}
