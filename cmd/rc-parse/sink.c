@@ -6,21 +6,33 @@
 #include "rc-parse/survey.h"
 #include "record/usage.h"
 
-/* The share of each task's reserve that falls to one unit of the field: a CPU or a GPU. */
+/* Raises *share so that the units pay for the reserve of all the tasks. */
+static bool cover(int64_t bytes, int64_t tasks, int64_t units, int64_t *share, struct rc_error *err)
+{
+	if (!units)
+		return rc_fail(err, "--reserve-ram needs to know how many tasks share a GPU");
+	if (!rc_multiply(bytes, tasks, &bytes, err))
+		return false;
+	*share = rc_max(*share, rc_divide_up(bytes, units));
+	return true;
+}
+
+/* What falls to one CPU or GPU of each task's reserve: enough for the job, and for a full node. */
 static bool share_of_reserve(const struct rc_request *request, enum rc_field field, int64_t *bytes,
 			     struct rc_error *err)
 {
 	if (field == RC_RAM || field == RC_RAM_PER_NODE)
 		return true;
 
-	struct rc_usage usage = rc_usage_packed(request);
-	int64_t units = (field == RC_RAM_PER_CPU ? usage.cpus : usage.gpus).floor;
-	if (!units)
-		return rc_fail(err, "--reserve-ram needs to know how many tasks share a GPU");
-	if (!rc_multiply(*bytes, usage.tasks.floor, bytes, err))
-		return false;
-	*bytes = rc_divide_up(*bytes, units);
-	return true;
+	struct rc_usage job = rc_usage_asked(request), node = rc_usage_packed(request);
+	bool per_cpu = field == RC_RAM_PER_CPU;
+	int64_t reserve = *bytes;
+
+	*bytes = 0;
+	return cover(reserve, job.tasks.job.least, (per_cpu ? job.cpus : job.gpus).job.least, bytes,
+		     err) &&
+	       cover(reserve, node.tasks.floor, (per_cpu ? node.cpus : node.gpus).floor, bytes,
+		     err);
 }
 
 static bool add_reserve(struct rc_arena *arena, struct rc_request *request, int64_t bytes,

@@ -30,18 +30,24 @@ static struct rc_value product(struct rc_arena *arena, struct rc_value value, in
 							     factor_text(arena, count, 1)) };
 }
 
+static bool decides_slots(const struct rc_request *request, enum rc_field field)
+{
+	if (field == RC_GPUS || field == RC_GPUS_PER_NODE)
+		return rc_has(request, RC_TASKS_PER_GPU);
+	return field == RC_NODES || field == RC_MAX_NODES || field == RC_TASKS ||
+	       field == RC_TASKS_PER_NODE || field == RC_TASKS_PER_GPU;
+}
+
 /* Where Slurm would be free to choose, HTCondor is given one shape. */
 static bool check_shape(const struct job *job, size_t part, int64_t slots, struct rc_error *err)
 {
-	static const enum rc_field counts[] = { RC_NODES, RC_MAX_NODES, RC_TASKS, RC_TASKS_PER_NODE,
-						RC_TASKS_PER_GPU };
 	const struct rc_request *request = &job->parts[part];
 	struct rc_usage open = rc_usage_asked(request);
 	bool by_gpu = rc_has(request, RC_VCPUS_PER_GPU) || rc_has(request, RC_RAM_PER_GPU);
 
-	for (size_t i = 0; i < RC_LENGTH(counts); i++)
-		if (request->at[counts[i]].state == RC_EXPR)
-			return rc_refuse_in(err, path_of(job, part, rc_fields[counts[i]].name),
+	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
+		if (request->at[field].state == RC_EXPR && decides_slots(request, field))
+			return rc_refuse_in(err, path_of(job, part, rc_fields[field].name),
 					    "must be a number, since it decides the slots");
 	if (open.nodes.most == RC_ENDLESS &&
 	    (rc_has(request, RC_NODEFILE) || rc_has(request, RC_NODELIST)))

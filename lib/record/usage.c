@@ -75,6 +75,12 @@ struct rc_range rc_range_of(const struct rc_request *request, enum rc_field fiel
 	return (struct rc_range){ number, rc_max(number, rc_range_of(request, retry).most) };
 }
 
+/* The same for a count that is at least one if it is there at all. */
+static struct rc_range count_of(const struct rc_request *request, enum rc_field field)
+{
+	return at_least(rc_range_of(request, field), rc_has(request, field));
+}
+
 static struct rc_share on_each(struct rc_range amount, struct rc_range nodes)
 {
 	return (struct rc_share){ times(amount, nodes), amount, amount.least };
@@ -162,9 +168,12 @@ static struct rc_range stated_nodes(const struct rc_request *request)
 {
 	struct rc_range nodes = rc_range_of(request, RC_NODES);
 	int64_t by_gpus = ratio(request, RC_GPUS, RC_GPUS_PER_NODE);
+	int64_t tasks = rc_number(request, RC_TASKS);
 
 	if (rc_has(request, RC_MAX_NODES))
 		nodes.most = rc_range_of(request, RC_MAX_NODES).most;
+	if (tasks && tasks < nodes.least)
+		nodes = just(tasks);
 	if (by_gpus && (!nodes.most || (nodes.least <= by_gpus && by_gpus <= nodes.most)))
 		return just(by_gpus);
 	if (!nodes.most && lists_nodes(request))
@@ -172,34 +181,40 @@ static struct rc_range stated_nodes(const struct rc_request *request)
 	return nodes.most ? at_least(nodes, 1) : nodes;
 }
 
+static bool lists_tasks(const struct rc_request *request)
+{
+	const char *distribution = rc_text(request, RC_DISTRIBUTION);
+
+	return distribution &&
+	       (strcasestr(distribution, "arbitrary") || strcasestr(distribution, "hostfile"));
+}
+
 /* The total that sbatch works out if it is given none; up to 0 if tasks just follow the nodes. */
 static struct rc_range implied_tasks(const struct rc_request *request, struct rc_range nodes)
 {
-	const char *distribution = rc_text(request, RC_DISTRIBUTION);
 	int64_t threads = 1, by_gpus = ratio(request, RC_GPUS, RC_GPUS_PER_TASK);
+	bool counted = by_gpus || rc_has(request, RC_TASKS_PER_NODE);
 
-	if (distribution &&
-	    (strcasestr(distribution, "arbitrary") || strcasestr(distribution, "hostfile")))
+	if (lists_tasks(request) && (!counted || rc_is_fixed(count_listed(request, true))))
 		return count_listed(request, true);
-	if (by_gpus || rc_has(request, RC_TASKS_PER_NODE) ||
-	    (!rc_is_fixed(nodes) && rc_has(request, RC_MAX_NODES)))
+	if (counted || (!rc_is_fixed(nodes) && rc_has(request, RC_MAX_NODES)))
 		return just(by_gpus);
 	for (enum rc_field field = RC_SOCKETS_PER_NODE; field <= RC_THREADS_PER_CORE; field++)
 		threads = rc_times(threads, rc_max(1, rc_number(request, field)));
 	if (threads > 1)
 		return times(nodes, just(threads));
-	return times(nodes, rc_range_of(request, RC_TASKS_PER_GPU));
+	return times(nodes, count_of(request, RC_TASKS_PER_GPU));
 }
 
 /* With tasks_per_gpu, the GPUs decide.  A stated total can still make Slurm take more nodes. */
 static struct rc_range total_tasks(const struct rc_request *request, struct rc_range nodes)
 {
-	struct rc_range tasks = rc_range_of(request, RC_TASKS), gpus = just(0);
+	struct rc_range tasks = count_of(request, RC_TASKS), gpus = just(0);
 
 	if (rc_has(request, RC_TASKS_PER_GPU) && !(gpus = gpus_in(request, RC_PER_JOB)).most)
 		gpus = times(gpus_in(request, RC_PER_NODE), at_least(nodes, 1));
 	if (!gpus.most)
-		return tasks.most ? at_least(tasks, 1) : implied_tasks(request, nodes);
+		return tasks.most ? tasks : implied_tasks(request, nodes);
 	gpus = at_least(times(gpus, rc_range_of(request, RC_TASKS_PER_GPU)), 1);
 	return (struct rc_range){ gpus.least, rc_max(gpus.most, tasks.most) };
 }
@@ -207,7 +222,7 @@ static struct rc_range total_tasks(const struct rc_request *request, struct rc_r
 static struct rc_range tasks_per_node(const struct rc_request *request)
 {
 	if (rc_has(request, RC_TASKS_PER_NODE))
-		return at_least(rc_range_of(request, RC_TASKS_PER_NODE), 1);
+		return count_of(request, RC_TASKS_PER_NODE);
 	if (rc_has(request, RC_TASKS_PER_GPU))
 		return times(gpus_in(request, RC_PER_NODE), rc_range_of(request, RC_TASKS_PER_GPU));
 	return just(ratio(request, RC_GPUS_PER_NODE, RC_GPUS_PER_TASK));
@@ -234,11 +249,14 @@ static struct rc_range count_nodes(const struct rc_request *request, struct rc_r
 	const char *features = rc_text(request, RC_FEATURES);
 	struct rc_range nodes = at_least(stated, 1);
 	int64_t gpus = total_gpus(request, tasks).most;
+	bool open = !rc_has(request, RC_NODES) && !rc_has(request, RC_MAX_NODES) &&
+		    !ratio(request, RC_GPUS, RC_GPUS_PER_NODE);
+	bool loose_gpus =
+		gpus && !rc_has(request, RC_GPUS_PER_TASK) && !rc_has(request, RC_TASKS_PER_GPU);
 
-	if (!rc_has(request, RC_NODES) && !rc_has(request, RC_MAX_NODES) &&
-	    !ratio(request, RC_GPUS, RC_GPUS_PER_NODE)) {
+	if (open) {
 		if ((features && strchr(features, '*')) || rc_has(request, RC_GRES_PER_JOB) ||
-		    (tasks.most ? !per_node.least : gpus > 0))
+		    loose_gpus || (tasks.most ? !per_node.least : gpus > 0))
 			nodes.most = RC_ENDLESS;
 		else if (tasks.most)
 			nodes.most = rc_max(nodes.most, rc_divide_up(tasks.most, per_node.least));
@@ -246,7 +264,8 @@ static struct rc_range count_nodes(const struct rc_request *request, struct rc_r
 	if (tasks.most && per_node.most)
 		nodes.least = rc_min(nodes.most,
 				     rc_max(nodes.least, rc_divide_up(tasks.least, per_node.most)));
-	if (gpus)
+	/* Every node gets a GPU, but for those that Slurm adds on its own to hold the tasks. */
+	if (gpus && !(open && loose_gpus && tasks.most && !per_node.least))
 		nodes.most = rc_max(nodes.least, rc_min(nodes.most, gpus));
 	return tasks.most ? at_most(nodes, tasks.most) : nodes;
 }
@@ -277,7 +296,8 @@ static struct rc_share count_gpus(const struct rc_usage *usage)
 				  at_least(gpus.node, all.node.least), gpus.floor };
 }
 
-static struct rc_share count_cpus(const struct rc_usage *usage)
+/* Slurm looks for a node with min_cpus_per_node, but does not always give the job that many. */
+static struct rc_share count_cpus(const struct rc_usage *usage, bool gets_minimum)
 {
 	const struct rc_request *request = usage->request;
 	struct rc_share least = on_each(rc_range_of(request, RC_MIN_CPUS_PER_NODE), usage->nodes);
@@ -288,8 +308,7 @@ static struct rc_share count_cpus(const struct rc_usage *usage)
 	if (rc_has(request, RC_VCPUS_PER_GPU) && !rc_has(request, RC_GPUS_PER_TASK))
 		cpus = larger(scaled(usage->gpus, rc_range_of(request, RC_VCPUS_PER_GPU)), cpus,
 			      usage->nodes);
-	/* Beside a number of tasks, Slurm looks for that many CPUs but may not give them. */
-	if (usage->task_count)
+	if (!gets_minimum)
 		least.job.least = least.node.least = least.floor = 0;
 	return larger(cpus, least, usage->nodes);
 }
@@ -320,7 +339,8 @@ static bool may_take_whole_nodes(const struct rc_request *request)
 static void measure(struct rc_usage *usage, bool whole_nodes)
 {
 	usage->gpus = count_gpus(usage);
-	usage->cpus = count_cpus(usage);
+	usage->cpus =
+		count_cpus(usage, !usage->task_count && !rc_has(usage->request, RC_OVERCOMMIT));
 	if (whole_nodes)
 		usage->cpus.job.most = usage->cpus.node.most = usage->gpus.job.most =
 			usage->gpus.node.most = RC_ENDLESS;
@@ -419,7 +439,7 @@ struct rc_usage rc_usage_packed(const struct rc_request *request)
 		usage.nodes);
 	usage.task_count = 0;
 	usage.gpus = on_each(just(count_gpus(&usage).node.least), usage.nodes);
-	usage.cpus = count_cpus(&usage);
+	usage.cpus = count_cpus(&usage, true);
 	usage.ram_bytes = count_memory(&usage);
 	return usage;
 }

@@ -13,20 +13,23 @@ static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_fiel
 	struct rc_request *request = &plan->parts[part];
 	struct rc_usage usage = rc_usage_asked(request);
 	int64_t task_gpus = rc_number(request, RC_GPUS_PER_TASK), nodes = usage.nodes.least;
-	int64_t per_node = task_gpus ? usage.gpus.node.most : rc_usage_packed(request).gpus.floor;
-	bool has_nodes =
-		rc_is_fixed(usage.nodes) || (!usage.task_count && !rc_has(request, RC_MAX_NODES));
+	int64_t per_node =
+		task_gpus ? usage.gpus.node.most : rc_divide_up(usage.gpus.job.least, nodes);
+	bool has_nodes = rc_is_fixed(usage.nodes) || (!rc_has(request, RC_MAX_NODES) &&
+						      (!usage.task_count || usage.tasks_per_node));
 
-	if (field == RC_GPUS_PER_SOCKET ||
+	if ((field == RC_GPUS_PER_SOCKET && !rc_has(request, RC_GPUS_PER_NODE)) ||
 	    !(task_gpus ? usage.tasks_per_node || rc_is_fixed(usage.tasks.node) : has_nodes))
 		return rc_refuse(
 			err,
 			"cannot be written as --gres, as the request does not fix the GPUs "
 			"of each node (give %s)",
 			field == RC_GPUS_PER_TASK ? "tasks_per_node" : "gpus_per_node or nodes");
-	if (per_node == RC_ENDLESS)
-		return rc_fail(err, "the total for a node is too large");
-	if ((rc_has(request, RC_GPUS_PER_NODE) &&
+	if (usage.gpus.job.least == RC_ENDLESS)
+		return rc_fail(err, "the total%s is too large",
+			       usage.gpus.node.least == RC_ENDLESS ? " for a node" : "");
+	if (per_node == RC_ENDLESS ||
+	    (rc_has(request, RC_GPUS_PER_NODE) &&
 	     per_node != rc_number(request, RC_GPUS_PER_NODE)) ||
 	    (task_gpus && rc_has(request, RC_GPUS) &&
 	     usage.gpus.job.least != rc_number(request, RC_GPUS)))
@@ -36,9 +39,13 @@ static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_fiel
 			"%" PRId64 " GPUs become %" PRId64 " on each of %" PRId64 " nodes",
 			usage.gpus.job.least, per_node, nodes);
 
-	/* sbatch works these out from two GPU counts, and is about to be given one. */
-	if (rc_has(request, RC_GPUS) && rc_has(request, RC_GPUS_PER_NODE))
+	/* sbatch works these out from the GPU counts that it is about to lose. */
+	if (rc_has(request, RC_GPUS) && has_nodes &&
+	    (rc_has(request, RC_GPUS_PER_NODE) || rc_has(request, RC_MAX_NODES))) {
 		rc_set_number(request, RC_NODES, nodes);
+		rc_clear(request, RC_MAX_NODES);
+		rc_clear(request, RC_NODE_COUNTS);
+	}
 	if (task_gpus && rc_has(request, RC_GPUS_PER_NODE))
 		rc_set_number(request, RC_TASKS_PER_NODE, usage.tasks.node.most);
 	if (task_gpus && rc_has(request, RC_GPUS) && usage.task_count > 1)

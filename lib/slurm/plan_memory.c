@@ -16,12 +16,14 @@ static int64_t per_node_bytes(const struct forms *forms)
 {
 	struct rc_usage usage = rc_usage_asked(forms->request);
 	bool by_gpu = forms->given == RC_RAM_PER_GPU || rc_has(forms->request, RC_VCPUS_PER_GPU);
+	bool uneven = !rc_is_fixed(usage.tasks.node) || (by_gpu && usage.nodes.least > 1);
+	struct rc_range bytes = usage.ram_bytes.node;
 
-	if ((forms->given == RC_RAM_PER_CPU && forms->cpus_unbounded) ||
-	    (!rc_is_fixed(usage.ram_bytes.node) && !usage.tasks_per_node &&
-	     (usage.task_count || (by_gpu && usage.nodes.least > 1))))
+	if (forms->given == RC_RAM_PER_CPU && forms->cpus_unbounded)
 		return 0;
-	return usage.ram_bytes.node.most;
+	if (!rc_is_fixed(bytes) && (bytes.most == RC_ENDLESS || (uneven && !usage.tasks_per_node)))
+		return 0;
+	return bytes.most;
 }
 
 /* 0 if the request does not fix the CPUs that share the memory. */

@@ -127,7 +127,7 @@ seeded() {
 		NumCPUs=11|vcpus 11 is
 		NumTasks=6|vcpus 12 is
 		CPUsPerTask=6|vcpus 12 is
-		MinCPUsNode=11|vcpus 11 is
+		MinCPUsNode=11|vcpus on a node may be over
 		Gres=gpu:3|gpus 3 is
 		Gres=gpu:0|would still give the job its GPUs
 		MinTmpDiskNode=1025|disk 1025 MiB is

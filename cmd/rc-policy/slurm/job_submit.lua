@@ -93,18 +93,23 @@ local function layout_of(job)
     or positive(task_gpus and ceil(node_gpus / task_gpus))
   local least = positive(job.min_nodes) or 1
   local nodes = span(least, max(least, positive(job.max_nodes) or ENDLESS))
+  local loose_gpus = gpus > 0 and not task_gpus and per_gpu == 0
 
   -- Slurm takes more nodes than it must only for what one cannot hold.
   if not positive(job.max_nodes) then
     if gpus > 0 and node_gpus > 0 then
       nodes = span(max(least, ceil(gpus / node_gpus)))
     elseif tasks and per_node then
-      nodes = span(max(least, ceil(tasks / per_node)))
+      least = max(least, ceil(tasks / per_node))
+      nodes = span(least, loose_gpus and ENDLESS or least)
     elseif not tasks and gpus == 0 and not (job.req_nodes or ""):find("[,[]") then
       nodes = span(least)
     end
   end
-  if gpus > 0 then nodes.most = max(nodes.least, min(nodes.most, gpus)) end
+  -- Every node gets a GPU, but for those that Slurm adds on its own to hold the tasks.
+  if gpus > 0 and not (nodes.most == ENDLESS and loose_gpus and tasks and not per_node) then
+    nodes.most = max(nodes.least, min(nodes.most, gpus))
+  end
   if not tasks then return nodes, per_gpu > 0 and span(1, per_node or ENDLESS) or span(per_node or 1) end
   nodes = span(min(nodes.least, tasks), min(nodes.most, tasks))
   local share = share_of(tasks, nodes)

@@ -59,6 +59,15 @@ json() {
 	rejects 'expected an object' json '{"runtime_constraints":5}'
 }
 
+@test "--reserve-ram pays for every task, however unevenly the GPUs or CPUs fall" {
+	# 3 tasks x 80 bytes over 8 GPUs, and 2 tasks x 60 bytes over the 2 CPUs that Slurm gives.
+	gives '{"ram_per_gpu":130,"nodes":3,"gpus":8}' json '{"ram_per_gpu":100,"nodes":3,"gpus":8}' --reserve-ram=80
+	gives '{"ram_per_cpu":160,"tasks":2,"min_cpus_per_node":12}' \
+		json '{"ram_per_cpu":100,"tasks":2,"min_cpus_per_node":12}' --reserve-ram=60
+	gives '{"ram_per_cpu":110,"nodes":1,"tasks_per_gpu":{"expr":"n"}}' \
+		json '{"ram_per_cpu":100,"nodes":1,"tasks_per_gpu":{"expr":"n"}}' --reserve-ram=10
+}
+
 @test "--reserve-ram is added once to each task" {
 	gives '{"ram":9001034}' json '{"ram":9000000,"keep_cache_ram":10}' --reserve-ram=1K
 	gives '{"ram_per_node":110,"tasks":4}' json '{"ram_per_node":100,"tasks":4}' --reserve-ram=10

@@ -43,6 +43,13 @@ ad() {
 	gives 'request_cpus = Cpus;request_memory = 5 * (Cpus)' written '{"ram_per_cpu":"5M","vcpus":{"expr":"Cpus"}}'
 	refuses 'one line' written '{"ram":{"expr":"1\nqueue 9"}}'
 	refuses 'must be a number' written '{"nodes":{"expr":"n"}}'
+	refuses 'gpus: must be a number' written '{"tasks":8,"tasks_per_gpu":2,"gpus":{"expr":"n"}}'
+}
+
+@test "a distribution whose list is not known takes no tasks away" {
+	try 0 rc-to-classad <<<'{"tasks_per_node":4,"ram":"1G","distribution":"arbitrary"}'
+	holds "$out" 'request_cpus = 4'
+	holds "$out" 'request_memory = 4096'
 }
 
 @test "several nodes are the parallel universe, never one slot" {

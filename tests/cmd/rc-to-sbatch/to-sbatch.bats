@@ -86,6 +86,24 @@ flags() {
 	refuses disagrees flags '{"gpus":1,"gpus_per_task":2,"tasks":2,"nodes":1}' --gpu=gres
 }
 
+@test "--gpu=gres keeps the job's total of GPUs" {
+	gives '--nodes=2 --gres=gpu:1' flags '{"gpus":2,"gpus_per_node":1,"max_nodes":4}' --gpu=gres
+	gives '--nodes=1 --gres=gpu:1' flags '{"gpus":1,"max_nodes":4}' --gpu=gres
+	gives '--ntasks=8 --ntasks-per-node=4 --gres=gpu:4' flags '{"gpus":8,"tasks":8,"tasks_per_node":4}' --gpu=gres
+	warns 'will lower it to 1' flags '{"gpus":2,"nodes":3,"tasks":1,"tasks_per_gpu":1}' --gpu=gres
+	same "$out" '--nodes=3 --ntasks=1 --gres=gpu:2 --ntasks-per-gpu=1'
+	gives '--nodes=1 --ntasks-per-node=2 --gres=gpu:8 --ntasks-per-gpu=3' \
+		flags '{"gpus":8,"nodes":1,"tasks_per_node":2,"tasks_per_gpu":3}' --gpu=gres
+	gives '--gres=gpu:2 --sockets-per-node=2' flags '{"gpus_per_node":2,"gpus_per_socket":1,"sockets_per_node":2}' --gpu=gres
+	refuses 'cannot be written as --gres' flags '{"gpus":1,"tasks":20}' --gpu=gres
+}
+
+@test "memory per node covers the most that a node can get, if there is a most" {
+	gives '--nodes=1 --ntasks=2 --mem=5120M --mincpus=5' \
+		flags '{"ram_per_cpu":"1G","nodes":1,"tasks":2,"min_cpus_per_node":5}' --memory=per-node
+	refuses 'cannot be written per node' flags '{"ram_per_gpu":"1G","gpus_per_socket":1}' --memory=per-node
+}
+
 @test "an amount per task comes with a count of tasks that sbatch accepts" {
 	gives '--ntasks=1 --gpus-per-task=1 --nodelist=g1' flags '{"gpus_per_task":1,"nodelist":"g1"}'
 	gives '--nodes=2 --ntasks=2 --cpus-per-task=4 --gpus-per-task=1' flags '{"gpus_per_task":1,"nodes":2,"vcpus":4}'
