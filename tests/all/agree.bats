@@ -59,6 +59,14 @@ contradictions() {
 	same "$(<report)" "$(wc -l <cases) jobs"
 }
 
+@test "a count that is an expression is at least one, in every judge" {
+	echo '{"nodes":2,"tasks_per_gpu":{"expr":"n"}}' >request
+	same "$(rc-parse --usage request | jq -c .usage.cpus)" '[2,null]'
+	rc-parse "$ROOT"/tests/data/usage/{config,nodes,partitions}.txt | rc-glue --site=S >site.ldif
+	try 1 rc-glue --query --request=request site.ldif
+	holds "$out" 'is an expression'
+}
+
 @test "where Slurm adds threads, CPUs and defaults, no command refuses a job that runs" {
 	for name in shapes small; do
 		mkdir "$SCRATCH/$name"

@@ -82,14 +82,13 @@ static int64_t room_for_tasks(const struct share *share, const struct need *need
 
 static int64_t all_megabytes(const struct share *share)
 {
-	int64_t sum = share->kinds.len ? 0 : RC_UNSET, part;
+	int64_t sum = share->kinds.len ? 0 : RC_UNSET;
 
 	rc_each (const struct node_kind, kind, share->kinds)
-		sum = kind->megabytes < 0 || kind->count < 0 ||
-				      __builtin_mul_overflow(kind->megabytes + 1, kind->count,
-							     &part)
+		sum = kind->megabytes < 0 || kind->count < 0
 			      ? RC_UNSET
-			      : rc_sum_if_known(sum, part);
+			      : rc_sum_if_known(sum,
+						rc_times(rc_plus(kind->megabytes, 1), kind->count));
 	return sum;
 }
 
