@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Recorded jobs through every judge and every writer.  None may contradict Slurm, or another.
+# shellcheck disable=SC2034,SC2154 # the policies are used by name; helper.bash sets out
 load ../helper
 
 # A node of data/usage is 16 CPUs, 64 GiB and 4 GPUs.
