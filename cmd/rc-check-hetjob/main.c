@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "filter/command.h"
+#include "profile.h"
 #include "rc-check-hetjob/checker.h"
 #include "requests.h"
 
@@ -9,7 +10,7 @@ static struct {
 	const char *cluster, *user, *account;
 	int on_stall, on_doubt, memory, format;
 	bool fix, explain, keep_going;
-} given = { .on_stall = RC_ACTION_HOLD };
+} given = { .on_stall = RC_ACTION_HOLD, .memory = -1 };
 
 static const struct rc_option options[] = {
 	{ "cluster", "FILE", "the cluster record, from rc-parse", .text = &given.cluster },
@@ -33,9 +34,12 @@ static const struct rc_option options[] = {
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
+	struct rc_profile site = rc_load_profile(run);
+	const char *cluster = given.cluster ? given.cluster : rc_site_file(&site, RC_CLUSTER_FILE);
 	struct rc_cluster_index view = { 0 };
 	struct checker checker = {
-		.asker = { &view, given.user, given.account, (enum rc_memory_mode)given.memory },
+		.asker = { &view, given.user, given.account,
+			   (enum rc_memory_mode)rc_chosen(given.memory, site.memory) },
 		.on_stall = (enum rc_action)given.on_stall,
 		.on_doubt = (enum rc_action)given.on_doubt,
 		.fix = given.fix,
@@ -43,10 +47,10 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		.verdicts = given.format == 1,
 	};
 
-	if (!given.cluster)
+	if (!cluster && !run->stopped)
 		rc_misuse(run, "--cluster is needed");
 	else
-		load_slurm_cluster(run, given.cluster, &view);
+		load_slurm_cluster(run, cluster, &view);
 	if (!run->stopped)
 		prepare_asker(&checker.asker, &view.arena);
 	run->keep_going = given.keep_going;

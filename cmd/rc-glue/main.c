@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "filter/command.h"
+#include "profile.h"
 #include "rc-glue/publish/publish.h"
 #include "rc-glue/query/query.h"
 
@@ -98,7 +99,7 @@ static void publish(struct rc_run *run, struct rc_list files)
 	struct rc_cluster_index view = { 0 };
 	struct rc_error err;
 
-	rc_load_cluster(run, files, &view);
+	rc_load_cluster(run, rc_or_site_file(run, files, RC_CLUSTER_FILE), &view);
 	if (!run->stopped && !(format_time(created, sizeof created, &err) &&
 			       describe_cluster(&publisher, &view, &err)))
 		rc_report(run, RC_BAD_INPUT, &err);

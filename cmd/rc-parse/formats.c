@@ -124,6 +124,7 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 	if (!reader->read_record(source->sink->run, record, &request, err) ||
 	    !rc_check_memory(&request, err))
 		return false;
+	source->sink->holds_step = true;
 	/* A step runs on one machine, and Slurm would be free to split its GPUs. */
 	if (rc_number(&request, RC_GPUS) > 1 && !rc_has(&request, RC_NODES))
 		rc_set_number(&request, RC_NODES, 1);

@@ -3,6 +3,7 @@
 
 #include "core/units.h"
 #include "filter/command.h"
+#include "profile.h"
 #include "rc-parse/formats.h"
 
 static struct {
@@ -28,9 +29,18 @@ static const struct rc_option options[] = {
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
-	struct sink sink = { .run = run, .merging = given.merge, .shows_usage = given.usage };
+	struct rc_profile site = rc_load_profile(run);
+	struct sink sink = { .run = run,
+			     .site = &site,
+			     .time = site.time,
+			     .merging = given.merge,
+			     .shows_usage = given.usage };
 	struct rc_error err;
 
+	if (run->stopped)
+		return;
+	if (given.reserve_ram)
+		site.reserve_bytes = 0;
 	run->keep_going = given.keep_going;
 	if (given.reserve_ram &&
 	    !rc_parse_size(given.reserve_ram, RC_ROUND_UP, &sink.reserve_bytes, &err))

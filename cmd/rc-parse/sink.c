@@ -57,11 +57,14 @@ static bool write_request(struct sink *sink, struct rc_request *request, struct 
 {
 	size_t count;
 	struct rc_request *parts = rc_parts(request, &count);
+	int64_t reserve_bytes =
+		sink->reserve_bytes + (sink->holds_step ? sink->site->reserve_bytes : 0);
 
+	sink->holds_step = false;
 	if (request->refused)
 		rc_raise(sink->run, RC_REFUSED);
-	for (size_t i = 0; sink->reserve_bytes && i < count; i++)
-		if (!add_reserve(&sink->run->arena, &parts[i], sink->reserve_bytes, err))
+	for (size_t i = 0; reserve_bytes && i < count; i++)
+		if (!add_reserve(&sink->run->arena, &parts[i], reserve_bytes, err))
 			return rc_at(err, request->place);
 	if ((request->shows_usage = sink->shows_usage)) {
 		struct rc_usage usage = rc_usage_of(request);

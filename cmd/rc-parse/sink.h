@@ -2,7 +2,7 @@
 #ifndef SINK_H
 #define SINK_H
 
-#include "condor/commands.h"
+#include "profile.h"
 
 struct merger {
 	struct rc_request request;
@@ -13,7 +13,9 @@ struct merger {
 
 struct sink {
 	struct rc_run *run;
-	int64_t reserve_bytes;
+	const struct rc_profile *site;
+	int64_t reserve_bytes; /* for every request; the site's is for workflows' steps alone */
+	bool holds_step;       /* the request to be written is such a step, or has one merged in */
 	struct rc_time_attribute time; /* for the readers of submit files */
 	bool merging, shows_usage;
 	struct merger merger;

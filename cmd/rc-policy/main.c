@@ -2,12 +2,14 @@
 #include <unistd.h>
 
 #include "filter/command.h"
+#include "profile.h"
 #include "rc-policy/admit.h"
 #include "rc-policy/emit.h"
 #include "requests.h"
 
 enum { NOT_GIVEN = -1, CONDOR, SLURM, MAP };
 
+static struct rc_profile site;
 static struct {
 	const char *policy, *user, *map_file, *time_attribute;
 	int emit, on_doubt;
@@ -64,6 +66,7 @@ static void compile(struct rc_run *run, const struct policy *policy)
 		.arena = &run->arena,
 		.policy = policy,
 		.map_file = given.map_file,
+		.time = site.time,
 		.doubt_passes = given.on_doubt == RC_ACTION_PASS,
 	};
 	struct rc_error err;
@@ -96,9 +99,15 @@ static void filter(struct rc_run *run, struct policy *policy, struct rc_list fil
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
 	const struct rc_list *words = &operands->words;
-	const char *mistake = misuse(words);
 	struct policy policy = { 0 };
 
+	site = rc_load_profile(run);
+	if (run->stopped)
+		return;
+	if (!given.policy && given.emit == NOT_GIVEN && !given.check)
+		given.policy = rc_site_file(&site, RC_POLICY_FILE);
+
+	const char *mistake = misuse(words);
 	if (mistake) {
 		rc_misuse(run, "%s", mistake);
 		return;

@@ -3,6 +3,7 @@
 
 #include "core/units.h"
 #include "filter/command.h"
+#include "profile.h"
 #include "rc-rank/modes.h"
 
 static struct query query;
@@ -48,6 +49,8 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	} else {
 		query.top = (size_t)rc_min(count, INT32_MAX);
 		query.json = format;
+		if (!query.param)
+			query.slots = rc_or_site_file(run, query.slots, RC_POOL_FILE);
 		answer(run, &query);
 	}
 }

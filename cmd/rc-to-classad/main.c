@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "filter/exec.h"
+#include "profile.h"
 #include "rc-to-classad/writer.h"
 #include "requests.h"
 
@@ -32,6 +33,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	struct writer writer = { (enum format)given.format, given.executable };
 	struct rc_error err;
 
+	writer.time = rc_load_profile(run).time;
 	if (given.time_attribute &&
 	    !rc_parse_time_attribute(given.time_attribute, &writer.time, &err))
 		rc_misuse(run, "--time-attribute: %s", err.text);

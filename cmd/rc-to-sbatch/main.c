@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "filter/command.h"
+#include "profile.h"
 #include "rc-to-sbatch/writer.h"
 #include "requests.h"
 
@@ -9,7 +10,7 @@ static struct {
 	int format, memory, gpu;
 	const char *script;
 	bool exec, strict, keep_going;
-} given = { .format = -1 };
+} given = { .format = -1, .memory = -1, .gpu = -1 };
 
 static const struct rc_option options[] = {
 	{ "format", FORMAT_NAMES, "shell words, NUL-ended words, #SBATCH lines or an array",
@@ -27,12 +28,14 @@ static const struct rc_option options[] = {
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
+	struct rc_profile site = rc_load_profile(run);
 	struct rc_list files = operands->words;
 	struct writer writer = {
 		.format = given.script       ? SCRIPT
 			  : given.format < 0 ? LINE
 					     : (enum format)given.format,
-		.style = { (enum rc_memory_mode)given.memory, (enum rc_gpu_mode)given.gpu },
+		.style = { (enum rc_memory_mode)rc_chosen(given.memory, site.memory),
+			   (enum rc_gpu_mode)rc_chosen(given.gpu, site.gpu) },
 	};
 
 	if (given.script && given.format >= 0 && given.format != SCRIPT)

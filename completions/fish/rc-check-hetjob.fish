@@ -9,5 +9,6 @@ complete -c rc-check-hetjob -l explain -d 'draw which component gets which nodes
 complete -c rc-check-hetjob -l memory -x -a 'auto per-cpu per-node' -d 'as given to rc-to-sbatch'
 complete -c rc-check-hetjob -l format -x -a 'request json' -d 'pass on the requests, or write verdicts'
 complete -c rc-check-hetjob -l keep-going -d 'skip a bad record, and exit 2 at the end'
+complete -c rc-check-hetjob -l profile -r -d 'the site'\''s settings'
 complete -c rc-check-hetjob -l help -d 'show this help'
 complete -c rc-check-hetjob -l version -d 'show the version'

@@ -7,5 +7,6 @@ complete -c rc-glue -l rule -x -d 'who may use the queues, as in VO:atlas (may b
 complete -c rc-glue -l query -d 'read published LDIF or JSON, and show its shares'
 complete -c rc-glue -l request -r -d 'say which shares accept this job'
 complete -c rc-glue -l format -x -a 'ldif xml json table' -d 'of the output (ldif; for a query, table)'
+complete -c rc-glue -l profile -r -d 'the site'\''s settings'
 complete -c rc-glue -l help -d 'show this help'
 complete -c rc-glue -l version -d 'show the version'

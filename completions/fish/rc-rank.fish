@@ -6,5 +6,6 @@ complete -c rc-rank -l top -x -d 'show so many slots (10 in a table, all in JSON
 complete -c rc-rank -l explain -d 'weigh the rank'\''s terms, and say what defeats it'
 complete -c rc-rank -l eval -x -d 'print this expression'\''s value for each slot'
 complete -c rc-rank -l param -x -d 'print this setting, expanded, and read no slots'
+complete -c rc-rank -l profile -r -d 'the site'\''s settings'
 complete -c rc-rank -l help -d 'show this help'
 complete -c rc-rank -l version -d 'show the version'

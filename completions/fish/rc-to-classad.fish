@@ -5,5 +5,6 @@ complete -c rc-to-classad -l time-attribute -x -d 'write the run time as +NAME, 
 complete -c rc-to-classad -l exec -d 'run COMMAND, such as condor_submit, once for each request'
 complete -c rc-to-classad -l strict -d 'refuse a request rather than lose a part of it'
 complete -c rc-to-classad -l keep-going -d 'go on after a bad record or a failed COMMAND'
+complete -c rc-to-classad -l profile -r -d 'the site'\''s settings'
 complete -c rc-to-classad -l help -d 'show this help'
 complete -c rc-to-classad -l version -d 'show the version'

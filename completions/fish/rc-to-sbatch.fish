@@ -6,5 +6,6 @@ complete -c rc-to-sbatch -l script -r -d 'write FILE with the request as its dir
 complete -c rc-to-sbatch -l exec -d 'run COMMAND, such as sbatch, once for each request'
 complete -c rc-to-sbatch -l strict -d 'refuse a request rather than lose a part of it'
 complete -c rc-to-sbatch -l keep-going -d 'go on after a bad record or a failed COMMAND'
+complete -c rc-to-sbatch -l profile -r -d 'the site'\''s settings'
 complete -c rc-to-sbatch -l help -d 'show this help'
 complete -c rc-to-sbatch -l version -d 'show the version'

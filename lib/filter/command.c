@@ -9,7 +9,7 @@
 
 #include "core/text.h"
 
-enum { OPERAND = 1, HELP = 'h', VERSION = 256, FIRST_OPTION };
+enum { OPERAND = 1, HELP = 'h', VERSION = 256, PROFILE, FIRST_OPTION };
 enum { HELP_COLUMN = 24 };
 
 void rc_misuse(struct rc_run *run, const char *format, ...)
@@ -62,6 +62,7 @@ static void put_help(struct rc_run *run, const struct rc_command *command)
 	rc_put_format(&run->out, "%s\n\n", command->summary);
 	for (const struct rc_option *option = command->options; option->name; option++)
 		put_option(run, option);
+	put_option(run, &(struct rc_option){ "profile", "FILE", "the site's settings" });
 	put_option(run, &(struct rc_option){ "help", NULL, "show this help" });
 	put_option(run, &(struct rc_option){ "version", NULL, "show the version" });
 	rc_put_format(&run->out, "\nSee %s(1), and rc-tools(7) for the exit statuses.\n",
@@ -74,13 +75,14 @@ static struct option *getopt_table(struct rc_arena *arena, const struct rc_optio
 
 	while (options[count].name)
 		count++;
-	struct option *table = rc_alloc(arena, (size_t)count + 3, sizeof *table);
+	struct option *table = rc_alloc(arena, (size_t)count + 4, sizeof *table);
 	for (int i = 0; i < count; i++)
 		table[i] = (struct option){ options[i].name,
 					    options[i].flag ? no_argument : required_argument, NULL,
 					    FIRST_OPTION + i };
 	table[count] = (struct option){ "help", no_argument, NULL, HELP };
 	table[count + 1] = (struct option){ "version", no_argument, NULL, VERSION };
+	table[count + 2] = (struct option){ "profile", required_argument, NULL, PROFILE };
 	return table;
 }
 
@@ -118,6 +120,9 @@ static void read_options(struct rc_run *run, const struct rc_command *command, i
 			rc_list_add(arena, &operands->words, optarg, 0);
 		else if (code >= FIRST_OPTION)
 			set_option(run, arena, &command->options[code - FIRST_OPTION], optarg);
+		else if (code == PROFILE)
+			set_option(run, arena,
+				   &(struct rc_option){ "profile", .text = &run->profile }, optarg);
 		else if (code == HELP)
 			put_help(run, command);
 		else if (code == VERSION)
@@ -137,11 +142,10 @@ static void read_options(struct rc_run *run, const struct rc_command *command, i
 
 static int run_command(const struct rc_command *command, int argc, char *argv[], struct rc_run *run)
 {
-	struct rc_arena arena = { 0 };
 	struct rc_operands operands = { 0 };
 	struct rc_error err;
 
-	read_options(run, command, argc, argv, &arena, &operands);
+	read_options(run, command, argc, argv, &run->lasting, &operands);
 	if (!run->stopped)
 		command->work(run, &operands);
 	rc_flush(run);
@@ -152,7 +156,7 @@ static int run_command(const struct rc_command *command, int argc, char *argv[],
 	}
 	rc_buf_free(&run->out);
 	rc_arena_free(&run->arena);
-	rc_arena_free(&arena);
+	rc_arena_free(&run->lasting);
 	return (int)run->status;
 }
 

@@ -15,10 +15,12 @@ enum rc_status { RC_DONE, RC_REFUSED, RC_BAD_INPUT, RC_EXEC_FAILED };
 struct rc_run {
 	const char *program;
 	int out_fd, log_fd;
-	bool keep_going;       /* go on after a bad record */
-	bool strict;           /* refuse a request rather than lose a part of it */
-	struct rc_buf out;     /* whole records, then perhaps the one being written */
-	struct rc_arena arena; /* lasts for one record */
+	const char *profile;     /* as given by --profile, or NULL */
+	bool keep_going;         /* go on after a bad record */
+	bool strict;             /* refuse a request rather than lose a part of it */
+	struct rc_buf out;       /* whole records, then perhaps the one being written */
+	struct rc_arena arena;   /* lasts for one record */
+	struct rc_arena lasting; /* for the whole run */
 	enum rc_status status;
 	bool may_be_empty; /* an empty input is no error, as it only adds to others */
 	bool took_stdin;   /* it has been opened as an input */
