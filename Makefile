@@ -48,9 +48,8 @@ SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)( -p)?$$' .ci man/examples tests --ex
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 objects_of = $(call objects,cmd/$(1)/*.c cmd/$(1)/*/*.c)
-link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(libs_$*) $(LDLIBS)
-libs_rc-parse = -lm
-libs_rc-rank = $(PCRE2_LIBS) -lm
+link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(libs_$*) -lm $(LDLIBS)
+libs_rc-rank = $(PCRE2_LIBS)
 with_programs = RC_BUILD='$(abspath $(BUILD))'
 
 all: $(PROGRAMS)
@@ -192,7 +191,7 @@ MANIFEST = $(foreach c,$(COMMANDS),755:$(BUILD)/$c:'$(DESTDIR)$(BINDIR)/$c' \
 		644:completions/zsh/_$c:'$(DESTDIR)$(ZSHDIR)/_$c' \
 		644:completions/fish/$c.fish:'$(DESTDIR)$(FISHDIR)/$c.fish') \
 	$(foreach p,$(PAGES),644:$p:'$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $p))/$(notdir $p)') \
-	$(foreach e,$(EXAMPLES),$(if $(suffix $e),644,755):$e:'$(DESTDIR)$(DOCDIR)/$(e:man/%=%)') \
+	$(foreach e,$(EXAMPLES),$(if $(filter-out .sh,$(suffix $e)),644,755):$e:'$(DESTDIR)$(DOCDIR)/$(e:man/%=%)') \
 	644:README.md:'$(DESTDIR)$(DOCDIR)/README.md'
 
 install: all

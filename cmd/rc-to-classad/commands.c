@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "core/units.h"
 #include "rc-to-classad/job.h"
 
 /* Whether a macro would begin here: $NAME( */
@@ -12,12 +13,11 @@ static bool opens_macro(const char *dollar)
 }
 
 /*
- * The text with each $ that HTCondor would expand escaped; a refusal if that cannot be done.
  * $(DOLLAR) is replaced last, but again and again, and not inside the parentheses of what then
  * looks like a macro.  $$( is left alone by condor_submit, only to be expanded at the match.
  */
-static bool escape_macros(struct rc_arena *arena, const char *text, const char **escaped,
-			  struct rc_error *err)
+bool escape_macros(struct rc_arena *arena, const char *text, const char **escaped,
+		   struct rc_error *err)
 {
 	static const char dollar[] = "$(DOLLAR)";
 	char *to = rc_alloc(arena, strlen(text) + 1, strlen(dollar));
@@ -43,15 +43,14 @@ static bool escape_macros(struct rc_arena *arena, const char *text, const char *
 }
 
 /* condor_submit trims a name, takes off a pair of quotes, and acts on "@=" and a last backslash. */
-static bool needs_quotes(const char *text)
+bool needs_quotes(const char *text)
 {
 	char last = text[strlen(text) - 1];
 
 	return strchr(BAD_BEGINNINGS "\"", *text) || rc_is_space(last) || last == '\\';
 }
 
-static void add_line(const struct job *job, struct rc_list *lines, const char *command,
-		     const char *value)
+void add_line(const struct job *job, struct rc_list *lines, const char *command, const char *value)
 {
 	const char *attribute = rc_after(command, "MY.");
 
@@ -69,130 +68,256 @@ static bool add_setting_line(const struct job *job, size_t part, const struct se
 
 	if (setting->type == STRING && !escape_macros(arena, value, &value, err))
 		return rc_blame(err, "%s", path_of(job, part, rc_fields[setting->field].name));
+
+	const char *escaped = value;
 	if (setting->field == RC_NAME && needs_quotes(value))
 		value = rc_format(arena, "\"%s\"", value);
 	add_line(job, lines, setting->command,
 		 setting->suffix ? rc_format(arena, "%s%s", value, setting->suffix) : value);
+
+	/* A line "+Attribute" counts over the command, wherever it stands. */
+	const char *forced = rc_format(arena, "MY.%s", setting->attribute);
+	if (strcmp(forced, setting->command) != 0 &&
+	    (given_value(job->given, forced) || (job->given && job->given->unread)))
+		add_line(job, lines, forced,
+			 setting->type == STRING ? quote_string(arena, escaped) : escaped);
+	if (setting->field == RC_ACCOUNT && given_value(job->given, "MY.AccountingGroup"))
+		rc_lose(job->run, job->place, "account",
+			"the submit file's +AccountingGroup counts over it");
 	return true;
 }
 
-/* A definition lasts to the end of the file, so what the last component had must be undone. */
-static void undo_previous(const struct job *job, size_t part, struct rc_list *lines)
+/* A later job of a cluster has from the first whatever it does not set, so that must be undone. */
+static void undo_first(const struct job *job, size_t part, struct rc_list *lines)
 {
-	const struct settings *previous = &job->slots[part - 1].settings;
-	struct rc_list extra = rc_extra(&job->parts[part - 1], RC_CONDOR);
+	struct rc_list extra = rc_extra(job->parts, RC_CONDOR);
 	const char *name, *value;
 
-	for (const struct setting *s = NULL; next_setting(previous, &s);) {
+	for (const struct setting *s = NULL; next_setting(&job->slots->settings, &s);) {
 		if (find_setting(&job->slots[part].settings, s->command))
 			continue;
 		if (s->unset)
 			add_line(job, lines, s->command, s->unset);
 		else if (s->field != RC_NAME)
-			rc_lose(job->run, job->place,
-				path_of(job, part - 1, rc_fields[s->field].name),
+			rc_lose(job->run, job->place, path_of(job, 0, rc_fields[s->field].name),
 				"HTCondor passes it on to component %zu", part);
 	}
 	for (size_t i = 0; i < extra.len; i++)
 		if (rc_submit_split(&job->run->arena, extra.items[i].text, &name, &value) &&
-		    *value && rc_choice("universe", name) < 0 && !extra_value(job, part, name))
-			rc_lose(job->run, job->place, path_of(job, part - 1, "extra.condor"),
+		    *value && rc_choice("universe", name) < 0 && !rc_after_any_case(name, "MY.") &&
+		    !extra_value(job, part, name))
+			rc_lose(job->run, job->place, path_of(job, 0, "extra.condor"),
 				"HTCondor passes %.80s on to component %zu", name, part);
 }
 
 /* In a whole file, a variable of some other file's queue statement would be empty. */
-static void warn_of_undefined(const struct job *job, size_t part, const char *line)
+static void warn_of_undefined(const struct job *job, struct rc_list lines)
 {
 	static const char built_in[] =
 		"DOLLAR|Cluster|ClusterId|Process|ProcId|JobId|Step|Row|ItemIndex|Node|"
-		"executable|ARCH|OPSYS|OPSYSANDVER|OPSYSMAJORVER|OPSYSVER|IsLinux|"
-		"IsWindows|SPOOL|SUBMIT_FILE|SUBMIT_TIME|Year|Month|Day";
+		"ARCH|OPSYS|OPSYSANDVER|OPSYSMAJORVER|OPSYSVER|IsLinux|"
+		"IsWindows|SPOOL|SUBMIT_FILE|SUBMIT_TIME|Year|Month|Day|" RC_INDEX_MACRO;
+	struct rc_arena *arena = &job->run->arena;
+	struct rc_map defined = { 0 };
+	const char *name, *value;
 
-	for (const char *c = line; (c = strstr(c, "$(")); c++) {
-		size_t len = rc_attribute_length(c + 2);
-		const char *name = rc_copy(&job->run->arena, c + 2, len);
+	for (size_t i = 0; i < lines.len; i++)
+		if (rc_submit_split(arena, lines.items[i].text, &name, &value))
+			rc_map_add(arena, &defined, name);
+	for (size_t i = 0; i < lines.len; i++)
+		for (const char *line = lines.items[i].text, *c = line; (c = strstr(c, "$("));
+		     c++) {
+			size_t len = rc_attribute_length(c + 2), known = defined.len;
 
-		if (len && c[2 + len] == ')' && (c == line || c[-1] != '$') &&
-		    rc_choice(built_in, name) < 0 &&
-		    !find_setting(&job->slots[part].settings, name) &&
-		    !extra_value(job, part, name)) {
-			rc_lose(job->run, job->place, NULL,
-				"nothing defines $(%.40s) in " RC_QUOTED, name, line);
-			return;
+			name = rc_copy(arena, c + 2, len);
+			if (len && c[2 + len] == ')' && (c == line || c[-1] != '$') &&
+			    rc_choice(built_in, name) < 0 && !given_value(job->given, name) &&
+			    rc_map_add(arena, &defined, name) == known)
+				rc_lose(job->run, job->place, NULL,
+					"nothing defines $(%.40s) in " RC_QUOTED, name, line);
 		}
-	}
 }
 
-static bool add_component(const struct job *job, size_t part, bool whole_file,
-			  struct rc_list *lines, struct rc_error *err)
+static void add_extra(const struct job *job, size_t part, struct rc_list extra,
+		      struct rc_list *lines)
 {
 	struct rc_arena *arena = &job->run->arena;
-	const struct slots *slots = &job->slots[part];
-	struct rc_list extra = rc_extra(&job->parts[part], RC_CONDOR);
 	const char *name, *value;
-	size_t first = lines->len;
 
-	if (job->parallel)
-		add_line(job, lines, "machine_count", rc_format(arena, "%" PRId64, slots->count));
-	for (const struct setting *s = NULL; next_setting(&slots->settings, &s);)
-		if (!add_setting_line(job, part, s, lines, err))
-			return false;
-	if (part > 0)
-		undo_previous(job, part, lines);
 	for (size_t i = 0;
 	     i < extra.len && rc_submit_split(arena, extra.items[i].text, &name, &value); i++) {
-		if (!find_setting(&slots->settings, name) &&
+		if (!find_setting(&job->slots[part].settings, name) &&
 		    !(job->parallel && strcasecmp(name, "universe") == 0) &&
-		    !(whole_file && strcasecmp(name, "executable") == 0))
+		    !(job->executable && rc_choice("executable|shell", name) >= 0))
 			rc_list_add(arena, lines, extra.items[i].text, 0);
 		else if (rc_choice("universe|require_gpus", name) < 0)
 			rc_lose(job->run, job->place, path_of(job, part, "extra.condor"),
 				RC_QUOTED " is overridden", extra.items[i].text);
 	}
-	for (size_t i = first; whole_file && i < lines->len; i++)
-		warn_of_undefined(job, part, lines->items[i].text);
-	return true;
 }
 
-static bool check_jobs(const struct job *job, bool whole_file, struct rc_error *err)
+static bool add_component(const struct job *job, size_t part, struct rc_list *lines,
+			  struct rc_error *err)
 {
-	if (job->count > 1 && !whole_file)
+	const struct slots *slots = &job->slots[part];
+
+	if (job->parallel)
+		add_line(job, lines, "machine_count",
+			 rc_format(&job->run->arena, "%" PRId64, slots->count));
+	for (const struct setting *s = NULL; next_setting(&slots->settings, &s);)
+		if (!add_setting_line(job, part, s, lines, err))
+			return false;
+	if (part > 0)
+		undo_first(job, part, lines);
+	add_extra(job, part, rc_extra(&job->parts[part], RC_CONDOR), lines);
+	return add_launch(job, part, lines, err);
+}
+
+/* What a file needs before its queue statement to make the jobs those of the array. */
+static void add_indices(const struct job *job, struct rc_list *lines)
+{
+	struct rc_arena *arena = &job->run->arena;
+	const struct rc_indices *array = &job->array;
+
+	if (array->at_once)
+		add_line(job, lines, "max_materialize",
+			 rc_format(arena, "%" PRId64, array->at_once));
+	if (job->executable && rc_has(job->parts, RC_ARRAY) && !array->listed)
+		add_line(job, lines, RC_INDEX_MACRO,
+			 rc_format(arena, "%" PRId64 " + %" PRId64 " * $(Step)", array->first,
+				   array->step));
+}
+
+static const char *queue_statement(const struct job *job)
+{
+	const struct rc_indices *array = &job->array;
+	struct rc_buf text = { 0 };
+
+	rc_put(&text, "queue");
+	for (int64_t i = 0; array->listed && i < array->count; i++)
+		rc_put_format(&text, "%s%" PRId64 "%s", i ? " " : " " RC_INDEX_MACRO " in (",
+			      array->listed[i], i + 1 < array->count ? "" : ")");
+	if (!array->listed && (job->count > 1 || rc_has(job->parts, RC_ARRAY)))
+		rc_put_format(&text, " %" PRId64, rc_max((int64_t)job->count, array->count));
+	return rc_buf_keep(&job->run->arena, &text);
+}
+
+static bool add_components(const struct job *job, struct rc_list *lines, struct rc_error *err)
+{
+	struct rc_list *rows = rc_alloc(&job->run->arena, job->count, sizeof *rows);
+
+	for (size_t part = 0; part < job->count; part++)
+		if (!add_component(job, part, &rows[part], err) ||
+		    !add_environment(job, part, &rows[part], err))
+			return false;
+	return add_rows(job, rows, job->count, lines, err);
+}
+
+/* Each job has the lines so far, and over them its own. */
+static bool add_job_lines(const struct job *job, struct rc_list *lines, struct rc_error *err)
+{
+	struct rc_arena *arena = &job->run->arena;
+	struct rc_list each = rc_items(job->parts, RC_JOB_LINES), common = *lines;
+	struct rc_list *rows = rc_alloc(arena, each.len, sizeof *rows);
+
+	for (size_t row = 0, start = arena->bytes; row < each.len; row++) {
+		for (size_t i = 0; i < common.len; i++)
+			rc_list_add(arena, &rows[row], common.items[i].text, 0);
+		add_extra(job, 0, rc_split(arena, each.items[row].text, "\n"), &rows[row]);
+		if (!add_environment(job, 0, &rows[row], err))
+			return false;
+		if (arena->bytes - start > RC_MAX_FILE_MIB * RC_MIB)
+			return rc_refuse_in(err, "job_lines",
+					    "the jobs' lines take more than %d MiB",
+					    RC_MAX_FILE_MIB);
+	}
+	*lines = (struct rc_list){ 0 };
+	return add_rows(job, rows, each.len, lines, err);
+}
+
+/* Without a whole file the queue statement is the user's, and numbers its jobs from 0. */
+static bool check_queue(const struct job *job, struct rc_error *err)
+{
+	const struct given *given = job->given;
+
+	if (job->executable)
+		return true;
+	if (job->count > 1)
 		return rc_refuse_in(err, "components",
 				    "each needs a queue statement (give --executable)");
-	for (size_t part = 0; part < job->count; part++) {
-		if (!rc_has(&job->parts[part], RC_ARRAY))
-			continue;
-		if (job->parallel)
-			return rc_refuse_in(err, path_of(job, part, "array"),
-					    "the parallel universe would run all its jobs as one");
-		if (!whole_file)
-			return rc_refuse_in(err, "array",
-					    "needs a queue statement (give --executable)");
-	}
+	if (!rc_counts_from_zero(&job->array))
+		return rc_refuse_in(err, "array", "needs a queue statement (give --executable)");
+	if (rc_has(job->parts, RC_ARRAY) &&
+	    (!given || given->unread || given->jobs != job->array.count))
+		rc_lose(job->run, job->place, "array",
+			"the queue statement must make its %" PRId64 " jobs (give --executable)",
+			job->array.count);
 	return true;
 }
 
-bool make_commands(const struct job *job, const char *executable, struct rc_list *lines,
-		   struct rc_error *err)
+static bool check_jobs(struct job *job, struct rc_error *err)
 {
 	struct rc_arena *arena = &job->run->arena;
 
-	if (!check_jobs(job, executable, err) ||
-	    (executable && !escape_macros(arena, executable, &executable, err)))
+	for (size_t part = 0; part < job->count; part++)
+		if (job->parallel && rc_has(&job->parts[part], RC_ARRAY))
+			return rc_refuse_in(err, path_of(job, part, "array"),
+					    "the parallel universe would run all its jobs as one");
+	if (!rc_parse_array(arena, rc_text(job->parts, RC_ARRAY), &job->array, err))
+		return rc_blame(err, "array");
+	if (job->parallel && job->carry.from_script)
+		rc_lose(job->run, job->place, "script",
+			"HTCondor runs it in every slot, not just the first");
+	return rc_submit_check_job_lines(arena, job->parts, job->array.count, err) &&
+	       check_queue(job, err);
+}
+
+/* The command's own -append arguments come after ours. */
+static void warn_of_appended(const struct job *job, struct rc_list lines)
+{
+	const char *name, *value;
+
+	for (size_t i = 0; job->given && job->given->appended.len && i < lines.len; i++)
+		if (rc_submit_split(&job->run->arena, lines.items[i].text, &name, &value) &&
+		    rc_map_find(&job->given->appended, name, &(size_t){ 0 }))
+			rc_lose(job->run, job->place, NULL,
+				"the command's own -append overrides " RC_QUOTED,
+				lines.items[i].text);
+}
+
+static bool add_jobs(const struct job *job, struct rc_list *lines, struct rc_error *err)
+{
+	if (job->count > 1)
+		return add_components(job, lines, err);
+	if (!add_component(job, 0, lines, err))
+		return false;
+	add_indices(job, lines);
+	return job->executable && rc_has(job->parts, RC_JOB_LINES)
+		       ? add_job_lines(job, lines, err)
+		       : add_environment(job, 0, lines, err);
+}
+
+bool make_commands(struct job *job, struct rc_list *lines, struct rc_error *err)
+{
+	const char *executable = job->executable;
+
+	if (!check_jobs(job, err) ||
+	    (executable && !escape_macros(&job->run->arena, executable, &executable, err)))
 		return false;
 	if (job->parallel)
 		add_line(job, lines, "universe", "parallel");
 	if (executable)
 		add_line(job, lines, "executable", executable);
+	if (executable && given_value(job->given, "shell")) /* which would count over it */
+		add_line(job, lines, "shell", "");
 	if (job->held)
 		add_line(job, lines, "hold", "true");
-	for (size_t part = 0; part < job->count; part++) {
-		if (!add_component(job, part, executable, lines, err))
-			return false;
-		if (rc_has(&job->parts[part], RC_ARRAY))
-			return queue_array(job, lines, err) || rc_blame(err, "array");
-		if (executable)
-			rc_list_add(arena, lines, "queue", 0);
+	if (!add_jobs(job, lines, err))
+		return false;
+	warn_of_appended(job, *lines);
+	if (executable) {
+		warn_of_undefined(job, *lines);
+		rc_list_add(&job->run->arena, lines, queue_statement(job), 0);
 	}
 	return true;
 }

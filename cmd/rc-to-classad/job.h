@@ -2,7 +2,9 @@
 #ifndef JOB_H
 #define JOB_H
 
+#include "carry.h"
 #include "condor/commands.h"
+#include "rc-to-classad/given.h"
 #include "rc-to-classad/settings.h"
 
 /* No value may begin with these: after -append they would be part of the "=" before it. */
@@ -10,6 +12,7 @@
 
 struct slots {
 	int64_t count;
+	int64_t tasks, cpus; /* of each; no CPUs for an expression */
 	struct settings settings;
 	struct settings extra; /* the last line of extra.condor for each name */
 };
@@ -22,6 +25,12 @@ struct job {
 	size_t count;
 	struct slots *slots; /* one for each part */
 	bool parallel, held;
+
+	/* For submit commands. */
+	const char *executable; /* if they are to be a whole file */
+	struct given *given;    /* NULL without --exec */
+	struct rc_indices array;
+	struct rc_carry carry;
 };
 
 /* What HTCondor cannot express goes to rc_lose; what it would misread is a refusal. */
@@ -38,12 +47,27 @@ static inline const char *path_of(const struct job *job, size_t part, const char
 /* The text as a ClassAd string in the old syntax, where a backslash escapes only a quote. */
 const char *quote_string(struct rc_arena *arena, const char *text);
 
-/* The job's submit commands; with an executable, a whole submit file. */
-bool make_commands(const struct job *job, const char *executable, struct rc_list *lines,
+/* commands.c.  The job's submit commands; with an executable, a whole submit file. */
+bool make_commands(struct job *job, struct rc_list *lines, struct rc_error *err);
+void add_line(const struct job *job, struct rc_list *lines, const char *command, const char *value);
+
+/* The text with each $ that HTCondor would expand escaped; a refusal if that cannot be done. */
+bool escape_macros(struct rc_arena *arena, const char *text, const char **escaped,
 		   struct rc_error *err);
 
-/* Adds the lines that queue an array's jobs, each with its index in the environment. */
-bool queue_array(const struct job *job, struct rc_list *lines, struct rc_error *err);
+/* Whether condor_submit would change a value that begins or ends as this one does. */
+bool needs_quotes(const char *text);
+
+/* launch.c.  Adds the commands for another scheduler's files, arguments and mail. */
+bool add_launch(const struct job *job, size_t part, struct rc_list *lines, struct rc_error *err);
+
+/* Sets the launch's variables and an array's index, beside any environment that the job has. */
+bool add_environment(const struct job *job, size_t part, struct rc_list *lines,
+		     struct rc_error *err);
+
+/* rows.c.  Adds lines that give each of so many jobs, queued together, the lines of its row. */
+bool add_rows(const struct job *job, const struct rc_list *rows, size_t count,
+	      struct rc_list *lines, struct rc_error *err);
 
 /* The attributes of one component's job ad, as settings. */
 bool make_ad(const struct job *job, size_t part, struct settings *ad, struct rc_error *err);

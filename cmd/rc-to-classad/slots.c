@@ -213,17 +213,24 @@ static bool add_licenses(const struct part *part, struct rc_error *err)
 			rc_lower(rc_buf_keep(part->arena, &limits)), err);
 }
 
-static void lose_extra(const struct part *part, const struct rc_extra *extra)
+/* The lines of extra.condor, if it has them, give the steps on the way. */
+static bool add_retry(const struct part *part, enum rc_field field, enum rc_field first,
+		      struct rc_error *err)
 {
-	struct rc_buf names = { 0 };
+	static const char *const endings[] = { "", "_max", "_increase" };
+	const struct rc_submit_command *command = rc_submit_command_for(first);
 
-	for (size_t i = 0; i < extra->entries.len; i++)
-		rc_put_format(&names, " %.*s", (int)strcspn(extra->entries.items[i].text, "="),
-			      extra->entries.items[i].text);
-	rc_lose(part->job->run, part->job->place,
-		path_of(part->job, part->index,
-			rc_format(part->arena, "extra.%s", extra->scheduler)),
-		"not carried over:%s", rc_buf_keep(part->arena, &names));
+	if (!rc_has(part->request, field))
+		return true;
+	for (size_t i = 0; i < RC_LENGTH(endings); i++)
+		if (extra_value(part->job, part->index,
+				rc_format(part->arena, "retry_%s%s", command->name, endings[i])))
+			return true;
+	return add_amount(part,
+			  (struct setting){ rc_format(part->arena, "retry_%s", command->name),
+					    rc_format(part->arena, "Max%s", command->attribute),
+					    .field = field },
+			  part->request->at[field], command->unit, err);
 }
 
 static void lose_the_rest(const struct part *part)
@@ -236,7 +243,8 @@ static void lose_the_rest(const struct part *part)
 		[RC_DISK] = 1,      [RC_TIME] = 1,           [RC_ACCOUNT] = 1,
 		[RC_NAME] = 1,      [RC_HOLD] = 1,           [RC_LICENSES] = 1,
 		[RC_ARRAY] = 1,     [RC_TASKS_PER_GPU] = 1,  [RC_OVERCOMMIT] = 1,
-		[RC_LOST] = 1,
+		[RC_LOST] = 1,      [RC_ARGUMENTS] = 1,      [RC_JOB_LINES] = 1,
+		[RC_RETRY_RAM] = 1, [RC_RETRY_DISK] = 1,
 	};
 
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
@@ -244,9 +252,6 @@ static void lose_the_rest(const struct part *part)
 		    rc_fields[field].group != RC_MEMORY_FORMS &&
 		    rc_fields[field].group != RC_GPU_COUNTS)
 			lose(part, field, "");
-	for (const struct rc_extra *e = NULL; rc_next_extra(part->request, &e);)
-		if (strcmp(e->scheduler, RC_CONDOR) != 0)
-			lose_extra(part, e);
 }
 
 static void index_extra(const struct part *part)
@@ -269,12 +274,16 @@ static bool plan_part(struct part *part, struct rc_error *err)
 		return false;
 	if ((part->slots->count = layout->slots) > MAX_COUNT)
 		return rc_refuse_in(err, path(part, RC_NODES), "is more than HTCondor can hold");
+	part->slots->tasks = layout->tasks;
+	part->slots->cpus = layout->cpus.state == RC_EXPR ? 0 : rc_max(1, layout->cpus.number);
 	if (!rc_has(request, RC_VCPUS) && layout->cpus.state == RC_GIVEN &&
 	    layout->cpus.number == 1)
 		layout->cpus.state = RC_ABSENT;
 	if (!add_command(part, RC_VCPUS, layout->cpus, "1", err) || !add_memory(part, err) ||
 	    !add_command(part, RC_DISK, request->at[RC_DISK], "DiskUsage", err) ||
-	    !add_gpus(part, err) || !add_resources(part, RC_GRES, 1, err) ||
+	    !add_retry(part, RC_RETRY_RAM, RC_RAM_PER_NODE, err) ||
+	    !add_retry(part, RC_RETRY_DISK, RC_DISK, err) || !add_gpus(part, err) ||
+	    !add_resources(part, RC_GRES, 1, err) ||
 	    !add_resources(part, RC_GRES_PER_TASK, layout->tasks, err) || !add_time(part, err) ||
 	    !add_licenses(part, err) ||
 	    !add_text(part, RC_ACCOUNT, "AcctGroup", rc_text(request, RC_ACCOUNT), err) ||

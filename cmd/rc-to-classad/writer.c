@@ -1,7 +1,9 @@
 #include "rc-to-classad/writer.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "condor/launch.h"
 #include "core/text.h"
 #include "filter/exec.h"
 #include "requests.h"
@@ -37,7 +39,8 @@ static bool check_no_file(struct rc_list command, struct rc_error *err)
 	return true;
 }
 
-/* condor_submit takes one queue statement on its command line, so several go to its stdin. */
+/* Components go to stdin as a file of their own; other jobs are added to any file of the command.
+ */
 static void submit(const struct writer *writer, const struct job *job, struct rc_list lines)
 {
 	struct rc_exec exec = { .command = writer->command, .keep_stdin = !writer->stdin_is_input };
@@ -55,14 +58,15 @@ static void submit(const struct writer *writer, const struct job *job, struct rc
 	rc_buf_free(&file);
 }
 
-static bool write_commands(struct writer *writer, const struct job *job, struct rc_error *err)
+static bool write_commands(struct writer *writer, struct job *job, struct rc_error *err)
 {
 	struct rc_run *run = job->run;
 	struct rc_list lines = { 0 };
 
-	if (!make_commands(job, writer->executable, &lines, err) ||
+	if (!make_commands(job, &lines, err) ||
 	    (job->count > 1 && !check_no_file(writer->command, err)))
 		return false;
+	rc_name_losses(&job->carry, job->place, false);
 	if (writer->written)
 		rc_lose(run, job->place, NULL,
 			"in one submit file, this request inherits from the one before (try --exec)");
@@ -109,19 +113,45 @@ static void put_json(struct rc_run *run, const struct settings *ad)
 	rc_buf_free(&quoted);
 }
 
-static bool write_ads(struct writer *writer, const struct job *job, struct rc_error *err)
+static bool write_ads(struct writer *writer, struct job *job, struct rc_error *err)
 {
 	struct settings *ads = rc_alloc(&job->run->arena, job->count, sizeof *ads);
 
 	for (size_t part = 0; part < job->count; part++)
 		if (!make_ad(job, part, &ads[part], err))
 			return false;
+	rc_name_losses(&job->carry, job->place, true);
 	for (size_t part = 0; part < job->count && !(job->run->strict && job->run->lossy); part++) {
 		if (writer->format == AD)
 			put_ad(writer, job->run, &ads[part]);
 		else
 			put_json(job->run, &ads[part]);
 	}
+	return true;
+}
+
+/* Looks at the files that the job will be made of, to see what must come along. */
+static bool prepare_move(const struct writer *writer, struct job *job, struct rc_request *request,
+			 struct rc_error *err)
+{
+	struct rc_arena *arena = &job->run->arena;
+
+	job->executable = writer->executable;
+	if (writer->command.len) {
+		job->given = rc_alloc(arena, 1, sizeof *job->given);
+		read_given(job->run, writer->command, !writer->stdin_is_input && !job->executable,
+			   job->given);
+	}
+
+	const char *program =
+		job->executable ? job->executable : given_value(job->given, "executable");
+	job->carry = (struct rc_carry){ job->run, &rc_submit_habits,
+					program ? rc_peek_at_script(arena, program) : NULL };
+	if (!rc_carry_over(&job->carry, request, err))
+		return false;
+	if (program && job->carry.from_script && access(program, X_OK) != 0)
+		rc_warn(job->run, rc_whole_file(program), NULL,
+			"HTCondor holds a job whose script is not executable (try chmod +x)");
 	return true;
 }
 
@@ -132,10 +162,11 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 
 	if (!rc_is_writable(request, err))
 		return false;
-	rc_name_earlier_losses(run, request, NULL);
+	/* What a reader lost of a queue statement, the user's own may well have. */
+	rc_name_earlier_losses(run, request, writer->executable ? NULL : "queue:");
 	job.parts = rc_parts(request, &job.count);
 	for (size_t part = 0; part < job.count; part++)
 		job.held |= rc_has(&job.parts[part], RC_HOLD);
-	return plan_slots(&job, err) &&
+	return plan_slots(&job, err) && prepare_move(writer, &job, request, err) &&
 	       (writer->format == SUBMIT ? write_commands : write_ads)(writer, &job, err);
 }

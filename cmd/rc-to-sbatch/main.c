@@ -8,7 +8,7 @@
 
 static struct {
 	int format, memory, gpu;
-	const char *script;
+	const char *script, *executable;
 	bool exec, strict, keep_going;
 } given = { .format = -1, .memory = -1, .gpu = -1 };
 
@@ -19,6 +19,7 @@ static const struct rc_option options[] = {
 	{ "gpu", RC_GPU_MODES, "which GPU options to write", .choice = &given.gpu },
 	{ "script", "FILE", "write FILE with the request as its directives",
 	  .text = &given.script },
+	{ "executable", "FILE", "write a script that runs FILE", .text = &given.executable },
 	{ "exec", NULL, "run COMMAND, such as sbatch, once for each request", .flag = &given.exec },
 	{ "strict", NULL, "refuse a request rather than lose a part of it", .flag = &given.strict },
 	{ "keep-going", NULL, "go on after a bad record or a failed COMMAND",
@@ -30,17 +31,21 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 {
 	struct rc_profile site = rc_load_profile(run);
 	struct rc_list files = operands->words;
+	bool whole = given.script || given.executable;
 	struct writer writer = {
-		.format = given.script       ? SCRIPT
+		.format = whole              ? SCRIPT
 			  : given.format < 0 ? LINE
 					     : (enum format)given.format,
 		.style = { (enum rc_memory_mode)rc_chosen(given.memory, site.memory),
 			   (enum rc_gpu_mode)rc_chosen(given.gpu, site.gpu) },
 	};
 
-	if (given.script && given.format >= 0 && given.format != SCRIPT)
-		rc_misuse(run, "--script writes a script, so it takes no other --format");
-	else if (given.exec && !given.script && given.format >= 0)
+	if (given.script && given.executable)
+		rc_misuse(run, "--script and --executable cannot be given together");
+	else if (whole && given.format >= 0 && given.format != SCRIPT)
+		rc_misuse(run, "--%s writes a script, so it takes no other --format",
+			  given.script ? "script" : "executable");
+	else if (given.exec && !whole && given.format >= 0)
 		rc_misuse(run, "--exec passes arguments, so it takes no --format");
 	else if (given.exec)
 		rc_exec_prepare(run, operands, &files, &writer.command);
@@ -48,6 +53,8 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	writer.writes_buffer_lines = writer.format == SCRIPT;
 	if (given.script && !run->stopped)
 		load_script(run, given.script, &writer);
+	else if (given.executable)
+		load_executable(given.executable, &writer);
 	run->strict = given.strict;
 	run->keep_going = given.keep_going;
 	rc_each_request(run, files, write_request, &writer);

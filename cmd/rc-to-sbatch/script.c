@@ -78,7 +78,8 @@ static bool is_directive(const struct rc_script_line *line)
 }
 
 /* Each component goes where the script had it, so that it keeps its burst buffer's #DW lines. */
-void put_script(struct rc_buf *out, const char *script, const struct rc_buf *words)
+void put_script(struct rc_buf *out, const char *script, const struct rc_buf *words,
+		const char *commands)
 {
 	struct header header = { out, words, rc_header_is_unbroken(script) };
 	struct rc_script_line line = { .next = script };
@@ -92,8 +93,10 @@ void put_script(struct rc_buf *out, const char *script, const struct rc_buf *wor
 			put_next_component(&header);
 		if (line.kind == RC_LINE_SEPARATOR)
 			put_next_component(&header);
-		if (line.first_command)
+		if (line.first_command == line.number) {
 			put_remaining_components(&header);
+			rc_put(out, commands);
+		}
 		if (is_directive(&line) || (header.replaces_buffers && !line.first_command &&
 					    rc_after_buffer_directive(line.text)))
 			continue;

@@ -7,8 +7,12 @@
 /* No word may hold a newline. */
 void put_directives(struct rc_buf *out, const struct rc_buf *words);
 
-/* The script must begin with "#!".  Its CRLF line breaks, which sbatch refuses, become LF. */
-void put_script(struct rc_buf *out, const char *script, const struct rc_buf *words);
+/*
+ * The script must begin with "#!".  Its CRLF line breaks, which sbatch refuses, become LF.
+ * The commands go before its first.
+ */
+void put_script(struct rc_buf *out, const char *script, const struct rc_buf *words,
+		const char *commands);
 
 /* The value of a word --bb, if it can be written as lines of a script; or NULL. */
 const char *buffer_lines_in(const char *word);

@@ -79,9 +79,9 @@ bool submit(struct writer *writer, const struct rc_plan *plan, struct rc_error *
 
 	if (plan->count > 1 && !check_job_wide(plan, writer->command, err))
 		return false;
-	if (writer->script.len) {
+	if (writer->body) {
 		writer->text.len = 0;
-		put_script(&writer->text, writer->script.data, &writer->words);
+		put_script(&writer->text, writer->body, &writer->words, writer->commands);
 		exec.input = &writer->text;
 		/* sbatch would name the job after the file, had it not come on stdin. */
 		if (writer->script_name && !any_decides(plan, rc_sbatch_option("job-name"), NULL))

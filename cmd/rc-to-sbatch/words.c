@@ -5,6 +5,36 @@
 #include "core/units.h"
 #include "record/gres.h"
 
+/* The length of the control character that begins the text, or 0. */
+static size_t control_length(const char *text)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+
+	if (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0)
+		return 2;
+	return bytes[0] < ' ' || bytes[0] == 0x7F;
+}
+
+/* Not every shell knows $'\033', so printf keeps control characters from the terminal. */
+void put_quoted(struct rc_buf *out, const char *text)
+{
+	rc_put_char(out, '\'');
+	while (*text) {
+		size_t len = *text == '\n' ? 0 : control_length(text); /* $(...) would drop it */
+
+		if (!len) {
+			rc_put(out, *text == '\'' ? "'\\'" : "");
+			rc_put_char(out, *text++);
+			continue;
+		}
+		rc_put(out, "'\"$(printf '");
+		while (len--)
+			rc_put_format(out, "\\%03o", (unsigned char)*text++);
+		rc_put(out, "')\"'");
+	}
+	rc_put_char(out, '\'');
+}
+
 /* With every field, since "1:00" and "7-00" are so easily misread. */
 static void put_time(struct rc_buf *words, int64_t seconds)
 {

@@ -4,10 +4,12 @@
 
 #include "core/text.h"
 #include "rc-to-sbatch/buffers.h"
+#include "rc-to-sbatch/launch.h"
 #include "rc-to-sbatch/script.h"
 #include "rc-to-sbatch/words.h"
 #include "requests.h"
 #include "slurm/buffers.h"
+#include "slurm/launch.h"
 #include "slurm/script.h"
 
 static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
@@ -37,12 +39,25 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 	return true;
 }
 
-void load_script(struct rc_run *run, const char *name, struct writer *writer)
+static void name_program(const char *name, struct writer *writer)
 {
 	const char *slash = strrchr(name, '/');
 
+	writer->program = name;
+	writer->script_name = slash ? slash + 1 : name;
+}
+
+void load_executable(const char *name, struct writer *writer)
+{
+	name_program(name, writer);
+	writer->only_calls_program = true;
+	rc_put_bytes(&writer->script, "#!/bin/sh\n", sizeof "#!/bin/sh\n");
+}
+
+void load_script(struct rc_run *run, const char *name, struct writer *writer)
+{
 	if (strcmp(name, "-") != 0)
-		writer->script_name = slash ? slash + 1 : name;
+		name_program(name, writer);
 	else if (writer->stdin_is_input)
 		rc_misuse(run, "the script and the requests cannot both come from stdin");
 	rc_each_input(run, (struct rc_list){ &(struct rc_item){ name, 0 }, 1 }, read_script,
@@ -68,36 +83,6 @@ static size_t plain_span(const char *word)
 	while (is_plain[(unsigned char)word[len]])
 		len++;
 	return len;
-}
-
-/* The length of the control character that begins the text, or 0. */
-static size_t control_length(const char *text)
-{
-	const unsigned char *bytes = (const unsigned char *)text;
-
-	if (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0)
-		return 2;
-	return bytes[0] < ' ' || bytes[0] == 0x7F;
-}
-
-/* Not every shell knows $'\033', so printf keeps control characters from the terminal. */
-static void put_quoted(struct rc_buf *out, const char *text)
-{
-	rc_put_char(out, '\'');
-	while (*text) {
-		size_t len = control_length(text);
-
-		if (!len) {
-			rc_put(out, *text == '\'' ? "'\\'" : "");
-			rc_put_char(out, *text++);
-			continue;
-		}
-		rc_put(out, "'\"$(printf '");
-		while (len--)
-			rc_put_format(out, "\\%03o", (unsigned char)*text++);
-		rc_put(out, "')\"'");
-	}
-	rc_put_char(out, '\'');
 }
 
 /* Returns the length of the word. */
@@ -139,8 +124,8 @@ static void put_header(struct rc_buf *out, const struct writer *writer)
 {
 	if (writer->written)
 		rc_put_char(out, '\n');
-	if (writer->script.len)
-		put_script(out, writer->script.data, &writer->words);
+	if (writer->body)
+		put_script(out, writer->body, &writer->words, writer->commands);
 	else
 		put_directives(out, &writer->words);
 }
@@ -187,6 +172,90 @@ static void ignore_foreign_lines(struct rc_arena *arena, struct rc_request *firs
 			    rc_sbatch_option("ignore-pbs") - rc_sbatch_options);
 }
 
+/* The interpreter is the first word of the #! line, or a later one after env. */
+static bool is_shell_script(struct rc_arena *arena, const char *script)
+{
+	struct rc_list words =
+		rc_split(arena, rc_copy(arena, script, strcspn(script, "\r\n")), "#! \t");
+
+	for (size_t i = 0; i < words.len; i++) {
+		const char *word = words.items[i].text, *slash = strrchr(word, '/');
+
+		if (rc_choice("sh|bash|dash|ash|ksh|mksh|zsh", slash ? slash + 1 : word) >= 0)
+			return true;
+	}
+	return false;
+}
+
+/* HTCondor too takes a relative path from where the job was submitted, not from where it runs. */
+static const char *script_that_calls(struct rc_arena *arena, const char *program)
+{
+	struct rc_buf script = { 0 };
+
+	rc_put_format(&script, "#!/bin/sh\nexec %s",
+		      *program == '/' ? "" : "\"$SLURM_SUBMIT_DIR\"/");
+	put_quoted(&script, program);
+	rc_put(&script, " \"$@\"\n");
+	return rc_buf_keep(arena, &script);
+}
+
+/* A command that names the script gives its arguments too. */
+static void add_own_arguments(const struct writer *writer, const struct rc_request *first,
+			      struct rc_carry *carry)
+{
+	struct rc_list words = rc_items(first, RC_ARGUMENTS);
+
+	if (!writer->script.len || !words.len || rc_list_find(&writer->command, "/dev/stdin"))
+		return;
+	carry->launch.arguments = rc_plain_templates(&carry->run->arena, words);
+}
+
+/* Chooses the script that sbatch gets.  Commands can go only into one for a shell. */
+static void choose_body(struct writer *writer, struct rc_arena *arena, struct rc_list *losses)
+{
+	writer->body = writer->script.len ? writer->script.data : NULL;
+	if (!writer->only_calls_program &&
+	    (!*writer->commands || is_shell_script(arena, writer->body)))
+		return;
+	if (writer->program) {
+		writer->body = script_that_calls(arena, writer->program);
+		return;
+	}
+	writer->commands = "";
+	rc_list_add(arena, losses,
+		    "files, arguments and variables cannot be carried into a script that is not "
+		    "for a shell and comes on stdin (name its file)",
+		    0);
+}
+
+/* Plans the request, with what it needs of the scheduler that it comes from. */
+static bool plan_move(struct writer *writer, struct rc_request *request, struct rc_plan *plan,
+		      struct rc_error *err)
+{
+	struct rc_run *run = plan->run;
+	struct rc_carry carry = { run, &rc_sbatch_habits,
+				  writer->only_calls_program
+					  ? rc_peek_at_script(&run->arena, writer->program)
+				  : writer->script.len ? writer->script.data
+						       : NULL };
+	struct rc_list losses = { 0 };
+
+	for (size_t part = 0; part < plan->count; part++)
+		rc_keep_first_run(run, &plan->parts[part], plan->place);
+	if (!rc_carry_over(&carry, request, err))
+		return false;
+	add_own_arguments(writer, plan->parts, &carry);
+	writer->commands =
+		spell_launch(&run->arena, &carry.launch, plan->parts, writer->script.len, &losses);
+	choose_body(writer, &run->arena, &losses);
+	if (!rc_make_plan(plan, err))
+		return false;
+	rc_name_losses(&carry, plan->place, false);
+	for (size_t i = 0; i < losses.len; i++)
+		rc_lose(run, plan->place, NULL, "%s", losses.items[i].text);
+	return true;
+}
+
 bool write_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
 {
 	struct writer *writer = data;
@@ -202,7 +271,7 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 	if (writer->script_is_foreign)
 		ignore_foreign_lines(&run->arena, plan.parts);
 	leave_buffers_to_script(writer, &plan);
-	if (!rc_make_plan(&plan, err))
+	if (!plan_move(writer, request, &plan, err))
 		return false;
 	writer->words.len = 0;
 	put_words(&writer->words, &plan);

@@ -14,16 +14,24 @@ struct writer {
 	struct rc_list command;   /* for --exec, or empty */
 	struct rc_buf script;     /* for --script, NUL-terminated, or empty */
 	const char *script_name;  /* without its folder; NULL for stdin */
+	const char *program;      /* the file of --script or --executable; NULL for stdin */
+	bool only_calls_program;  /* --executable */
 	bool script_is_foreign;   /* it has #PBS or #BSUB lines */
 	bool writes_buffer_lines; /* as lines of the script, where they can be, and not as --bb */
 	size_t script_separators;
 	bool stdin_is_input;
+
+	/* For the request at hand: the script that sbatch gets, and the commands to go into it. */
+	const char *body, *commands;
 	struct rc_buf words, text;
 	size_t written;
 };
 
 /* Reports an error, and stops the run, if the file cannot serve as a batch script. */
 void load_script(struct rc_run *run, const char *name, struct writer *writer);
+
+/* The writer will make a script that runs the file. */
+void load_executable(const char *name, struct writer *writer);
 
 /* An rc_request_fn, with the writer as its data. */
 bool write_request(struct rc_run *run, struct rc_request *request, void *data,

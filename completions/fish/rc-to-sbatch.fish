@@ -3,6 +3,7 @@ complete -c rc-to-sbatch -l format -x -a 'line nul script json' -d 'shell words,
 complete -c rc-to-sbatch -l memory -x -a 'auto per-cpu per-node' -d 'which memory option to write'
 complete -c rc-to-sbatch -l gpu -x -a 'auto gres gpus' -d 'which GPU options to write'
 complete -c rc-to-sbatch -l script -r -d 'write FILE with the request as its directives'
+complete -c rc-to-sbatch -l executable -r -d 'write a script that runs FILE'
 complete -c rc-to-sbatch -l exec -d 'run COMMAND, such as sbatch, once for each request'
 complete -c rc-to-sbatch -l strict -d 'refuse a request rather than lose a part of it'
 complete -c rc-to-sbatch -l keep-going -d 'go on after a bad record or a failed COMMAND'

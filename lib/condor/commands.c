@@ -43,6 +43,19 @@ const struct rc_submit_command *rc_submit_command(const char *name)
 	return NULL;
 }
 
+bool rc_bears_on_matchmaking(const char *line)
+{
+	static const char *const beginnings[] = { "+",           "require",    "request",
+						  "rank",        "gpus_",      "universe",
+						  "concurrency", "accounting", "container",
+						  "docker" };
+
+	for (size_t i = 0; i < RC_LENGTH(beginnings); i++)
+		if (rc_after_any_case(line, beginnings[i]))
+			return true;
+	return false;
+}
+
 size_t rc_attribute_length(const char *text)
 {
 	return rc_is_digit(*text) ? 0 : strspn(text, RC_LETTERS RC_DIGITS "_");
@@ -86,6 +99,20 @@ bool rc_submit_check_extra(struct rc_arena *arena, struct rc_list lines, struct 
 			return rc_fail(err, RC_QUOTED " sets what a field holds (use %s)", line,
 				       rc_fields[command->field].name);
 	}
+	return true;
+}
+
+bool rc_submit_check_job_lines(struct rc_arena *arena, const struct rc_request *request,
+			       int64_t jobs, struct rc_error *err)
+{
+	struct rc_list each = rc_items(request, RC_JOB_LINES);
+
+	if (each.len && (int64_t)each.len != jobs)
+		return rc_refuse_in(err, "job_lines", "is for %zu jobs, and the array has %" PRId64,
+				    each.len, jobs);
+	for (size_t i = 0; i < each.len; i++)
+		if (!rc_submit_check_extra(arena, rc_split(arena, each.items[i].text, "\n"), err))
+			return rc_blame(err, "job_lines[%zu]", i);
 	return true;
 }
 

@@ -24,6 +24,20 @@ const struct rc_submit_command *rc_submit_command(const char *name);
 #define RC_GPU_TYPE_BEFORE "stringListISubsetMatch("
 #define RC_GPU_TYPE_AFTER ", DeviceName, \" -_\")"
 
+/* The macro that holds an array's index, and the environment that is no more than that. */
+#define RC_INDEX_MACRO "SLURM_ARRAY_TASK_ID"
+#define RC_INDEX_ENVIRONMENT "\"" RC_INDEX_MACRO "=$INT(" RC_INDEX_MACRO ")\""
+
+/*
+ * One queue statement must serve jobs that differ, as HTCondor 25 takes no second.  So such a
+ * command is "NAME = $(rc_$(Process).NAME)", and "rc_0.NAME" has the value for the first job.
+ */
+#define RC_OWN_PREFIX "rc_"
+#define RC_OWN_VALUE "$(" RC_OWN_PREFIX "$(Process).%s)"
+
+/* Whether the line, "name = value", can change which slots a job matches. */
+bool rc_bears_on_matchmaking(const char *line);
+
 /* The length of the ClassAd attribute name that begins the text. */
 size_t rc_attribute_length(const char *text);
 
@@ -36,6 +50,10 @@ bool rc_submit_split(struct rc_arena *arena, const char *line, const char **name
 
 /* Checks that each line is one "name = value", and that none sets what a field holds. */
 bool rc_submit_check_extra(struct rc_arena *arena, struct rc_list lines, struct rc_error *err);
+
+/* Checks that job_lines has such lines, and an entry for each of so many jobs or none. */
+bool rc_submit_check_job_lines(struct rc_arena *arena, const struct rc_request *request,
+			       int64_t jobs, struct rc_error *err);
 
 /* A site's own attribute for the run time, as given to --time-attribute: NAME[:s|m|h]. */
 struct rc_time_attribute {

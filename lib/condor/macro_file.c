@@ -1,6 +1,7 @@
 #include "condor/macro_file.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -84,28 +85,73 @@ static bool expand_now(struct rc_macro_reader *reader, const char *text, const c
 			reader->is_configuration ? "HTCondor" : "condor_submit"));
 }
 
+enum { VERSION_PARTS = 3 };
+
+/* Compares ours with as many parts as the text has.  Returns their number. */
+static int order_versions(const int64_t *ours, const char *text, int *order)
+{
+	int parts = 0;
+
+	*order = 0;
+	for (int64_t part; parts < VERSION_PARTS && (text = rc_scan_digits(text, &part));
+	     text += *text == '.') {
+		*order = *order ? *order : (ours[parts] > part) - (ours[parts] < part);
+		parts++;
+	}
+	return parts;
+}
+
+/* HTCondor names its library after its version, so nothing has to be run to learn it. */
+static bool find_installed(struct rc_arena *arena, int64_t *version)
+{
+	const char *search = getenv("PATH"), *name = NULL;
+	struct rc_list folders = rc_split(arena, search ? search : "", ":");
+	glob_t found;
+
+	for (size_t i = 0; !name && i < folders.len; i++) {
+		if (glob(rc_format(arena, "%s/../lib*/libcondor_utils_*.so", folders.items[i].text),
+			 0, NULL, &found) != 0)
+			continue;
+		name = strrchr(found.gl_pathv[0], '/') + strlen("/libcondor_utils");
+		for (int part = 0; name && part < VERSION_PARTS; part++)
+			name = *name == '_' ? rc_scan_digits(name + 1, &version[part]) : NULL;
+		globfree(&found);
+	}
+	return name;
+}
+
+static bool holds(const char *sign, int order)
+{
+	return (strchr(sign, order < 0 ? '<' : order > 0 ? '>' : '=') != NULL) != (*sign == '!');
+}
+
 /* version = ("<" | "<=" | "==" | "!=" | ">=" | ">") major "." minor ["." patch] */
-static bool compare_version(const struct rc_macro_reader *reader, const char *text, bool *truth,
+static bool compare_version(struct rc_macro_reader *reader, const char *text, bool *truth,
 			    struct rc_error *err)
 {
 	/* The releases whose rules we follow. */
-	static const int64_t for_submit[] = { 23, 9, 6 }, for_configuration[] = { 25, 7, 2 };
-	const int64_t *ours = reader->is_configuration ? for_configuration : for_submit;
+	static const int64_t oldest[] = { 23, 9, 6 }, newest[] = { 25, 14, 1 },
+			     for_configuration[] = { 25, 7, 2 };
 	size_t len = strspn(text, "!<=>");
 	const char *sign = rc_copy(reader->macros->arena, text, len);
-	const char *p = rc_skip_spaces(text + len);
-	int order = 0, parts = 0;
+	const char *theirs = rc_skip_spaces(text + len);
+	const int64_t *ours = for_configuration;
+	int order, older_order;
 
-	p += *p == 'v' || *p == 'V';
-	for (int64_t part; parts < 3 && (p = rc_scan_digits(p, &part)); p += *p == '.') {
-		order = order ? order : (ours[parts] > part) - (ours[parts] < part);
-		parts++;
+	if (!reader->is_configuration && !reader->sought_version) {
+		reader->sought_version = true;
+		if (!find_installed(reader->macros->arena, reader->version))
+			reader->version[0] = 0;
 	}
-	if (parts < 2 || rc_choice("<|<=|=|==|>=|>", sign + (*sign == '!')) < 0)
+	if (!reader->is_configuration)
+		ours = reader->version[0] ? reader->version : newest;
+	theirs += *theirs == 'v' || *theirs == 'V';
+	if (order_versions(ours, theirs, &order) < 2 ||
+	    rc_choice("<|<=|=|==|>=|>", sign + (*sign == '!')) < 0)
 		return rc_fail(err, RC_QUOTED " is not a comparison with a version", text);
-	*truth =
-		(order ? memchr(text, order < 0 ? '<' : '>', len) : memchr(text, '=', len)) != NULL;
-	*truth ^= *text == '!';
+	order_versions(oldest, theirs, &older_order);
+	*truth = holds(sign, order);
+	reader->guessed_version |= ours == newest && *truth != holds(sign, older_order);
 	return true;
 }
 

@@ -25,6 +25,11 @@ struct rc_macro_reader {
 	void *data;
 	bool is_configuration; /* rather than a submit file */
 	int depth, files;
+
+	/* For "if version": that of the HTCondor along PATH, which is 0 if there is none. */
+	int64_t version[3];
+	bool sought_version;
+	bool guessed_version; /* there is none, and the answer depends on it */
 };
 
 bool rc_read_macro_text(struct rc_macro_reader *reader, const char *text, struct rc_place start,

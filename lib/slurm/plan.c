@@ -88,14 +88,6 @@ static void lose_the_inexpressible(const struct rc_plan *plan, size_t part)
 	if (rc_has(request, RC_GPU_RAM))
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "gpu_ram"),
 			"sbatch has no option for it (try gpu_type or features)");
-	for (const struct rc_extra *e = NULL; rc_next_extra(request, &e);)
-		if (strcmp(e->scheduler, RC_SBATCH) != 0)
-			rc_lose(plan->run, plan->place,
-				rc_plan_path(
-					plan, part,
-					rc_format(&plan->run->arena, "extra.%s", e->scheduler)),
-				"not carried over: " RC_QUOTED "%s", e->entries.items[0].text,
-				e->entries.len > 1 ? " and more" : "");
 	if (tasks && tasks < rc_number(request, RC_NODES))
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "nodes"),
 			"sbatch will lower it to %" PRId64 ", the number of tasks", tasks);

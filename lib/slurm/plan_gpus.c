@@ -57,8 +57,10 @@ static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_fiel
 }
 
 /* sbatch refuses an amount per task unless it can count the tasks, and few options let it. */
-static bool spell_out_tasks(struct rc_request *request, struct rc_error *err)
+static bool spell_out_tasks(const struct rc_plan *plan, size_t part, struct rc_error *err)
 {
+	struct rc_request *request = &plan->parts[part];
+
 	if ((!rc_has(request, RC_GPUS_PER_TASK) && !rc_has(request, RC_GRES_PER_TASK)) ||
 	    rc_has(request, RC_TASKS) || rc_has(request, RC_GPUS))
 		return true;
@@ -69,6 +71,13 @@ static bool spell_out_tasks(struct rc_request *request, struct rc_error *err)
 	    (rc_has(request, RC_TASKS_PER_NODE) || usage.task_count ||
 	     (!rc_has(request, RC_GPUS_PER_NODE) && !rc_has(request, RC_VCPUS))))
 		return true;
+	if (rc_number(request, RC_MAX_NODES) > usage.nodes.least && !usage.task_count) {
+		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "max_nodes"),
+			"sbatch must be told the tasks, so the job asks for %" PRId64 " nodes",
+			usage.nodes.least);
+		rc_clear(request, RC_MAX_NODES);
+		rc_clear(request, RC_NODE_COUNTS);
+	}
 	rc_set_number(request, RC_TASKS, usage.tasks.job.least);
 	return usage.tasks.job.least <= RC_SBATCH_MAX_INT ||
 	       rc_refuse(err, "makes more tasks than Slurm can count");
@@ -103,5 +112,6 @@ bool rc_plan_gpus(const struct rc_plan *plan, size_t part, struct rc_error *err)
 		    !count_per_node(plan, part, field, err))
 			return rc_blame_field(plan, part, field, err);
 	}
-	return spell_out_tasks(request, err) || rc_blame_field(plan, part, RC_GPUS_PER_TASK, err);
+	return spell_out_tasks(plan, part, err) ||
+	       rc_blame_field(plan, part, RC_GPUS_PER_TASK, err);
 }

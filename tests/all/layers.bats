@@ -4,7 +4,7 @@ load ../helper
 
 # From the top down.  A file is in the first layer that matches it, and includes its own layer's
 # files and those of later lines.  Layers on one line do not see each other.
-LIBRARY='requests.[ch] profile.[ch]
+LIBRARY='requests.[ch] carry.[ch] profile.[ch]
 schedulers.[ch]
 slurm/ condor/
 record/

@@ -1,6 +1,7 @@
 /* From a request to components: the flags that would be written, and what sbatch itself refuses. */
 #include <inttypes.h>
 
+#include "carry.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-check-hetjob/job/findings.h"
@@ -21,6 +22,8 @@ static bool plan_flags(struct job *job, const struct rc_request *parts, struct r
 	job->run->muted = true;
 	for (int attempt = 0; attempt < 3 && !ok; attempt++) {
 		memcpy(copies, parts, job->count * sizeof *copies);
+		for (size_t i = 0; i < job->count; i++)
+			rc_keep_first_run(job->run, &copies[i], plan.place);
 		plan.style.in_script = attempt > 0;
 		plan.count = attempt < 2 ? job->count : 1;
 		for (plan.parts = copies, ok = true; ok && plan.parts < copies + job->count;

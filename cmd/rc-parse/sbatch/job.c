@@ -8,11 +8,12 @@
 #include <strings.h>
 
 #include "core/units.h"
+#include "rc-parse/encoding.h"
 #include "rc-parse/sbatch/sbatch.h"
 #include "slurm/buffers.h"
 
 /* Every component repeats what it inherits.  Past this, no record could hold them all. */
-enum { MAX_JOB_MIB = 32 };
+enum { MAX_JOB_MIB = 32, MAX_ARGUMENTS_KIB = 256 };
 
 struct setting {
 	struct rc_sbatch_arg arg;
@@ -316,6 +317,22 @@ static void add_buffer_lines(const struct job *job, size_t count, struct rc_requ
 	rc_set_text(request, RC_BURST_BUFFER, rc_buf_keep(&job->run->arena, &text));
 }
 
+/* They are the job's own business, so none of them is a reason to fail. */
+static void set_arguments(struct rc_arena *arena, struct rc_list words, struct rc_request *request)
+{
+	size_t bytes = 0;
+	bool sound = words.len <= RC_MAX_LIST;
+
+	for (size_t i = 0; i < words.len; i++) {
+		bytes += strlen(words.items[i].text);
+		sound &= is_utf8(words.items[i].text);
+	}
+	if (sound && bytes <= MAX_ARGUMENTS_KIB * RC_KIB)
+		rc_set_list(arena, request, RC_ARGUMENTS, words);
+	else
+		rc_note_loss(arena, request, "arguments: too long to keep, or not UTF-8");
+}
+
 bool read_job(const struct script *script, const struct groups *line, struct sink *sink,
 	      struct rc_error *err)
 {
@@ -340,5 +357,6 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 
 	struct rc_request *request = count == 1 ? parts : &whole;
 	request->place.file = script->file;
+	set_arguments(&job.run->arena, script->arguments, parts);
 	return sink_take(sink, request, err);
 }

@@ -155,8 +155,12 @@ bool read_sbatch_args(struct rc_list words, struct sink *sink, struct rc_error *
 	struct operand file;
 	struct script script = { 0 };
 
-	return split_line(sink->run, words, &line, &file, err) &&
-	       (!file.path || strcmp(file.path, "-") == 0 ||
-		read_script(sink->run, file.path, &script, err)) &&
-	       read_job(&script, &line, sink, err);
+	if (!split_line(sink->run, words, &line, &file, err) ||
+	    (file.path && strcmp(file.path, "-") != 0 &&
+	     !read_script(sink->run, file.path, &script, err)))
+		return false;
+	if (file.words < words.len)
+		script.arguments =
+			(struct rc_list){ words.items + file.words, words.len - file.words };
+	return read_job(&script, &line, sink, err);
 }

@@ -35,6 +35,7 @@ struct script {
 	const char *file;
 	struct groups groups;
 	struct rc_list pbs_words, bsub_words;
+	struct rc_list arguments;
 	struct rc_list buffer_lines; /* see rc_buffer_lines */
 };
 

@@ -1,6 +1,6 @@
 /* The definitions of a submit file without a field of their own: resources, and extra.condor. */
+#include "condor/fold.h"
 #include "rc-parse/encoding.h"
-#include "rc-parse/submit/fold.h"
 #include "rc-parse/submit/setting.h"
 
 /* request_NAME, if its amount is plain; others stay in extra.  *taken says which. */
@@ -26,6 +26,20 @@ static bool read_custom(struct submit_job *job, const struct rc_macro *macro, bo
 	return true;
 }
 
+/* Whether the definition only serves to give each job its index, or its own values. */
+static bool is_of_array(const struct submit_job *job, const struct rc_macro *macro)
+{
+	const char *own = rc_after(macro->name, RC_OWN_PREFIX);
+
+	if (own && rc_is_digit(*own) && own[strspn(own, RC_DIGITS)] == '.')
+		return true;
+	if (rc_choice("max_materialize", macro->name) == 0)
+		return job->at_once;
+	return job->has_index &&
+	       (rc_choice(RC_INDEX_MACRO, macro->name) == 0 ||
+		(macro->value && strcmp(macro->value, RC_INDEX_ENVIRONMENT) == 0));
+}
+
 /* Whether the definition is part of a field, or else no part of a request. */
 static bool is_taken(struct submit_job *job, const struct rc_macro *macro, bool *taken,
 		     struct rc_error *err)
@@ -33,9 +47,8 @@ static bool is_taken(struct submit_job *job, const struct rc_macro *macro, bool 
 	const char *resource = rc_after_any_case(macro->name, "request_");
 
 	*taken = true;
-	if (rc_submit_command(macro->name) ||
-	    rc_choice("executable|arguments|args", macro->name) >= 0 ||
-	    rc_choice(job->time->name, macro->name) == 0)
+	if (rc_submit_command(macro->name) || rc_choice("executable", macro->name) == 0 ||
+	    rc_choice(job->time->name, macro->name) == 0 || is_of_array(job, macro))
 		return true;
 	if (resource && strlen(resource) > 1 && *resource != '_')
 		return read_custom(job, macro, taken, err);
@@ -61,8 +74,9 @@ static const char *without_fields(struct submit_job *job, const char *value)
 		size_t len = strcspn(at + 2, "):$");
 		const char *name = rc_copy(job->x.arena, at + 2, len);
 		const struct rc_macro *macro = rc_find_macro(job->x.macros, name);
-		bool replaced = at[2 + len] == ')' && rc_submit_command(name) && macro &&
-				macro->written && (at == value || at[-1] != '$') &&
+		bool replaced = at[2 + len] == ')' &&
+				(rc_submit_command(name) || rc_choice("executable", name) == 0) &&
+				macro && macro->written && (at == value || at[-1] != '$') &&
 				text.len < (size_t)RC_MAX_EXPANSION_KIB * 1024;
 
 		rc_put_bytes(&text, value, (size_t)(at - value) + (replaced ? 0 : 2));
@@ -73,24 +87,79 @@ static const char *without_fields(struct submit_job *job, const char *value)
 	return rc_buf_keep(job->x.arena, &text);
 }
 
-static void warn_of_line(struct submit_job *job, const struct rc_macro *macro, const char *line)
+/* NULL if it cannot be expanded.  Adds to *depends how it differs from job to job. */
+static const char *expanded(struct submit_job *job, const char *value, unsigned *depends)
 {
 	struct rc_expansion x = { job->x.macros, job->x.arena };
-	const struct setting setting = { job, macro };
-	struct rc_arena tree = { 0 };
-	struct rc_error err;
 	const char *text;
 
-	if (!bears_on_matchmaking(line) || !rc_expand(&x, macro->value, &text, &err))
+	if (!strchr(value, '$'))
+		return value;
+	if (!rc_expand(&x, value, &text, &(struct rc_error){ 0 }))
+		return NULL;
+	*depends |= x.depends & (RC_ON_ITEM | RC_ON_PROCESS);
+	return text;
+}
+
+static void check_expression(struct submit_job *job, const struct rc_macro *macro)
+{
+	struct rc_arena tree = { 0 };
+	struct rc_error err;
+	unsigned depends = 0;
+
+	if (!rc_after_any_case(macro->name, "MY.") &&
+	    rc_choice("requirements|rank|require_gpus", macro->name) < 0)
 		return;
-	if (x.depends & (RC_ON_ITEM | RC_ON_PROCESS))
-		warn_once(
-			&setting,
-			"differs from job to job, and means the same only before this queue statement");
-	else if ((*line == '+' || rc_choice("requirements|rank|require_gpus", macro->name) >= 0) &&
-		 *text && !strchr(text, '$') && !parse_expression(&tree, text, &err))
-		warn_once(&setting, "%s, so condor_submit will refuse it", err.text);
+
+	const char *text = expanded(job, macro->value, &depends);
+	if (text && *text && !strchr(text, '$') && !rc_submit_expression(&tree, text, &err))
+		warn_once(&(struct setting){ job, macro }, "%s, so condor_submit will refuse it",
+			  err.text);
 	rc_arena_free(&tree);
+}
+
+/* NULL if no record can hold it. */
+static const char *line_of(struct submit_job *job, const char *name, const char *value)
+{
+	const char *attribute = rc_after_any_case(name, "MY.");
+	char *line = rc_format(job->x.arena, "%s%s =%s%s", attribute ? "+" : "",
+			       attribute ? attribute : name, *value ? " " : "", value);
+
+	for (char *c = line; (c = strpbrk(c, "\r\n"));)
+		*c = ' ';
+	return is_utf8(line) && line[strlen(line) - 1] != '\\' ? line : NULL;
+}
+
+void keep_line(struct submit_job *job, const char *name, const char *value, size_t position)
+{
+	struct rc_arena *arena = job->x.arena;
+	const char *line = line_of(job, name, value), *own;
+	unsigned depends = 0;
+
+	if (!line) {
+		rc_note_loss(
+			arena, &job->request,
+			rc_format(arena, "%s: not kept: it is not UTF-8, or ends in \\", name));
+		return;
+	}
+	rc_list_add(arena, rc_own_extra(&job->request, RC_CONDOR), line, (int64_t)position);
+	if (!job->wants_lines)
+		return;
+	if ((own = expanded(job, value, &depends)) && depends && !(line = line_of(job, name, own)))
+		depends |= RC_ON_UNKNOWN;
+	job->lines_depend |= depends;
+	if (line)
+		rc_list_add(arena, &job->lines, line, (int64_t)position);
+}
+
+static void read_executable(struct submit_job *job)
+{
+	const struct rc_macro *macro = rc_find_macro(job->x.macros, "executable");
+	unsigned depends = 0;
+
+	job->executable = macro && macro->value ? expanded(job, macro->value, &depends) : "";
+	if (depends)
+		job->executable = NULL;
 }
 
 /* The lines keep their macros, which are kept too, so they mean the same before the same queue. */
@@ -99,34 +168,28 @@ bool read_remaining(struct submit_job *job, struct rc_error *err)
 	const struct rc_macros *macros = job->x.macros;
 	size_t bytes = 0;
 
+	read_executable(job);
 	for (size_t i = 0; i < macros->names.len; i++) {
-		const struct rc_macro *macro = &macros->items[i];
-		const char *attribute = rc_after_any_case(macro->name, "MY.");
+		const struct rc_macro *macro = &macros->items[i], *own;
 		bool taken;
 
 		if (!is_taken(job, macro, &taken, err))
 			return false;
-		if (taken || !macro->written)
+		if (taken || !macro->written || !(own = own_definition(job, macro)))
 			continue;
 
-		char *line = rc_format(job->x.arena, "%s%s =%s%s", attribute ? "+" : "",
-				       attribute ? attribute : macro->name,
-				       *macro->value ? " " : "", without_fields(job, macro->value));
-		size_t len = strlen(line);
+		const char *value = without_fields(job, own->value);
+		size_t len = strlen(macro->name) + strlen(value);
 		if ((bytes += len) > (size_t)RC_MAX_RECORD_MIB << 20)
 			return rc_fail(err, "a job's lines are longer than %d MiB",
 				       RC_MAX_RECORD_MIB);
 		if (!rc_spend(job->x.macros, len, err))
 			return false;
-		if (!is_utf8(line) || line[len - 1] == '\\') {
+		if (!line_of(job, macro->name, value))
 			warn_once(&(struct setting){ job, macro },
 				  "not kept: it is not UTF-8, or ends in \\");
-			continue;
-		}
-		warn_of_line(job, macro, line);
-		for (char *c = line; (c = strpbrk(c, "\r\n"));)
-			*c = ' ';
-		rc_list_add(job->x.arena, rc_own_extra(&job->request, RC_CONDOR), line, (int64_t)i);
+		check_expression(job, macro);
+		keep_line(job, macro->name, value, i);
 	}
 	return true;
 }

@@ -1,12 +1,12 @@
 /*
  * Reading HTCondor submit files.  macro_file.c gathers the definitions.  At each queue statement
- * queue.c lists the items, file.c goes through the jobs that can differ,
+ * condor/queue.c lists the items, file.c goes through the jobs that can differ,
  * values.c makes a request of each, and requests.c keeps the distinct ones.
  */
 #ifndef SUBMIT_H
 #define SUBMIT_H
 
-#include "condor/macro_file.h"
+#include "condor/queue.h"
 #include "rc-parse/sink.h"
 
 bool is_submit_file(const char *text);
@@ -14,34 +14,6 @@ bool read_submit_file(struct rc_input *in, struct sink *sink, struct rc_error *e
 bool read_submit_args(struct rc_list words, struct sink *sink, struct rc_error *err);
 bool locate_submit_file(struct rc_run *run, struct rc_list words, struct operand *file,
 			struct rc_error *err);
-
-/* What condor_submit's command line adds to the file. */
-struct submit_line {
-	struct rc_list before; /* name=value */
-	struct rc_list append; /* lines that go before each queue statement */
-	const char *queue;
-	struct operand file;
-	bool needs_no_file;
-};
-
-bool read_submit_text(const char *text, const char *file, const struct submit_line *line,
-		      struct sink *sink, struct rc_error *err);
-
-struct queue {
-	struct rc_place place;
-	int64_t count; /* of jobs for each item */
-	struct rc_list variables;
-	struct rc_list items;    /* each numbered with its place before any slice */
-	const char *why_unknown; /* if the items cannot be listed */
-};
-
-/* Reads what follows "queue", and any further lines that hold its items. */
-bool read_queue(struct rc_macro_reader *reader, const char *text, struct rc_lines *lines,
-		struct queue *queue, struct rc_error *err);
-
-/* Gives the queue's variables the parts of an item; with NULL, makes them unknown. */
-bool set_item(struct rc_macros *macros, struct rc_arena *arena, const struct queue *queue,
-	      const char *item, struct rc_error *err);
 
 /* One job, with the macros as they stand for it. */
 struct submit_job {
@@ -51,21 +23,47 @@ struct submit_job {
 	struct rc_list *warned;    /* each thing is said once, however many jobs it holds for */
 	struct rc_request request; /* an amount stated as 0 is RC_FALSE */
 	bool parallel;
+	int64_t at_once; /* max_materialize, or 0 */
+	bool has_index;  /* RC_INDEX_MACRO is that of rc-to-classad */
+
+	/* If wanted: the lines of extra.condor again, expanded where they differ from job to job.
+	 */
+	bool wants_lines;
+	struct rc_list lines;
+	unsigned lines_depend;
+	const char *executable; /* NULL if it differs */
 };
 
 /* Sets the request's fields, and in extra.condor its lines, numbered by their macro. */
 bool read_job_request(struct submit_job *job, struct rc_error *err);
 
-bool bears_on_matchmaking(const char *line);
+/* The jobs that make one request. */
+struct batch {
+	struct rc_request request;
+	int64_t jobs, at_once;
+	struct rc_list *lines; /* of each job, while those of all are known */
+	int64_t listed;
+	unsigned depends;       /* of the lines */
+	bool rewritten;         /* some line was defined anew between its jobs */
+	const char *executable; /* NULL if they have several */
+};
 
 /* The distinct requests of a file, in order. */
 struct distinct {
-	struct rc_request *requests;
+	struct batch *batches;
 	struct rc_map keys; /* what makes each distinct; exact */
+	size_t lines_bytes;
 };
 
-/* Copies a job's request into the arena, unless it is there already. */
-bool add_distinct(struct distinct *distinct, struct rc_arena *arena,
-		  const struct rc_request *request, struct rc_error *err);
+/* Adds so many like jobs.  Their lines are kept only if they are exact for all of them. */
+bool add_distinct(struct distinct *distinct, const struct submit_job *job, int64_t jobs,
+		  bool exact_lines, struct rc_error *err);
+
+/*
+ * Sets the array and the jobs' own lines.  The indices, if not NULL, say that the batch is all of
+ * the file's only queue statement, and so that $(Process) is each job's place in it.  They are
+ * empty if that statement gives none.
+ */
+void finish_batch(struct rc_arena *arena, struct batch *batch, const char *indices);
 
 #endif

@@ -4,9 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "condor/fold.h"
 #include "core/units.h"
 #include "rc-parse/encoding.h"
-#include "rc-parse/submit/fold.h"
 #include "rc-parse/submit/setting.h"
 
 /* No job means so few MiB of memory, or KiB of disk. */
@@ -60,8 +60,23 @@ bool look_up(struct submit_job *job, const struct rc_macro *macro, struct settin
 	return blame_macro(macro, err);
 }
 
-static const struct rc_macro *definition_of(struct submit_job *job,
-					    const struct rc_submit_command *command)
+const struct rc_macro *own_definition(struct submit_job *job, const struct rc_macro *macro)
+{
+	if (!macro || !macro->value || !rc_after(macro->value, "$(" RC_OWN_PREFIX) ||
+	    strcmp(macro->value, rc_format(job->x.arena, RC_OWN_VALUE, macro->name)) != 0)
+		return macro;
+
+	const char *process = rc_find_macro(job->x.macros, "Process")->value;
+	job->x.depends |= RC_ON_PROCESS;
+	if (!process)
+		return macro;
+	macro = rc_find_macro(job->x.macros,
+			      rc_format(job->x.arena, RC_OWN_PREFIX "%s.%s", process, macro->name));
+	return macro && macro->written ? macro : NULL;
+}
+
+const struct rc_macro *definition_of(struct submit_job *job,
+				     const struct rc_submit_command *command)
 {
 	struct rc_macros *macros = job->x.macros;
 	const struct rc_macro *macro = NULL;
@@ -73,9 +88,7 @@ static const struct rc_macro *definition_of(struct submit_job *job,
 	return macro || !command->alias ? macro : rc_find_macro(macros, command->alias);
 }
 
-/* size = decimal [unit] ["," retries].  *bytes stays negative if the text is no size. */
-static bool read_size(const struct setting *setting, int64_t unit, int64_t *bytes,
-		      struct rc_error *err)
+bool read_size(const struct setting *setting, int64_t unit, int64_t *bytes, struct rc_error *err)
 {
 	const char *text = setting->text + (*setting->text == '+' || *setting->text == '-');
 	struct rc_decimal decimal;
@@ -95,7 +108,7 @@ static bool read_size(const struct setting *setting, int64_t unit, int64_t *byte
 		return rc_fail(err, RC_QUOTED " is too large", setting->text);
 
 	const char *unit_name = unit == RC_MIB ? "MiB" : "KiB";
-	if (*rest)
+	if (*rest && !len && rc_is_digit(rest[1]) && strspn(rest + 1, RC_DIGITS) == 3)
 		warn_once(setting,
 			  "HTCondor ends the amount at the comma, so " RC_QUOTED " is %" PRId64
 			  " %s",
@@ -132,7 +145,7 @@ bool read_expression(const struct setting *setting, int64_t unit, int64_t *amoun
 {
 	struct rc_arena tree = { 0 };
 	struct value value;
-	enum rc_outcome outcome = fold(&tree, setting->text, &value, err);
+	enum rc_outcome outcome = rc_fold(&tree, setting->text, &value, err);
 	int64_t bytes;
 	struct rc_error ignored;
 
@@ -225,10 +238,20 @@ static bool read_limits(const struct setting *setting, struct rc_error *err)
 /* NULL unless the expression is one string. */
 static const char *string_in(struct rc_arena *arena, const char *text)
 {
-	const struct node *node = parse_expression(arena, text, &(struct rc_error){ 0 });
+	const struct node *node = rc_submit_expression(arena, text, &(struct rc_error){ 0 });
 
 	return node && node->kind == LITERAL && node->value.type == STRING ? node->value.string
 									   : NULL;
+}
+
+static void lose(const struct setting *setting)
+{
+	struct submit_job *job = setting->job;
+	const char *why = "cannot be worked out here, and is not carried over";
+
+	warn_once(setting, RC_QUOTED " %s", setting->text, why);
+	rc_note_loss(job->x.arena, &job->request,
+		     rc_format(job->x.arena, "%s: %s", setting->macro->name, why));
 }
 
 static bool read_other(const struct setting *setting, enum rc_field field, struct rc_error *err)
@@ -240,8 +263,7 @@ static bool read_other(const struct setting *setting, enum rc_field field, struc
 	if (field == RC_NAME)
 		text = (setting->forced ? string_in : rc_unquoted)(setting->job->x.arena, text);
 	if (!text || (setting->unknown && field != RC_NAME) || (field == RC_HOLD && truth < 0))
-		warn_once(setting, RC_QUOTED " cannot be worked out here, and is not carried over",
-			  setting->text);
+		lose(setting);
 	else if (field == RC_LICENSES)
 		return read_limits(setting, err);
 	else if (field == RC_HOLD)
@@ -266,7 +288,7 @@ static bool read_command(struct submit_job *job, const struct rc_macro *macro, e
 		return (unit ? read_amount(&setting, field, unit, err)
 			     : read_other(&setting, field, err)) ||
 		       blame_macro(macro, err);
-	if (macro && macro->written && strchr(macro->value, '$'))
+	if (macro && macro->written && strchr(macro->value, '$') && own_definition(job, macro))
 		warn_once(&setting, RC_QUOTED " expands to nothing, and is read as not stated",
 			  macro->value);
 	return true;
@@ -302,6 +324,21 @@ static bool place_on_nodes(struct submit_job *job, const struct rc_macro *count,
 	return true;
 }
 
+/* No more jobs run at once than are in the queue. */
+static bool read_throttle(struct submit_job *job, struct rc_error *err)
+{
+	struct setting most;
+	int64_t count;
+
+	if (!look_up(job, rc_find_macro(job->x.macros, "max_materialize"), &most, err))
+		return false;
+
+	const char *end = rc_scan_digits(most.text, &count);
+	if (end && !*end && !job->parallel)
+		job->at_once = count;
+	return true;
+}
+
 bool read_job_request(struct submit_job *job, struct rc_error *err)
 {
 	struct rc_macros *macros = job->x.macros;
@@ -324,5 +361,5 @@ bool read_job_request(struct submit_job *job, struct rc_error *err)
 	else
 		job->request.at[RC_GPU_RAM].state = job->request.at[RC_GPUS].state;
 	return place_on_nodes(job, definition_of(job, rc_submit_command_for(RC_NODES)), err) &&
-	       read_remaining(job, err);
+	       read_throttle(job, err) && read_remaining(job, err) && read_retries(job, err);
 }

@@ -19,9 +19,9 @@ load ../../helper
 	rejects 'would use it up' args <(echo '#!/bin/sh' || true)
 }
 
-@test "the script's path and arguments stay out of the request" {
+@test "the script's arguments are no options, and its path stays out of the request" {
 	script '#SBATCH -c2'
-	reads '{"vcpus":2,"tasks":3}' args -n3 job.sh -n9 : --mem=1
+	reads '{"vcpus":2,"tasks":3,"arguments":["-n9",":","--mem=1"]}' args -n3 job.sh -n9 : --mem=1
 	reads '{"vcpus":2}' args -- job.sh
 	rejects 'missing.sh: No such file' args missing.sh
 	rejects '--wrap takes' args --wrap=true job.sh

@@ -78,15 +78,17 @@ agree() {
 
 @test "there is one record for each distinct request" {
 	gives '1024 2048' memory 'request_memory = $(m)' 'queue 500 m in (1G, 2G, 1024)'
-	gives '{"extra":{"condor":["log = all"]}}' parse 'log = all' 'arguments = 1' 'output = a' queue 'output = b' queue
+	reads '{"array":"0-1","job_lines":["output = a","output = b"],"extra":{"condor":["log = all","arguments = 1"]}}' \
+		parse 'log = all' 'arguments = 1' 'output = a' queue 'output = b' queue
 	gives $'{}\n{"extra":{"condor":["+Long = true"]}}' parse queue '+Long = true' queue
 	gives 1024 memory 'request_memory = 1G' 'queue 2000000000'
 }
 
-@test "a kept line does not depend on how a field was spelled, and one that varies is named" {
+@test "a kept line does not depend on how a field was spelled, and one that varies is kept for each job" {
 	try 0 parse 'request_memory = 4096' 'environment = HEAP=$(Request_Memory)m $(other)' queue
 	same "$(jq -r '.extra.condor[]' <<<"$out")" 'environment = HEAP=4096m $(other)'
-	warns 'differs from job to job' parse 'requirements = Machine == "$(x)"' 'queue x in (a b)'
+	try 0 parse 'requirements = Machine == "$(x)"' 'queue x in (a b)'
+	same "$(jq -r '.job_lines[]' <<<"$out")" $'requirements = Machine == "a"\nrequirements = Machine == "b"'
 }
 
 @test "items come from lists, files and patterns" {
@@ -105,8 +107,9 @@ agree() {
 	mkfifo pipe
 	for source in missing - pipe 'touch ran |'; do
 		warns 'left as an expression' parse 'request_cpus = 2' 'request_memory = $(m)G' "queue m from $source"
-		same "$out" '{"ram_per_node":{"expr":"$(m)G"},"vcpus":2}'
-		gives '{"vcpus":2}' parse 'request_cpus = 2' "queue m from $source"
+		holds "$out" '{"ram_per_node":{"expr":"$(m)G"},"vcpus":2,"lost":["queue: the jobs cannot be counted'
+		try 0 parse 'request_cpus = 2' "queue m from $source"
+		same "$(jq -c 'del(.lost)' <<<"$out")$err" '{"vcpus":2}'
 	done
 	rejects 'without running a command' parse 'include command : touch ran' queue
 	rejects 'without running a command' parse 'include : touch ran |' queue
@@ -177,4 +180,65 @@ agree() {
 		try 0 rc-parse <<<"$line"$'\n  request_memory=2G\nqueue'
 		same "$(jq .ram_per_node <<<"$out")" $((2 * GiB))
 	done
+}
+
+@test "several jobs are an array, with max_materialize as its throttle" {
+	gives '{"array":"0-99"}' parse 'queue 100'
+	gives '{"array":"0-5%2"}' parse 'max_materialize = 2' 'queue 3 x in (a b)'
+	gives '{"array":"0-4"}' parse 'queue 2' 'queue 3'
+	gives '{"array":"0-9999","extra":{"condor":["output = $(Process)"]}}' parse 'output = $(Process)' 'queue 10000'
+	try 0 parse 'request_cpus = $(c)' 'output = $(Process)' 'queue c in (1 2 1)'
+	same "$(jq -c '[.array, .job_lines]' <<<"$out" | paste -sd ' ')" '["0-1",["output = 0","output = 2"]] [null,["output = 1"]]'
+}
+
+@test "jobs that an array cannot tell apart are a loss" {
+	seq 4097 >items
+	try 0 parse 'arguments = $(x)' 'queue x from items'
+	holds "$out" '"array":"0-4096","lost":["queue: the lines that differ'
+	try 0 parse 'executable = $(x)' 'queue x in (a b)'
+	holds "$out" 'different executables'
+}
+
+@test "a table names its columns, and divides at commas alone" {
+	printf '%s\r\n' 'c , m' '2,1 G' '3, 4G' >jobs.csv
+	gives '1024 4096' memory 'request_memory = $(m)' 'queue from table jobs.csv'
+	gives 4096 memory 'request_memory = $(m)' 'queue from TABLE [1:] jobs.csv'
+	gives '1024 2048' memory 'request_memory = $(m)' 'queue from table (' 'a,m' 'x y,1G' ',2G' ')'
+	gives 3072 memory 'request_memory = $(m)' 'queue a,m from table(header=none,sep=;) (' 'x,y;3G' ')'
+	rejects 'headings are unknown' parse 'queue from table missing'
+	rejects "a column's name" parse 'queue from table (' 'a b' 1 ')'
+}
+
+@test "retries give the most that a later run asks for, which a policy sees" {
+	local lines
+	for lines in 'request_memory = 2G, 4G, 80G' $'request_memory = 2G\nretry_request_memory = 4G, 80G' \
+		$'request_memory = 2G\nretry_request_memory_increase = 78G' \
+		$'request_memory = 2G\nretry_request_memory_increase = RequestMemory * 2\nretry_request_memory_max = 80G'; do
+		parse "$lines" queue >request
+		same "$(rc-parse --usage request | jq -c .usage.ram)" "[$((2 * GiB)),$((80 * GiB))]"
+		try 1 rc-policy --policy="$ROOT/man/examples/policy.json" --user=bob --on-doubt=refuse request
+		holds "$err" 'a retry asks for more'
+		same "$(rc-to-classad --executable=x request | rc-parse)" "$(<request)"
+	done
+	same "$(parse 'request_disk = 1G, 3G' queue | jq .retry_disk)" $((3 * GiB))
+}
+
+@test "if version asks the HTCondor that is installed" {
+	printf '%s\n' 'if version >= 24.0' 'request_cpus = 9' else 'request_cpus = 2' endif queue >job.sub
+	mkdir -p {old,new}/{bin,lib}
+	touch old/lib/libcondor_utils_23_9_6.so new/lib/libcondor_utils_25_14_1.so
+	gives '{"vcpus":2}' env PATH="$PWD/old/bin:$RC_BUILD" rc-parse job.sub
+	gives '{"vcpus":9}' env PATH="$PWD/new/bin:$RC_BUILD" rc-parse job.sub
+	warns 'no HTCondor is installed' env PATH="$RC_BUILD" rc-parse job.sub
+	holds "$out" '{"vcpus":9,"lost":'
+}
+
+@test "slot ads in the long form are a pool, and no submit file" {
+	printf '%s\n' 'Cpus = 3' 'Machine = "a"' 'Memory = 1000' 'Name = "s@a"' 'PartitionableSlot = true' 'RequestCpus = 1' \
+		'Start = (x > 1)' 'State = "Unclaimed"' 'TotalSlotCpus = 8' 'TotalSlotMemory = 4000' '' >slots
+	rc-parse >expected <<<'{"Cpus":3,"Machine":"a","Memory":1000,"Name":"s@a","PartitionableSlot":true,"State":"Unclaimed",
+		"TotalSlotCpus":8,"TotalSlotMemory":4000}'
+	reads "$(jq -c 'del(.date)' expected)" sh -c "rc-parse slots | jq -c 'del(.date)'"
+	echo 'cut off' >>slots
+	rejects 'slots:12: "cut off" is not of the form' rc-parse slots
 }

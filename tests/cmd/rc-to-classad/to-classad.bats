@@ -69,16 +69,18 @@ ad() {
 @test "components need a whole file, and undo each other's settings" {
 	local job='{"components":[{"ram":"2M","vcpus":2,"gpus":1,"hold":true},{"ram":"1M"}]}'
 	refuses 'give --executable' written "$job"
-	gives "$(printf '%s;' 'universe = parallel' 'executable = x' 'hold = true' 'machine_count = 1' \
-		'request_cpus = 2' 'request_memory = 2M' 'request_gpus = 1' queue 'machine_count = 1' \
-		'request_memory = 1M' 'request_cpus = 1' 'request_gpus = 0')queue" written "$job" --executable=x
+	try 0 written "$job" --executable=x
+	holds "$out" 'machine_count = 1;request_cpus = $(rc_$(Process).request_cpus);'
+	holds "$out" 'rc_0.request_cpus = 2;rc_0.request_memory = 2M;rc_0.request_gpus = 1;'
+	holds "$out" 'rc_1.request_cpus = 1;rc_1.request_memory = 1M;rc_1.request_gpus = 0;queue 2'
 	warns 'passes it on to component 1' written '{"components":[{"account":"a"},{}]}' --executable=x
 }
 
 @test "an array is a queue statement" {
 	try 0 written '{"array":"1-10"}' --executable=x
 	holds "$out" 'SLURM_ARRAY_TASK_ID = 1 + 1 * $(Step);environment = "SLURM_ARRAY_TASK_ID=$INT(SLURM_ARRAY_TASK_ID)";queue 10'
-	warns 'limit of 2 at a time' written '{"array":"9,1-5:2,3%2"}' --executable=x
+	try 0 written '{"array":"9,1-5:2,3%2"}' --executable=x
+	holds "$out" 'max_materialize = 2;'
 	holds "$out" 'queue SLURM_ARRAY_TASK_ID in (1 3 5 9)'
 	refuses 'give --executable' written '{"array":"1-10"}'
 	refuses 'as one' written '{"array":"1-10","nodes":2}' --executable=x
@@ -161,7 +163,7 @@ ad() {
 	chmod +x stub
 	gives '<-append><request_cpus = 2><-append><request_memory = 1M><job.sub>0' \
 		rc-to-classad --exec -- ./stub job.sub <<<'{"ram":"1M","vcpus":2}'
-	gives '<-terse>2' rc-to-classad --executable=x --exec -- ./stub -terse <<<'{"components":[{"ram":"1M"},{"ram":"1M"}]}'
+	gives '<-terse>1' rc-to-classad --executable=x --exec -- ./stub -terse <<<'{"components":[{"ram":"1M"},{"ram":"1M"}]}'
 	rejects 'cannot be given too' rc-to-classad --executable=x --exec -- ./stub stub <<<'{"components":[{"ram":"1M"},{"ram":"1M"}]}'
 	STATUS=1 try 3 rc-to-classad --exec -- ./stub <<<'{"ram":"1M"}'
 	refuses 'refused: no' rc-to-classad --exec -- ./stub <<<'{"refused":"no"}'

@@ -1,6 +1,5 @@
 /* condor_submit's command line: options with one dash or two, name=value, and the file. */
-#include "core/text.h"
-#include "rc-parse/submit/submit.h"
+#include "condor/queue.h"
 
 enum effect { IGNORED, APPEND, BATCH_NAME, QUEUE, FILE_NAME, NO_FILE };
 
@@ -35,7 +34,7 @@ static bool is_option(const char *word)
 }
 
 static void apply(struct rc_arena *arena, enum effect effect, const char *value,
-		  struct submit_line *line)
+		  struct rc_submit_line *line)
 {
 	if (effect == APPEND && rc_after_keyword(value, "queue"))
 		line->queue = value;
@@ -46,13 +45,13 @@ static void apply(struct rc_arena *arena, enum effect effect, const char *value,
 	else if (effect == QUEUE)
 		line->queue = rc_format(arena, "%s %s", line->queue ? line->queue : "queue", value);
 	else if (effect == FILE_NAME)
-		line->file.path = value;
+		line->path = value;
 }
 
-static bool split_line(struct rc_arena *arena, struct rc_list words, struct submit_line *line,
-		       struct rc_error *err)
+bool rc_split_submit_line(struct rc_arena *arena, struct rc_list words, struct rc_submit_line *line,
+			  struct rc_error *err)
 {
-	*line = (struct submit_line){ .file = { "-", words.len } };
+	*line = (struct rc_submit_line){ .path = "-" };
 	for (size_t i = 0; i < words.len; i++) {
 		const char *word = words.items[i].text;
 		const struct option *option = is_option(word) ? find_option(word) : NULL;
@@ -60,7 +59,7 @@ static bool split_line(struct rc_arena *arena, struct rc_list words, struct subm
 		if (!is_option(word) && strchr(word, '='))
 			rc_list_add(arena, &line->before, word, 0);
 		else if (!is_option(word))
-			line->file.path = word;
+			line->path = word;
 		if (option && option->effect == NO_FILE)
 			line->needs_no_file = true;
 		if (!option || option->effect == NO_FILE)
@@ -74,36 +73,7 @@ static bool split_line(struct rc_arena *arena, struct rc_list words, struct subm
 	}
 	/* With a queue statement and commands of its own, the line needs no file. */
 	line->needs_no_file |= line->queue && (line->before.len || line->append.len);
-	if (line->needs_no_file && strcmp(line->file.path, "-") == 0 && !rc_list_find(&words, "-"))
-		line->file.path = NULL;
+	if (line->needs_no_file && strcmp(line->path, "-") == 0 && !rc_list_find(&words, "-"))
+		line->path = NULL;
 	return true;
-}
-
-bool locate_submit_file(struct rc_run *run, struct rc_list words, struct operand *file,
-			struct rc_error *err)
-{
-	struct submit_line line;
-	bool ok = split_line(&run->arena, words, &line, err);
-
-	*file = line.file;
-	return ok;
-}
-
-bool read_submit_args(struct rc_list words, struct sink *sink, struct rc_error *err)
-{
-	struct submit_line line;
-	struct rc_input in;
-	const char *text = "";
-
-	if (!split_line(&sink->run->arena, words, &line, err))
-		return false;
-	if (!line.file.path || strcmp(line.file.path, "-") != 0)
-		return (!line.file.path || rc_read_named_file(sink->run, &sink->run->arena,
-							      line.file.path, &text, err)) &&
-		       read_submit_text(text, line.file.path, &line, sink, err);
-
-	bool ok = rc_input_open(&in, sink->run, "-", err) && rc_input_rest(&in, err) &&
-		  read_submit_text(in.window, in.place.file, &line, sink, err);
-	rc_input_close(&in);
-	return ok;
 }

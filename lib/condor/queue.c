@@ -1,10 +1,10 @@
-/* queue [count] [variable...] [("in" | "from" | "matching" [kind]) [slice] items] */
+/* queue [count] [variable...] [("in" | "from" [table] | "matching" [kind]) [slice] items] */
+#include "condor/queue.h"
+
 #include <glob.h>
 
-#include "core/text.h"
+#include "condor/fold.h"
 #include "core/units.h"
-#include "rc-parse/submit/fold.h"
-#include "rc-parse/submit/submit.h"
 
 #define ITEM_SEPARATORS ", \t"
 
@@ -29,8 +29,8 @@ static int take_word(struct rc_arena *arena, const char **text, const char *choi
 }
 
 /* The variables are the names at the end of the text; what stands before them is the count. */
-static bool read_head(struct rc_arena *arena, const char *head, bool has_items, struct queue *queue,
-		      struct rc_error *err)
+static bool read_head(struct rc_arena *arena, const char *head, bool has_items,
+		      struct rc_queue *queue, struct rc_error *err)
 {
 	size_t split = strlen(head);
 	struct value count;
@@ -50,7 +50,7 @@ static bool read_head(struct rc_arena *arena, const char *head, bool has_items, 
 		rc_list_add(arena, &queue->variables, "Item", 0);
 
 	const char *text = rc_trimmed(arena, head, split);
-	enum rc_outcome outcome = fold(arena, *text ? text : "1", &count, err);
+	enum rc_outcome outcome = rc_fold(arena, *text ? text : "1", &count, err);
 	if (outcome == RC_NOT_AN_EXPRESSION)
 		return false;
 	if (outcome == RC_NOT_KNOWN || !is_number(count) ||
@@ -92,7 +92,7 @@ static void apply_slice(const struct range *slice, struct rc_list *items)
 		items->items[items->len++] = items->items[i];
 }
 
-static void add_item(struct rc_arena *arena, struct queue *queue, const char *item)
+static void add_item(struct rc_arena *arena, struct rc_queue *queue, const char *item)
 {
 	if (queue->items.len == MAX_ITEMS)
 		queue->why_unknown = "there are over a million";
@@ -100,7 +100,7 @@ static void add_item(struct rc_arena *arena, struct queue *queue, const char *it
 		rc_list_add(arena, &queue->items, item, (int64_t)queue->items.len);
 }
 
-static void add_items(struct rc_arena *arena, struct queue *queue, enum source source,
+static void add_items(struct rc_arena *arena, struct rc_queue *queue, enum source source,
 		      const char *line)
 {
 	if (source == FROM) {
@@ -117,7 +117,7 @@ static void add_items(struct rc_arena *arena, struct queue *queue, enum source s
 
 /* "(" items ")" on one line, or "(" and further lines up to one that begins with ")". */
 static bool read_listed(struct rc_macros *macros, const char *text, struct rc_lines *lines,
-			enum source source, struct queue *queue, struct rc_error *err)
+			enum source source, struct rc_queue *queue, struct rc_error *err)
 {
 	struct rc_arena *arena = macros->arena;
 	size_t len = strlen(++text);
@@ -137,7 +137,7 @@ static bool read_listed(struct rc_macros *macros, const char *text, struct rc_li
 			       strchr(text, ')') ? " (nothing may follow it on its line)" : "");
 }
 
-static void read_item_file(struct rc_run *run, const char *path, struct queue *queue)
+static void read_item_file(struct rc_run *run, const char *path, struct rc_queue *queue)
 {
 	struct rc_lines lines = { 0 };
 	struct rc_error err;
@@ -152,7 +152,7 @@ static void read_item_file(struct rc_run *run, const char *path, struct queue *q
 		add_item(&run->arena, queue, line);
 }
 
-static void match_files(struct rc_arena *arena, enum match kind, struct queue *queue)
+static void match_files(struct rc_arena *arena, enum match kind, struct rc_queue *queue)
 {
 	struct rc_list patterns = queue->items;
 
@@ -177,14 +177,119 @@ static void match_files(struct rc_arena *arena, enum match kind, struct queue *q
 	}
 }
 
+/* How the lines of a table divide.  Without a separator they divide as plain items do. */
+struct table {
+	int64_t header; /* the row that names the variables, or -1 */
+	int64_t skip;
+	char separator;
+};
+
+static bool set_table_option(const char *name, const char *value, struct table *table)
+{
+	const char *end = "";
+
+	if (rc_choice("standard|csv", name) >= 0)
+		*table = (struct table){ -1, 0, rc_choice("csv", name) == 0 ? ',' : '\0' };
+	else if (rc_choice("header", name) == 0 && rc_choice("none", value) == 0)
+		table->header = -1;
+	else if (rc_choice("header|skip", name) >= 0)
+		end = rc_scan_digits(value,
+				     rc_choice("skip", name) ? &table->header : &table->skip);
+	else if (rc_choice("sep", name) == 0)
+		table->separator = *value;
+	else
+		return rc_choice("trim|comma_sep", name) >= 0 && rc_choice("true", value) == 0;
+	return end && !*end;
+}
+
+/* table = "table" ["(" option ("," option)* ")"].  After a space, "(" begins the items. */
+static bool read_table(struct rc_arena *arena, const char **text, struct table *table,
+		       struct rc_error *err)
+{
+	const char *open = rc_after_any_case(*text, "table("),
+		   *close = open ? strchr(open, ')') : NULL;
+
+	if (close || take_word(arena, text, "table") == 0)
+		*table = (struct table){ .separator = ',' };
+	if (!close)
+		return true;
+
+	struct rc_list options = rc_split(arena, rc_copy(arena, open, (size_t)(close - open)), ",");
+	for (size_t i = 0; i < options.len; i++) {
+		const char *option = options.items[i].text, *equals = strchrnul(option, '=');
+		const char *value = equals + (*equals == '=');
+
+		if (!set_table_option(rc_trimmed(arena, option, (size_t)(equals - option)),
+				      rc_trimmed(arena, value, strlen(value)), table))
+			return rc_fail(err, "cannot follow the table's option " RC_QUOTED, option);
+	}
+	*text = rc_skip_spaces(close + 1);
+	return true;
+}
+
+static bool take_header(struct rc_arena *arena, const struct table *table, struct rc_queue *queue,
+			struct rc_error *err)
+{
+	const char separator[] = { table->separator, '\0' };
+	struct rc_list *items = &queue->items;
+	size_t header = (size_t)table->header, kept = 0;
+	size_t skipped = header ? (size_t)rc_plus(table->header - 1, table->skip) : 0;
+
+	if (header >= items->len)
+		return rc_fail(err, "the table has no row of headings");
+	queue->variables = rc_split(arena, items->items[header].text,
+				    *separator ? separator : ITEM_SEPARATORS);
+	for (struct rc_item *name = queue->variables.items;
+	     name < queue->variables.items + queue->variables.len; name++) {
+		name->text = rc_trimmed(arena, name->text, strlen(name->text));
+		if (name->text[strspn(name->text, RC_MACRO_NAME_CHARACTERS)])
+			return rc_fail(err, RC_QUOTED " cannot be a column's name", name->text);
+	}
+	for (size_t i = 0; i < items->len; i++)
+		if (i != header && i - (i > header) >= skipped) {
+			items->items[kept] =
+				(struct rc_item){ items->items[i].text, (int64_t)kept };
+			kept++;
+		}
+	items->len = kept;
+	return true;
+}
+
+/* Gives the items the unit separator in place of the table's.  The last column takes the rest. */
+static void divide_rows(struct rc_arena *arena, char separator, struct rc_queue *queue)
+{
+	for (size_t i = 0; i < queue->items.len; i++) {
+		char *row = rc_format(arena, "%s\x1F", queue->items.items[i].text), *at = row;
+
+		for (size_t n = 1; n < queue->variables.len && (at = strchr(at, separator)); n++)
+			*at++ = '\x1F';
+		queue->items.items[i].text = row;
+	}
+}
+
+/* Without the row of headings, nobody can tell which macros are the table's. */
+static bool apply_table(struct rc_arena *arena, const struct table *table, struct rc_queue *queue,
+			struct rc_error *err)
+{
+	if (table->header >= 0 && queue->why_unknown && !queue->items.len)
+		return rc_fail(err, "the table's headings are unknown: %s", queue->why_unknown);
+	if (table->header >= 0 && !take_header(arena, table, queue, err))
+		return false;
+	if (table->separator)
+		divide_rows(arena, table->separator, queue);
+	return true;
+}
+
 static bool read_items(struct rc_macro_reader *reader, const char *text, struct rc_lines *lines,
-		       enum source source, struct queue *queue, struct rc_error *err)
+		       enum source source, struct rc_queue *queue, struct rc_error *err)
 {
 	struct rc_arena *arena = &reader->run->arena;
 	struct range slice = { 0 };
+	struct table table = { .header = -1 };
 	int kind = source == MATCHING ? take_word(arena, &text, "files|dirs|any") : -1;
 
-	if (!read_slice(&text, &slice, err))
+	if ((source == FROM && !read_table(arena, &text, &table, err)) ||
+	    !read_slice(&text, &slice, err))
 		return false;
 	if (*text == '(') {
 		if (!read_listed(reader->macros, text, lines, source, queue, err))
@@ -196,19 +301,21 @@ static bool read_items(struct rc_macro_reader *reader, const char *text, struct 
 	}
 	if (source == MATCHING)
 		match_files(arena, kind < 0 ? ANY : (enum match)kind, queue);
+	if (!apply_table(arena, &table, queue, err))
+		return false;
 	apply_slice(&slice, &queue->items);
 	return true;
 }
 
-bool read_queue(struct rc_macro_reader *reader, const char *text, struct rc_lines *lines,
-		struct queue *queue, struct rc_error *err)
+bool rc_read_queue(struct rc_macro_reader *reader, const char *text, struct rc_lines *lines,
+		   struct rc_queue *queue, struct rc_error *err)
 {
 	struct rc_arena *arena = &reader->run->arena;
 	struct rc_expansion x = { reader->macros, arena };
 	const char *word, *rest;
 	int source = -1;
 
-	*queue = (struct queue){ .place = lines->place };
+	*queue = (struct rc_queue){ .place = lines->place };
 	if (!rc_expand(&x, text, &text, err))
 		return false;
 	/* The space lets "from" count as a word even if its file's name has expanded to nothing. */
@@ -230,8 +337,8 @@ bool read_queue(struct rc_macro_reader *reader, const char *text, struct rc_line
 }
 
 /* The last variable takes the rest of the item.  A unit separator (0x1F) overrides all others. */
-bool set_item(struct rc_macros *macros, struct rc_arena *arena, const struct queue *queue,
-	      const char *item, struct rc_error *err)
+bool rc_set_item(struct rc_macros *macros, struct rc_arena *arena, const struct rc_queue *queue,
+		 const char *item, struct rc_error *err)
 {
 	const char *separators = item && strchr(item, '\x1F') ? "\x1F" : ITEM_SEPARATORS;
 
