@@ -71,7 +71,7 @@ static bool spell_out_tasks(const struct rc_plan *plan, size_t part, struct rc_e
 	    (rc_has(request, RC_TASKS_PER_NODE) || usage.task_count ||
 	     (!rc_has(request, RC_GPUS_PER_NODE) && !rc_has(request, RC_VCPUS))))
 		return true;
-	if (rc_number(request, RC_MAX_NODES) > usage.nodes.least && !usage.task_count) {
+	if (rc_number(request, RC_MAX_NODES) > usage.nodes.least && usage.tasks_per_node) {
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "max_nodes"),
 			"sbatch must be told the tasks, so the job asks for %" PRId64 " nodes",
 			usage.nodes.least);

@@ -32,7 +32,7 @@ around() {
 	gives "<-n3>$(<job.sh)" sbatch -n3 <job.sh
 	same "$(<checked)" '{"vcpus":2,"tasks":3}'
 	gives "</dev/stdin><x>$(<job.sh)" sbatch /dev/stdin x < <(cat job.sh)
-	same "$(<checked)" '{"vcpus":2}'
+	same "$(<checked)" '{"vcpus":2,"arguments":["x"]}'
 	around condor_submit 'tee checked'
 	gives $'<-terse>request_cpus = 2\nqueue' condor_submit -terse <<<$'request_cpus = 2\nqueue'
 	same "$(<checked)" '{"vcpus":2}'
