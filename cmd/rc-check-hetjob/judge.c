@@ -38,6 +38,8 @@ static bool is_admitted(struct job *job, const struct component *c, const struct
 {
 	enum admission admission = v->bar.verdict ? v->bar.admission : ACCEPTS_IF_IT_FITS;
 
+	if (admission != REJECTS && waits_for_buffer(job, c))
+		return true;
 	if (admission == ACCEPTS_IF_A_NODE_SUITS)
 		return count_suitable(job, v);
 	return admission == ACCEPTS || (admission == ACCEPTS_IF_IT_FITS && passes_test(job, c, v));
@@ -107,12 +109,11 @@ static void place(struct job *job)
 		answer = CANNOT_FIT;
 	if (answer == CANNOT_FIT && (answer = fits_later(job)) == FITS) {
 		job->placed = true;
-		if (check_limits(job, false))
-			report_wait(job);
+		report_wait(job);
 		return;
 	}
 	job->placed = answer == FITS && (!stuck || job->count > 1);
-	if (answer == CANNOT_FIT || !check_limits(job, false))
+	if (answer == CANNOT_FIT)
 		return;
 	if (answer == OUT_OF_BUDGET)
 		find(job, UNKNOWN,
@@ -124,12 +125,13 @@ static void place(struct job *job)
 	else if (stuck)
 		explain_stall(job, stuck);
 	else
-		check_limits(job, true);
+		check_joint_allocation(job);
 }
 
 static void judge_once(struct job *job, struct rc_request *request)
 {
-	if (!read_components(job, request) || !check_licenses(job) || !check_burst_buffers(job))
+	if (!read_components(job, request) || !check_array(job) || !check_licenses(job) ||
+	    !check_burst_buffers(job))
 		return;
 	if (!job->view->cluster.nodes.len) {
 		find(job, UNKNOWN, "the cluster record has no nodes");
@@ -138,15 +140,22 @@ static void judge_once(struct job *job, struct rc_request *request)
 	for (size_t i = 0; i < job->count; i++)
 		if (!make_variants(job, &job->components[i]))
 			return;
-	if (!measure_nodes(job))
+	if (!check_submission(job))
+		return;
+	bar_by_request(job);
+	if (!measure_nodes(job) || !check_joint_request(job))
 		return;
 	for (size_t i = 0; i < job->count; i++)
 		if (!check_admission(job, &job->components[i]))
 			return;
+	if (!check_least_usage(job))
+		return;
 	for (size_t i = 0; i < job->count; i++)
 		if (!check_bars(job, &job->components[i]))
 			return;
-	place(job);
+	if (check_each_allocation(job))
+		place(job);
+	bill(job);
 }
 
 static bool leaves_partition_open(const struct job *job)

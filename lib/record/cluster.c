@@ -61,6 +61,7 @@ static const struct field config_fields[] = {
 	{ "priority_weights", TALLY, AT(priority_weights) },
 	{ "priority_tres", WEIGHTS, AT(priority_tres) },
 	{ "favor_small", FLAG, AT(favor_small) },
+	{ "keeps_usage", FLAG, AT(keeps_usage) },
 	{ NULL },
 };
 #undef AT

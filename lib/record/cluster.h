@@ -79,6 +79,7 @@ struct rc_config {
 	struct rc_list priority_weights; /* age, assoc, fairshare, size, partition, qos; unless 0 */
 	struct rc_array priority_tres;   /* of struct rc_weight */
 	bool favor_small;
+	bool keeps_usage; /* what is spent of a budget neither decays nor is reset */
 };
 
 /* So many of a node's generic resource are near these sockets. */

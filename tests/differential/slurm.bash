@@ -26,8 +26,10 @@ dump() {
 	# "show topology" has only the default one.
 	[[ ! -f ${SLURM_CONF%/*}/topology.yaml ]] || lab-as alice scontrol show topoconf >"$1/topoconf.txt"
 	getent group >"$1/groups.txt"
+	getent passwd >"$1/users.txt"
 	grep -q '^AccountingStorageType.*slurmdbd' "$1/config.txt" || return 0
 	lab-as alice sacctmgr -P show qos >"$1/sacctmgr-qos.txt"
+	lab-as alice sacctmgr -P show qos format=Name,LimitFactor >"$1/sacctmgr-factors.txt"
 	lab-as alice sacctmgr -P show assoc >"$1/sacctmgr-assoc.txt"
 }
 

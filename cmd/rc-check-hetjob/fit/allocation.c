@@ -249,6 +249,5 @@ bool allocate(struct pick *p, struct allocation *given)
 	set_rooms(&d);
 	if (!deal(&d, count_tasks(&d)))
 		return false;
-	given->billing = given->cpus;
 	return d.fits;
 }

@@ -5,6 +5,8 @@
 
 #include "rc-check-hetjob/job/findings.h"
 
+enum { MAX_QOS = 64 };
+
 static bool same(const char *a, const char *b)
 {
 	return a && b && strcasecmp(a, b) == 0;
@@ -106,30 +108,77 @@ static bool find_association(struct job *job, struct component *c, struct varian
 	return false;
 }
 
-static bool find_qos(struct job *job, struct component *c, struct variant *v, const char **name,
-		     struct rc_error *err)
+static const char *default_qos(const struct rc_association *a)
 {
-	const struct rc_association *a = v->association;
+	if (a && a->default_qos)
+		return a->default_qos;
+	return a && a->qos.len == 1 ? a->qos.items[0].text : "normal";
+}
+
+static bool is_partitions(const struct job *job, const struct rc_qos *qos)
+{
+	rc_each (const struct rc_partition, p, job->view->cluster.partitions)
+		if (same(p->qos, qos->name))
+			return true;
+	return false;
+}
+
+static bool check_qos(const struct job *job, const struct component *c,
+		      const struct rc_association *a, const char *name, struct rc_error *err)
+{
+	const struct rc_qos *qos = rc_qos_named(job->view, name);
+	const char *asked = rc_text(&c->request, RC_QOS);
 	bool enforced = rc_listed(job->view->config->enforce, "qos");
 
-	if (*name && strchr(*name, ','))
-		return rc_refuse(err, "has a list of QOS, which is not modelled");
-	c->qos_is_guess = !*name && !(a && a->qos.items) && job->view->cluster.qos.len > 1;
-	if (!*name)
-		*name = a && a->default_qos                    ? a->default_qos
-			: a && a->qos.items && a->qos.len == 1 ? a->qos.items[0].text
-							       : "normal";
-
-	const struct rc_qos *own = rc_qos_named(job->view, *name);
-	if (enforced && rc_has(&c->request, RC_QOS) && !own && job->view->cluster.qos.len)
-		return rc_fail(err, "names QOS %.80s, which the cluster lacks", *name);
-	if (enforced && a && a->qos.len && !rc_listed(a->qos, *name))
-		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", *name,
+	if (!qos && asked && (enforced || strchr(asked, ',')) && job->view->cluster.qos.len)
+		return rc_fail(err, "names QOS %.80s, which the cluster lacks", name);
+	if (enforced && a && a->qos.len && !rc_listed(a->qos, name))
+		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", name,
 			       a->user, a->account);
-
-	v->own_qos = own;
-	v->qos = rc_qos_in(job->view, v->partition, own);
+	if (!qos || c->qos_is_guess)
+		return true;
+	if (rc_listed(qos->flags, "RequiresReservation") && !rc_has(&c->request, RC_RESERVATION))
+		return rc_fail(err, "has no reservation, and QOS %.80s has RequiresReservation",
+			       name);
+	if (rc_listed(qos->flags, "Relative") && is_partitions(job, qos))
+		return rc_fail(err, "needs QOS %.80s, which is Relative and belongs to a partition",
+			       name);
 	return true;
+}
+
+/* Adds it after those of no lower priority, which Slurm tries before it. */
+static void rank_qos(const struct job *job, struct rc_list *names, const char *name)
+{
+	const struct rc_qos *qos = rc_qos_named(job->view, name);
+	struct rc_item item = { name, qos ? rc_max(0, qos->priority) : 0 };
+	size_t at = names->len;
+
+	rc_list_add(job->arena, names, name, 0);
+	for (; at && names->items[at - 1].number < item.number; at--)
+		names->items[at] = names->items[at - 1];
+	names->items[at] = item;
+}
+
+static bool list_qos(struct job *job, struct component *c, const struct rc_association *a,
+		     struct rc_list *names, struct rc_error *err)
+{
+	const char *text = rc_text(&c->request, RC_QOS);
+	struct rc_list asked = rc_split(job->arena, text ? text : default_qos(a), ",");
+
+	c->qos_is_guess = !text && !(a && a->qos.items) && job->view->cluster.qos.len > 1;
+	if (asked.len > MAX_QOS)
+		return rc_refuse(err, "has more than %d QOS to choose from", MAX_QOS);
+	for (size_t i = 0; i < asked.len; i++) {
+		if (!check_qos(job, c, a, asked.items[i].text, err))
+			return false;
+		if (!rc_listed(*names, asked.items[i].text))
+			rank_qos(job, names, asked.items[i].text);
+	}
+	if (!text || !strchr(text, ','))
+		return true;
+	if (job->asker->release < 2411)
+		return rc_fail(err, "has a list of QOS, which needs Slurm 24.11");
+	return names->len > 1 || rc_fail(err, "has a list of QOS without two different ones");
 }
 
 bool account_among(const struct job *job, const struct component *c, const struct variant *v,
@@ -143,6 +192,21 @@ bool account_among(const struct job *job, const struct component *c, const struc
 	return c->account && rc_listed(list, rc_format(job->arena, "%s%s", prefix, c->account));
 }
 
+/* A partition's lists of accounts count only where associations are enforced. */
+static bool allows_account(const struct job *job, const struct component *c,
+			   const struct variant *v)
+{
+	const struct rc_partition *p = v->partition;
+
+	if (job->view->cluster.config.len && !job->view->config->enforce.len)
+		return true;
+	if (p->allow_accounts.len)
+		return account_among(job, c, v, p->allow_accounts, "");
+	if (job->asker->release < USUAL_RELEASE)
+		return !c->account || !rc_listed(p->deny_accounts, c->account);
+	return !p->deny_accounts.len || !account_among(job, c, v, p->deny_accounts, "");
+}
+
 static void check_allowed(struct job *job, const struct component *c, struct variant *v,
 			  const char *qos)
 {
@@ -152,13 +216,14 @@ static void check_allowed(struct job *job, const struct component *c, struct var
 
 	if (!accounting && !p->allow_accounts.len && !p->allow_qos.len)
 		return;
-	if (p->allow_accounts.len ? !account_among(job, c, v, p->allow_accounts, "")
-				  : c->account && rc_listed(p->deny_accounts, c->account))
-		rc_error_set(&err, "has account %.80s, which partition %s does not allow",
-			     c->account ? c->account : "(none)", p->name);
+	if (!allows_account(job, c, v))
+		rc_error_set(&err, "has account %.80s, which partition %s does not allow (%s)",
+			     c->account ? c->account : "(none)", p->name,
+			     p->allow_accounts.len ? "AllowAccounts" : "DenyAccounts");
 	else if (!rc_allows_qos(p, qos))
-		rc_error_set(&err, "has QOS %.80s, which partition %s does not allow", qos,
-			     p->name);
+		rc_error_set(&err, "has QOS %.80s%s, which partition %s does not allow (%s)", qos,
+			     rc_has(&c->request, RC_QOS) ? "" : " by default", p->name,
+			     p->allow_qos.len ? "AllowQos" : "DenyQos");
 	else
 		return;
 	if (!accounting || c->qos_is_guess)
@@ -167,10 +232,21 @@ static void check_allowed(struct job *job, const struct component *c, struct var
 		bar(job, v, on_breach(job, ACCEPTS), "%s", err.text);
 }
 
+static bool add_qos_variants(struct job *job, struct component *c, struct variant v,
+			     const char *qos)
+{
+	v.own_qos = rc_qos_named(job->view, qos);
+	v.qos = rc_qos_in(job->view, v.partition, v.own_qos);
+	check_allowed(job, c, &v, qos);
+	apply_bounds(job, c, &v);
+	apply_memory_rules(job, c, &v);
+	return add_reservation_variants(job, c, v);
+}
+
 bool add_account_variants(struct job *job, struct component *c, struct variant v)
 {
-	const char *qos = rc_text(&c->request, RC_QOS);
 	bool accounting = job->view->cluster.associations.len;
+	struct rc_list names = { 0 };
 	struct rc_error err;
 
 	c->account = rc_has(&c->request, RC_ACCOUNT) ? rc_text(&c->request, RC_ACCOUNT)
@@ -179,28 +255,11 @@ bool add_account_variants(struct job *job, struct component *c, struct variant v
 		find(job, UNCHECKED,
 		     "the cluster enforces limits, and its record has no associations");
 	if ((accounting && !find_association(job, c, &v, &err)) ||
-	    !find_qos(job, c, &v, &qos, &err))
+	    !list_qos(job, c, v.association, &names, &err))
 		return find(job, err.refusal ? UNKNOWN : REJECTED, "%s %s", called(job, c),
 			    err.text);
-	check_allowed(job, c, &v, qos);
-	apply_bounds(job, c, &v);
-	apply_memory_rules(job, c, &v);
-	return add_reservation_variants(job, c, v);
-}
-
-int64_t node_limit(const struct job *job, const struct variant *v)
-{
-	int64_t most = INT64_MAX;
-
-	for (enum rc_limit_kind kind = 0; kind <= RC_EACH_JOB && rc_enforces_limits(job->view);
-	     kind++) {
-		const struct rc_item *item = rc_qos_limit(v->qos, kind, "node");
-		const struct rc_association *a = v->association;
-
-		for (int depth = 0; !item && a && depth < MAX_ACCOUNT_DEPTH;
-		     depth++, a = parent_of(job, a))
-			item = rc_list_find(&a->limits.of[kind], "node");
-		most = item ? rc_min(most, item->number) : most;
-	}
-	return most;
+	for (size_t i = 0; i < names.len; i++)
+		if (!add_qos_variants(job, c, v, names.items[i].text))
+			return false;
+	return true;
 }

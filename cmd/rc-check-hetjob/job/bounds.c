@@ -141,6 +141,5 @@ void apply_bounds(struct job *job, const struct component *c, struct variant *v)
 	check_listed(job, c, v);
 	check_nodes(job, c, v);
 	check_time(job, c, v);
-	v->max_nodes = rc_max(v->min_nodes, rc_min(v->max_nodes, node_limit(job, v)));
 	v->wanted_nodes = takes_most ? v->max_nodes : v->min_nodes;
 }

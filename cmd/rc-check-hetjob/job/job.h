@@ -129,6 +129,13 @@ struct allocation {
 	struct rc_list gres; /* under their bare names, and again with their types */
 };
 
+/* The time that Slurm gives a component at submission. */
+struct duration {
+	int64_t minutes;
+	const char *cause; /* unless the request states it */
+	bool is_open;      /* nor does DefaultTime, so it follows the limits */
+};
+
 struct component {
 	struct rc_request request; /* as rc-to-sbatch would write it */
 	struct rc_usage usage;
@@ -139,6 +146,8 @@ struct component {
 	bool list_is_pool; /* it names more nodes than the component needs */
 	const char *account;
 	bool qos_is_guess;
+	struct duration time;
+	int64_t array_tasks; /* 0 if it is no array */
 	struct variant *variants;
 	size_t variant_count;
 	const struct variant *chosen;   /* by the planner or, if that fails, by the solver */
@@ -206,9 +215,6 @@ bool account_among(const struct job *job, const struct component *component,
 /* Whether the user is in one of the Unix groups. */
 enum membership { OUTSIDER, PERHAPS_MEMBER, MEMBER };
 enum membership membership_of(const struct job *job, struct rc_list groups);
-
-/* The most nodes that the variant's QOS and association let it have. */
-int64_t node_limit(const struct job *job, const struct variant *variant);
 
 /* Whether a reservation is in force at the record's date. */
 bool is_active(const struct job *job, const struct rc_reservation *reservation);

@@ -1,92 +1,240 @@
 /* What a component is charged, as a tally of Slurm's trackable resources. */
-#include "core/units.h"
-#include "rc-check-hetjob/limits/limits.h"
-#include "record/gres.h"
+#include <strings.h>
 
-static void charge(struct job *job, struct rc_list *usage, const char *name, int64_t amount)
+#include "core/text.h"
+#include "rc-check-hetjob/limits/audit.h"
+
+int64_t amount_in(struct rc_list tally, const char *name)
 {
-	struct rc_item *known = rc_list_find(usage, name);
+	for (size_t i = 0; i < tally.len; i++)
+		if (strcasecmp(tally.items[i].text, name) == 0)
+			return tally.items[i].number;
+	return 0;
+}
+
+void add_amount(struct rc_arena *arena, struct rc_list *tally, const char *name, int64_t amount)
+{
+	struct rc_item *known = rc_list_find(tally, name);
 
 	if (known)
 		known->number = rc_plus(known->number, amount);
 	else
-		rc_list_add(job->arena, usage, name, amount);
+		rc_list_add(arena, tally, name, amount);
+}
+
+static void add_all(const struct job *job, struct rc_list *tres, const char *type,
+		    struct rc_list amounts)
+{
+	for (size_t i = 0; i < amounts.len; i++)
+		add_amount(job->arena, tres,
+			   rc_format(job->arena, "%s/%s", type, amounts.items[i].text),
+			   amounts.items[i].number);
+}
+
+/* In floating point, since Slurm's own rounding decides what 100 times 0.29 comes to. */
+static int64_t billing_of(const struct job *job, const struct rc_partition *p, struct rc_list tres)
+{
+	struct rc_list flags = job->view->config->priority_flags;
+	bool adds_gres = rc_listed(flags, "MAX_TRES_GRES"),
+	     takes_most = adds_gres || rc_listed(flags, "MAX_TRES");
+	double most = 0, sum = 0;
+
+	if (!p->billing.len)
+		return amount_in(tres, "cpu");
+	rc_each (const struct rc_weight, weight, p->billing) {
+		int64_t count = amount_in(tres, weight->name) /
+				(strcmp(weight->name, "mem") == 0 ? RC_MIB : 1);
+		double cost =
+			(double)count * ((double)weight->numerator / (double)weight->denominator);
+
+		if (!takes_most || (rc_choice("cpu|mem|node", weight->name) < 0 &&
+				    (adds_gres || !rc_after(weight->name, "gres/"))))
+			sum += cost;
+		else if (cost > most)
+			most = cost;
+	}
+	return most + sum < (double)RC_EIB ? (int64_t)(most + sum) : RC_ENDLESS;
+}
+
+static struct rc_list tally(const struct job *job, const struct rc_partition *p,
+			    const struct allocation *given, struct rc_list licenses)
+{
+	struct rc_list tres = { 0 };
+
+	rc_list_add(job->arena, &tres, "cpu", given->cpus);
+	rc_list_add(job->arena, &tres, "mem", given->ram_bytes);
+	rc_list_add(job->arena, &tres, "node", given->nodes);
+	add_all(job, &tres, "gres", given->gres);
+	add_all(job, &tres, "license", licenses);
+	if (p)
+		rc_list_add(job->arena, &tres, "billing", billing_of(job, p, tres));
+	return tres;
+}
+
+static struct charge charge_for(const struct job *job, const struct component *c,
+				const struct variant *v, const struct allocation *given)
+{
+	return (struct charge){
+		c, v, tally(job, v->partition, given, licenses_of(job, c, &(bool){ false }))
+	};
 }
 
 /* A typed resource counts under its type and under its bare name. */
-static void charge_resource(struct job *job, struct rc_list *usage, const char *name,
-			    int64_t amount)
+static void add_gres(const struct job *job, struct rc_list *gres, const char *name, int64_t count)
 {
-	charge(job, usage, rc_format(job->arena, "gres/%s", name), amount);
+	add_amount(job->arena, gres, name, count);
 	if (strchr(name, ':'))
-		charge(job, usage,
-		       rc_format(job->arena, "gres/%.*s", (int)strcspn(name, ":"), name), amount);
+		add_amount(job->arena, gres, rc_copy(job->arena, name, strcspn(name, ":")), count);
 }
 
-static struct rc_list tally(struct job *job, const struct component *c, const struct variant *v,
-			    int64_t nodes, int64_t cpus, int64_t bytes)
+/* A limit on one type of GPU does not see a job that names none, whichever type it gets. */
+static struct rc_list gres_asked(const struct job *job, const struct component *c,
+				 const struct variant *v, int64_t nodes)
 {
-	struct rc_list usage = { 0 }, licenses = rc_items(&c->request, RC_LICENSES);
-	int64_t tasks = v->tasks ? v->tasks : rc_times(nodes, rc_max(1, v->tasks_per_node));
+	int64_t tasks = stated_or(v->tasks, rc_times(nodes, rc_max(1, v->tasks_per_node)));
+	struct rc_list gres = { 0 };
 
 	for (const struct resource *r = c->resources; r && r < c->resources + c->resource_count;
-	     r++) {
-		int64_t count = rc_max(r->per_job, rc_max(rc_times(r->per_node, nodes),
-							  rc_times(r->per_task, tasks)));
+	     r++)
+		add_gres(job, &gres, r->name,
+			 rc_max(r->per_job, rc_max(rc_times(r->per_node, nodes),
+						   rc_times(r->per_task, tasks))));
+	return gres;
+}
 
-		charge_resource(job, &usage, r->name, count);
-		if (rc_gpu_type(r->name)) {
-			cpus = rc_max(cpus, rc_times(count, v->cpus_per_gpu));
-			bytes = rc_max(bytes, rc_times(count, v->gpu_bytes));
-		}
+/* The nodes of one range of the cluster's that are in the partition, if there is one. */
+static int64_t members_at(const struct job *job, const struct rc_partition *p, size_t range,
+			  const struct rc_nodes **node)
+{
+	const struct rc_cluster_index *view = job->view;
+	struct rc_span span = { view->starts[range], view->starts[range + 1] };
+
+	*node = (const struct rc_nodes *)view->cluster.nodes.items + view->hosts.ranges[range].tag;
+	return p ? count_within(rc_members_of(view, p), span) : span.end - span.first;
+}
+
+/* Slurm takes all of a node's memory to be that of the partition's first. */
+static int64_t first_node_bytes(const struct job *job, const struct rc_partition *p)
+{
+	const struct rc_nodes *node;
+
+	for (size_t i = 0; i < job->view->hosts.len; i++)
+		if (members_at(job, p, i, &node))
+			return rc_max(0, node->ram_bytes);
+	return 0;
+}
+
+struct charge requested_charge(const struct job *job, const struct component *c,
+			       const struct variant *v)
+{
+	struct allocation asked = { v->min_nodes, v->cpus,
+				    .gres = gres_asked(job, c, v, v->min_nodes) };
+	int64_t node_bytes = v->all_memory ? first_node_bytes(job, v->partition) : v->node_bytes;
+
+	asked.ram_bytes = rc_has(&c->request, RC_RAM_PER_GPU)
+				  ? rc_times(amount_in(asked.gres, "gpu"), v->gpu_bytes)
+				  : rc_max(rc_times(v->cpu_bytes, v->cpus),
+					   rc_times(node_bytes, asked.nodes));
+	return charge_for(job, c, v, &asked);
+}
+
+/* The fewest CPUs, and the least memory, of the nodes that suit. */
+static struct allocation smallest_node(const struct job *job, const struct variant *v)
+{
+	struct allocation least = { 1, RC_ENDLESS, RC_ENDLESS };
+
+	for (size_t s = 0; s < job->segment_count; s++) {
+		if (!v->offers[EVER].at[s])
+			continue;
+		least.cpus = rc_min(least.cpus, job->segments[s].node->cpus);
+		least.ram_bytes = rc_min(least.ram_bytes, job->segments[s].node->ram_bytes);
 	}
-	for (size_t i = 0; i < licenses.len; i++)
-		charge(job, &usage, rc_format(job->arena, "license/%s", licenses.items[i].text),
-		       licenses.items[i].number);
-	charge(job, &usage, "cpu", cpus);
-	charge(job, &usage, "mem", bytes);
-	charge(job, &usage, "node", nodes);
-	charge(job, &usage, "jobs", 1);
-	charge(job, &usage, "submitted", 1);
-	charge(job, &usage, "time", rc_times(least_minutes(c), RC_MINUTE));
-	return usage;
+	return least;
 }
 
-struct rc_list requested_usage(struct job *job, const struct component *c)
+struct charge least_charge(const struct job *job, const struct component *c,
+			   const struct variant *v)
 {
-	const struct variant *v = c->variants;
+	int64_t nodes = fewest_alone(job, v);
+	struct allocation node = smallest_node(job, v),
+			  least = { nodes, .gres = gres_asked(job, c, v, nodes) };
+	int64_t gpus = amount_in(least.gres, "gpu"),
+		cpus = rc_max(v->cpus, rc_times(nodes, v->node_cpus));
 
-	return tally(
-		job, c, v, v->min_nodes, v->cpus,
-		rc_max(rc_times(v->cpu_bytes, v->cpus), rc_times(v->node_bytes, v->min_nodes)));
+	least.cpus = rc_max(cpus, v->whole_nodes ? rc_times(nodes, node.cpus)
+						 : rc_times(gpus, v->cpus_per_gpu));
+	if (!v->counts_memory)
+		least.ram_bytes = 0;
+	else if (v->memory_by_gpu)
+		least.ram_bytes = rc_times(gpus, v->gpu_bytes);
+	else
+		least.ram_bytes =
+			rc_max(rc_times(nodes, v->all_memory ? node.ram_bytes : v->node_bytes),
+			       rc_times(v->cpu_bytes, cpus));
+	return charge_for(job, c, v, &least);
 }
 
-struct rc_list least_usage(struct job *job, const struct component *c)
+/* Where memory is not a consumable resource, Slurm charges for none. */
+static struct allocation as_counted(const struct component *c)
 {
-	const struct variant *v = c->variants;
-	int64_t nodes = fewest_alone(job, v), cpus = rc_max(v->cpus, rc_times(nodes, v->node_cpus));
+	struct allocation given = c->given;
 
-	return tally(job, c, v, nodes, cpus,
-		     v->memory_by_gpu ? 0
-				      : rc_max(rc_times(nodes, v->node_bytes),
-					       rc_times(v->cpu_bytes, cpus)));
+	if (!c->chosen->counts_memory)
+		given.ram_bytes = 0;
+	return given;
 }
 
-struct rc_list placed_usage(struct job *job, const struct component *c)
+struct charge given_charge(const struct job *job, const struct component *c)
 {
-	struct rc_list usage = { 0 }, licenses = rc_items(&c->request, RC_LICENSES);
+	struct allocation given = as_counted(c);
 
-	for (size_t i = 0; i < c->given.gres.len; i++)
-		charge(job, &usage, rc_format(job->arena, "gres/%s", c->given.gres.items[i].text),
-		       c->given.gres.items[i].number);
-	for (size_t i = 0; i < licenses.len; i++)
-		charge(job, &usage, rc_format(job->arena, "license/%s", licenses.items[i].text),
-		       licenses.items[i].number);
-	charge(job, &usage, "cpu", c->given.cpus);
-	charge(job, &usage, "mem", c->given.ram_bytes);
-	charge(job, &usage, "node", c->given.nodes);
-	charge(job, &usage, "jobs", 1);
-	charge(job, &usage, "submitted", 1);
-	charge(job, &usage, "time", rc_times(least_minutes(c), RC_MINUTE));
-	return usage;
+	if (!c->chosen->whole_nodes)
+		given.gres = gres_asked(job, c, c->chosen, given.nodes);
+	return charge_for(job, c, c->chosen, &given);
+}
+
+void bill(struct job *job)
+{
+	for (struct component *c = job->components; c < job->components + job->count; c++) {
+		if (!c->chosen)
+			continue;
+
+		bool either;
+		struct rc_list licenses = licenses_of(job, c, &either);
+		struct allocation given = as_counted(c);
+
+		licenses.len = either ? 1 : licenses.len;
+		c->given.billing =
+			amount_in(tally(job, c->chosen->partition, &given, licenses), "billing");
+	}
+}
+
+static struct rc_list totals(const struct job *job, const struct rc_partition *p)
+{
+	struct allocation all = { 0 };
+	const struct rc_nodes *node;
+
+	for (size_t i = 0; i < job->view->hosts.len; i++) {
+		int64_t count = members_at(job, p, i, &node);
+
+		all.nodes += count;
+		all.cpus = rc_plus(all.cpus, rc_times(count, node->cpus));
+		all.ram_bytes = rc_plus(all.ram_bytes, rc_times(count, rc_max(0, node->ram_bytes)));
+		for (size_t g = 0; count && g < node->gres.len; g++)
+			add_gres(job, &all.gres, node->gres.items[g].text,
+				 rc_times(count, node->gres.items[g].number));
+	}
+	return tally(job, p, &all, job->view->cluster.licenses);
+}
+
+/* The cluster's billing is that of its dearest partition. */
+int64_t total_of(const struct job *job, const struct rc_partition *partition, const char *name)
+{
+	int64_t most = 0;
+
+	if (partition || strcmp(name, "billing") != 0)
+		return amount_in(totals(job, partition), name);
+	rc_each (const struct rc_partition, p, job->view->cluster.partitions)
+		most = rc_max(most, amount_in(totals(job, p), name));
+	return most;
 }

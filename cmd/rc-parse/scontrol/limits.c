@@ -2,6 +2,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-parse/scontrol/scontrol.h"
+#include "record/cluster_index.h"
 #include "record/cluster_values.h"
 
 /* Each under scontrol's name and sacctmgr's.  Without a resource, the value is a list of TRES. */
@@ -212,5 +213,7 @@ void read_qos(struct entry *entry)
 	read_priority(entry, &qos->priority);
 	read_factor(entry, "UsageFactor", &qos->usage_millionths);
 	read_factor(entry, "LimitFactor", &qos->limit_millionths);
-	read_limits(entry, &qos->limits);
+	/* sacctmgr has the percentages of a relative QOS, and scontrol what they come to. */
+	if (has_key(entry, "Name") || !rc_listed(qos->flags, "Relative"))
+		read_limits(entry, &qos->limits);
 }

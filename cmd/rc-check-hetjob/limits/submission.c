@@ -1,0 +1,197 @@
+/*
+ * The limits for which Slurm rejects a job.  It counts the request once, in its first partition and
+ * QOS, and holds that to the limits of every partition that it lists.
+ */
+#include "rc-check-hetjob/limits/audit.h"
+
+static int64_t tier_of(const struct variant *v)
+{
+	return v->partition->tier == RC_UNSET ? 1 : v->partition->tier;
+}
+
+static size_t place_in(struct rc_list names, const struct variant *v)
+{
+	const struct rc_item *item = rc_list_find(&names, v->partition->name);
+
+	return item ? (size_t)(item - names.items) : !v->partition->is_default;
+}
+
+/* Of the highest tier, the partition that is named first. */
+static const struct variant *first_variant(const struct component *c)
+{
+	struct rc_list names = rc_items(&c->request, RC_PARTITIONS);
+	const struct variant *first = c->variants;
+
+	for (const struct variant *v = first; v < c->variants + c->variant_count; v++)
+		if (tier_of(v) != tier_of(first) ? tier_of(v) > tier_of(first)
+						 : place_in(names, v) < place_in(names, first))
+			first = v;
+	return first;
+}
+
+static bool opens_partition(const struct component *c, const struct variant *v)
+{
+	return v == c->variants || v->partition != v[-1].partition;
+}
+
+struct fitting {
+	const struct job *job;
+	struct rc_list tres;
+	bool strict, by_qos;
+	struct duration time;
+};
+
+/* Without DenyOnLimit only wall time counts, and that of an association only if no QOS has one. */
+static void shorten(const struct limit *limit, void *data)
+{
+	struct fitting *f = data;
+	int64_t rate = is_on(limit, "time") ? RC_MINUTE
+		       : f->strict && limit->kind >= RC_JOB_MINUTES
+			       ? amount_in(f->tres, limit->name)
+			       : 0;
+
+	if (!rate || (!f->strict && f->by_qos && !limit->qos) ||
+	    limit->amount / rate >= f->time.minutes)
+		return;
+	f->by_qos = limit->qos;
+	f->time.minutes = rc_max(1, limit->amount / rate);
+	f->time.cause = rc_format(f->job->arena, "by default, its time is all that %s of %s allows",
+				  setting_name(limit), owner_text(f->job, limit));
+}
+
+/* A job without a time gets the DefaultTime, or else as much as its limits allow. */
+static struct duration duration_of(const struct job *job, const struct charge *charge)
+{
+	const struct component *c = charge->c;
+	int64_t usual = charge->v->partition->default_seconds / RC_MINUTE;
+	struct fitting f = { job, charge->tres,
+			     .time = { ENDLESS_MINUTES, "by default, as it states no time",
+				       true } };
+
+	if (rc_has(&c->request, RC_TIME))
+		return (struct duration){ stated_or(
+			rc_divide_up(rc_number(&c->request, RC_TIME), RC_MINUTE),
+			ENDLESS_MINUTES) };
+	if (usual > 0)
+		return (struct duration){ usual, rc_format(job->arena,
+							   "by default, under a DefaultTime of %s",
+							   minutes_text(job->arena, usual)) };
+	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++) {
+		f.strict = rc_qos_has_flag(v->qos, "DenyOnLimit");
+		if (opens_partition(c, v))
+			each_limit(job, v, shorten, &f);
+	}
+	return f.time;
+}
+
+/* Always false if there is a breach that is certain. */
+static bool reject_for(struct job *job, struct breach breach, enum verdict verdict)
+{
+	if (breach.verdict)
+		find(job, breach.verdict == UNKNOWN ? UNKNOWN : verdict, "%s %s", breach.who,
+		     breach.why);
+	return breach.verdict < IMPOSSIBLE;
+}
+
+static bool check_partitions(struct job *job, enum occasion occasion, struct charge *charges,
+			     size_t own)
+{
+	const struct component *c = &job->components[own];
+	const struct variant *first = charges[own].v;
+	bool ok = true;
+
+	for (const struct variant *v = c->variants; ok && v < c->variants + c->variant_count; v++) {
+		charges[own].v = v;
+		if (opens_partition(c, v) && (!job->anywhere || v == first))
+			ok = reject_for(job, audit(job, occasion, charges, job->count, own),
+					REJECTED);
+	}
+	charges[own].v = first;
+	return ok;
+}
+
+static bool has_one_association(struct job *job, const struct component *c)
+{
+	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
+		if (v->association != c->variants->association && !job->anywhere)
+			return find(
+				job, REJECTED,
+				"%s lists partitions %s and %s, in which its user has different associations",
+				called(job, c), c->variants->partition->name, v->partition->name);
+	return true;
+}
+
+/* Where a site enforces the limits of partitions, one of them must take every QOS of a list. */
+static bool takes_every_qos(struct job *job, const struct component *c)
+{
+	const struct variant *end = c->variants + c->variant_count, *refused = NULL;
+	const char *qos = rc_text(&c->request, RC_QOS);
+
+	if (!qos || !strchr(qos, ',') || on_breach(job, ACCEPTS) != REJECTS)
+		return true;
+	for (const struct variant *v = c->variants; v < end; v++) {
+		if (v->bar.verdict == IMPOSSIBLE && v->bar.admission == REJECTS)
+			refused = v;
+		if ((v + 1 == end || opens_partition(c, v + 1)) &&
+		    (!refused || refused->partition != v->partition))
+			return true;
+	}
+	return !refused || find(job, REJECTED, "%s %s", called(job, c), refused->bar.why);
+}
+
+static bool has_company(const struct job *job, const struct charge *charges, size_t own)
+{
+	for (size_t i = 0; i < job->count; i++)
+		if (i != own && charges[i].v->association == charges[own].v->association)
+			return true;
+	return false;
+}
+
+bool check_submission(struct job *job)
+{
+	struct charge *charges = rc_alloc(job->arena, job->count, sizeof *charges);
+
+	for (size_t i = 0; i < job->count; i++) {
+		struct component *c = &job->components[i];
+
+		charges[i] = requested_charge(job, c, first_variant(c));
+		c->time = duration_of(job, &charges[i]);
+		if (!has_one_association(job, c) || !takes_every_qos(job, c) ||
+		    !check_partitions(job, SUBMISSION, charges, i))
+			return false;
+	}
+	for (size_t i = 0; i < job->count && job->asker->release < 2605; i++)
+		if (has_company(job, charges, i) && !check_partitions(job, AS_ONE_JOB, charges, i))
+			return false;
+	return true;
+}
+
+/* Slurm has by then moved on to a partition that takes the component. */
+static const struct variant *tested_variant(const struct job *job, const struct component *c)
+{
+	const struct variant *first = first_variant(c);
+
+	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
+		if (count_suitable(job, v) && is_usable(v, EVER) &&
+		    (!count_suitable(job, first) || first->bar.admission == REJECTS) &&
+		    (first->bar.verdict || !count_suitable(job, first)))
+			return v;
+	return first;
+}
+
+bool check_joint_request(struct job *job)
+{
+	if (job->count == 1 || job->asker->release < 2605 || !rc_enforces_limits(job->view))
+		return true;
+
+	struct charge *charges = rc_alloc(job->arena, job->count, sizeof *charges);
+	for (size_t i = 0; i < job->count; i++) {
+		const struct component *c = &job->components[i];
+
+		charges[i] = requested_charge(job, c, tested_variant(job, c));
+		if (!reject_for(job, audit(job, REQUEST, charges, job->count, i),
+				unless_newer(job, REJECTED)))
+			return false;
+	}
+	return true;
+}
