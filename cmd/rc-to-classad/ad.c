@@ -49,6 +49,12 @@ static bool has_macro(const char *text)
 	return dollar && strchr(dollar, '(');
 }
 
+/* So that no judge takes the ad for all that the job requires. */
+static void mark_left_out(const struct builder *b, const char *command)
+{
+	set(b, "RcLeftOut", STRING, command);
+}
+
 /* The value of a line of extra.condor, unless only condor_submit could expand it. */
 static const char *extra(const struct builder *b, const char *name)
 {
@@ -58,6 +64,8 @@ static const char *extra(const struct builder *b, const char *name)
 		return value;
 	rc_lose(b->job->run, b->job->place, path_of(b->job, b->part, "extra.condor"),
 		"%.80s holds a macro, and is left out of the ad", name);
+	if (rc_choice("rank", name) < 0)
+		mark_left_out(b, name);
 	return NULL;
 }
 
@@ -107,6 +115,18 @@ static bool is_beyond_us(const char *name, const char *value)
 	       (rc_choice("universe", name) == 0 && rc_choice("vanilla|parallel", value) < 0);
 }
 
+/* For these, condor_submit adds a clause that most slots meet. */
+static bool may_narrow(const char *name, const char *value)
+{
+	return rc_after_any_case(name, "cron_") ||
+	       rc_choice("deferral_time|cuda_version|encrypt_execute_directory", name) >= 0 ||
+	       (rc_choice("should_transfer_files", name) == 0 && rc_choice("no", value) == 0) ||
+	       (strstr(value, "://") &&
+		rc_choice("transfer_input_files|transfer_output_remaps|output_destination|"
+			  "checkpoint_destination|executable|input|output|error",
+			  name) >= 0);
+}
+
 static void set_forced_attributes(const struct builder *b)
 {
 	struct rc_list lines = rc_extra(&b->job->parts[b->part], RC_CONDOR);
@@ -114,6 +134,8 @@ static void set_forced_attributes(const struct builder *b)
 
 	for (size_t i = 0;
 	     i < lines.len && rc_submit_split(b->arena, lines.items[i].text, &name, &value); i++) {
+		if (is_beyond_us(name, value) || may_narrow(name, value))
+			mark_left_out(b, name);
 		if (is_beyond_us(name, value))
 			rc_lose(b->job->run, b->job->place,
 				path_of(b->job, b->part, "extra.condor"),
