@@ -1,20 +1,14 @@
 #include "rc-rank/config.h"
 
-#include <strings.h>
-
 #include "core/text.h"
-#include "filter/input.h"
 
 /* Those of HTCondor 25.7, for what rc-rank and rc-policy's output read, and their neighbours. */
 static const struct {
 	const char *name, *value;
 } defaults[] = {
-	{ "NEGOTIATOR_PRE_JOB_RANK",
-	  "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - (100000 * Cpus) - Memory" },
-	{ "NEGOTIATOR_POST_JOB_RANK",
-	  "(RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, Kflops) - SlotID - 1.0e10*(Offline=?=True))" },
-	{ "PREEMPTION_RANK",
-	  "(RemoteUserPrio * 1000000) - ifThenElse(isUndefined(TotalJobRuntime), 0, TotalJobRuntime)" },
+	{ "NEGOTIATOR_PRE_JOB_RANK", STOCK_PRE_JOB_RANK },
+	{ "NEGOTIATOR_POST_JOB_RANK", STOCK_POST_JOB_RANK },
+	{ "PREEMPTION_RANK", STOCK_PREEMPTION_RANK },
 	{ "PREEMPTION_REQUIREMENTS", "False" },
 	{ "NEGOTIATOR_CONSIDER_PREEMPTION", "true" },
 	{ "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION", "false" },
@@ -52,6 +46,12 @@ static const struct {
 	{ "JOB_DEFAULT_REQUESTCPUS", "1" },
 	{ "JOB_DEFAULT_REQUESTMEMORY", "128" },
 	{ "JOB_DEFAULT_REQUESTDISK", "MAX({1024, (TransferInputSizeMB+1) * 1.25}) * 1024" },
+	{ "DAEMON_LIST", "MASTER" },
+	{ "FLOCK_COLLECTOR_HOSTS", "$(FLOCK_TO)" },
+	{ "REQUIRE_LOCAL_CONFIG_FILE", "true" },
+	{ "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP",
+	  "^((\\..*)|(.*\\.pl)|(.*\\.py)|(.*\\.sh)|(.*~)|(#.*)|(.*\\.rpmsave)|(.*\\.rpmnew)|(.*\\.dpkg-old)|(.*\\.dpkg-dist)|(.*\\.cfsaved))$" },
+	{ "StateTimer", "(time() - EnteredCurrentState)" },
 	{ "MINUTE", "60" },
 	{ "HOUR", "3600" },
 };
@@ -77,46 +77,9 @@ static enum rc_outcome evaluate_for_macro(struct rc_arena *arena, const char *te
 	return ev.unknown || ev.broken ? RC_NOT_KNOWN : RC_KNOWN;
 }
 
-/* HTCondor takes the first word for the name, passes over any others, and still accepts ":". */
-static bool read_statement(void *data, const char *line, struct rc_lines *lines,
-			   struct rc_error *err)
-{
-	struct rc_macro_reader *reader = data;
-	const char *sign = strpbrk(line, "=:");
-	const char *name = rc_copy(reader->macros->arena, line, strcspn(line, RC_SPACES "=:"));
-
-	if (*line == '[' && !line[strlen(name)])
-		return true;
-	if (!sign)
-		return rc_fail(err, RC_QUOTED " is not of the form NAME = value", line);
-	if (*sign == ':' && strcasecmp(name, "use") == 0) {
-		rc_warn(reader->run, lines->place, NULL,
-			"templates are not built in, so this line is passed over (condor_config_val -dump expands them)");
-		return true;
-	}
-	rc_warn(reader->run, lines->place, NULL, "HTCondor reads this line as \"%.80s = ...\"",
-		name);
-	return rc_read_definition(reader, name, sign + 1, lines->place, err);
-}
-
-/* Unlike other input, a configuration file may be empty. */
-static bool read_file(struct rc_macro_reader *reader, const char *name, struct rc_error *err)
-{
-	struct rc_input in;
-
-	reader->run->may_be_empty = true;
-	bool ok = rc_input_open(&in, reader->run, name, err) && rc_input_rest(&in, err) &&
-		  rc_read_macro_text(reader, in.window, in.place, err);
-	reader->run->may_be_empty = false;
-	rc_input_close(&in);
-	return ok;
-}
-
 bool load_config(struct config *config, struct rc_run *run, struct rc_list files,
 		 const char *subsystem, struct rc_error *err)
 {
-	struct rc_macro_reader reader = { run, &config->macros, read_statement, &reader,
-					  .is_configuration = true };
 	struct rc_macro *macro;
 
 	config->macros.arena = &config->arena;
@@ -130,10 +93,7 @@ bool load_config(struct config *config, struct rc_run *run, struct rc_list files
 	if (!rc_add_macro(&config->macros, "SUBSYSTEM", &macro, err))
 		return false;
 	macro->value = subsystem;
-	for (size_t i = 0; i < files.len; i++)
-		if (!read_file(&reader, files.items[i].text, err))
-			return false;
-	return true;
+	return read_config_files(config, run, files, err);
 }
 
 void free_config(struct config *config)

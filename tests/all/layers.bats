@@ -16,7 +16,7 @@ declare -gA COMMANDS=(
 	[rc-glue]=$'main.c\nrender/ publish/ query/\nglue.[ch]'
 	[rc-parse]=$'(main|formats).[ch]\nworkflow/ sbatch/ scontrol/ submit/ pool/\n[a-z]*\\.[ch]$'
 	[rc-policy]=$'main.c\ncondor/ slurm/\n[a-z]*\\.[ch]$'
-	[rc-rank]=$'(main|modes|report).[ch]\nexplain/\nmatch/\nconfig.[ch]\nclassad/'
+	[rc-rank]=$'(main|modes|report).[ch]\nexplain/ check/\nmatch/\nconfig[a-z_]*.[ch]\nclassad/'
 )
 
 # upward LAYERS <lines of "FILE INCLUDED": prints those that do not point down.

@@ -74,3 +74,29 @@ replay() {
 	rejects 'expands to more than' value 'V = text' "${again[@]}"
 	rejects 'too much work' value "${chain[@]}" 'V = $(A60)'
 }
+
+@test "a packaged layout is followed from its first file or its folder, and no file is read twice" {
+	mkdir -p etc/config.d
+	printf '%s\n' 'V = root' "LOCAL_CONFIG_FILE = $PWD/etc/local" "LOCAL_CONFIG_DIR = /absent,$PWD/etc/config.d" >etc/condor_config
+	for file in local config.d/{10-b,9-a,9-a~}; do
+		echo "V = \$(V) ${file#*/}" >"etc/$file"
+	done
+	gives 'root 10-b 9-a local' rc-rank --param=V --config=etc/condor_config
+	gives 'root 10-b 9-a local' rc-rank --param=V --config=etc
+	gives 'root 9-a local 10-b' rc-rank --param=V --config=etc --config=etc/config.d/10-b
+	gives ' 10-b 9-a' rc-rank --param=V --config=etc/config.d
+}
+
+@test "a local file that cannot be read is named, and one that a dump names is left alone" {
+	warns '"/absent" is left out' value 'V = 1' 'LOCAL_CONFIG_FILE = /absent'
+	warns 'only HTCondor can tell' value 'V = 1' 'LOCAL_CONFIG_FILE = /bin/echo V = 2 |'
+	warns 'only HTCondor can tell' value 'V = 1' 'LOCAL_CONFIG_FILE = /etc/$(FULL_HOSTNAME)' 'REQUIRE_LOCAL_CONFIG_FILE = false'
+	gives 1 value '# Configuration from machine: a' 'V = 1' 'LOCAL_CONFIG_FILE = /absent' '# Contributing configuration file(s):'
+}
+
+@test "a template sets what matching reads, and one that is not known is named" {
+	gives False value 'use policy : always_run_jobs' 'V = $(NEGOTIATOR_CONSIDER_PREEMPTION)'
+	gives 'MASTER SCHEDD STARTD' value 'use ROLE:Submit, Execute' 'V = $(DAEMON_LIST)'
+	warns 'only what bears on matching' value 'use feature : GPUs(-extra)' 'V = 1'
+	warns 'the template policy:Ours is not known' value 'use policy : Ours' 'V = 1'
+}
