@@ -1,4 +1,4 @@
-/* rc-rank: show which HTCondor slot a job will get, and why a rank expression does not work. */
+/* rc-rank: show whether an HTCondor job can ever match, which slot it will get, and why. */
 #include <unistd.h>
 
 #include "core/units.h"
@@ -11,9 +11,14 @@ static const char *top;
 static int format;
 
 static const struct rc_option options[] = {
-	{ "job", "FILE", "the job's ad", .text = &query.job },
-	{ "config", "FILE", "HTCondor's configuration", .texts = &query.configs },
-	{ "format", "table|json", "a table, or a line of JSON for each slot", .choice = &format },
+	{ "job", "FILE", "the job's ad; for --check, any number", .text = &query.job },
+	{ "check", NULL, "say of each job whether any machine can ever run it",
+	  .flag = &query.check },
+	{ "user", "NAME", "for --check, the owner of jobs that name none", .text = &query.user },
+	{ "config", "FILE", "HTCondor's configuration: a file or a folder",
+	  .texts = &query.configs },
+	{ "format", "table|json", "a table, or a line of JSON for each slot or job",
+	  .choice = &format },
 	{ "top", "N", "show so many slots (10 in a table, all in JSON)", .text = &top },
 	{ "explain", NULL, "weigh the rank's terms, and say what defeats it",
 	  .flag = &query.explain },
@@ -27,6 +32,10 @@ static const char *misuse(void)
 {
 	bool ranks = !query.eval && !query.param;
 
+	if (query.check && (!query.job || !ranks || query.explain || top))
+		return "--check needs --job, and takes only --config, --format and --user besides";
+	if (query.user && !query.check)
+		return "--user is for --check";
 	if (ranks && !query.job)
 		return "one of --job, --eval and --param is needed";
 	if (query.param && (query.eval || query.job || query.slots.len))
@@ -60,6 +69,7 @@ int main(int argc, char *argv[])
 	static const struct rc_command command = {
 		"rc-rank",
 		"--job=FILE [--config=FILE]... [OPTION...] [SLOTS...]\n"
+		"--check --job=FILE [--config=FILE]... [--user=NAME] [--format=table|json] [SLOTS...]\n"
 		"--eval=EXPR [--job=FILE] [SLOTS...]\n--param=NAME [--config=FILE]...",
 		"Rank the slots of condor_status -long or -json for a job, as the negotiator would.",
 		options,

@@ -1,6 +1,7 @@
 #include "rc-rank/modes.h"
 
 #include "core/text.h"
+#include "rc-rank/check/check.h"
 #include "rc-rank/classad/ads.h"
 #include "rc-rank/explain/explain.h"
 #include "rc-rank/match/terms.h"
@@ -36,8 +37,9 @@ static bool show_param(struct pool *pool, const struct query *query, struct rc_e
 		dot ? rc_copy(&pool->arena, query->param, (size_t)(dot - query->param)) : "TOOL";
 	struct setting setting;
 
+	pool->config->sought = dot ? dot + 1 : query->param;
 	if (!load_config(pool->config, pool->run, query->configs, subsystem, err) ||
-	    !expand_setting(pool->config, subsystem, dot ? dot + 1 : query->param, &setting, err))
+	    !expand_setting(pool->config, subsystem, pool->config->sought, &setting, err))
 		return false;
 	if (!*setting.text)
 		return rc_refuse(err, "%.80s is not defined", query->param);
@@ -130,8 +132,14 @@ static bool dispatch(struct pool *pool, const struct query *query, struct rc_err
 {
 	if (query->param)
 		return show_param(pool, query, err);
-	if (!load_config(pool->config, pool->run, query->configs, "NEGOTIATOR", err))
+	if (!load_config(pool->config, pool->run, query->configs,
+			 query->check ? "SCHEDD" : "NEGOTIATOR", err))
 		return false;
+	if (query->check) {
+		check_jobs(pool->run, pool->config, query->job, query->slots, query->user,
+			   query->json);
+		return true;
+	}
 	return query->eval ? show_values(pool, query, err) : rank_slots(pool, query, err);
 }
 
@@ -141,7 +149,7 @@ void answer(struct rc_run *run, const struct query *query)
 	struct pool pool = { run, .config = &config };
 	struct rc_error err = { 0 };
 
-	if (query->job)
+	if (query->job && !query->check)
 		load_job(&pool, query->job);
 	if (!run->stopped && !dispatch(&pool, query, &err))
 		rc_report(run, err.refusal ? RC_REFUSED : RC_BAD_INPUT, &err);

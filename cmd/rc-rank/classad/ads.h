@@ -1,4 +1,4 @@
-/* Reads ads as condor_status and condor_q write them, with -long or -json, one at a time. */
+/* Reads ads one at a time, as condor_status, condor_q and condor_submit -dry-run write them. */
 #ifndef ADS_H
 #define ADS_H
 
@@ -11,6 +11,9 @@ struct ad_reader {
 	struct rc_arena
 		*keep; /* for the first ad; if NULL, and for the others, an ad ends with use */
 	size_t count;
+	bool takes_empty_queue; /* condor_q -global says so, in place of any ad */
+	bool may_be_cut;        /* the ad in use ends its file, and not as an ad ends */
+	bool is_echo;           /* it is one that a verbose condor_submit prints for people */
 };
 
 /* An rc_input_fn, with the reader as its data. */

@@ -22,6 +22,9 @@ struct scan {
 	size_t bytes;
 	uint32_t lines;
 	bool whole;
+	bool closed;             /* by a line of its own, rather than by the end of the file */
+	struct slice closing;    /* that line */
+	struct rc_buf last_text; /* of the last attribute of the ad before */
 	struct known known;
 };
 
@@ -76,6 +79,21 @@ static bool not_an_attribute(struct slice line, struct rc_error *err)
 			       : "give -long or -json to condor_status and condor_q");
 }
 
+#define ECHO "** Proc "
+#define EMPTY_QUEUE "All queues are empty"
+
+static bool says(struct slice line, const char *phrase)
+{
+	return memmem(line.at, line.len, phrase, strlen(phrase));
+}
+
+/* What the tools say between ads.  A dry run puts a dot after each job. */
+static bool is_prose(struct slice line)
+{
+	return says(line, "Dry-Run job(s)") || says(line, " job(s) dry-run to cluster ") ||
+	       says(line, ECHO) || says(line, EMPTY_QUEUE) || strspn(line.at, ".") >= line.len;
+}
+
 static bool take_line(struct scan *scan, struct slice line, struct rc_error *err)
 {
 	/* condor_q heads its ads with "-- Schedd: ...". */
@@ -99,7 +117,7 @@ static bool take_line(struct scan *scan, struct slice line, struct rc_error *err
 	return true;
 }
 
-/* Stops after the first blank line, or where the window ends. */
+/* Stops after the first line that is blank or prose, or where the window ends. */
 static bool scan_ad(struct scan *scan, const struct rc_input *in, struct rc_error *err)
 {
 	const char *at = in->window, *limit = at + in->len;
@@ -114,9 +132,12 @@ static bool scan_ad(struct scan *scan, const struct rc_input *in, struct rc_erro
 			return true;
 		if (end < limit && !*end)
 			return rc_fail_at(err, place, "a NUL byte: this is not a text file");
-		if (line.len && !take_line(scan, line, err))
+		bool closes = !line.len || !take_line(scan, line, err);
+		if (closes && line.len && !is_prose(line))
 			return rc_at(err, place);
-		scan->whole = !line.len || end == limit;
+		scan->closed = closes && at < limit;
+		scan->closing = closes ? line : slice_of("");
+		scan->whole = closes || end == limit;
 		at = end + (end < limit);
 	}
 	scan->bytes = (size_t)(at - in->window);
@@ -126,6 +147,19 @@ static bool scan_ad(struct scan *scan, const struct rc_input *in, struct rc_erro
 static struct slice moved(struct slice slice, const char *from, const char *to)
 {
 	return (struct slice){ to + (slice.at - from), slice.len };
+}
+
+/* A listing that has only lost its last blank line ends as the ad before it does. */
+static bool may_be_cut(struct scan *scan)
+{
+	const struct attribute *last = &scan->attributes[scan->count - 1];
+	size_t len = (size_t)(last->text.at - last->name.at) + last->text.len;
+	bool cut = !scan->closed && (scan->last_text.len != len ||
+				     memcmp(scan->last_text.data, last->name.at, len) != 0);
+
+	scan->last_text.len = 0;
+	rc_put_bytes(&scan->last_text, last->name.at, len);
+	return cut;
 }
 
 static bool hand_over(struct scan *scan, const struct rc_input *in, struct ad_reader *reader,
@@ -152,6 +186,7 @@ static bool hand_over(struct scan *scan, const struct rc_input *in, struct ad_re
 					recall(&scan->known, ad->attributes[i].text);
 	}
 	rc_index_ad(ad);
+	reader->may_be_cut = may_be_cut(scan);
 	if (!reader->use(ad, reader->data, err))
 		return false;
 	for (size_t i = 0; i < scan->count; i++)
@@ -177,7 +212,9 @@ static bool read_all(struct scan *scan, struct rc_input *in, struct ad_reader *r
 		}
 		if (!rc_input_sound(in, err) || (scan->count && !hand_over(scan, in, reader, err)))
 			return err->place.file ? false : rc_at(err, in->place);
-		any |= scan->count > 0;
+		any |= scan->count > 0 ||
+		       (reader->takes_empty_queue && says(scan->closing, EMPTY_QUEUE));
+		reader->is_echo = says(scan->closing, ECHO);
 		rc_end_record(in->run);
 		/* As rc_input_take, but the lines have been counted. */
 		in->place.line += scan->lines;
@@ -200,6 +237,7 @@ static bool read_long_ads(struct rc_input *in, struct ad_reader *reader, struct 
 	bool ok = read_all(&scan, in, reader, err);
 
 	free(scan.attributes);
+	rc_buf_free(&scan.last_text);
 	rc_arena_free(&scan.known.arena);
 	return ok;
 }

@@ -16,6 +16,11 @@ struct evaluation {
 	bool broken; /* by too much work or by an attribute that does not parse, as err says */
 	struct rc_error err;
 
+	/* If set, hears of each name that is sought in an ad.  time() counts as CurrentTime. */
+	void (*watch)(void *watcher, const struct ad *ad, const char *name,
+		      const struct node *found);
+	void *watcher;
+
 	/* What the last evaluate met. */
 	bool failed;         /* as HTCondor's would, in a circle of references */
 	bool used_job;       /* one of the job's attributes was sought */

@@ -17,7 +17,7 @@ bool charge(struct evaluation *ev, size_t work)
 	return !ev->broken;
 }
 
-const struct node *attribute_node(struct evaluation *ev, struct ad *ad, const char *name)
+static const struct node *find_and_parse(struct evaluation *ev, struct ad *ad, const char *name)
 {
 	struct slice sought = slice_of(name);
 	const char *fault;
@@ -35,6 +35,15 @@ const struct node *attribute_node(struct evaluation *ev, struct ad *ad, const ch
 		ev->broken = true;
 	}
 	return attribute->node;
+}
+
+const struct node *attribute_node(struct evaluation *ev, struct ad *ad, const char *name)
+{
+	const struct node *node = find_and_parse(ev, ad, name);
+
+	if (ev->watch)
+		ev->watch(ev->watcher, ad, name, node);
+	return node;
 }
 
 /* An attribute, with the scope in which it is evaluated; or else a value that is ready. */

@@ -36,7 +36,8 @@ static struct value unparse(const struct call *call)
 
 static struct value now(const struct call *call)
 {
-	(void)call;
+	if (call->ev->watch)
+		call->ev->watch(call->ev->watcher, NULL, "CurrentTime", NULL);
 	return integer_value(time(NULL));
 }
 

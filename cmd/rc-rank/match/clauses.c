@@ -56,17 +56,26 @@ static const struct node *narrow(struct evaluation *ev, const struct node *node,
 	return part;
 }
 
+const struct node *narrowest_failure(struct evaluation *ev, const struct node *clause,
+				     const struct scope **scope)
+{
+	const struct node *part;
+
+	for (int step = 0; step < MAX_STEPS && (part = narrow(ev, clause, scope)); step++)
+		clause = part;
+	return clause;
+}
+
 const char *failing_clause(struct evaluation *ev, const struct scope *side)
 {
-	const struct node *clause = attribute_node(ev, side->ad, "Requirements"), *part;
+	const struct node *clause = attribute_node(ev, side->ad, "Requirements");
 
 	if (!clause)
 		return "Requirements are missing";
 	evaluate(ev, clause, side);
 	if (ev->failed)
 		return "Requirements refer to themselves in a circle";
-	for (int step = 0; step < MAX_STEPS && (part = narrow(ev, clause, &side)); step++)
-		clause = part;
+	clause = narrowest_failure(ev, clause, &side);
 	return rc_format(ev->arena, "%s is %s",
 			 clause->kind == LITERAL ? "Requirements expression"
 						 : brief(ev->arena, clause->source, CLAUSE_BYTES),

@@ -12,7 +12,7 @@ struct ad *overlay(struct rc_arena *arena, struct ad *under)
 	return ad;
 }
 
-static struct rc_list resources_of(struct match *match, const char *fallback)
+struct rc_list resources_of(struct match *match, const char *fallback)
 {
 	struct value names = evaluate_attribute(&match->ev, "MachineResources", &match->slot);
 	struct rc_list all =

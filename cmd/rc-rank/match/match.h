@@ -76,6 +76,9 @@ extern const char *const level_names[LEVEL_COUNT];
 bool set_up_negotiator(struct pool *pool, struct rc_error *err);
 void begin_match(struct match *match, struct rc_arena *arena, struct ad *slot, struct ad *job);
 
+/* Catches files that were swapped, and ads that have lost the blank lines between them. */
+bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type, struct rc_error *err);
+
 /* For an ad_reader, with the pool as its data. */
 bool consider_slot(struct ad *ad, void *data, struct rc_error *err);
 
@@ -87,11 +90,14 @@ enum level deciding_level(const struct pool *pool, const struct slot *a, const s
 
 /* consumption.c.  Each gives an ad that lies over another: the given one, or the match's own. */
 struct ad *overlay(struct rc_arena *arena, struct ad *under);
+struct rc_list resources_of(struct match *match, const char *fallback); /* the slot's, by name */
 struct ad *job_as_consumed(struct match *match, const char **shortage); /* NULL without a policy */
 struct ad *slot_after_job(struct match *match);
 
 /* clauses.c: the part of one side's Requirements that fails, and how. */
 const char *failing_clause(struct evaluation *ev, const struct scope *side);
+const struct node *narrowest_failure(struct evaluation *ev, const struct node *clause,
+				     const struct scope **scope);
 
 /* groups.c */
 const struct group *add_to_group(struct rc_arena *arena, struct groups *groups, const char *text,

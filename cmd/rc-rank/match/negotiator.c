@@ -15,9 +15,7 @@ const char *const level_names[LEVEL_COUNT] = {
 	"the need to preempt",     "PREEMPTION_RANK",
 };
 
-/* Catches files that were swapped, and ads that have lost the blank lines between them. */
-static bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type,
-		      struct rc_error *err)
+bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type, struct rc_error *err)
 {
 	struct value type = evaluate_attribute(ev, "MyType", &(struct scope){ ad });
 

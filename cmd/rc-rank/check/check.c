@@ -1,0 +1,243 @@
+/* Reads the jobs, judges each shape of job once, and writes the verdicts. */
+#include "rc-rank/check/check.h"
+
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-rank/check/judge.h"
+#include "rc-rank/classad/ads.h"
+#include "json/json.h"
+
+enum { IDLE = 1, RUNNING = 2, COMPLETED = 4, SENDING_OUTPUT = 6, SUSPENDED = 7 }; /* JobStatus */
+enum { NAMED_JOBS = 3, MAX_KEPT_MIB = 512 };
+
+static const char *const verdicts[] = { "starts", "waits", "unknown", "impossible" };
+
+/* What is said of a job, in the format that is wanted, and the jobs of which it is said. */
+struct outcome {
+	enum verdict verdict;
+	const char *text;
+	size_t jobs;
+	const char *ids[NAMED_JOBS];
+};
+
+struct queue {
+	struct ad_reader reader;
+	struct check *check;
+	bool json;
+	size_t jobs;
+
+	struct rc_arena cluster_arena;
+	struct ad *cluster; /* a dry run gives a later job only where it differs from the first */
+
+	struct rc_arena arena;
+	struct rc_map shapes, texts;
+	size_t *outcome_of_shape;
+	struct outcome *outcomes; /* one for each text */
+};
+
+static void put_lines(struct rc_buf *out, const char *prefix, const struct rc_list *lines)
+{
+	for (size_t i = 0; i < lines->len; i++) {
+		rc_put(out, prefix);
+		rc_put_printable(out, lines->items[i].text);
+		rc_put_char(out, '\n');
+	}
+}
+
+static const char *words_for(const struct queue *queue, const struct finding *finding)
+{
+	struct rc_buf out = { 0 };
+
+	if (queue->json) {
+		rc_put_format(&out, "\"verdict\":\"%s\",\"reasons\":", verdicts[finding->verdict]);
+		rc_put_json_list(&out, &finding->reasons, false);
+		if (finding->suggestion.len) {
+			rc_put_json_key(&out, "suggestion");
+			rc_put_json_list(&out, &finding->suggestion, false);
+		}
+	} else {
+		rc_put_format(&out, "%s\n", verdicts[finding->verdict]);
+		put_lines(&out, "  ", &finding->reasons);
+		put_lines(&out, "  try: ", &finding->suggestion);
+	}
+	return rc_buf_keep(&queue->check->run->arena, &out);
+}
+
+static size_t outcome_for(struct queue *queue, const struct finding *finding)
+{
+	const char *text = words_for(queue, finding);
+	size_t at = queue->texts.len;
+
+	if (!rc_map_find(&queue->texts, text, &at)) {
+		queue->outcomes =
+			rc_grow(&queue->arena, queue->outcomes, at, sizeof *queue->outcomes);
+		queue->outcomes[at] =
+			(struct outcome){ finding->verdict,
+					  rc_copy(&queue->arena, text, strlen(text)) };
+		rc_map_add(&queue->arena, &queue->texts, queue->outcomes[at].text);
+	}
+	return at;
+}
+
+/* As more names are sought the shapes grow longer, and the old ones are not met again. */
+static const char *shape_of(struct rc_arena *arena, const struct check *check,
+			    const struct job *job)
+{
+	struct rc_buf shape = { 0 }, buffer = { 0 };
+
+	rc_put_number(&shape, 2 * job->origin + job->partial);
+	for (size_t i = 0; i < check->shape.len; i++) {
+		const struct attribute *attribute = rc_find_attribute(
+			&(struct ad *){ job->ad }, slice_of(check->shape.items[i].text));
+		struct slice text = attribute ? text_of(attribute, &buffer) : slice_of("");
+
+		rc_put(&shape, attribute ? "\n=" : "\n");
+		rc_put_bytes(&shape, text.at, text.len);
+	}
+	rc_buf_free(&buffer);
+	return rc_buf_keep(arena, &shape);
+}
+
+static size_t outcome_of(struct queue *queue, struct job *job)
+{
+	struct check *check = queue->check;
+	size_t at;
+
+	if (rc_map_find(&queue->shapes, shape_of(&check->run->arena, check, job), &at))
+		return queue->outcome_of_shape[at];
+
+	struct finding finding = judge(check, job);
+	queue->outcome_of_shape =
+		rc_grow(&queue->arena, queue->outcome_of_shape, queue->shapes.len, sizeof at);
+	at = rc_map_add(&queue->arena, &queue->shapes, shape_of(&queue->arena, check, job));
+	return queue->outcome_of_shape[at] = outcome_for(queue, &finding);
+}
+
+/* The job as it will wait in the queue, if only what is sure to be set there. */
+static struct job job_of(struct queue *queue, struct evaluation *ev, struct ad *ad)
+{
+	static const char *const counters[] = { "NumJobStarts", "NumJobCompletions", "NumRestarts",
+						"NumSystemHolds", "NumCkpts" };
+	bool has_cluster = has_attribute(ad, "ClusterId"),
+	     has_process = has_attribute(ad, "ProcId");
+	struct job job = { overlay(ev->arena, ad), has_attribute(ad, "GlobalJobId") ? QUEUED
+						   : has_cluster || has_process     ? DRY_RUN
+										    : SKETCH };
+
+	if (job.origin == DRY_RUN && has_cluster) {
+		rc_arena_free(&queue->cluster_arena);
+		queue->cluster = copy_ad(&queue->cluster_arena, ad);
+	} else if (job.origin == DRY_RUN) {
+		ad->under = queue->cluster;
+	}
+	job.partial = job.origin == QUEUED ? queue->reader.may_be_cut && !has_attribute(ad, "User")
+					   : has_cluster && !has_process;
+	rc_set_attribute(job.ad, "JobStatus", integer_value(IDLE));
+	if (queue->check->user && !string_in(ev, ad, "Owner"))
+		rc_set_attribute(job.ad, "Owner", string_value(queue->check->user));
+	for (size_t i = 0; job.origin == SKETCH && i < RC_LENGTH(counters); i++)
+		if (!has_attribute(ad, counters[i]))
+			rc_set_attribute(job.ad, counters[i], integer_value(0));
+	return job;
+}
+
+static void record(struct queue *queue, struct evaluation *ev, const struct job *job,
+		   struct outcome *outcome)
+{
+	struct rc_buf *out = &queue->check->run->out;
+	const char *user = string_in(ev, job->ad, "Owner");
+	const char *id = job->origin == SKETCH ? rc_format(ev->arena, "%zu", queue->jobs)
+					       : rc_format(ev->arena, "%" PRId64 ".%" PRId64,
+							   integer_in(ev, job->ad, "ClusterId"),
+							   integer_in(ev, job->ad, "ProcId"));
+
+	if (outcome->jobs < NAMED_JOBS)
+		outcome->ids[outcome->jobs] = rc_copy(&queue->arena, id, strlen(id));
+	outcome->jobs++;
+	if (outcome->verdict == IMPOSSIBLE)
+		rc_raise(queue->check->run, RC_REFUSED);
+	if (!queue->json)
+		return;
+	rc_put_format(out, "{\"id\":\"%s\"", id);
+	if (user) {
+		rc_put_json_key(out, "user");
+		rc_put_json_string(out, user);
+	}
+	rc_put_format(out, ",%s}\n", outcome->text);
+}
+
+static bool take_job(struct ad *ad, void *data, struct rc_error *err)
+{
+	struct queue *queue = data;
+	struct check *check = queue->check;
+	struct evaluation ev = { &check->run->arena };
+
+	if (queue->reader.is_echo && queue->cluster)
+		return true;
+	if (!is_one_ad(&ev, ad, "Machine", err))
+		return false;
+	if (queue->arena.bytes > MAX_KEPT_MIB * RC_MIB)
+		return rc_fail(err, "the kinds of job take more than %d MiB", MAX_KEPT_MIB);
+
+	struct job job = job_of(queue, &ev, ad);
+	if (!has_attribute(job.ad, "Requirements"))
+		return rc_fail_at(
+			err, ad->place,
+			"the job has no Requirements (give the output of condor_submit -dry-run - or condor_q -long)");
+
+	int64_t status = integer_in(&ev, ad, "JobStatus");
+	bool has_started = status == RUNNING || status == COMPLETED || status == SENDING_OUTPUT ||
+			   status == SUSPENDED;
+	size_t at = has_started ? outcome_for(queue, &(struct finding){ STARTS })
+				: outcome_of(queue, &job);
+	*err = check->broken ? check->err : ev.err;
+	if (check->broken || ev.broken)
+		return false;
+	queue->jobs++;
+	record(queue, &ev, &job, &queue->outcomes[at]);
+	return true;
+}
+
+/* The worst comes first. */
+static void put_table(const struct queue *queue)
+{
+	struct rc_run *run = queue->check->run;
+
+	for (size_t verdict = RC_LENGTH(verdicts); verdict-- > 0;)
+		for (size_t i = 0; i < queue->texts.len && !run->stopped; i++) {
+			const struct outcome *outcome = &queue->outcomes[i];
+
+			if (outcome->verdict != verdict)
+				continue;
+			rc_put(&run->out, outcome->jobs > 1 ? "Jobs" : "Job");
+			for (size_t j = 0; j < outcome->jobs && j < NAMED_JOBS; j++)
+				rc_put_format(&run->out, "%s %s", j ? "," : "", outcome->ids[j]);
+			if (outcome->jobs > NAMED_JOBS)
+				rc_put_format(&run->out, " and %zu more",
+					      outcome->jobs - NAMED_JOBS);
+			rc_put_format(&run->out, ": %s", outcome->text);
+			rc_end_record(run);
+		}
+}
+
+void check_jobs(struct rc_run *run, struct config *config, const char *job_file,
+		struct rc_list slot_files, const char *user, bool json)
+{
+	struct check check = { run, .user = user };
+	struct queue queue = { { take_job, &queue, .takes_empty_queue = true },
+			       &check,
+			       json,
+			       .shapes.exact = true,
+			       .texts.exact = true };
+
+	read_site(&check, config);
+	read_machines(&check, slot_files);
+	rc_each_input(run, (struct rc_list){ &(struct rc_item){ job_file, 0 }, 1 }, read_ads,
+		      &queue.reader);
+	if (!json)
+		put_table(&queue);
+	rc_arena_free(&queue.cluster_arena);
+	rc_arena_free(&queue.arena);
+	rc_arena_free(&check.scratch);
+	rc_arena_free(&check.arena);
+}

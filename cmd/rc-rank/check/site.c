@@ -1,0 +1,111 @@
+/* What the schedd's configuration says that no ad shows: other pools, growth and transforms. */
+#include <strings.h>
+
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-rank/check/judge.h"
+
+#define OLD_REQUIREMENTS "$(MY.Requirements)"
+
+/* As it was written, if only HTCondor can expand it. */
+static const char *setting_of(struct config *config, const char *name)
+{
+	struct setting setting;
+	struct rc_error ignored;
+
+	return rc_skip_spaces(expand_setting(config, "SCHEDD", name, &setting, &ignored)
+				      ? setting.text
+				      : rc_resolve_macro(&config->macros, name)->value);
+}
+
+static bool is_set(struct config *config, const char *name)
+{
+	return rc_choice("|false|no|0", setting_of(config, name)) < 0;
+}
+
+/* Whether the job's own Requirements stay a clause of the new ones. */
+static bool only_adds(struct rc_arena *arena, const char *value)
+{
+	const char *old = strcasestr(value, OLD_REQUIREMENTS), *fault;
+	struct rc_error ignored;
+	struct job job = { 0 };
+
+	if (!old)
+		return false;
+
+	const char *text = rc_format(arena, "%.*sOld%s", (int)(old - value), value,
+				     old + strlen(OLD_REQUIREMENTS));
+	const struct node *node = parse(arena, slice_of(text), OLD_SYNTAX, &fault, &ignored);
+	if (node)
+		add_clauses(arena, &job, node);
+	for (size_t i = 0; i < job.count; i++)
+		if (job.clauses[i]->kind == NAME &&
+		    job.clauses[i]->source.at == text + (old - value))
+			return true;
+	return false;
+}
+
+/* A pattern or a macro in place of a name could be any attribute. */
+static void note_change(struct check *check, const char *transform, const char *attribute,
+			const char *value)
+{
+	if (attribute[strspn(attribute, RC_LETTERS RC_DIGITS "_")] ||
+	    rc_choice("JobUniverse|FlockTo|MinHosts", attribute) >= 0)
+		check->rewritten = transform;
+	else if (strcasecmp(attribute, "Requirements") == 0)
+		*(only_adds(&check->arena, value) ? &check->narrowed : &check->rewritten) =
+			transform;
+	else
+		name_of(check, attribute)->traits |= BY_TRANSFORM;
+}
+
+static void read_step(struct check *check, const char *transform, const char *line)
+{
+	struct rc_list words = rc_split(&check->arena, line, RC_SPACES "=");
+	const char *verb = words.len > 1 ? words.items[0].text : "";
+	int moves = rc_choice("copy|rename", verb);
+
+	if (*rc_skip_spaces(line) == '[' || rc_choice("use|include", verb) >= 0)
+		check->rewritten = transform;
+	if (moves == 1 || rc_choice("set|evalset|default|evaldefault|delete", verb) >= 0) {
+		const char *attribute = words.items[1].text;
+		const char *value = strstr(strstr(line, verb) + strlen(verb), attribute);
+
+		value += strlen(attribute);
+		note_change(check, transform, attribute, value + strspn(value, " \t="));
+	}
+	if (moves >= 0 && words.len > 2)
+		note_change(check, transform, words.items[2].text, "");
+}
+
+static void read_transforms(struct check *check, struct config *config)
+{
+	struct rc_arena *arena = &check->arena;
+	struct rc_list names = rc_split(arena, setting_of(config, "JOB_TRANSFORM_NAMES"), ", \t");
+
+	for (size_t i = 0; i < names.len; i++) {
+		const char *name = rc_format(arena, "JOB_TRANSFORM_%.80s", names.items[i].text);
+		const struct rc_macro *macro = rc_resolve_macro(&config->macros, name);
+		struct rc_list lines = rc_split(arena, macro ? macro->value : "", "\n");
+
+		if (lines.len && rc_after(rc_skip_spaces(macro->value), "$"))
+			check->rewritten = name;
+		for (size_t j = 0; j < lines.len; j++)
+			read_step(check, name, lines.items[j].text);
+	}
+}
+
+void read_site(struct check *check, struct config *config)
+{
+	if (is_set(config, "FLOCK_COLLECTOR_HOSTS"))
+		note_gap(check, "jobs flock to other pools (FLOCK_TO)");
+	if (strcasestr(setting_of(config, "DAEMON_LIST"), "JOB_ROUTER"))
+		note_gap(check, "a job router may send jobs elsewhere (DAEMON_LIST)");
+	if (is_set(config, "RC_POOL_GROWS"))
+		note_gap(check, "the pool grows on demand (RC_POOL_GROWS)");
+	if (config->gap)
+		note_gap(check, config->gap);
+	if (!rc_scan_digits(setting_of(config, "UPDATE_INTERVAL"), &check->update_seconds))
+		check->update_seconds = 5 * RC_MINUTE;
+	read_transforms(check, config);
+}

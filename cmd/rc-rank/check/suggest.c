@@ -1,0 +1,271 @@
+/*
+ * The least change with which a job starts.  Machines that fail the same conditions are taken
+ * together, and nothing is suggested that has not passed a trial on one of them.
+ */
+#include <math.h>
+
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-rank/check/judge.h"
+
+enum { MAX_KINDS = 12 };
+
+/* To lose a clause counts as 1, as does an amount cut to almost nothing. */
+static const double misspelling_cost = 0.01, waiver_cost = 2;
+
+struct draft {
+	const struct obstacles *obstacles;
+	struct job job;
+	conditions failed; /* by the machines that it is for */
+	conditions lowered;
+	int64_t asked[MAX_AMOUNTS], steps[MAX_AMOUNTS];
+	struct value *values[MAX_AMOUNTS]; /* in the job's ad */
+	bool reworded;
+	double cost;
+};
+
+static bool is_for(const struct draft *draft, size_t machine)
+{
+	return draft->obstacles->failed[machine] == draft->failed &&
+	       !draft->obstacles->check->machines[machine].closed;
+}
+
+static bool starts_on(struct draft *draft, size_t machine)
+{
+	struct check *check = draft->obstacles->check;
+	struct trial trial;
+
+	begin_trial(&trial, check, &draft->job, &check->machines[machine]);
+	trial.hasty = true;
+	run_trial(&trial, EVERY);
+	return !trial.failed && !trial.doubt && !trial.closed;
+}
+
+static void set_amount(struct draft *draft, size_t amount, int64_t steps)
+{
+	int in_unit = draft->job.amounts[amount].steps;
+
+	draft->steps[amount] = steps;
+	*draft->values[amount] =
+		in_unit > 1 ? real_value((double)steps / in_unit) : integer_value(steps);
+	draft->job.waived &= ~ONLY(amount);
+	if (!steps && draft->job.amounts[amount].resource)
+		draft->job.waived |= ONLY(amount);
+}
+
+/* A copy with the names that were meant in place of those that nothing has. */
+static const struct node *respelled(const struct draft *draft, const struct node *node,
+				    bool *changed)
+{
+	struct check *check = draft->obstacles->check;
+	struct node *copy = rc_alloc(&check->run->arena, 1, sizeof *copy);
+	const char *meant;
+
+	*copy = *node;
+	if ((node->kind == NAME || node->kind == SELECT) &&
+	    rc_choice("my|target", node->name) < 0 && !has_attribute(draft->job.ad, node->name) &&
+	    (meant = name_meant(check, node->name))) {
+		copy->name = meant;
+		*changed = true;
+	}
+	copy->kids = rc_alloc(&check->run->arena, node->count, sizeof(struct node *));
+	for (size_t i = 0; i < node->count; i++)
+		copy->kids[i] = respelled(draft, node->kids[i], changed);
+	return copy;
+}
+
+static bool holds(struct trial *trial, const struct node *clause)
+{
+	return is_true(evaluate(&trial->match.ev, clause, &trial->match.job));
+}
+
+/* Of the user's own clauses that fail, respells those that it helps, and drops the others. */
+static void reword(struct draft *draft, size_t machine)
+{
+	const struct job *old = draft->obstacles->job;
+	struct check *check = draft->obstacles->check;
+	struct job *job = &draft->job;
+	struct trial trial;
+
+	begin_trial(&trial, check, job, &check->machines[machine]);
+	job->clauses = rc_alloc(&check->run->arena, old->count, sizeof(struct node *));
+	job->count = job->own = 0;
+	for (size_t i = 0; i < old->count; i++) {
+		const struct node *clause = old->clauses[i];
+		bool changed = false;
+
+		if (i < old->own && draft->failed & ONLY(condition_of(i)) &&
+		    !holds(&trial, clause)) {
+			clause = respelled(draft, clause, &changed);
+			clause = changed && holds(&trial, clause) ? clause : NULL;
+			draft->cost += clause ? misspelling_cost : 1;
+			draft->reworded = true;
+		}
+		if (clause) {
+			job->clauses[job->count++] = clause;
+			job->own += i < old->own;
+		}
+	}
+}
+
+static int64_t in_steps(double amount, int steps)
+{
+	return amount > 0 ? truncated(round(fmin(amount * steps, 0x1p52))) : 0;
+}
+
+/* Lowers each amount that a failed clause read: to what the machine has, or else to the least. */
+static bool lower(struct draft *draft, size_t machine)
+{
+	struct check *check = draft->obstacles->check;
+	struct job *job = &draft->job;
+	struct trial trial;
+
+	begin_trial(&trial, check, job, &check->machines[machine]);
+	run_trial(&trial, EVERY);
+	trial.match.ev.job = trial.match.job.ad = job->ad;
+	job->ad = overlay(&check->run->arena, job->ad);
+	for (size_t i = 0; i < job->amount_count; i++) {
+		const struct amount *amount = &job->amounts[i];
+		struct node *node = rc_alloc(&check->run->arena, 1, sizeof *node);
+
+		if (!(trial.blamed & ONLY(i)) ||
+		    !(draft->asked[i] = in_steps(asked_of(&trial, i), amount->steps)))
+			continue;
+		draft->lowered |= ONLY(i);
+		node->kind = LITERAL;
+		rc_add_attribute(job->ad, slice_of(amount->attribute))->node = node;
+		draft->values[i] = &node->value;
+		set_amount(draft, i,
+			   amount->resource
+				   ? rc_min(draft->asked[i], in_steps(offered_of(&trial, i), 1))
+				   : 0);
+	}
+	if (starts_on(draft, machine))
+		return true;
+	for (size_t i = 0; i < job->amount_count; i++)
+		if (draft->lowered & ONLY(i))
+			set_amount(draft, i, rc_min(draft->steps[i], 1));
+	return starts_on(draft, machine);
+}
+
+/* One trial shows that a machine offers no more than the best so far. */
+static void raise_amount(struct draft *draft, size_t amount)
+{
+	int64_t good = draft->steps[amount], asked = draft->asked[amount];
+
+	for (size_t i = 0; i < draft->obstacles->check->count && good < asked; i++)
+		for (int64_t bad = asked + 1, next = good + 1; is_for(draft, i) && good + 1 < bad;
+		     next = good + (bad - good) / 2) {
+			set_amount(draft, amount, next);
+			*(starts_on(draft, i) ? &good : &bad) = next;
+		}
+	set_amount(draft, amount, good);
+	draft->cost +=
+		draft->job.waived & ONLY(amount) ? waiver_cost : 1 - (double)good / (double)asked;
+}
+
+/* Of the machines like this one, the first on which a respelling helps; or else this one. */
+static size_t best_example(struct draft *draft, size_t machine)
+{
+	struct check *check = draft->obstacles->check;
+	struct trial trial;
+
+	for (size_t i = 0; i < draft->job.own; i++) {
+		bool changed = false;
+		const struct node *clause = respelled(draft, draft->job.clauses[i], &changed);
+
+		for (size_t other = machine; changed && other < check->count; other++) {
+			if (!is_for(draft, other))
+				continue;
+			begin_trial(&trial, check, &draft->job, &check->machines[other]);
+			if (holds(&trial, clause))
+				return other;
+		}
+	}
+	return machine;
+}
+
+static bool make_draft(struct draft *draft, const struct obstacles *obstacles, size_t machine)
+{
+	*draft = (struct draft){ obstacles, *obstacles->job, obstacles->failed[machine] };
+	machine = best_example(draft, machine);
+	reword(draft, machine);
+	if (!lower(draft, machine))
+		return false;
+	for (size_t i = 0; i < draft->job.amount_count; i++)
+		if (draft->lowered & ONLY(i))
+			raise_amount(draft, i);
+	return true;
+}
+
+static const char *requirements_line(struct rc_arena *arena, const struct job *job)
+{
+	struct rc_buf line = { 0 };
+
+	rc_put(&line, job->own ? "requirements = " : "requirements = true");
+	for (size_t i = 0; i < job->own; i++) {
+		enum kind kind = job->clauses[i]->kind;
+		bool loose = job->own > 1 && (kind == OR || kind == CONDITIONAL || kind == ELVIS);
+
+		rc_put_format(&line, "%s%s", i ? " && " : "", loose ? "(" : "");
+		rc_print_node(&line, job->clauses[i], OLD_SYNTAX);
+		rc_put(&line, loose ? ")" : "");
+	}
+	return rc_buf_keep(arena, &line);
+}
+
+static struct rc_list lines_of(struct rc_arena *arena, const struct draft *draft)
+{
+	struct rc_list lines = { 0 };
+
+	for (size_t i = 0; i < draft->job.amount_count; i++) {
+		const struct amount *amount = &draft->job.amounts[i];
+
+		if (draft->steps[i] < draft->asked[i])
+			rc_list_add(arena, &lines,
+				    rc_format(arena, "%s = %.16g%s", amount->command,
+					      (double)draft->steps[i] / amount->steps,
+					      amount->suffix),
+				    0);
+	}
+	if (draft->reworded)
+		rc_list_add(arena, &lines, requirements_line(arena, &draft->job), 0);
+	return lines;
+}
+
+/* Of the machines whose failures are not yet tried, one with the fewest; or the count of all. */
+static size_t next_kind(const struct obstacles *obstacles, const conditions *tried, size_t count)
+{
+	size_t best = obstacles->check->count;
+	int fewest = CONDITION_COUNT + 1;
+
+	for (size_t i = 0; i < obstacles->check->count; i++) {
+		conditions failed = obstacles->failed[i];
+		bool skip = !failed || obstacles->check->machines[i].closed;
+
+		for (size_t j = 0; j < count; j++)
+			skip |= tried[j] == failed;
+		if (!skip && __builtin_popcountll(failed) < fewest) {
+			fewest = __builtin_popcountll(failed);
+			best = i;
+		}
+	}
+	return best;
+}
+
+struct rc_list suggest(const struct obstacles *obstacles)
+{
+	struct draft draft, best = { .cost = HUGE_VAL };
+	conditions tried[MAX_KINDS];
+
+	for (size_t count = 0; count < MAX_KINDS && !obstacles->check->broken; count++) {
+		size_t machine = next_kind(obstacles, tried, count);
+
+		if (machine == obstacles->check->count)
+			break;
+		tried[count] = obstacles->failed[machine];
+		if (make_draft(&draft, obstacles, machine) && draft.cost < best.cost)
+			best = draft;
+	}
+	return lines_of(&obstacles->check->run->arena, &best);
+}

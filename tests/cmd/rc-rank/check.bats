@@ -1,0 +1,217 @@
+#!/usr/bin/env bats
+# rc-rank --check.  The listings are of real pools; full.ads has every CPU taken, on these machines:
+#   n1      16 CPUs, 65536 MiB, HasScratch, zen4, with a consumption policy
+#   big     36, 524288, HasScratch, icelake; only for alice's jobs above 16 CPUs or 40960 MiB
+#   gpu     8, 32768, zen4, 2 Fpgas, a V100 (7.0, 16000 MiB) and two A100 (8.0, 40377 MiB)
+#   static  two slots of 6, 12288, haswell
+#   mpi     24, 30000, icelake, dedicated
+# shellcheck disable=SC2016,SC2154 # the dollars are HTCondor's; helper.bash sets out
+load ../../helper
+
+DATA=$ROOT/tests/data/rank/check
+
+# job LINE...: a real dry run of one small job, with these attributes in place of its own.
+job() {
+	zcat "$DATA/full.ads.gz" >slots
+	sed '/^\.$/,$d' "$DATA/three.dry"
+	printf '%s\n' RequestGPUs=0 "$(requires true)" "$@" .
+}
+
+# requires CLAUSE: the line that condor_submit makes of "requirements = CLAUSE".
+requires() {
+	echo "Requirements=($1) && (TARGET.Arch == \"X86_64\") && (TARGET.Memory >= RequestMemory) && (TARGET.Cpus >= RequestCpus)"
+}
+
+# machine LINE...: a partitionable slot.
+machine() {
+	printf '%s\n' 'Name = "m"' 'PartitionableSlot = true' 'Arch = "X86_64"' 'Cpus = 8' 'Memory = 8000' 'Requirements = START' 'Start = true' "$@" ''
+}
+
+# judged VERDICT [OPTION...]: the file job gets it on the file slots, with its exit status.
+judged() {
+	try "$([[ $1 == impossible ]] && echo 1 || echo 0)" rc-rank --check --job=job "${@:2}" slots
+	same "${out%%$'\n'*}" "Job 1.0: $1"
+}
+
+@test "recorded jobs get the verdict of the idle pool, from its idle and its full listing" {
+	for pool in idle full; do
+		for user in alice bob; do
+			or_no rc-rank --check --job=<(zcat "$DATA/$user.dry.gz") --user=$user --format=json <(zcat "$DATA/$pool.ads.gz") |
+				cut -d'"' -f12 >$user
+		done
+		same "$(paste -d'\n' alice bob)" "$(cut -d' ' -f2 "$DATA/fates")"
+	done
+}
+
+@test "a reason gives both amounts, for the machines that this user may have" {
+	job RequestMemory=600000 >job
+	judged impossible --user=bob --format=table
+	holds "$out" 'request_memory is 600000 MiB, and the most on any machine that suits the job otherwise is 65536 MiB (slot1@n1.lab.test)'
+	try 1 rc-rank --check --job=job --user=alice --format=json slots
+	same_json "$out" '{"id":"1.0","user":"alice","verdict":"impossible","suggestion":["request_memory = 524288M"],
+		"reasons":["request_memory is 600000 MiB, and the most on any machine is 524288 MiB (slot1@big.lab.test)"]}'
+}
+
+@test "a reason names only the conditions that exclude each other" {
+	job RequestCpus=20 "$(requires 'CpuModel == "zen4" && OpSys == "LINUX"')" >job
+	judged impossible --user=alice
+	holds "$out" 'these exclude each other: request_cpus (met on 2 of 6); CpuModel == "zen4" (met on 2 of 6)'$'\n'
+	holds "$out" 'CpuModel is "icelake"'
+	holds "$out" 'try: request_cpus = 16'
+}
+
+@test "a misspelt attribute is named, and mended" {
+	job "$(requires 'TARGET.HasScrach && (Cpus > 1 || Disk > 1)')" >job
+	judged impossible --user=bob
+	holds "$out" 'any machine has HasScrach (did you mean HasScratch?)'
+	holds "$out" 'try: requirements = TARGET.HasScratch && (Cpus > 1 || Disk > 1)'
+}
+
+@test "GPUs in use count, each with its own properties" {
+	local gpus=('RequireGPUs=Capability >= GPUsMinCapability' "$(requires true) && (countMatches(MY.RequireGPUs,TARGET.AvailableGPUs) >= RequestGPUs)")
+	job "${gpus[@]}" RequestGPUs=2 GPUsMinCapability=7.5 >job
+	judged starts
+	job "${gpus[@]}" RequestGPUs=2 GPUsMinCapability=9.0 >job
+	judged impossible --user=bob
+	holds "$out" 'Capability is from 7 to 8'
+	holds "$out" 'try: gpus_minimum_capability = 8'
+	zcat "$DATA/busy-25.ads.gz" >slots # one of three GPUs is offline, and has no properties in the ad
+	judged unknown
+	holds "$out" 'GPUs that are offline'
+}
+
+@test "a limit in START is named, and the suggestion is the most that it allows" {
+	job RequestMemory=7000 >job
+	machine 'Start = (TARGET.RequestMemory <= 4321 && TARGET.RequestCpus < 4) =?= true' >slots
+	judged impossible
+	holds "$out" "m needs TARGET.RequestMemory <= 4321: the job's RequestMemory is 7000"
+	holds "$out" 'try: request_memory = 4321M'
+}
+
+@test "a machine that is drained, offline or closed to all makes a job wait, if it fits" {
+	job >job
+	for state in 'Offline = true' 'Absent = true' 'Start = false' $'Start = KeyboardIdle > 900\nKeyboardIdle = 3'; do
+		machine "$state" >slots
+		judged waits
+	done
+	zcat "$DATA/drained.ads.gz" >slots
+	judged waits
+	job RequestDisk=999999999 >job # HTCondor 25 leaves this to the slot's Requirements, which a drain hides
+	zcat "$DATA/drained.ads.gz" >slots
+	judged impossible
+}
+
+@test "the load and the claim of running jobs are taken away" {
+	job >job
+	machine 'Start = LoadAvg < 0.3 && RemoteOwner =?= undefined && size(ChildCpus) == 0' \
+		'LoadAvg = 8.0' 'CondorLoadAvg = 8.0' 'RemoteOwner = "x"' 'ChildCpus = { 8 }' >slots
+	judged starts
+}
+
+@test "what may be otherwise at the time of the match is no proof" {
+	job >job
+	for start in 'TARGET.Owner == "alice"' 'TARGET.User == "a@b"' 'time() - TARGET.QDate > 1e9' 'userMap("m", TARGET.Cmd) == "x"' \
+		'TARGET.RequestCpus == Cpus' 'TARGET.RequestCpus > 4 || ClockMin < 0' 'TARGET.SubmitterUserPrio < 5'; do
+		machine "Start = $start" 'ClockMin = 5' >slots
+		judged unknown
+	done
+	job RequestCpus=9 >job
+	machine 'Start = TARGET.Owner == "alice"' >slots
+	judged impossible
+}
+
+@test "a pool that flocks or grows proves nothing, and still says what starts" {
+	job RequestCpus=9 >job
+	machine >slots
+	judged impossible
+	for setting in 'FLOCK_TO = cm' 'SCHEDD.FLOCK_TO = cm' 'RC_POOL_GROWS = true' 'DAEMON_LIST = MASTER, JOB_ROUTER' '# Configuration from schedd'; do
+		echo "$setting" >conf
+		judged unknown --config=conf
+	done
+	machine 'GLIDEIN_Site = "far"' >slots
+	judged unknown
+	job RequestCpus=9 'FlockTo="cm"' >job
+	judged starts --user=bob
+	machine >slots
+	judged unknown
+}
+
+@test "a transform leaves in doubt just what it changes" {
+	job RequestMemory=600000 >job
+	judged unknown --user=bob --config="$DATA/schedd.conf"
+	job RequestCpus=99 >job
+	judged impossible --user=bob --config="$DATA/schedd.conf"
+	printf '%s\n' 'JOB_TRANSFORM_NAMES = A' 'JOB_TRANSFORM_A = SET Requirements Fast && ($(MY.Requirements))' >conf
+	judged impossible --user=bob --config=conf
+	sed -i 's/&&/||/' conf
+	judged unknown --user=bob --config=conf
+}
+
+@test "a listing that is cut short, wherever, never gives a proof" {
+	local size at status
+	job RequestCpus=99 >job
+	{ printf 'MyType = "Listing"\nAds = %d\n\n' "$(grep -c '^MyType' slots)" && cat slots; } >whole
+	mv slots plain
+	size=$(wc -c <plain)
+	for ((at = 0; at < size - 1000; at += 4096)); do
+		head -c "$at" plain >slots
+		rc-rank --check --job=job slots >/dev/null 2>&1 && status=0 || status=$?
+		((status != 1)) || fail "cut at $at"
+	done
+	for at in $(grep -n '^$' whole | cut -d: -f1 | sed '$d'); do
+		head -n "$at" whole >slots
+		judged unknown
+	done
+	cp whole slots
+	judged impossible
+	printf %s "$(<plain)" >slots
+	judged impossible
+	awk -v RS= -v ORS='\n\n' '!/Name = "slot1@big/' plain >slots
+	judged unknown
+	printf '%s\n' 'MyType = "Collector"' "DaemonStartTime = $(grep -m1 -oP '^LastHeardFrom = \K.*' plain)" '' | cat plain - >slots
+	judged unknown
+}
+
+@test "a dry run gives each later job as its differences from the first" {
+	machine 'GPUs = 1' 'OpSys = "LINUX"' 'Disk = 1000' 'HasFileTransfer = true' >slots
+	try 1 rc-rank --check --job="$DATA/three.dry" slots
+	same "$(grep ^Job <<<"$out")" $'Job 1.1: impossible\nJobs 1.0, 1.2: starts'
+	grep -v '^ProcId=0' "$DATA/three.dry" | sed '/^\.$/,$d; s/^RequestMemory=.*/RequestMemory=9000/' >job
+	judged unknown
+}
+
+@test "jobs share a verdict only if they agree in all that it rests on" {
+	local n
+	machine 'Start = TARGET.RequestCpus < 4 || TARGET.Group == "wide"' >slots
+	for n in '1 "x"' '5 "x"' '5 "wide"' '5 "x"' '1 "wide"'; do
+		printf '%s\n' 'Requirements = true' "RequestCpus = ${n% *}" "Group = ${n#* }" ''
+	done >job
+	try 1 rc-rank --check --job=job slots
+	same "$(grep ^Job <<<"$out")" $'Jobs 2, 4: impossible\nJobs 1, 3, 5: starts'
+}
+
+@test "a job that runs, or that needs no machine, is not impossible" {
+	job RequestCpus=99 JobStatus=2 >job
+	judged starts
+	job RequestCpus=99 JobUniverse=12 >job
+	judged unknown
+	gives '' rc-rank --check --job=- slots <<<'All queues are empty'
+	rejects 'empty' rc-rank --check --job=- slots </dev/null
+}
+
+@test "an ad from rc-to-classad gets the pool's verdict, or none" {
+	local lines verdict
+	zcat "$DATA/full.ads.gz" >slots
+	while IFS='|' read -r verdict lines; do
+		printf '%s\n' executable=a "${lines//;/$'\n'}" queue | rc-parse --from=submit | rc-to-classad --format=ad >job
+		holds "$(or_no rc-rank --check --job=job --user=bob slots)" "Job 1: $verdict"
+	done <<-'END'
+		starts|request_memory = 2048 * (NumJobStarts + 1)
+		impossible|request_memory = 65537
+		unknown|universe = docker;docker_image = debian
+		unknown|container_image = docker://debian
+		unknown|transfer_input_files = https://data.lab.test/a
+		starts|universe = parallel;machine_count = 2;request_cpus = 12
+		impossible|universe = parallel;machine_count = 3;request_cpus = 12
+	END
+}
