@@ -164,6 +164,7 @@ bench: all
 	$(with_programs) tests/bench/scaling
 	$(with_programs) tests/bench/check-hetjob
 	$(with_programs) tests/bench/rank
+	$(with_programs) tests/bench/rank-check
 
 lint: lint-format lint-tidy lint-shell lint-lua lint-man
 
