@@ -41,7 +41,7 @@ static bool is_admitted(struct job *job, const struct component *c, const struct
 	if (admission != REJECTS && waits_for_buffer(job, c))
 		return true;
 	if (admission == ACCEPTS_IF_A_NODE_SUITS)
-		return count_suitable(job, v);
+		return v->has_candidate;
 	return admission == ACCEPTS || (admission == ACCEPTS_IF_IT_FITS && passes_test(job, c, v));
 }
 

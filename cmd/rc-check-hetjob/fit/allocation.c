@@ -191,18 +191,17 @@ static void give(struct dealer *d, const struct lot *lot, int64_t nodes, int64_t
 	if (nodes <= 0)
 		return;
 
-	int64_t gpus = give_resources(d, lot, nodes, tasks), threads = threads_asked(d->p->c);
+	int64_t gpus = give_resources(d, lot, nodes, tasks);
 	int64_t cpus = v->whole_nodes ? node->cpus : billed_cpus(d, lot, tasks);
-	int64_t paying = v->whole_nodes ? lot->room
-			 : v->unit != CPUS && threads && threads < node->threads
-				 ? cpus / node->threads * threads
-				 : cpus;
-	int64_t bytes = v->all_memory ? rc_max(0, node->ram_bytes)
-				      : rc_max(v->node_bytes, rc_times(paying, v->cpu_bytes));
+	int64_t bytes =
+		v->all_memory ? rc_max(0, node->ram_bytes)
+			      : rc_max(v->node_bytes,
+				       rc_times(paying_cpus(d->p->c, v, node, cpus), v->cpu_bytes));
 
-	d->fits &= v->memory_by_gpu || !v->counts_memory || node->ram_bytes == RC_UNSET ||
-		   bytes <= node->ram_bytes;
 	d->given->cpus += nodes * cpus;
+	if (!v->counts_memory)
+		return;
+	d->fits &= v->memory_by_gpu || node->ram_bytes == RC_UNSET || bytes <= node->ram_bytes;
 	d->given->ram_bytes =
 		rc_plus(d->given->ram_bytes,
 			v->memory_by_gpu ? rc_times(gpus, v->gpu_bytes) : rc_times(nodes, bytes));

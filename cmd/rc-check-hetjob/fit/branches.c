@@ -117,13 +117,18 @@ static bool settle_weight(struct pick *p)
 	return true;
 }
 
+/* On a switch that the job is on already, Slurm forgets the most nodes that it may have. */
 static void fill_leaf(struct pick *p, struct stock *stocks, size_t leaf)
 {
 	const struct branch *branches = p->v->network->branches;
 	int64_t nodes = stocks[leaf].heap.nodes;
+	int64_t excess = stocks[leaf].used && !p->v->network->of_blocks ? nodes : 0;
+
+	p->room += excess;
 
 	for (size_t s = 0, at = 0; !is_done(p) && next_segment(&branches[leaf], &at, &s); s++)
 		fill(p, s, false, false);
+	p->room -= excess;
 	for (size_t i = leaf;; i = branches[i].parent) {
 		stocks[i].heap.nodes -= nodes;
 		stocks[i].used = true;

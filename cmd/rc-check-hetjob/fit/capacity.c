@@ -37,6 +37,23 @@ int64_t tasks_per_core(const struct job *job, const struct component *c)
 	       (threads_asked(c) || !rc_has(&c->request, RC_HINT));
 }
 
+int64_t lot_of_tasks(const struct fit *fit)
+{
+	const struct rc_request *request = &fit->c->request;
+	const struct variant *v = fit->v;
+	int64_t lot =
+		stated_or(v->tasks_per_node, stated_or(rc_number(request, RC_TASKS_PER_SOCKET),
+						       tasks_per_core(fit->job, fit->c)));
+
+	if (lot)
+		return lot;
+	if (rc_has(request, RC_TASKS_PER_GPU))
+		return rc_has(request, RC_NODES) && v->min_nodes == v->max_nodes
+			       ? rc_max(1, v->tasks / v->min_nodes)
+			       : rc_number(request, RC_TASKS_PER_GPU);
+	return v->one_node ? rc_max(1, v->tasks) : 1;
+}
+
 /* What Slurm asks of a node's configuration, before it counts anything. */
 static bool holds_layout(struct fit *fit)
 {
@@ -84,7 +101,10 @@ static bool holds_cpus(struct fit *fit)
 	const struct variant *v = fit->v;
 	int64_t per_socket = rc_number(&fit->c->request, RC_TASKS_PER_SOCKET);
 	int64_t sockets = stated_or(node->sockets, node->cpus), most = p->max_cpus_per_node;
-	int64_t tasks = v->one_node && !rc_has(&fit->c->request, RC_OVERCOMMIT) ? v->tasks : 1;
+	int64_t tasks = rc_has(&fit->c->request, RC_OVERCOMMIT)
+				? rc_max(1, v->tasks_per_node)
+				: rc_max(lot_of_tasks(fit),
+					 v->one_node && !v->tasks_per_node ? v->tasks : 1);
 
 	count_threads(fit);
 	if (p->max_cpus_per_socket > 0)
@@ -95,6 +115,11 @@ static bool holds_cpus(struct fit *fit)
 	if (per_socket)
 		limit_cpus(fit, rc_times(rc_times(per_socket, sockets), v->task_cpus),
 			   "under its tasks per socket");
+	if (v->tasks_per_node && !v->whole_nodes && !fit->c->resource_count)
+		limit_cpus(fit, rc_times(v->tasks_per_node, v->task_cpus),
+			   "under its tasks per node");
+	if (!holds(fit, "CPUs", v->node_cpus, fit->offer.gives.of[0]))
+		return false;
 	if (most != RC_UNSET && v->whole_nodes &&
 	    !holds(fit, "CPUs, being exclusive,", node->cpus, most))
 		return false;
@@ -104,16 +129,19 @@ static bool holds_cpus(struct fit *fit)
 			fit,
 			most - (fit->job->asker->release < 2605 ? rc_max(0, node->spec_cpus) : 0),
 			"under MaxCPUsPerNode");
-	if (v->tasks_per_node && !v->whole_nodes && !fit->c->resource_count)
-		limit_cpus(fit, rc_times(v->tasks_per_node, v->task_cpus),
-			   "under its tasks per node");
-	return holds(fit, "CPUs",
-		     rc_max(v->node_cpus,
-			    rc_times(stated_or(v->tasks_per_node, rc_max(1, tasks)), v->task_cpus)),
-		     fit->offer.gives.of[0]);
+	return holds(fit, "CPUs", rc_times(tasks, v->task_cpus), fit->offer.gives.of[0]);
 }
 
-/* Memory per CPU is charged for every thread of a core, unless fewer were asked for outright. */
+int64_t paying_cpus(const struct component *c, const struct variant *v, const struct rc_nodes *node,
+		    int64_t cpus)
+{
+	int64_t threads = threads_asked(c);
+
+	return v->unit != CPUS && threads && threads < node->threads
+		       ? cpus / node->threads * threads
+		       : cpus;
+}
+
 static bool holds_cpu_memory(struct fit *fit, int64_t bytes)
 {
 	const struct variant *v = fit->v;
@@ -122,10 +150,14 @@ static bool holds_cpu_memory(struct fit *fit, int64_t bytes)
 	int64_t cpu_bytes = v->cpu_bytes;
 	int64_t least = rc_times(v->task_cpus, stated_or(v->tasks_per_node, 1));
 
-	if (v->whole_nodes)
+	if (v->whole_nodes) {
+		if (rc_times(cpu_bytes, paying_cpus(fit->c, v, node, node->cpus)) > bytes)
+			fit->offer.on_paper =
+				"as memory per CPU is charged for every CPU of a whole node";
 		return holds(fit, "MiB of memory",
 			     rc_times(cpu_bytes, cpus - cpus % v->task_cpus) / RC_MIB,
 			     bytes / RC_MIB);
+	}
 	if (v->unit != CPUS && tasks_per_core(fit->job, fit->c) == 1 && v->task_cpus == 1) {
 		cpu_bytes = rc_times(cpu_bytes, node->threads);
 		step = 1;
@@ -141,7 +173,8 @@ static bool holds_cpu_memory(struct fit *fit, int64_t bytes)
 				RC_MIB,
 			bytes / RC_MIB);
 	limit_cpus(fit, cpus, "for lack of memory");
-	fit->offer.on_paper |= rc_times(v->cpu_bytes, v->node_cpus) > bytes;
+	if (rc_times(v->cpu_bytes, v->node_cpus) > bytes)
+		fit->offer.on_paper = "as no node has the memory for its least CPUs";
 	return true;
 }
 
@@ -159,11 +192,18 @@ static bool holds_memory(struct fit *fit)
 
 bool measure(struct fit *fit)
 {
-	const struct variant *v = fit->v;
+	const struct rc_nodes *node = fit->node;
+	struct variant *v = fit->v;
 	size_t need = 1;
 
-	if ((v->features && !holds(fit, NULL, 1, has_features(fit->node, v->features))) ||
-	    !holds_layout(fit) || !holds_cpus(fit) || !holds_memory(fit))
+	if ((v->features && !holds(fit, NULL, 1, has_features(node, v->features))) ||
+	    !holds_layout(fit))
+		return false;
+	v->has_candidate |= v->node_cpus <= node->cpus + rc_max(0, node->spec_cpus) &&
+			    (node->ram_bytes == RC_UNSET ||
+			     rc_max(v->cpu_bytes, v->node_bytes) <=
+				     node->ram_bytes + rc_max(0, node->spec_ram_bytes));
+	if (!holds_cpus(fit) || !holds_memory(fit))
 		return false;
 	fit->offer.most_tasks = stated_or(v->tasks_per_node, RC_ENDLESS);
 	if (!holds_resources(fit))

@@ -195,7 +195,7 @@ static bool fits_a_domain(const struct job *job, const struct component *c, cons
 
 /* NULL if the variant's nodes are there. */
 static const char *why_not_alone(const struct job *job, const struct component *c,
-				 const struct variant *v)
+				 const struct variant *v, enum verdict verdict)
 {
 	int64_t suitable = count_suitable(job, v);
 	const char *text;
@@ -213,6 +213,11 @@ static const char *why_not_alone(const struct job *job, const struct component *
 		return too_few_text(job, v, suitable);
 	if ((text = shortage_text(job, c, v, suitable)))
 		return text;
+	for (size_t i = 1; verdict < REJECTED && i < v->offers[EVER].len; i++)
+		if ((text = v->offers[EVER].items[i].on_paper))
+			return rc_format(job->arena,
+					 "cannot be given the nodes of %s that seem to suit, %s",
+					 ground_of(job, v), text);
 	if (follows_network(job, c, v) && !fits_a_domain(job, c, v))
 		return rc_format(
 			job->arena,
@@ -224,7 +229,7 @@ static const char *why_not_alone(const struct job *job, const struct component *
 bool report_alone(struct job *job, const struct component *c, const struct variant *v,
 		  enum verdict verdict)
 {
-	const char *why = why_not_alone(job, c, v);
+	const char *why = why_not_alone(job, c, v, verdict);
 
 	if (!why && rc_has(&c->request, RC_CONTIGUOUS) && !passes_test(job, c, v))
 		why = rc_format(job->arena, "needs neighbouring nodes, and %s has too few in a row",

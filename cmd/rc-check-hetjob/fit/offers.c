@@ -31,8 +31,8 @@ static void mark(const struct job *job, struct standing *standings, struct rc_ho
 	}
 }
 
-static void find_standings(const struct job *job, const struct variant *v,
-			   struct standing *standings)
+static void find_standings(const struct job *job, const struct component *c,
+			   const struct variant *v, struct standing *standings)
 {
 	for (size_t s = 0; s < job->segment_count; s++)
 		standings[s] =
@@ -44,13 +44,30 @@ static void find_standings(const struct job *job, const struct variant *v,
 	rc_each (const struct rc_reservation, r, job->view->cluster.reservations) {
 		bool own = r == v->reservation;
 
-		if (own ? !is_confined(v) : !is_active(job, r) || !withholds(r, v))
+		if (own ? !is_confined(v) : !withholds(job, r, c, v))
 			continue;
 		if (own || !r->cores.len)
 			mark(job, standings, r->hosts, own, own ? 0 : RC_ENDLESS);
 		rc_each (const struct rc_reserved_cores, part, r->cores)
 			mark(job, standings, part->hosts, own, rc_count_nodes(part->cores.set));
 	}
+}
+
+/* Slurm does not test a job whose reservation is wholly under another. */
+static void check_covered(const struct job *job, struct variant *v,
+			  const struct standing *standings)
+{
+	bool covered = false;
+
+	for (size_t s = 0; is_confined(v) && s < job->segment_count; s++) {
+		if (!standings[s].outside && standings[s].taken_cores < RC_ENDLESS)
+			return;
+		covered |= !standings[s].outside;
+	}
+	if (covered)
+		delay(job, v, ACCEPTS,
+		      "needs reservation %s, whose nodes another reservation holds",
+		      v->reservation->name);
 }
 
 static bool are_alike(const struct offer *a, const struct offer *b)
@@ -142,7 +159,8 @@ static void measure_variant(struct job *job, const struct component *c, struct v
 				: rc_alloc(job->arena, job->segment_count, sizeof *all->at);
 	all->items = rc_grow(job->arena, NULL, all->len++, sizeof *all->items);
 	all->items[0] = (struct offer){ 0 };
-	find_standings(job, v, standings);
+	find_standings(job, c, v, standings);
+	check_covered(job, v, standings);
 	for (size_t s = 0; s < job->segment_count; s++) {
 		const struct rc_nodes *node = job->segments[s].node;
 		int64_t first = job->segments[s].span.first;

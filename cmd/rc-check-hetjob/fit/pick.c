@@ -102,19 +102,27 @@ static bool take_required(struct pick *p)
 	return true;
 }
 
-/* The nodes of each counted feature come first. */
-static void take_counted(struct pick *p)
+/* Each counted feature first gets nodes of its own. */
+static bool take_counted(struct pick *p)
 {
 	size_t need = 1;
 
 	for (size_t i = 0; i < p->c->resource_count; i++)
 		need += p->c->resources[i].per_job > 0;
-	for (; need < MAX_NEEDS; need++)
-		for (size_t s = 0; s < p->job->segment_count && p->lacking.of[need] > 0; s++)
-			if (offered(p, s)->gives.of[need])
-				take(p, s,
-				     rc_min(p->room, rc_min(p->lacking.of[need], free_nodes(p, s))),
-				     false);
+	for (; need < MAX_NEEDS && p->v->needs.of[need]; need++) {
+		int64_t left = p->c->listed.len ? p->lacking.of[need] : p->v->needs.of[need];
+
+		for (size_t s = 0; s < p->job->segment_count && left > 0; s++) {
+			int64_t count =
+				offered(p, s)->gives.of[need] ? rc_min(left, free_nodes(p, s)) : 0;
+
+			take(p, s, count, false);
+			left -= count;
+		}
+		if (left > 0)
+			return false;
+	}
+	return true;
 }
 
 /* On an idle cluster, the least loaded node is simply the first of the lowest weight. */
@@ -147,9 +155,8 @@ bool pick_nodes(struct pick *p)
 	const struct variant *v = p->v;
 	bool by_network = follows_network(p->job, p->c, v);
 
-	if (!take_required(p))
+	if (!take_required(p) || !take_counted(p))
 		return false;
-	take_counted(p);
 	if (v->one_node && p->job->asker->release >= 2605) {
 		if (by_network)
 			keep_to_network(p);
@@ -166,5 +173,5 @@ bool pick_nodes(struct pick *p)
 	} else {
 		pick_runs(p);
 	}
-	return p->least <= 0 && p->room >= 0 && is_met(p);
+	return p->least <= 0 && (p->room >= 0 || by_network) && is_met(p);
 }

@@ -63,7 +63,7 @@ void take(struct pick *p, size_t segment, int64_t count, bool from_end);
 /* Takes nodes while anything is lacking.  If choosy, the last one allowed must do for the CPUs. */
 void fill(struct pick *p, size_t segment, bool from_end, bool choosy);
 
-/* Takes nodes as Slurm would.  False if they do not meet the variant's needs. */
+/* Takes nodes as Slurm would.  False if they do not meet the needs; they may be too many. */
 bool pick_nodes(struct pick *p);
 
 /* runs.c and branches.c: on a flat cluster, and along a network. */

@@ -10,8 +10,8 @@
 
 struct turn {
 	struct component *component;
-	size_t first, end; /* its variants in one partition */
-	int64_t tier, priority;
+	size_t first, end; /* its variants that differ only in their alternative features */
+	int64_t tier, priority, place;
 };
 
 struct board {
@@ -55,6 +55,9 @@ static void begin(const struct board *board, const struct component *c, const st
 			    v->needs.of[1] && !v->counted.len ? v->min_nodes : v->wanted_nodes,
 			    v->min_nodes,
 			    v->max_nodes };
+	/* At submission, Slurm overlooks that every node must get a task. */
+	if (board->on_paper && !v->has_max && !v->tasks_per_node && v->needs.of[1])
+		p->room = stated_or(v->partition->max_nodes, INT32_MAX);
 	memcpy(p->free, board->free, count * sizeof *p->free);
 	memcpy(p->barred, board->dropped, count * sizeof *p->barred);
 }
@@ -81,7 +84,10 @@ static void drop_weakest(const struct board *board, const struct pick *p, int64_
 	}
 }
 
-/* Leaves the nodes that it has picked in the trial. */
+/*
+ * Leaves the nodes that it has picked in the trial.  A pick of too many passes the test at
+ * submission, and is never tried again in another way.
+ */
 static bool find_nodes(const struct board *board, const struct component *c,
 		       const struct variant *v, struct pick *p)
 {
@@ -91,7 +97,7 @@ static bool find_nodes(const struct board *board, const struct component *c,
 	if (board->view == NOW && c->resource_count) {
 		begin(board, c, v, NEAR, p);
 		if (pick_nodes(p))
-			return true;
+			return p->room >= 0;
 	}
 	for (int64_t before = RC_ENDLESS; (board->job->budget -= (long)count) > 0;) {
 		struct heap heap = { 0 };
@@ -102,7 +108,7 @@ static bool find_nodes(const struct board *board, const struct component *c,
 		if (!suffices(p, &heap) || heap.nodes == before)
 			return false;
 		if (pick_nodes(p))
-			return true;
+			return p->room >= 0 || board->on_paper;
 		before = heap.nodes;
 		begin(board, c, v, board->view, p);
 		drop_weakest(board, p, heap.nodes);
@@ -172,28 +178,58 @@ static int compare_turns(const void *left, const void *right)
 		return a->priority > b->priority ? -1 : 1;
 	if (a->component != b->component)
 		return a->component < b->component ? -1 : 1;
+	if (a->place != b->place)
+		return a->place < b->place ? -1 : 1;
 	return a->first < b->first ? -1 : 1;
 }
 
-/* An ordinary job is tried as it is submitted, when only the tiers order its partitions. */
+static bool is_same_turn(const struct variant *a, const struct variant *b)
+{
+	return a->partition == b->partition && a->own_qos == b->own_qos &&
+	       a->reservation == b->reservation && a->preferred == b->preferred;
+}
+
+/* Whether Slurm tries the job as it is submitted, before priorities count. */
+static bool is_tried_at_once(const struct job *job)
+{
+	struct rc_list options = job->view->config->scheduler_options;
+
+	rc_each (const struct rc_reservation, r, job->view->cluster.reservations)
+		if (rc_listed(r->flags, "MAGNETIC") &&
+		    !rc_has(&job->components->request, RC_RESERVATION))
+			return false;
+	return job->count == 1 && !rc_has(&job->components->request, RC_ARRAY) &&
+	       !rc_listed(options, "defer") && !rc_listed(options, "defer_batch");
+}
+
+/* At submission, only the preferred features are tried, in any partition. */
+static struct turn turn_of(const struct job *job, const struct scales *scales, struct component *c,
+			   size_t first)
+{
+	const struct variant *v = &c->variants[first];
+	struct turn turn = { c, first, first + 1,
+			     v->partition->tier == RC_UNSET ? 1 : v->partition->tier,
+			     .place = v->place };
+
+	while (turn.end < c->variant_count && is_same_turn(v, &c->variants[turn.end]))
+		turn.end++;
+	if (scales)
+		turn.priority = priority_of(job, scales, c, v);
+	else if (v->preferred)
+		turn.tier = rc_plus(turn.tier, INT32_MAX);
+	return turn;
+}
+
 static size_t list_turns(struct job *job, struct turn **turns)
 {
-	struct scales scales = job->count > 1 ? measure_scales(job) : (struct scales){ 0 };
+	struct scales scales = measure_scales(job);
+	bool at_once = is_tried_at_once(job);
 	size_t count = 0;
 
 	for (struct component *c = job->components; c < job->components + job->count; c++) {
-		for (size_t first = 0, end; first < c->variant_count; first = end) {
-			const struct variant *v = &c->variants[first];
-
-			for (end = first;
-			     end < c->variant_count && c->variants[end].partition == v->partition;)
-				end++;
+		for (size_t first = 0; first < c->variant_count; first = (*turns)[count++].end) {
 			*turns = rc_grow(job->arena, *turns, count, sizeof **turns);
-			(*turns)[count++] = (struct turn){
-				c, first, end,
-				v->partition->tier == RC_UNSET ? 1 : v->partition->tier,
-				job->count > 1 ? priority_of(job, &scales, c, v) : 0
-			};
+			(*turns)[count] = turn_of(job, at_once ? NULL : &scales, c, first);
 		}
 	}
 	if (count)

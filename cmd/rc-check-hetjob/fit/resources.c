@@ -24,34 +24,17 @@ int64_t resource_count(const struct rc_nodes *node, const char *name)
 	return count;
 }
 
-/* A job's shares must all be of one GPU, unless the site allows several. */
-static int64_t available(const struct fit *fit, const struct resource *r)
+/* A job's shares must all be of one GPU unless the site allows several, but Slurm sees that too
+ * late. */
+static int64_t available(struct fit *fit, const struct resource *r)
 {
 	int64_t count = resource_count(fit->node, r->name);
+	int64_t of_one = rc_divide_up(count, rc_max(1, resource_count(fit->node, "gpu")));
 
-	if (is_share(r->name) && !r->per_task &&
+	if (is_share(r->name) && r->per_node > of_one &&
 	    !rc_selects(fit->job->view, "MULTIPLE_SHARING_GRES_PJ"))
-		count = rc_divide_up(count, rc_max(1, resource_count(fit->node, "gpu")));
+		fit->offer.on_paper = "as its shares must all be of one GPU";
 	return count;
-}
-
-/* The fewest tasks that Slurm puts on a node of a job with generic resources; more come in such
- * lots. */
-static int64_t lot_of_tasks(const struct fit *fit)
-{
-	const struct rc_request *request = &fit->c->request;
-	const struct variant *v = fit->v;
-	int64_t lot =
-		stated_or(v->tasks_per_node, stated_or(rc_number(request, RC_TASKS_PER_SOCKET),
-						       tasks_per_core(fit->job, fit->c)));
-
-	if (lot)
-		return lot;
-	if (rc_has(request, RC_TASKS_PER_GPU))
-		return rc_has(request, RC_NODES) && v->min_nodes == v->max_nodes
-			       ? rc_max(1, v->tasks / v->min_nodes)
-			       : rc_number(request, RC_TASKS_PER_GPU);
-	return v->one_node ? rc_max(1, v->tasks) : 1;
 }
 
 /* Where nothing says how many CPUs go with a GPU, Slurm first guesses from even counts. */
@@ -82,14 +65,10 @@ static bool insists_on_binding(const struct fit *fit)
 		!rc_listed(flags, "disable-binding"));
 }
 
-/* Keeps to the fewest sockets that have so many of the resource, each with the CPUs for its share.
- */
-static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t unit_cpus,
-			    int64_t *count)
+/* How many sockets the resource is spread over, and 0 if any of it is near all. */
+static int64_t bound_sockets(const struct rc_nodes *node, const struct resource *r)
 {
-	const struct rc_nodes *node = fit->node;
-	int64_t sockets = 0, bound = 0,
-		socket_cpus = fit->cores / rc_max(1, node->sockets) * fit->offer.threads;
+	int64_t sockets = 0, bound = 0;
 
 	rc_each (const struct rc_binding, binding, node->bindings) {
 		if (is_named(binding->gres, r->name)) {
@@ -97,12 +76,22 @@ static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t u
 			bound += binding->count;
 		}
 	}
-	if (!sockets || bound < resource_count(node, r->name) ||
-	    rc_listed(rc_items(&fit->c->request, RC_GRES_FLAGS), "disable-binding"))
-		return;
-	sockets = rc_min(sockets, node->sockets);
+	return bound < resource_count(node, r->name) ? 0
+						     : rc_min(sockets, rc_max(0, node->sockets));
+}
 
-	int64_t each = rc_divide_up(bound, sockets);
+/* Keeps to the fewest sockets that have so many of the resource, each with the CPUs for its share.
+ */
+static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t unit_cpus,
+			    int64_t *count)
+{
+	int64_t sockets = bound_sockets(fit->node, r);
+
+	if (!sockets || rc_listed(rc_items(&fit->c->request, RC_GRES_FLAGS), "disable-binding"))
+		return;
+
+	int64_t socket_cpus = fit->cores / fit->node->sockets * fit->offer.threads;
+	int64_t each = rc_divide_up(resource_count(fit->node, r->name), sockets);
 	if (unit_cpus)
 		each = rc_min(each, socket_cpus / unit_cpus);
 	*count = rc_min(*count, each * sockets);
@@ -122,7 +111,9 @@ static bool holds_count(struct fit *fit, const struct resource *r, int64_t unit_
 	if (v->one_node)
 		least = rc_max(least, r->per_job);
 	fit->offer.limiter = NULL;
-	if (!holds(fit, r->label, least, *count = available(fit, r)))
+	if (!holds(fit, r->label, least, *count = available(fit, r)) ||
+	    (r->per_socket && !holds(fit, "GPUs a socket", r->per_socket,
+				     *count / rc_max(1, bound_sockets(fit->node, r)))))
 		return false;
 	if (r->is_gpu && v->gpu_bytes && v->counts_memory && bytes != RC_UNSET) {
 		fit->offer.limiter =
@@ -158,6 +149,8 @@ static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int
 	int64_t tasks = rc_min(fit->offer.most_tasks,
 			       crowded ? RC_ENDLESS : fit->offer.gives.of[0] / v->task_cpus);
 
+	if (v->tasks && (v->one_node || v->tasks == 1 || fit->job->asker->release >= 2605))
+		tasks = rc_min(tasks, rc_max(lot, v->tasks));
 	if (unit_cpus)
 		tasks = rc_min(tasks, its_cpus < v->node_cpus
 					      ? lot
@@ -176,6 +169,19 @@ static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int
 	return *count ? tasks : 0;
 }
 
+/* The cores that come with so many GPUs: for those, and for all the tasks that could use them. */
+static int64_t cores_beside(const struct fit *fit, int64_t tasks, int64_t gpus)
+{
+	const struct variant *v = fit->v;
+	int64_t threads = rc_min(fit->node->threads, stated_or(threads_asked(fit->c), RC_ENDLESS));
+	int64_t cores = tasks_per_core(fit->job, fit->c) == 1
+				? rc_times(tasks, rc_divide_up(v->task_cpus, threads))
+				: rc_divide_up(rc_times(tasks, v->task_cpus), threads);
+
+	return rc_min(fit->cores,
+		      rc_max(cores, rc_divide_up(rc_times(gpus, v->cpus_per_gpu), threads)));
+}
+
 static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *count)
 {
 	const struct variant *v = fit->v;
@@ -185,9 +191,9 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *c
 	if (!holds_count(fit, r, unit_cpus, count))
 		return false;
 	if (r->is_gpu)
-		offer->near_gpus += v->whole_nodes ? available(fit, r)
-						   : rc_min(available(fit, r),
-							    stated_or(r->per_node, r->per_job));
+		offer->near_gpus +=
+			rc_min(resource_count(fit->node, r->name),
+			       v->whole_nodes ? RC_ENDLESS : stated_or(r->per_node, r->per_job));
 
 	int64_t tasks = tasks_beside(fit, r, unit_cpus, count),
 		cpus = rc_times(tasks, v->task_cpus);
@@ -196,9 +202,13 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *c
 	if (r->per_task)
 		offer->most_tasks = rc_min(offer->most_tasks, tasks);
 	if (r->is_gpu && v->cpus_per_gpu) {
-		cpus = rc_max(cpus, rc_times(*count, v->cpus_per_gpu));
-		offer->least_cpus = cpus =
-			rc_times(rc_divide_up(cpus, offer->threads), offer->threads);
+		int64_t threads =
+			rc_min(fit->node->threads, stated_or(threads_asked(fit->c), RC_ENDLESS));
+		int64_t cores =
+			rc_divide_up(rc_max(cpus, rc_times(*count, v->cpus_per_gpu)), threads);
+
+		offer->least_cpus = rc_times(cores, offer->threads);
+		cpus = rc_max(cpus, offer->least_cpus);
 	}
 	limit_cpus(fit, cpus,
 		   r->is_gpu ? "with the GPUs that it gets" : "with its generic resources");

@@ -20,8 +20,12 @@ static void report_reservations(struct job *job, struct rc_spans missed)
 {
 	rc_each (const struct rc_reservation, r, job->view->cluster.reservations) {
 		struct rc_spans own = nodes_among(job->view, job->arena, r->hosts), both = { 0 };
+		bool matters = false;
 
-		if (!is_active(job, r) || !withholds(r, job->components->chosen))
+		for (const struct component *c = job->components; c < job->components + job->count;
+		     c++)
+			matters |= withholds(job, r, c, c->chosen);
+		if (!matters)
 			continue;
 		for (size_t i = 0; i < missed.len; i++)
 			for (size_t j = 0; count_within(own, missed.items[i]) && j < own.len; j++)
@@ -29,8 +33,14 @@ static void report_reservations(struct job *job, struct rc_spans missed)
 					    rc_overlap_of(missed.items[i], own.items[j]));
 		if (both.len)
 			find(job, WAITS,
-			     "the job needs nodes that reservation %s holds until %s, among %.200s",
-			     r->name, date_text(job->arena, r->end),
+			     "the job needs nodes that reservation %s holds %suntil %s, among %.200s",
+			     r->name,
+			     r->start > job->view->cluster.date && !r->active
+				     ? rc_format(job->arena,
+						 "from %s, before its time limit ends, ",
+						 date_text(job->arena, r->start))
+				     : "",
+			     date_text(job->arena, r->end),
 			     node_names(job->view, job->arena, both));
 	}
 	if (missed.len && !job->view->cluster.reservations.items)

@@ -82,21 +82,44 @@ static void check_time(struct job *job, const struct component *c, struct varian
 		    rc_has(&c->request, RC_TIME) ? "" : " (by default, under DefaultTime)");
 	if (p->max_seconds == RC_UNSET || rc_max(least, most) <= allowed)
 		return;
-	if (least > allowed || on_breach(job, ACCEPTS) == REJECTS)
+	if (least > allowed || !has_least || on_breach(job, ACCEPTS) == REJECTS)
 		bar(job, v, has_least ? REJECTS : on_breach(job, ACCEPTS_IF_IT_FITS),
-		    "needs %s, and partition %s allows %" PRId64 " (MaxTime)",
-		    minutes_text(job->arena, least > allowed ? least : most), p->name, allowed);
+		    "needs %s%s, and partition %s allows %" PRId64 " (MaxTime)",
+		    minutes_text(job->arena, least > allowed ? least : most),
+		    least ? "" : " (by default, under DefaultTime)", p->name, allowed);
+}
+
+/* Where Slurm goes on to test the nodes, that test gives the better reason. */
+static void check_size(struct job *job, struct variant *v)
+{
+	const struct rc_partition *p = v->partition;
+	enum admission admission = on_bad_size(job, ACCEPTS_IF_IT_FITS);
+
+	if (admission == ACCEPTS_IF_IT_FITS || v->cpus <= 1 ||
+	    (p->state && rc_choice("UP", p->state) < 0))
+		return;
+
+	struct extent all = extent_of(job->view, p);
+	int64_t cpus =
+		rc_min(all.cpus, rc_times(all.nodes, stated_or(p->max_cpus_per_node, RC_ENDLESS)));
+	if (v->min_nodes > all.nodes)
+		bar(job, v, admission,
+		    "needs %" PRId64 " nodes of partition %s, which has %" PRId64, v->min_nodes,
+		    p->name, all.nodes);
+	else if (v->cpus > cpus)
+		bar(job, v, admission, "needs %" PRId64 " CPUs, and partition %s has %" PRId64 "%s",
+		    v->cpus, p->name, cpus, cpus < all.cpus ? " (under MaxCPUsPerNode)" : "");
 }
 
 /* A job that leaves its nodes open is raised to MinNodes, unless the site enforces limits. */
-static void check_nodes(struct job *job, const struct component *c, struct variant *v)
+static void check_nodes(struct job *job, struct variant *v)
 {
 	const struct rc_partition *p = v->partition;
-	bool has_max = rc_has(&c->request, RC_NODES) || rc_has(&c->request, RC_MAX_NODES);
-	int64_t asked = has_max ? v->max_nodes : v->min_nodes;
+	int64_t asked = v->has_max ? v->max_nodes : v->min_nodes;
 
 	if (p->min_nodes > v->min_nodes && !is_lifted(v, "PartitionMinNodes")) {
-		if (on_breach(job, ACCEPTS) == REJECTS || (has_max && p->min_nodes > v->max_nodes))
+		if (on_breach(job, ACCEPTS) == REJECTS ||
+		    (v->has_max && p->min_nodes > v->max_nodes) || p->min_nodes > v->floor_nodes)
 			bar(job, v, on_bad_size(job, ACCEPTS_IF_A_NODE_SUITS),
 			    "asks for %" PRId64
 			    " nodes, and partition %s takes no fewer than %" PRId64 " (MinNodes)",
@@ -124,8 +147,7 @@ static void check_listed(struct job *job, const struct component *c, struct vari
 
 	for (size_t i = 0; i < c->listed.len; i++)
 		inside += count_within(members, c->listed.items[i]);
-	if (inside < rc_count_nodes(c->listed) &&
-	    (!c->list_is_pool || on_breach(job, ACCEPTS) == REJECTS))
+	if (inside < rc_count_nodes(c->listed) && !c->list_is_pool)
 		bar(job, v, REJECTS, "lists a node that is not in partition %s",
 		    v->partition->name);
 }
@@ -139,7 +161,8 @@ void apply_bounds(struct job *job, const struct component *c, struct variant *v)
 
 	check_access(job, c, v);
 	check_listed(job, c, v);
-	check_nodes(job, c, v);
+	check_size(job, v);
+	check_nodes(job, v);
 	check_time(job, c, v);
 	v->wanted_nodes = takes_most ? v->max_nodes : v->min_nodes;
 }

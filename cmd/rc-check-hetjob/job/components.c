@@ -54,15 +54,12 @@ static void add_resource(struct job *job, struct component *c, const char *name,
 			 enum rc_scope scope, int64_t count)
 {
 	struct resource *resource = resource_named(job, c, name);
+	int64_t *const counts[] = { [RC_PER_JOB] = &resource->per_job,
+				    [RC_PER_NODE] = &resource->per_node,
+				    [RC_PER_SOCKET] = &resource->per_socket,
+				    [RC_PER_TASK] = &resource->per_task };
 
-	if (scope == RC_PER_SOCKET)
-		count = rc_times(count, rc_max(1, rc_number(&c->request, RC_SOCKETS_PER_NODE)));
-	if (scope == RC_PER_JOB)
-		resource->per_job = count;
-	else if (scope == RC_PER_TASK)
-		resource->per_task = count;
-	else
-		resource->per_node = rc_max(resource->per_node, count);
+	*counts[scope] = count;
 }
 
 bool is_share(const char *name)

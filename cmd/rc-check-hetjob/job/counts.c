@@ -63,10 +63,10 @@ static bool check_tasks(const struct component *c, struct rc_error *err)
 }
 
 /*
- * sbatch counts the CPUs before it works out tasks from GPUs.  slurmctld counts again only if that
- * leaves fewer CPUs than tasks.
+ * sbatch counts the CPUs before it works out tasks from GPUs.  Before 26.05, slurmctld counted
+ * again only if that left fewer CPUs than tasks.
  */
-static int64_t count_cpus(const struct component *c, const struct variant *v)
+static int64_t count_cpus(const struct job *job, const struct component *c, const struct variant *v)
 {
 	const struct rc_request *request = &c->request;
 	bool by_gpus = rc_has(request, RC_TASKS_PER_GPU) ||
@@ -78,7 +78,7 @@ static int64_t count_cpus(const struct component *c, const struct variant *v)
 
 	if (rc_has(request, RC_OVERCOMMIT))
 		cpus = v->min_nodes;
-	else if (by_gpus && first_count >= tasks)
+	else if (by_gpus && first_count >= tasks && job->asker->release < 2605)
 		cpus = first_count;
 	return rc_max(cpus,
 		      rc_times(rc_number(request, RC_VCPUS_PER_GPU), c->usage.gpus.job.least));
@@ -102,6 +102,7 @@ bool count_tasks_and_nodes(struct job *job, struct component *c)
 	v->min_nodes = usage->nodes.least;
 	v->max_nodes =
 		has_max || usage->task_count ? rc_min(usage->nodes.most, INT32_MAX) : INT32_MAX;
+	v->has_max = has_max;
 	v->one_node = has_max && v->max_nodes == 1;
 	v->tasks = usage->task_count;
 	v->task_cpus = usage->task_cpus.least;
@@ -109,11 +110,15 @@ bool count_tasks_and_nodes(struct job *job, struct component *c)
 	v->node_cpus = rc_max(rc_number(request, RC_MIN_CPUS_PER_NODE), v->task_cpus);
 	if (usage->tasks.job.least > 1 && !rc_has(request, RC_OVERCOMMIT))
 		v->node_cpus = rc_max(v->node_cpus, rc_times(v->tasks_per_node, v->task_cpus));
-	v->cpus = count_cpus(c, v);
-	for (struct resource *r = c->resources; r && r < c->resources + c->resource_count; r++)
+	v->cpus = count_cpus(job, c, v);
+	for (struct resource *r = c->resources; r && r < c->resources + c->resource_count; r++) {
 		if (r->per_task && !r->per_job) {
 			v->tasks = usage->tasks.job.least;
 			r->per_job = rc_times(r->per_task, v->tasks);
 		}
+		if (!r->per_node && !r->per_job)
+			r->per_node =
+				rc_times(r->per_socket, rc_number(request, RC_SOCKETS_PER_NODE));
+	}
 	return true;
 }

@@ -79,10 +79,11 @@ static void add_variant(struct job *job, struct component *c, struct variant var
 	c->variants[c->variant_count++] = variant;
 }
 
-/* Those with a count are kept apart; each node must have the others. */
+/* Those with a count get nodes of their own; each node must have the others. */
 static bool add_counted(struct job *job, struct component *c, struct variant v, const char *text)
 {
 	struct rc_list terms = split_outside(job->arena, text, "&,");
+	int64_t nodes = 0;
 
 	for (size_t i = 0; i < terms.len; i++) {
 		const char *term = terms.items[i].text, *star = strchr(term, '*'), *end;
@@ -99,7 +100,15 @@ static bool add_counted(struct job *job, struct component *c, struct variant v, 
 				called(job, c));
 		rc_list_add(job->arena, &v.counted,
 			    rc_copy(job->arena, term, (size_t)(star - term)), count);
+		nodes += count;
 	}
+	if (nodes > v.max_nodes && v.has_max)
+		bar(job, &v, REJECTS,
+		    "counts %" PRId64 " nodes in its features, and allows itself %" PRId64, nodes,
+		    v.max_nodes);
+	v.min_nodes = rc_max(v.min_nodes, nodes);
+	v.max_nodes = rc_max(v.max_nodes, nodes);
+	v.wanted_nodes = rc_max(v.wanted_nodes, nodes);
 	add_variant(job, c, v);
 	return true;
 }
@@ -115,7 +124,12 @@ static bool add_alternatives(struct job *job, struct component *c, struct varian
 			    called(job, c));
 	if (text && !check_known(job, c, text))
 		return false;
+	if (text && !open && strchr(text, '*') && strpbrk(strchr(text, '*'), "&,"))
+		return find(job, REJECTED,
+			    "%s counts nodes in features %.100s, which needs brackets around them",
+			    called(job, c), text);
 	v.features = text;
+
 	if (!text || (!open && !strchr(text, '*'))) {
 		add_variant(job, c, v);
 		return true;

@@ -39,7 +39,7 @@ struct segment {
 struct resource {
 	const char *name;
 	const char *label; /* after an amount: "of gpu" */
-	int64_t per_job, per_node, per_task;
+	int64_t per_job, per_node, per_socket, per_task;
 	bool is_gpu;
 };
 
@@ -73,7 +73,7 @@ struct offer {
 	int64_t least_cpus;  /* that come with its GPUs */
 	int64_t most_tasks;
 	int64_t near_gpus;
-	bool on_paper; /* it passes Slurm's test at submission, but no more */
+	const char *on_paper; /* why it passes Slurm's test at submission, but no more; or NULL */
 	const char *limiter;
 };
 
@@ -96,6 +96,7 @@ enum unit { CPUS, CORES, SOCKETS };
 /* A component with one each of its partitions, QOS, reservations and alternative features. */
 struct variant {
 	const struct rc_partition *partition;
+	long place; /* of that in the component's list */
 	const struct rc_reservation *reservation;
 	const struct rc_association *association;
 	const struct rc_qos *own_qos;
@@ -106,9 +107,11 @@ struct variant {
 	bool magnetic;          /* the job did not ask for the reservation */
 
 	int64_t min_nodes, max_nodes, wanted_nodes;
-	bool one_node; /* in so many words, which changes how Slurm looks for it */
-	int64_t tasks; /* 0 if they follow the nodes */
-	int64_t cpus;  /* the least in all */
+	int64_t floor_nodes; /* the lowest MinNodes among the component's partitions */
+	bool has_max;        /* of nodes; otherwise max_nodes only follows from its tasks */
+	bool one_node;       /* in so many words, which changes how Slurm looks for it */
+	int64_t tasks;       /* 0 if they follow the nodes */
+	int64_t cpus;        /* the least in all */
 	int64_t task_cpus, tasks_per_node, node_cpus, cpus_per_gpu;
 	int64_t cpu_bytes, node_bytes, gpu_bytes;
 	bool memory_by_gpu; /* otherwise gpu_bytes is a default that only bounds the GPUs */
@@ -121,6 +124,7 @@ struct variant {
 	struct offers offers[VIEW_COUNT];
 	const struct network *network; /* NULL on a flat cluster */
 	struct misfit misfit;
+	bool has_candidate; /* a node that passes Slurm's first, coarse filter */
 };
 
 /* What Slurm gives a component. */
@@ -216,11 +220,9 @@ bool account_among(const struct job *job, const struct component *component,
 enum membership { OUTSIDER, PERHAPS_MEMBER, MEMBER };
 enum membership membership_of(const struct job *job, struct rc_list groups);
 
-/* Whether a reservation is in force at the record's date. */
-bool is_active(const struct job *job, const struct rc_reservation *reservation);
-
-/* Whether it keeps its nodes from the variant while it is in force. */
-bool withholds(const struct rc_reservation *reservation, const struct variant *variant);
+/* Whether a reservation keeps its nodes from the variant at the record's date. */
+bool withholds(const struct job *job, const struct rc_reservation *reservation,
+	       const struct component *component, const struct variant *variant);
 
 /* Whether the variant must stay on the nodes of its reservation. */
 bool is_confined(const struct variant *variant);

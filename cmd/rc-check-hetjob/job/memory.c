@@ -18,7 +18,8 @@ static void apply_gpu_defaults(const struct job *job, const struct component *c,
 
 	v->gpu_bytes = rules->per_gpu_bytes;
 	v->cpus_per_gpu = rc_number(request, RC_VCPUS_PER_GPU);
-	if (v->cpus_per_gpu || rc_has(request, RC_VCPUS) || !rules->cpus_per_gpu)
+	if (v->cpus_per_gpu || rc_has(request, RC_VCPUS) || rc_has(request, RC_TASKS_PER_GPU) ||
+	    !rules->cpus_per_gpu)
 		return;
 	v->cpus_per_gpu = rules->cpus_per_gpu;
 	v->cpus_cause =
@@ -54,27 +55,6 @@ static void apply_defaults(const struct job *job, const struct component *c, str
 					  : "by default, a job gets all of a node's memory";
 }
 
-/* The partition's first node, and the most CPUs that any of its nodes has. */
-static const struct rc_nodes *survey_nodes(const struct job *job, const struct variant *v,
-					   int64_t *most_cpus)
-{
-	const struct rc_cluster_index *view = job->view;
-	const struct rc_nodes *groups = view->cluster.nodes.items, *first = NULL;
-	struct rc_spans members = rc_members_of(view, v->partition);
-
-	*most_cpus = 0;
-	for (size_t i = 0; i < view->hosts.len; i++) {
-		const struct rc_nodes *node = &groups[view->hosts.ranges[i].tag];
-
-		if (!count_within(members,
-				  (struct rc_span){ view->starts[i], view->starts[i + 1] }))
-			continue;
-		first = first ? first : node;
-		*most_cpus = rc_max(*most_cpus, node->cpus);
-	}
-	return first;
-}
-
 /* MaxMemPerCPU refuses nothing: each task gets more CPUs, with less memory on each. */
 static void pay_with_tasks(struct variant *v, int64_t max_bytes)
 {
@@ -106,11 +86,11 @@ static void pay_with_nodes(struct variant *v, int64_t cpus)
 }
 
 /* What Slurm expects a node to give, when it holds a job to MaxMemPerNode. */
-static int64_t expected_cpus(const struct component *c, const struct variant *v)
+static int64_t expected_cpus(const struct variant *v)
 {
 	int64_t tasks = rc_max(1, v->tasks_per_node);
 
-	if (rc_has(&c->request, RC_NODES) || rc_has(&c->request, RC_MAX_NODES))
+	if (v->has_max)
 		tasks = rc_max(tasks, rc_divide_up(v->tasks, v->max_nodes));
 	return rc_max(v->node_cpus, rc_times(tasks, v->task_cpus));
 }
@@ -118,15 +98,15 @@ static int64_t expected_cpus(const struct component *c, const struct variant *v)
 void apply_memory_rules(struct job *job, const struct component *c, struct variant *v)
 {
 	struct rc_memory_rules rules = rc_memory_rules_in(job->view, v->partition);
-	int64_t most_cpus = 0, max_bytes = rules.max_per_cpu_bytes, before = v->node_cpus;
+	int64_t max_bytes = rules.max_per_cpu_bytes, before = v->node_cpus;
 
 	apply_defaults(job, c, v, &rules);
 	if (!max_bytes && !rules.max_per_node_bytes)
 		return;
 
-	const struct rc_nodes *first =
-		v->all_memory || v->whole_nodes ? survey_nodes(job, v, &most_cpus) : NULL;
-	int64_t bytes = v->all_memory && first ? first->ram_bytes : v->node_bytes;
+	struct extent extent = v->all_memory || v->whole_nodes ? extent_of(job->view, v->partition)
+							       : (struct extent){ 0 };
+	int64_t bytes = v->all_memory ? extent.first_ram_bytes : v->node_bytes;
 	if (max_bytes && (v->cpu_bytes > max_bytes || bytes > rc_times(max_bytes, before))) {
 		if (v->cpu_bytes)
 			pay_with_tasks(v, max_bytes);
@@ -136,7 +116,8 @@ void apply_memory_rules(struct job *job, const struct component *c, struct varia
 					  setting(job, "MaxMemPerCPU", max_bytes));
 	}
 	if (v->cpu_bytes)
-		bytes = rc_times(v->cpu_bytes, v->whole_nodes ? most_cpus : expected_cpus(c, v));
+		bytes = rc_times(v->cpu_bytes,
+				 v->whole_nodes ? extent.most_cpus : expected_cpus(v));
 	if (rules.max_per_node_bytes && bytes > rules.max_per_node_bytes)
 		bar(job, v, on_breach(job, ACCEPTS_IF_IT_FITS),
 		    "needs %" PRId64 " MiB on a node%s, and partition %s allows %" PRId64

@@ -38,6 +38,26 @@ int64_t count_within(struct rc_spans nodes, struct rc_span span)
 	return count;
 }
 
+struct extent extent_of(const struct rc_cluster_index *view, const struct rc_partition *partition)
+{
+	const struct rc_nodes *groups = view->cluster.nodes.items;
+	struct rc_spans members = rc_members_of(view, partition);
+	struct extent extent = { 0 };
+
+	for (size_t i = 0; i < view->hosts.len; i++) {
+		const struct rc_nodes *node = &groups[view->hosts.ranges[i].tag];
+		int64_t count = count_within(
+			members, (struct rc_span){ view->starts[i], view->starts[i + 1] });
+
+		if (!extent.nodes && count)
+			extent.first_ram_bytes = node->ram_bytes;
+		extent.nodes += count;
+		extent.cpus += count * (node->cpus + rc_max(0, node->spec_cpus));
+		extent.most_cpus = rc_max(extent.most_cpus, count ? node->cpus : 0);
+	}
+	return extent;
+}
+
 struct rc_spans nodes_among(const struct rc_cluster_index *view, struct rc_arena *arena,
 			    struct rc_hosts hosts)
 {

@@ -6,16 +6,27 @@ static bool has_flag(const struct rc_reservation *r, const char *flag)
 	return r && rc_listed(r->flags, flag);
 }
 
-bool is_active(const struct job *job, const struct rc_reservation *r)
+static bool is_active(const struct job *job, const struct rc_reservation *r)
 {
 	int64_t date = job->view->cluster.date;
 
 	return r->active || (date > 0 && r->start >= 0 && r->start <= date && date < r->end);
 }
 
-bool withholds(const struct rc_reservation *r, const struct variant *v)
+/* A later reservation is none of a job's business, unless its time limit reaches into it. */
+static bool is_in_the_way(const struct job *job, const struct rc_reservation *r, int64_t minutes)
 {
-	return r != v->reservation && !has_flag(v->reservation, "MAINT") &&
+	int64_t date = job->view->cluster.date;
+
+	return is_active(job, r) || (date > 0 && minutes < ENDLESS_MINUTES && r->start > date &&
+				     r->start - date < minutes * RC_MINUTE);
+}
+
+bool withholds(const struct job *job, const struct rc_reservation *r, const struct component *c,
+	       const struct variant *v)
+{
+	return r != v->reservation && is_in_the_way(job, r, run_minutes(c, v)) &&
+	       !has_flag(v->reservation, "MAINT") &&
 	       (!has_flag(v->reservation, "OVERLAP") || has_flag(r, "MAINT"));
 }
 

@@ -42,12 +42,14 @@ static struct variant variant_in(const struct job *job, const struct component *
 	return v;
 }
 
-static bool is_candidate(const struct job *job, struct rc_list names, const struct rc_partition *p)
+/* Where it stands among the component's partitions, or -1. */
+static long place_of(const struct job *job, struct rc_list names, const struct rc_partition *p)
 {
-	if (!job->view->has_partitions)
-		return true;
-	return names.len ? rc_list_find(&names, p->name) != NULL
-			 : job->anywhere || p->is_default || job->view->cluster.partitions.len == 1;
+	const struct rc_item *name = rc_list_find(&names, p->name);
+
+	if (names.len && job->view->has_partitions)
+		return name ? name - names.items : -1;
+	return job->anywhere || p->is_default || job->view->cluster.partitions.len == 1 ? 0 : -1;
 }
 
 static bool check_names(struct job *job, const struct component *c, struct rc_list names)
@@ -77,9 +79,15 @@ bool make_variants(struct job *job, struct component *c)
 
 	if (!check_names(job, c, names))
 		return false;
+	c->asked.floor_nodes = RC_ENDLESS;
+	rc_each (const struct rc_partition, p, job->view->cluster.partitions)
+		if (place_of(job, names, p) >= 0)
+			c->asked.floor_nodes = rc_min(c->asked.floor_nodes, p->min_nodes);
+
 	rc_each (const struct rc_partition, p, job->view->cluster.partitions) {
-		if (is_candidate(job, names, p) &&
-		    !add_account_variants(job, c, variant_in(job, c, p)))
+		struct variant v = variant_in(job, c, p);
+
+		if ((v.place = place_of(job, names, p)) >= 0 && !add_account_variants(job, c, v))
 			return false;
 		if (c->variant_count > MAX_VARIANTS)
 			return find(job, UNKNOWN,
