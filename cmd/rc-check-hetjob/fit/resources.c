@@ -201,13 +201,9 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *c
 		return false;
 	if (r->per_task)
 		offer->most_tasks = rc_min(offer->most_tasks, tasks);
-	if (r->is_gpu && v->cpus_per_gpu) {
-		int64_t threads =
-			rc_min(fit->node->threads, stated_or(threads_asked(fit->c), RC_ENDLESS));
-		int64_t cores =
-			rc_divide_up(rc_max(cpus, rc_times(*count, v->cpus_per_gpu)), threads);
-
-		offer->least_cpus = rc_times(cores, offer->threads);
+	if ((r->is_gpu && v->cpus_per_gpu) || insists_on_binding(fit)) {
+		offer->least_cpus =
+			rc_times(cores_beside(fit, tasks, r->is_gpu ? *count : 0), offer->threads);
 		cpus = rc_max(cpus, offer->least_cpus);
 	}
 	limit_cpus(fit, cpus,

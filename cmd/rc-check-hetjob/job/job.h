@@ -220,6 +220,9 @@ bool account_among(const struct job *job, const struct component *component,
 enum membership { OUTSIDER, PERHAPS_MEMBER, MEMBER };
 enum membership membership_of(const struct job *job, struct rc_list groups);
 
+/* Whether a reservation is in force at the record's date. */
+bool is_active(const struct job *job, const struct rc_reservation *reservation);
+
 /* Whether a reservation keeps its nodes from the variant at the record's date. */
 bool withholds(const struct job *job, const struct rc_reservation *reservation,
 	       const struct component *component, const struct variant *variant);

@@ -6,7 +6,7 @@ static bool has_flag(const struct rc_reservation *r, const char *flag)
 	return r && rc_listed(r->flags, flag);
 }
 
-static bool is_active(const struct job *job, const struct rc_reservation *r)
+bool is_active(const struct job *job, const struct rc_reservation *r)
 {
 	int64_t date = job->view->cluster.date;
 
