@@ -53,18 +53,17 @@ static void find_standings(const struct job *job, const struct component *c,
 	}
 }
 
-/* Slurm does not test a job whose reservation is wholly under another. */
-static void check_covered(const struct job *job, struct variant *v,
-			  const struct standing *standings)
+/* A reservation loses the nodes that another holds.  Slurm does not test a job if it loses all. */
+static void check_covered(const struct job *job, struct variant *v, struct standing *standings)
 {
-	bool covered = false;
+	bool covered = false, open = false;
 
-	for (size_t s = 0; is_confined(v) && s < job->segment_count; s++) {
-		if (!standings[s].outside && standings[s].taken_cores < RC_ENDLESS)
-			return;
-		covered |= !standings[s].outside;
-	}
-	if (covered)
+	for (size_t s = 0; is_confined(v) && s < job->segment_count; s++)
+		if (!standings[s].outside)
+			*(standings[s].taken_cores < RC_ENDLESS ? &open : &covered) = true;
+	for (size_t s = 0; open && s < job->segment_count; s++)
+		standings[s].outside |= standings[s].taken_cores >= RC_ENDLESS;
+	if (covered && !open)
 		delay(job, v, ACCEPTS,
 		      "needs reservation %s, whose nodes another reservation holds",
 		      v->reservation->name);

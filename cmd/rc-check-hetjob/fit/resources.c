@@ -150,7 +150,7 @@ static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int
 			       crowded ? RC_ENDLESS : fit->offer.gives.of[0] / v->task_cpus);
 
 	if (v->tasks && (v->one_node || v->tasks == 1 || fit->job->asker->release >= 2605))
-		tasks = rc_min(tasks, rc_max(lot, v->tasks));
+		tasks = rc_min(tasks, rc_times(rc_divide_up(v->tasks, lot), lot));
 	if (unit_cpus)
 		tasks = rc_min(tasks, its_cpus < v->node_cpus
 					      ? lot
