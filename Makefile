@@ -3,6 +3,7 @@ VERSION = 0.1.0
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/rc-tools
 BASHDIR ?= $(DATADIR)/bash-completion/completions
@@ -186,6 +187,8 @@ lint-lua:
 lint-man:
 	mandoc -Tlint -Wwarning $(PAGES)
 
+UNITS = $(wildcard cmd/rc-snapshot/*@.*)
+
 # Every installed file, as mode:source:destination.
 MANIFEST = $(foreach c,$(COMMANDS),755:$(BUILD)/$c:'$(DESTDIR)$(BINDIR)/$c' \
 		644:completions/bash/$c:'$(DESTDIR)$(BASHDIR)/$c' \
@@ -193,12 +196,15 @@ MANIFEST = $(foreach c,$(COMMANDS),755:$(BUILD)/$c:'$(DESTDIR)$(BINDIR)/$c' \
 		644:completions/fish/$c.fish:'$(DESTDIR)$(FISHDIR)/$c.fish') \
 	$(foreach p,$(PAGES),644:$p:'$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $p))/$(notdir $p)') \
 	$(foreach e,$(EXAMPLES),$(if $(filter-out .sh,$(suffix $e)),644,755):$e:'$(DESTDIR)$(DOCDIR)/$(e:man/%=%)') \
+	$(foreach u,$(UNITS),644:$u:'$(DESTDIR)$(UNITDIR)/$(notdir $u)') \
 	644:README.md:'$(DESTDIR)$(DOCDIR)/README.md'
 
+# What is installed from cmd is text that names the installation's folders.
 install: all
 	@set -e; for entry in $(MANIFEST); do \
 		paths=$${entry#*:}; to=$${paths#*:}; echo "install $$to"; \
 		(umask 022; mkdir -p "$${to%/*}"); $(INSTALL) -m "$${entry%%:*}" "$${paths%%:*}" "$$to"; \
+		case $$paths in cmd/*) sed -i 's|@BINDIR@|$(BINDIR)|' "$$to" ;; esac; \
 	done
 
 uninstall:

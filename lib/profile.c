@@ -166,6 +166,14 @@ const char *rc_site_file(const struct rc_profile *profile, enum rc_site_file fil
 	return path == site_files[file].path ? if_there(path) : path;
 }
 
+const char *rc_slots_beside(struct rc_arena *arena, const char *record)
+{
+	const char *dot = strrchr(record, '.');
+	size_t len = dot && strcmp(dot, ".json") == 0 ? (size_t)(dot - record) : strlen(record);
+
+	return rc_format(arena, "%.*s.ads", (int)len, record);
+}
+
 struct rc_list rc_or_site_file(struct rc_run *run, struct rc_list operands, enum rc_site_file file)
 {
 	if (operands.len || !(run->profile || isatty(STDIN_FILENO)))
@@ -174,6 +182,7 @@ struct rc_list rc_or_site_file(struct rc_run *run, struct rc_list operands, enum
 	struct rc_profile profile = rc_load_profile(run);
 	const char *path = rc_site_file(&profile, file);
 	if (path)
-		rc_list_add(&run->lasting, &operands, path, 0);
+		rc_list_add(&run->lasting, &operands,
+			    file == RC_POOL_FILE ? rc_slots_beside(&run->lasting, path) : path, 0);
 	return operands;
 }

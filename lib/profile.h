@@ -36,9 +36,12 @@ const char *rc_site_file(const struct rc_profile *profile, enum rc_site_file fil
 
 /*
  * For a command that reads such a file from its operands or stdin: the operands, or else the site's
- * file if stdin is a terminal or --profile was given.
+ * file if stdin is a terminal or --profile was given.  Of a pool, that is the slots' ads.
  */
 struct rc_list rc_or_site_file(struct rc_run *run, struct rc_list operands, enum rc_site_file file);
+
+/* The slots' ads lie beside a pool's record: pool.ads beside pool.json. */
+const char *rc_slots_beside(struct rc_arena *arena, const char *record);
 
 /* An option counts over the profile.  One that is not given is negative. */
 static inline int rc_chosen(int option, int setting)

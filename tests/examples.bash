@@ -29,7 +29,9 @@ mock_schedulers() {
 		echo Submitted batch job 1'
 	stand_in condor_submit 'for file; do :; done; grep -q ^queue "$file" &&
 		printf "%s\n" "Submitting job(s)." "1 job(s) submitted to cluster 1."'
-	stand_in scontrol "cat '$ROOT/tests/data/hetjob/ticket/'\"\$3.txt\""
+	stand_in scontrol "cd '$ROOT/tests/data/hetjob/ticket'"'; case $3 in
+		reservations) echo No reservations in the system ;; topology) ;; *) cat "$3.txt" ;; esac'
+	stand_in squeue 'echo "JOBID|STATE|PARTITION|CPUS|HET_JOB_ID|ARRAY_TASK_ID"'
 	PATH=$PWD/stand-ins:$PATH
 }
 
@@ -37,7 +39,7 @@ mock_schedulers() {
 # those that need no scheduler always run, and with "none" the others run against stand-ins.
 is_due() {
 	local needs=none
-	[[ ! $3 =~ (^|[ \|/])(sbatch|scontrol)( |-wrapper|$) ]] || needs=slurm
+	[[ ! $3 =~ (^|[ \|/])(sbatch|scontrol|rc-snapshot\ slurm)( |-wrapper|$) ]] || needs=slurm
 	[[ ! $3 =~ (^|[ \|/])condor_ ]] || needs=condor
 	[[ $needs == "$1" || ($2 == */rc-tools.7 && ($needs == none || $1 == none)) ]]
 }

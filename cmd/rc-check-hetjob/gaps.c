@@ -1,5 +1,6 @@
 /* What the cluster record lacks, and so cannot be checked. */
 #include "rc-check-hetjob/checker.h"
+#include "rc-check-hetjob/job/findings.h"
 
 /* Slurm's accounts all descend from root, but sacctmgr does not show how unless it is asked to. */
 static bool lacks_parents(const struct rc_cluster *cluster)
@@ -51,4 +52,38 @@ void load_slurm_cluster(struct rc_run *run, const char *name, struct rc_cluster_
 			"this is an HTCondor pool, not a Slurm cluster");
 	else
 		warn_of_gaps(run, name, view);
+}
+
+/* The part that might overturn the reason, or NULL.  A record written by hand is taken at its word.
+ */
+static const char *lacking_for(const struct rc_cluster_index *view, const char *reason)
+{
+	const struct rc_nodes *nodes = view->cluster.nodes.len ? view->cluster.nodes.items : NULL;
+	bool from_slurm = nodes && nodes->cores != RC_UNSET;
+
+	if (rc_lost_partitions(view))
+		return "partitions";
+	if (from_slurm && !view->cluster.config.len && strstr(reason, "memory"))
+		return "config";
+	/* A QOS can lift a partition's bounds, and counts over an association's limits. */
+	if (rc_lost_qos(view) && (strstr(reason, " allows ") || strstr(reason, "(MinNodes)")))
+		return "qos";
+	return NULL;
+}
+
+void doubt_if_partial(struct job *job)
+{
+	const char *lacking = NULL;
+
+	for (size_t i = 0; job->verdict >= IMPOSSIBLE && i < job->reasons.len; i++)
+		if (job->reasons.items[i].number >= IMPOSSIBLE &&
+		    !(lacking = lacking_for(job->view, job->reasons.items[i].text)))
+			return;
+	if (!lacking)
+		return;
+	for (size_t i = 0; i < job->reasons.len; i++)
+		job->reasons.items[i].number = rc_min(job->reasons.items[i].number, UNKNOWN);
+	job->verdict = UNKNOWN;
+	job->rejected = false;
+	find(job, UNKNOWN, "but that depends on the cluster's %s, which the record lacks", lacking);
 }

@@ -172,6 +172,7 @@ void judge(struct job *job, struct rc_request *request)
 
 	elsewhere.budget = job->budget = job->budget ? job->budget : BUDGET;
 	judge_once(job, request);
+	doubt_if_partial(job);
 	if (job->verdict < IMPOSSIBLE || !job->view->config->job_submit.len ||
 	    !leaves_partition_open(job))
 		return;

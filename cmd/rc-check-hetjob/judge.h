@@ -7,4 +7,7 @@
 /* Judges a request, which it leaves as it is. */
 void judge(struct job *job, struct rc_request *request);
 
+/* Turns a proof into a doubt if it rests on a part that the cluster record lacks. */
+void doubt_if_partial(struct job *job);
+
 #endif

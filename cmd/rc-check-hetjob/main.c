@@ -55,7 +55,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		prepare_asker(&checker.asker, &view.arena);
 	run->keep_going = given.keep_going;
 	rc_each_request(run, operands->words, check_request, &checker);
-	rc_arena_free(&view.arena);
+	rc_unload_cluster(&view);
 }
 
 int main(int argc, char *argv[])

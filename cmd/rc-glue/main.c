@@ -108,7 +108,7 @@ static void publish(struct rc_run *run, struct rc_list files)
 			&run->out, &publisher.document,
 			&(struct rendering){ created, given.base_dn });
 	rc_arena_free(&publisher.document.arena);
-	rc_arena_free(&view.arena);
+	rc_unload_cluster(&view);
 }
 
 static void work(struct rc_run *run, const struct rc_operands *operands)

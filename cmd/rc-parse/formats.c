@@ -12,6 +12,7 @@
 #include "rc-parse/survey.h"
 #include "rc-parse/unread.h"
 #include "rc-parse/workflow/workflow.h"
+#include "record/cluster_shelf.h"
 #include "schedulers.h"
 
 /*
@@ -52,6 +53,7 @@ struct source {
 	const struct reader *reader;
 	bool by_content;
 	struct sink *sink;
+	struct rc_shelf shelf; /* of the input's first record */
 };
 
 const char *format_name(size_t format)
@@ -92,18 +94,24 @@ static const struct reader *reader_of_record(jv record)
 	return NULL;
 }
 
-static bool copy_cluster(struct rc_run *run, jv record, struct rc_error *err)
+static bool copy_cluster(struct source *source, jv record, struct rc_error *err)
 {
+	struct rc_run *run = source->sink->run;
 	struct rc_cluster cluster;
+	bool ok = rc_cluster_read(&run->arena, record, &cluster, err);
 
-	return rc_cluster_read(&run->arena, record, &cluster, err) &&
-	       rc_cluster_write(&run->out, &cluster, err);
+	source->shelf.cluster = &cluster;
+	source->shelf.cluster_arena = &run->arena;
+	if (ok)
+		rc_take_all(&source->shelf);
+	rc_shelf_free(&source->shelf);
+	return ok && (run->stopped || rc_cluster_write(&run->out, &cluster, err));
 }
 
 /* Our own JSON is tried first: it takes no unknown key, so it cannot misread another dialect. */
 static bool read_record(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
-	const struct source *source = data;
+	struct source *source = data;
 	const struct reader *reader = source->reader;
 	struct rc_request request = { 0 };
 	jv record = json->object;
@@ -114,7 +122,7 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 			return sink_take(source->sink, &request, err);
 		}
 		if (rc_is_cluster(record))
-			return copy_cluster(source->sink->run, record, err);
+			return copy_cluster(source, record, err);
 		if (!source->by_content || !(reader = reader_of_record(record)))
 			return false;
 	}
@@ -221,8 +229,10 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	char first = rc_input_peek(in);
 	bool is_json = first == '{' || first == '[';
 
-	if (survey && is_blank(in)) {
-		if (survey->surveyor->blank_is_no_jobs)
+	/* No word at all is also what a failed command leaves. */
+	if (survey &&
+	    (is_blank(in) || rc_after(rc_skip_spaces(in->window), "All queues are empty"))) {
+		if (survey->surveyor->blank_is_no_jobs && first)
 			rc_state_part(&survey->arena, &survey->cluster, RC_JOBS);
 		return true;
 	}
@@ -234,7 +244,11 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);
 	if (!is_json && is_yaml(in->window))
 		return refuse_yaml(in, err);
-	return rc_each_json(in, RC_MAX_RECORD_MIB, read_record, source, err);
+
+	int max_mib = rc_shelve(&source->shelf, in) ? RC_MAX_CLUSTER_MIB : RC_MAX_RECORD_MIB;
+	bool ok = rc_each_json(in, max_mib, read_record, source, err);
+	rc_shelf_free(&source->shelf);
+	return ok;
 }
 
 /* "scontrol show burst" says nothing if there are no burst buffers, so empty files come last. */

@@ -7,7 +7,7 @@
 #include "core/units.h"
 #include "rc-parse/encoding.h"
 
-enum { MAX_SURVEY_MIB = 128 };
+enum { MAX_SURVEY_MIB = 384 };
 
 bool begin_survey(struct sink *sink, const struct surveyor *surveyor, struct rc_error *err)
 {

@@ -11,7 +11,7 @@
 struct surveyor {
 	const char *subject;   /* "a Slurm cluster" */
 	size_t notes_bytes;    /* of what its reader keeps from one input to the next */
-	bool blank_is_no_jobs; /* an empty input is the report on an empty queue */
+	bool blank_is_no_jobs; /* an empty list is the report on an empty queue */
 	/* Adds up what needs every input. */
 	bool (*finish)(struct survey *survey, struct rc_error *err);
 };

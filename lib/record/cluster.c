@@ -42,6 +42,7 @@ static const struct field config_fields[] = {
 	{ "enforce", NAMES, AT(enforce) },
 	{ "enforce_part_limits", TEXT, AT(enforce_part_limits) },
 	{ "job_submit", NAMES, AT(job_submit) },
+	{ "cli_filter", NAMES, AT(cli_filter) },
 	{ "private_data", NAMES, AT(private_data) },
 	{ "max_tasks_per_node", COUNT, AT(max_tasks_per_node) },
 	MEMORY_RULES(struct rc_config),

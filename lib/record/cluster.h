@@ -62,7 +62,7 @@ struct rc_memory_rules {
 
 struct rc_config {
 	const char *system, *version, *scheduler, *select, *topology;
-	struct rc_list select_options, enforce, job_submit, private_data, priority;
+	struct rc_list select_options, enforce, job_submit, cli_filter, private_data, priority;
 	const char *enforce_part_limits;
 	int64_t max_tasks_per_node;
 	struct rc_memory_rules rules;
@@ -294,6 +294,13 @@ const struct rc_topology *rc_topology_of(const struct rc_cluster *cluster,
 /* Its texts are copied into the arena. */
 bool rc_cluster_read(struct rc_arena *arena, jv record, struct rc_cluster *cluster,
 		     struct rc_error *err);
+
+/* Likewise, one more item of a part. */
+bool rc_cluster_read_item(struct rc_arena *arena, jv item, struct rc_cluster *cluster,
+			  enum rc_part part, struct rc_error *err);
+
+/* The size of a record with its associations.  The rest of it has RC_MAX_CLUSTER_MIB. */
+enum { RC_MAX_ASSOCIATIONS_MIB = 64 };
 
 /* Appends it as one line, or nothing if it would be too large to read back. */
 bool rc_cluster_write(struct rc_buf *out, const struct rc_cluster *cluster, struct rc_error *err);

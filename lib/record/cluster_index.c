@@ -173,6 +173,9 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 	view->loaded = true;
 	if (!rc_cluster_read(&view->arena, json->object, &view->cluster, err))
 		return false;
+	view->shelf->cluster = &view->cluster;
+	view->shelf->cluster_arena = &view->arena;
+	rc_take_for(view->shelf, NULL);
 
 	struct rc_cluster blank = { 0 };
 	view->config = view->cluster.config.len ? view->cluster.config.items
@@ -182,14 +185,36 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 
 static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 {
+	struct rc_cluster_index *view = data;
 	char first = rc_input_peek(in);
 
 	if (first != '{' && first != '[')
 		return rc_fail_at(err, in->place, "this is not JSON (put it through rc-parse)");
+	if (!view->loaded)
+		rc_shelve(view->shelf, in);
 	return rc_each_json(in, RC_MAX_CLUSTER_MIB, read_record, data, err);
 }
 
 void rc_load_cluster(struct rc_run *run, struct rc_list files, struct rc_cluster_index *view)
 {
+	view->shelf = rc_alloc(&view->arena, 1, sizeof *view->shelf);
 	rc_each_input(run, files, read_input, view);
+}
+
+void rc_unload_cluster(struct rc_cluster_index *view)
+{
+	if (view->shelf)
+		rc_shelf_free(view->shelf);
+	rc_arena_free(&view->arena);
+}
+
+bool rc_lost_partitions(const struct rc_cluster_index *view)
+{
+	return !view->has_partitions && view->config->version;
+}
+
+bool rc_lost_qos(const struct rc_cluster_index *view)
+{
+	return !view->cluster.qos.len && view->config->version &&
+	       rc_listed(view->config->enforce, "limits");
 }

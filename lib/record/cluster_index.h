@@ -2,7 +2,7 @@
 #ifndef RC_CLUSTER_INDEX_H
 #define RC_CLUSTER_INDEX_H
 
-#include "record/cluster.h"
+#include "record/cluster_shelf.h"
 
 struct rc_cluster_index {
 	struct rc_arena arena;
@@ -11,12 +11,19 @@ struct rc_cluster_index {
 	struct rc_hosts hosts;          /* sorted, and tagged with their group */
 	int64_t *starts;                /* the number of each range's first node, then the total */
 	struct rc_spans *members;       /* of each partition */
-	bool has_partitions;            /* if not, there is one of all nodes */
+	struct rc_shelf *shelf; /* call rc_take_for before looking at a user's associations */
+	bool has_partitions;    /* if not, there is one of all nodes */
 	bool loaded;
 };
 
 /* Reports an error, and stops the run, unless the files or stdin hold one sound cluster record. */
 void rc_load_cluster(struct rc_run *run, struct rc_list files, struct rc_cluster_index *view);
+
+void rc_unload_cluster(struct rc_cluster_index *view);
+
+/* Whether Slurm made the record, and it lacks a part that the cluster is sure to have. */
+bool rc_lost_partitions(const struct rc_cluster_index *view);
+bool rc_lost_qos(const struct rc_cluster_index *view);
 
 /* Finds sorted hosts among the cluster's nodes.  False if it lacks some; the others are found. */
 bool rc_find_nodes(const struct rc_cluster_index *view, struct rc_arena *arena,

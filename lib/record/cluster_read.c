@@ -250,3 +250,10 @@ bool rc_cluster_read(struct rc_arena *arena, jv record, struct rc_cluster *clust
 	*cluster = (struct rc_cluster){ .date = RC_UNSET };
 	return read_object(&(struct reader){ arena }, record, rc_cluster_fields, cluster, err);
 }
+
+bool rc_cluster_read_item(struct rc_arena *arena, jv item, struct rc_cluster *cluster,
+			  enum rc_part part, struct rc_error *err)
+{
+	return read_object(&(struct reader){ arena }, item, rc_cluster_parts[part].fields,
+			   rc_cluster_add(arena, cluster, part), err);
+}

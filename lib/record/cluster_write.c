@@ -96,8 +96,14 @@ static void put_object(struct rc_buf *out, const struct field *fields, const cha
 
 bool rc_cluster_write(struct rc_buf *out, const struct rc_cluster *cluster, struct rc_error *err)
 {
+	struct rc_cluster rest = *cluster;
 	size_t start = out->len;
 
+	rest.associations.len = 0;
+	put_object(out, rc_cluster_fields, (const char *)&rest);
+	if (!rc_end_json_record(out, start, RC_MAX_CLUSTER_MIB, err))
+		return false;
+	out->len = start;
 	put_object(out, rc_cluster_fields, (const char *)cluster);
-	return rc_end_json_record(out, start, RC_MAX_CLUSTER_MIB, err);
+	return rc_end_json_record(out, start, RC_MAX_ASSOCIATIONS_MIB, err);
 }

@@ -26,6 +26,9 @@ is_installed() {
 @test "install puts every file under DESTDIR, and uninstall takes them away" {
 	project install DESTDIR="$PWD/a stage" PREFIX=/opt/rc
 	is_installed "$PWD/a stage/opt/rc"
+	units="a stage/opt/rc/lib/systemd/system"
+	grep -x 'ExecStart="/opt/rc/bin/rc-snapshot" %i' "$SCRATCH/$units/rc-snapshot@.service"
+	ls "$SCRATCH/$units/rc-snapshot@.timer"
 	project uninstall DESTDIR="$SCRATCH/a stage" PREFIX=/opt/rc
 	same "$(find "$SCRATCH/a stage" -type f -o -name '*rc-*')" ''
 }

@@ -4,7 +4,7 @@ load ../helper
 load pools/pool
 
 publish() {
-	rc-parse <(condor_status -json) <(condor_q -allusers -json) | rc-glue --site=LAB --format=json >glue.json
+	rc-snapshot condor - | rc-glue --site=LAB --format=json >glue.json
 }
 
 share() {

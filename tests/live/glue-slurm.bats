@@ -10,11 +10,15 @@ setup_file() {
 	scontrol update NodeName=n4 State=DOWN Reason=broken
 }
 
-# publish [OPTION]: writes glue.json from what scontrol shows with that option.
+# publish [OPTION]: writes glue.json from a snapshot, or from what scontrol shows with that option.
 publish() {
-	for part in config nodes partitions jobs; do
-		SLURM_BITSTR_LEN=0 scontrol -a "$@" show $part
-	done | rc-parse | rc-glue --site=LAB --format=json >glue.json
+	if (($#)); then
+		for part in config nodes partitions jobs; do
+			SLURM_BITSTR_LEN=0 scontrol -a "$@" show $part
+		done | rc-parse
+	else
+		rc-snapshot slurm -
+	fi | rc-glue --site=LAB --format=json >glue.json
 }
 
 # share PARTITION FILTER

@@ -23,7 +23,5 @@ in_state() {
 
 # survey: the record of the lab's cluster.
 survey() {
-	for part in config nodes partitions licenses burst assoc_mgr; do
-		scontrol -a show $part
-	done | rc-parse
+	rc-snapshot slurm -
 }

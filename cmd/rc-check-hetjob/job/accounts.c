@@ -22,8 +22,9 @@ static int by_name_then_number(const void *left, const void *right)
 
 void index_associations(struct asker *asker, struct rc_arena *arena)
 {
-	const struct rc_association *all = asker->view->cluster.associations.items;
+	rc_take_for(asker->view->shelf, asker->user);
 
+	const struct rc_association *all = asker->view->cluster.associations.items;
 	for (size_t i = 0; i < asker->view->cluster.associations.len; i++)
 		if (!all[i].user || same(all[i].user, asker->user))
 			rc_list_add(arena, all[i].user ? &asker->own : &asker->accounts,

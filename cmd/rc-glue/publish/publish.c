@@ -84,7 +84,7 @@ static void add_figures(struct document *document, struct entity *share, const s
 	add_number(document, share, DEFAULT_WALL_TIME, queue->default_seconds);
 	if (queue->max_slots > 0)
 		add_number(document, share, MAX_SLOTS_PER_JOB, queue->max_slots);
-	if (has_nodes)
+	if (has_nodes && queue->max_node_slots >= 0)
 		add_note(document, share, MAX_SLOTS_ON_ONE_NODE, queue->max_node_slots);
 	if (queue->max_nodes > 0)
 		add_note(document, share, MAX_NODES_PER_JOB, queue->max_nodes);
@@ -246,6 +246,10 @@ bool describe_cluster(struct publisher *p, const struct rc_cluster_index *view,
 	p->census = (struct census){ &p->document.arena, view };
 	if (!view->has_partitions && !view->cluster.nodes.len)
 		return rc_fail(err, "the record has neither nodes nor partitions");
+	if (rc_lost_partitions(view))
+		return rc_fail(
+			err,
+			"the record lacks the cluster's partitions (make it with rc-snapshot)");
 	if (view->cluster.partitions.len > MAX_PARTITIONS ||
 	    view->cluster.nodes.len > MAX_NODE_GROUPS || view->cluster.qos.len > MAX_QOS)
 		return rc_fail(

@@ -239,5 +239,9 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 		queue.max_slots = RC_UNSET;
 	else if (census->knows_use)
 		measure_free_slots(census, &rules, runs, &queue);
+	if (rc_lost_qos(view)) /* which may tighten or lift any of these */
+		queue.max_seconds = queue.default_seconds = queue.max_ram_bytes =
+			queue.max_node_ram_bytes = queue.max_nodes = queue.max_slots =
+				queue.max_node_slots = queue.free_slots = RC_UNSET;
 	return queue;
 }

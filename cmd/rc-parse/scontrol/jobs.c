@@ -1,4 +1,4 @@
-/* scontrol show jobs.  A task of an array is a job, and a heterogeneous job is one. */
+/* Jobs, from squeue or scontrol.  A task of an array is a job, and a heterogeneous job is one. */
 #include <stdlib.h>
 
 #include "core/text.h"
@@ -57,15 +57,17 @@ void read_no_jobs(struct entry *entry)
 
 void read_queued_job(struct entry *entry)
 {
-	const char *word = entry_value(entry, "JobState"),
-		   *tasks = entry_value(entry, "ArrayTaskId");
+	const char *word = entry_value(entry, "JobState|STATE"),
+		   *tasks = entry_value(entry, "ArrayTaskId|ARRAY_TASK_ID");
 	const char *partitions = entry_value(entry, "Partition"),
-		   *range = entry_value(entry, "NumCPUs");
-	int64_t whole = entry_number(entry, "HetJobId", 1), count = tasks ? count_tasks(tasks) : 1,
-		cpus;
+		   *range = entry_value(entry, "NumCPUs|CPUS");
+	int64_t whole = entry_number(entry, "HetJobId|HET_JOB_ID", 1),
+		count = tasks ? count_tasks(tasks) : 1, cpus;
 	enum rc_job_state state = 0;
 
 	read_no_jobs(entry);
+	if (!entry->keys.len)
+		return;
 	if (!word || !range || !rc_scan_digits(range, &cpus)) {
 		entry->failed = !rc_fail(
 			entry->err, "this job lacks JobState or NumCPUs: is the text cut off?");
@@ -77,7 +79,7 @@ void read_queued_job(struct entry *entry)
 		return;
 	if (count == RC_UNSET)
 		rc_warn(entry->survey->run, entry->place, "ArrayTaskId",
-			"the list is cut short, so the waiting jobs are not counted (run scontrol with SLURM_BITSTR_LEN=0)");
+			"the list is cut short, so the waiting jobs are not counted (set SLURM_BITSTR_LEN=0)");
 	if (count == RC_UNSET || __builtin_mul_overflow(cpus, count, &cpus))
 		cpus = RC_UNSET;
 	add_jobs(entry->survey, partitions, state, whole > 0 ? 0 : count, cpus);

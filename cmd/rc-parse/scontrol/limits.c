@@ -133,6 +133,29 @@ static bool has_key(const struct entry *entry, const char *key)
 	return rc_list_find(&entry->keys, key);
 }
 
+void begin_accounting(struct entry *entry)
+{
+	((struct notes *)entry->survey->notes)->within_accounting = true;
+}
+
+void end_accounting(struct entry *entry)
+{
+	((struct notes *)entry->survey->notes)->within_accounting = false;
+}
+
+/* With some of the associations, a judge would refuse the users of the others. */
+void drop_cut_accounting(struct survey *survey)
+{
+	const struct notes *notes = survey->notes;
+
+	if (!notes->within_accounting || notes->has_association_table)
+		return;
+	survey->cluster.associations = (struct rc_array){ 0 };
+	rc_warn(survey->run, (struct rc_place){ 0 }, NULL,
+		"assoc_mgr ends before its QOS Records, so its associations are left out: "
+		"is the text cut off?");
+}
+
 void read_user(struct entry *entry)
 {
 	struct notes *notes = entry->survey->notes;

@@ -131,6 +131,7 @@ void read_config(struct entry *entry)
 	if (!entry_says(entry, "EnforcePartLimits", "NO"))
 		config->enforce_part_limits = entry_text(entry, "EnforcePartLimits");
 	config->job_submit = entry_names(entry, "JobSubmitPlugins");
+	config->cli_filter = entry_names(entry, "CliFilterPlugins");
 	config->private_data = entry_names(entry, "PrivateData");
 	config->max_tasks_per_node = entry_number(entry, "MaxTasksPerNode", 1);
 	config->max_array_size = entry_number(entry, "MaxArraySize", 1);

@@ -25,6 +25,8 @@ static const struct kind {
 	{ "Configuration data as of", "", read_config, "TreeWidth" },
 	{ "No licenses configured", "", read_license },
 	{ "Current Association Manager state", "" },
+	{ "User Records", "", begin_accounting },
+	{ "QOS Records", "", end_accounting },
 	{ "ReservationName=", " StartTime=", read_reservation, "BurstBuffer" },
 	{ "No reservations in the system", "", read_reservation },
 	{ "SwitchName=", "", read_switch, "LinkSpeed" },
@@ -59,13 +61,15 @@ static bool has_heading(const char *line, size_t len, const char *heading)
 	return false;
 }
 
-/* The reader for the rows under a heading line of sacctmgr -P; or NULL. */
+/* The reader for the rows under a heading line of sacctmgr -P or squeue; or NULL. */
 static entry_reader *table_of(const char *line)
 {
 	size_t len = strcspn(line += *line == ' ', "\n");
 
 	if (len > MAX_HEADING_BYTES || !memchr(line, '|', len))
 		return NULL;
+	if (rc_after(line, "JOBID|STATE|PARTITION|CPUS|HET_JOB_ID|ARRAY_TASK_ID"))
+		return read_queued_job;
 	if (has_heading(line, len, "Account") && has_heading(line, len, "User"))
 		return read_association;
 	if (has_heading(line, len, "User") && has_heading(line, len, "Def Acct"))
@@ -145,8 +149,12 @@ static const char *gather_job(struct entry *entry, const char *line)
 	const char *first = find_onwards(rc_after(second, " UserId=") ? second : name, " UserId=");
 	const char *last = first ? find_onwards(first, " NumCPUs=") : NULL;
 
-	if (!last)
+	if (!last && *second == ' ' && !rc_after(second, " UserId=")) /* it is another's comment */
 		return second;
+	if (!last) {
+		add_words(entry, line, name);
+		return second;
+	}
 	add_words(entry, line, name);
 	for (const char *word = first; (word += strspn(word, RC_SPACES)) <= last + 1;
 	     word += strcspn(word, RC_SPACES))
@@ -218,6 +226,16 @@ static const char *gather_row(struct entry *entry, const char *heading, const ch
 	}
 }
 
+/* A table without rows says that there are none. */
+static void begin_table(struct survey *survey, entry_reader *read)
+{
+	struct notes *notes = survey->notes;
+
+	notes->has_association_table |= read == read_association;
+	if (read == read_queued_job)
+		rc_state_part(&survey->arena, &survey->cluster, RC_JOBS);
+}
+
 struct reading {
 	struct dump dump;
 	struct survey *survey;
@@ -265,6 +283,7 @@ static bool read_record(struct reading *r, struct rc_error *err)
 		r->heading = NULL;
 	} else if (table_of(line)) {
 		r->heading = rc_copy(&r->survey->arena, line, (size_t)(end - line));
+		begin_table(r->survey, table_of(line));
 	} else if (r->heading && memchr(line, '|', (size_t)(end - line))) {
 		end = gather_row(&entry, r->heading, line);
 		read = table_of(r->heading);
@@ -276,7 +295,7 @@ static bool read_record(struct reading *r, struct rc_error *err)
 		read(&entry);
 	if (entry.failed || !survey_fits(r->survey, err))
 		return rc_at(err, entry.place);
-	if (kind)
+	if (kind && entry.keys.len)
 		warn_if_cut(r, kind, line, entry.place);
 	return true;
 }
@@ -285,6 +304,7 @@ static bool finish(struct survey *survey, struct rc_error *err)
 {
 	(void)err;
 	count_heterogeneous_jobs(survey);
+	drop_cut_accounting(survey);
 	mark_default_accounts(survey);
 	settle_topologies(survey);
 	keep_named_groups(survey);

@@ -19,6 +19,8 @@ struct notes {
 	struct rc_topology shown;  /* the default one, which "show topology" does not name */
 	struct rc_map shown_names; /* of its switches and blocks */
 	struct rc_map joined;      /* the topologies that nodes put themselves into */
+	bool within_accounting;    /* assoc_mgr has begun, and has not come past its associations */
+	bool has_association_table;
 	struct rc_list unix_groups, users; /* "name:members" and "name", numbered with the gid */
 };
 
@@ -27,6 +29,7 @@ void expect_partitions(struct survey *survey, struct rc_list names);
 
 /* What can be done only when every input has been read. */
 void count_heterogeneous_jobs(struct survey *survey);
+void drop_cut_accounting(struct survey *survey);
 void mark_default_accounts(struct survey *survey);
 void settle_topologies(struct survey *survey);
 void keep_named_groups(struct survey *survey);
@@ -67,6 +70,8 @@ void read_node(struct entry *entry);
 void read_partition(struct entry *entry);
 void read_license(struct entry *entry);
 void read_burst_buffer(struct entry *entry);
+void begin_accounting(struct entry *entry);
+void end_accounting(struct entry *entry);
 void read_user(struct entry *entry);
 void read_association(struct entry *entry);
 void read_queued_job(struct entry *entry);

@@ -61,7 +61,8 @@ ask() {
 		$slot + {Name: "3@b", Machine: "b", Cpus: 2, State: "Owner"}]' >slots
 	jq -n '[1, 1, 2, 5 | {ClusterId: 1, JobStatus: ., RequestCpus: 3}]' >queue
 	same "$(rc-parse slots queue | shares '[.MaxSlotsPerJob, .FreeSlots, .UsedSlots, .RequestedSlots, .TotalJobs]')" '[[8,7,5,6,3]]'
-	same "$(rc-parse slots <(true) | shares .TotalJobs)" '[0]'
+	same "$(rc-parse slots <(echo All queues are empty) | shares .TotalJobs)" '[0]'
+	same "$(rc-parse slots <(true) | shares .TotalJobs)" '[null]'
 	same "$(rc-parse slots | shares .TotalJobs)" '[null]'
 	rejects 'no static or partitionable slot' rc-parse queue
 	rejects 'cannot hold both' rc-parse slots "$LOAD/nodes.txt"
