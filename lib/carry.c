@@ -34,13 +34,13 @@ static bool has_directives(const char *script, const struct rc_habits *habits)
 	return at;
 }
 
-static bool describe(struct rc_arena *arena, const struct rc_request *request,
+static bool describe(struct rc_arena *arena, const struct rc_request *request, bool is_alone,
 		     const struct rc_habits *habits, struct rc_launch *launch, struct rc_error *err)
 {
 	struct rc_indices array;
 
 	launch->entries = (struct rc_list){ 0 };
-	if (!rc_parse_array(arena, rc_text(request, RC_ARRAY), &array, err))
+	if (!rc_parse_array(arena, is_alone ? rc_text(request, RC_ARRAY) : NULL, &array, err))
 		return rc_blame(err, "array");
 	if (!rc_submit_check_job_lines(arena, request, array.count, err))
 		return false;
@@ -61,7 +61,7 @@ static bool carry_entries(struct rc_carry *carry, struct rc_request *request,
 	for (size_t part = 0; part < count; part++) {
 		struct rc_launch later = { 0 }, *launch = part ? &later : &carry->launch;
 
-		if (!describe(arena, &parts[part], habits, launch, err))
+		if (!describe(arena, &parts[part], count == 1, habits, launch, err))
 			return false;
 		for (size_t i = 0; i < launch->entries.len; i++) {
 			struct rc_item entry = launch->entries.items[i];

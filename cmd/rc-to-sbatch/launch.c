@@ -87,14 +87,15 @@ static void put_command(struct spelling *s, const char *before, const char *temp
 	rc_put(&s->commands, after);
 }
 
-/* Slurm sets its own variables, and a shell takes only some names. */
+/* A shell takes only some names, and Slurm sets its own variables. */
 static bool is_ours_to_set(const char *entry)
 {
 	size_t len = rc_attribute_length(entry);
 
-	return len && entry[len] == '=' &&
-	       !(rc_after(entry, "SLURM_") && strchr(entry, *RC_INDEX)) &&
-	       !rc_after(entry, RC_INDEX_MACRO "=") && !rc_after(entry, "SLURM_CPUS_PER_TASK=");
+	for (const struct rc_spelling *own = rc_sbatch_habits.variables; own->name; own++)
+		if (strlen(own->name) == len && rc_after(entry, own->name))
+			return false;
+	return len && entry[len] == '=';
 }
 
 static void put_environment(struct spelling *s, struct rc_list entries, bool only_if_unset)
@@ -283,6 +284,8 @@ const char *spell_launch(struct rc_arena *arena, const struct rc_launch *launch,
 {
 	struct spelling s = { arena, first };
 
+	if (!has_script && !launch->entries.len) /* as for nearly every request of a long stream */
+		return "";
 	if (has_script)
 		spell_with_script(&s, launch);
 	else
@@ -290,7 +293,8 @@ const char *spell_launch(struct rc_arena *arena, const struct rc_launch *launch,
 	lose_odd_names(
 		&s, (launch->each && !launch->environment.len ? launch->each : launch)->environment,
 		losses);
-	add_mail(&s, launch);
+	if (launch->mail || launch->mail_user)
+		add_mail(&s, launch);
 
 	/* The request's own options come later, and so count over these. */
 	struct rc_list own = rc_extra(first, rc_sbatch_habits.key);

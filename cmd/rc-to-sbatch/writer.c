@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "condor/commands.h"
 #include "core/text.h"
 #include "rc-to-sbatch/buffers.h"
 #include "rc-to-sbatch/launch.h"
@@ -242,6 +243,10 @@ static bool plan_move(struct writer *writer, struct rc_request *request, struct 
 
 	for (size_t part = 0; part < plan->count; part++)
 		rc_keep_first_run(run, &plan->parts[part], plan->place);
+	if (carry.script && !strstr(carry.script, "srun") && rc_extra(plan->parts, RC_CONDOR).len &&
+	    (plan->count > 1 || rc_number(plan->parts, RC_NODES) > 1))
+		rc_lose(run, plan->place, "script",
+			"Slurm runs it on the first node, not in every slot (start the rest with srun)");
 	if (!rc_carry_over(&carry, request, err))
 		return false;
 	add_own_arguments(writer, plan->parts, &carry);

@@ -51,6 +51,7 @@ struct study {
 	int64_t count;       /* of the jobs that are looked at */
 	const char **values; /* RC_LAUNCH_COMMANDS for each of those; NULL where unknown */
 	bool carried[RC_LAUNCH_COMMANDS];
+	bool too_many_names;
 };
 
 /* Of the new syntax, after the opening quote.  Returns the end of the word. */
@@ -94,6 +95,8 @@ static void set_macro(struct study *study, const char *name, const char *value)
 
 	if (rc_add_macro(&study->macros, name, &macro, &(struct rc_error){ 0 }))
 		macro->value = value;
+	else
+		study->too_many_names = true;
 }
 
 /* A name that no line defines belonged to a queue statement, so it is unknown rather than empty. */
@@ -151,7 +154,7 @@ static const char *expand(struct study *study, const char *names)
 		     x.depends & RC_ON_UNKNOWN))
 			return NULL;
 	}
-	return rc_trimmed(study->arena, text, strlen(text));
+	return study->too_many_names ? NULL : rc_trimmed(study->arena, text, strlen(text));
 }
 
 static const char *digits_of(struct study *study, int64_t number, int width)

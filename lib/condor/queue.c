@@ -155,6 +155,7 @@ static void read_item_file(struct rc_run *run, const char *path, struct rc_queue
 static void match_files(struct rc_arena *arena, enum match kind, struct rc_queue *queue)
 {
 	struct rc_list patterns = queue->items;
+	struct rc_map seen = { .exact = true }; /* a file that two patterns match is one item */
 
 	queue->items = (struct rc_list){ 0 };
 	for (size_t i = 0; i < patterns.len && !queue->why_unknown; i++) {
@@ -169,9 +170,12 @@ static void match_files(struct rc_arena *arena, enum match kind, struct rc_queue
 			size_t len = strlen(found.gl_pathv[p]);
 			bool is_folder = found.gl_pathv[p][len - 1] == '/';
 
-			if (kind == ANY || is_folder == (kind == DIRS))
-				add_item(arena, queue,
-					 rc_copy(arena, found.gl_pathv[p], len - is_folder));
+			if (kind != ANY && is_folder != (kind == DIRS))
+				continue;
+
+			const char *name = rc_copy(arena, found.gl_pathv[p], len - is_folder);
+			if (rc_map_add(arena, &seen, name) == queue->items.len)
+				add_item(arena, queue, name);
 		}
 		globfree(&found);
 	}

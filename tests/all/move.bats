@@ -98,6 +98,8 @@ task() {
 	sub 'log = a.log' 'requirements = a' 'request_gpus = 1' 'gpus_minimum_capability = 8' queue >request
 	warns log rc-to-sbatch request
 	same "$(grep -oP '"\K\w+' <<<"$err" | xargs)" 'requirements gpus_minimum_capability log'
+	script true
+	warns 'not in every slot' rc-to-sbatch --script=job.sh < <(sub 'universe = parallel' 'machine_count = 2' 'output = o' queue)
 	warns '"shell = a | b"' rc-to-sbatch < <(sub 'shell = a | b' queue)
 	warns '"shell = a | b" is overridden' rc-to-classad --executable=x < <(sub 'shell = a | b' queue)
 }

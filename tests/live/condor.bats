@@ -77,6 +77,8 @@ submit() {
 	while read -r text; do
 		printf 'executable = /bin/true\nhold = true\nrequest_memory = 1\n%b\n' "$text" >job.sub
 		job=$(condor_submit -terse job.sub 2>/dev/null | sed -n '1s/\..*//p')
+		same "$text: $(rc-parse job.sub 2>/dev/null | jq -s 'map(.array // "0-0" | split("-")[1] | tonumber + 1) | add')" \
+			"$text: $(condor_q "$job" -af ProcId | wc -l)"
 		same "$text: $(rc-parse job.sub 2>/dev/null | jq -r '"\(.vcpus // 1) \(.ram_per_node / 1048576)"')" \
 			"$text: $(condor_q "$job" -af RequestCpus 'ceiling(RequestMemory)' | uniq)"
 	done <<-'END'
@@ -87,10 +89,23 @@ submit() {
 		request_cpus = $(c)\nrequest_memory = $(m)\nqueue c, m from items
 		request_memory = $(Item)\nqueue 2 in [::2] (\n1G 2G\n# no\n3G\n)
 		request_memory = $CHOICE(Step, 1G, 2G)\nqueue 2
+		if version >= 24.0\nrequest_cpus = 3\nendif\nqueue 3 x matching i* *s
 		m = 1\nm = $(m)0\nn = m\nrequest_memory = $($(n))$(none:G)\nqueue
 		if defined nope\nrequest_cpus = 9\nelif version >= 8.8\ninclude : more.sub\nelse\nrequest_cpus = 7\nendif\nqueue
 		f = a/12.txt\nrequest_memory = $Fn(f)$SUBSTR(f,2,1) \\\n  # gone \\\n  K\nqueue
 	END
+}
+
+@test "a file's environment and attributes do not undo the request, nor it them" {
+	printf '%s\n' 'environment = "A=1"' '+RequestMemory = 100' >job.sub
+	job=$(rc-to-classad --strict --executable=/bin/true --exec -- condor_submit -terse job.sub \
+		<<<'{"ram":"2G","array":"1-2","hold":true}' | cut -d. -f1)
+	same "$(condor_q "$job" -af RequestMemory Environment)" $'2048 A=1 SLURM_ARRAY_TASK_ID=1\n2048 A=1 SLURM_ARRAY_TASK_ID=2'
+}
+
+@test "the pool's record is the same from the long form" {
+	condor_status -long >slots
+	same "$(rc-parse slots | jq -c '[.config, .nodes]')" "$(condor_status -json | rc-parse | jq -c '[.config, .nodes]')"
 }
 
 @test "public batch scripts are taken by condor_submit, or refused by us with a reason" {

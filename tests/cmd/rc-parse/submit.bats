@@ -186,6 +186,8 @@ agree() {
 	gives '{"array":"0-99"}' parse 'queue 100'
 	gives '{"array":"0-5%2"}' parse 'max_materialize = 2' 'queue 3 x in (a b)'
 	gives '{"array":"0-4"}' parse 'queue 2' 'queue 3'
+	touch 1.d 2.d
+	gives '{"array":"0-1"}' parse 'queue matching *.d 1.*'
 	gives '{"array":"0-9999","extra":{"condor":["output = $(Process)"]}}' parse 'output = $(Process)' 'queue 10000'
 	try 0 parse 'request_cpus = $(c)' 'output = $(Process)' 'queue c in (1 2 1)'
 	same "$(jq -c '[.array, .job_lines]' <<<"$out" | paste -sd ' ')" '["0-1",["output = 0","output = 2"]] [null,["output = 1"]]'
