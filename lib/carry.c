@@ -11,7 +11,7 @@
 
 enum { MAX_SCRIPT_BYTES = 1 << 20, MAX_NAMES = 256, LONGEST_NAME = 63 };
 
-static const struct rc_habits *const schedulers[] = { &rc_sbatch_habits, &rc_submit_habits };
+static const struct rc_habits *const schedulers[] = { &rc_sbatch_habits, &rc_submit_habits, NULL };
 
 static void note(struct rc_carry *carry, const char *subject, const char *text, int64_t effect)
 {
@@ -154,7 +154,7 @@ bool rc_carry_over(struct rc_carry *carry, struct rc_request *request, struct rc
 	bool at_home = target->directive &&
 		       (has_directives(carry->script, target) || has_entries(parts, target));
 
-	for (size_t i = 0; i < RC_LENGTH(schedulers); i++) {
+	for (size_t i = 0; schedulers[i]; i++) {
 		struct reading r = { carry, schedulers[i], .in_array = rc_has(parts, RC_ARRAY),
 				     .seen.exact = true };
 

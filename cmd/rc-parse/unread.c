@@ -50,7 +50,7 @@ static void drop_folders(char *line)
 	const char *slash = strrchr(line, '/');
 
 	if (rc_after(line, "#!") && slash)
-		memmove(line + 2, slash + 1, strlen(slash));
+		memmove(line + 2, slash + 1, strlen(slash + 1) + 1);
 }
 
 const char *unread_format(const char *text, bool claimed)

@@ -215,6 +215,8 @@ static void add_own_arguments(const struct writer *writer, const struct rc_reque
 static void choose_body(struct writer *writer, struct rc_arena *arena, struct rc_list *losses)
 {
 	writer->body = writer->script.len ? writer->script.data : NULL;
+	if (!writer->body)
+		return;
 	if (!writer->only_calls_program &&
 	    (!*writer->commands || is_shell_script(arena, writer->body)))
 		return;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2034,SC2154 # helper.bash has seed, drawn, picked, out and err
+# shellcheck disable=SC2034,SC2089,SC2090,SC2154 # the quotes are JSON; helper.bash has the rest
 # Moving a job between schedulers.  tests/live/move.bats runs such jobs on the real ones.
 load ../helper
 
