@@ -4,27 +4,35 @@
 
 enum { MAX_VARIANTS = 256 };
 
-static bool selects(struct rc_list options, const char *beginning)
+static const struct selection {
+	const char *name;
+	enum unit unit;
+	bool counts_memory;
+} selections[] = {
+	{ "CR_CPU", CPUS, false },       { "CR_CPU_Memory", CPUS, true },
+	{ "CR_Core", CORES, false },     { "CR_Core_Memory", CORES, true },
+	{ "CR_Socket", SOCKETS, false }, { "CR_Socket_Memory", SOCKETS, true },
+	{ "CR_Memory", CPUS, true },
+};
+
+static const struct selection *selection_among(struct rc_list options)
 {
 	for (size_t i = 0; i < options.len; i++)
-		if (rc_after_any_case(options.items[i].text, beginning))
-			return true;
-	return false;
+		for (size_t s = 0; s < RC_LENGTH(selections); s++)
+			if (rc_choice(selections[s].name, options.items[i].text) == 0)
+				return &selections[s];
+	return NULL;
 }
 
 /* Where the record does not say, the reading that refuses least, but with memory counted. */
 static void choose_unit(const struct job *job, struct variant *v)
 {
-	struct rc_list options = job->view->config->select_options;
+	const struct selection *site = selection_among(job->view->config->select_options);
+	const struct selection *own = selection_among(v->partition->select_options);
+	const struct selection *chosen = own && (!site || site->unit != CPUS) ? own : site;
 
-	if (v->partition->select_options.len && !selects(options, "CR_CPU"))
-		options = v->partition->select_options;
-	v->unit = selects(options, "CR_SOCKET") ? SOCKETS
-		  : selects(options, "CR_CORE") ? CORES
-						: CPUS;
-	v->counts_memory = !options.len || selects(options, "CR_CORE_MEM") ||
-			   selects(options, "CR_CPU_MEM") || selects(options, "CR_SOCKET_MEM") ||
-			   selects(options, "CR_MEM");
+	v->unit = chosen ? chosen->unit : CPUS;
+	v->counts_memory = !chosen || chosen->counts_memory;
 }
 
 static struct variant variant_in(const struct job *job, const struct component *c,
