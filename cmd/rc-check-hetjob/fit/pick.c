@@ -125,7 +125,6 @@ static bool take_counted(struct pick *p)
 	return true;
 }
 
-/* On an idle cluster, the least loaded node is simply the first of the lowest weight. */
 static void pick_in_order(struct pick *p, bool backwards)
 {
 	size_t count = p->job->segment_count;
@@ -134,6 +133,19 @@ static void pick_in_order(struct pick *p, bool backwards)
 		for (size_t i = 0; i < count && !is_done(p); i++)
 			if (weight_of(p, backwards ? count - 1 - i : i) == weight)
 				fill(p, backwards ? count - 1 - i : i, backwards, false);
+}
+
+/* On an idle cluster, a node's only load is the cores that it keeps for the system. */
+static void pick_least_loaded(struct pick *p)
+{
+	size_t count = p->job->segment_count;
+
+	for (int64_t weight = -1; !is_done(p) && (weight = next_weight(p, weight)) < RC_ENDLESS;)
+		for (int loaded = 0; loaded <= 1; loaded++)
+			for (size_t s = 0; s < count && !is_done(p); s++)
+				if (weight_of(p, s) == weight &&
+				    (p->job->segments[s].node->spec_cpus > 0) == loaded)
+					fill(p, s, false, false);
 }
 
 /* A node that the network lacks cannot be had, even alone. */
@@ -164,9 +176,10 @@ bool pick_nodes(struct pick *p)
 	} else if (by_network) {
 		if (!pick_branches(p))
 			return false;
-	} else if (rc_has(&p->c->request, RC_SPREAD) || v->partition->least_loaded ||
-		   rc_selects(view, "CR_LLN")) {
+	} else if (rc_has(&p->c->request, RC_SPREAD)) {
 		pick_in_order(p, false);
+	} else if (v->partition->least_loaded || rc_selects(view, "CR_LLN")) {
+		pick_least_loaded(p);
 	} else if (v->cpus == 1 && v->wanted_nodes == 1 &&
 		   rc_listed(view->config->scheduler_options, "pack_serial_at_end")) {
 		pick_in_order(p, true);
