@@ -153,3 +153,10 @@ const struct rc_sbatch_option *rc_sbatch_option_for(enum rc_field field)
 			return option;
 	return NULL;
 }
+
+bool rc_rivals_tasks_per_gpu(enum rc_field field)
+{
+	return field == RC_TASKS_PER_NODE || field == RC_GPUS_PER_TASK ||
+	       field == RC_GPUS_PER_SOCKET || field == RC_GRES_PER_TASK ||
+	       field == RC_LICENSES_PER_TASK;
+}

@@ -74,4 +74,7 @@ const char *rc_sbatch_spell(struct rc_arena *arena, const struct rc_sbatch_arg *
 /* Checks that the words are whole options, and that none sets what a field holds. */
 bool rc_sbatch_check_extra(struct rc_arena *arena, struct rc_list words, struct rc_error *err);
 
+/* Whether sbatch refuses the field's option beside --ntasks-per-gpu. */
+bool rc_rivals_tasks_per_gpu(enum rc_field field);
+
 #endif

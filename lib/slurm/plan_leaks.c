@@ -122,6 +122,24 @@ static bool check_rivals_ahead(const struct rc_plan *plan, enum rc_group group,
 	return true;
 }
 
+/* In the same way, tasks per GPU meet their rivals wherever they stand on the line. */
+static bool check_tasks_ahead(const struct rc_plan *plan, struct rc_error *err)
+{
+	size_t first = 0;
+
+	while (first < plan->count && !rc_has(&plan->parts[first], RC_TASKS_PER_GPU))
+		first++;
+	for (size_t part = 0; first < plan->count && part < plan->count; part++)
+		for (enum rc_field field = 0; part != first && field < RC_FIELD_COUNT; field++)
+			if (rc_rivals_tasks_per_gpu(field) && rc_has(&plan->parts[part], field))
+				return rc_refuse_in(
+					err, rc_plan_path(plan, part, rc_fields[field].name),
+					"sbatch would find it in conflict with the tasks_per_gpu of "
+					"component %zu (use --format=script)",
+					first);
+	return true;
+}
+
 bool rc_plan_leaks(const struct rc_plan *plan, struct rc_error *err)
 {
 	for (size_t part = 0; part < plan->count; part++)
@@ -137,6 +155,7 @@ bool rc_plan_leaks(const struct rc_plan *plan, struct rc_error *err)
 		if (rc_has(&plan->parts[part], RC_HINT) && hint_leaks(plan, part) &&
 		    !spell_out_hint(&plan->parts[part], err))
 			return rc_blame_field(plan, part, RC_HINT, err);
-	return plan->style.in_script || (check_rivals_ahead(plan, RC_MEMORY_FORMS, err) &&
-					 check_rivals_ahead(plan, RC_CPU_FORMS, err));
+	return plan->style.in_script ||
+	       (check_rivals_ahead(plan, RC_MEMORY_FORMS, err) &&
+		check_rivals_ahead(plan, RC_CPU_FORMS, err) && check_tasks_ahead(plan, err));
 }

@@ -32,8 +32,13 @@ SITES=$ROOT/tests/data/hetjob
 	same "$(cut -f 1,2 <<<"$out")" $'many\trejected\n1 of 2 suggestions start (50.0%)'
 }
 
-@test "run draws, records and scores each seed" {
-	try 0 "$TOOLS/run" --keep=kept --labs=2 3 2 4
-	same "$(cut -f 1 kept/*/cases.tsv | xargs)" 'id 3-001 3-002 3-003 3-004 id 4-001 4-002 4-003 4-004'
-	grep -E '^verdicts right +[0-8]/8 ' <<<"$out"
+# Both seeds draw accounting, and the first a topology and reservations too.
+@test "on drawn clusters the checker is right about nearly every job, and refuses none that runs" {
+	try 0 "$TOOLS/run" --keep=kept --labs=2 6 2 30
+	grep -l accounting_storage/slurmdbd kept/6/slurm.conf
+	"$TOOLS/score" --json kept/* >cases
+	same "$(jq -s length cases)" 60
+	same "$(jq -r 'select(.kind == "false-refusal") | .args' cases)" ''
+	jq -es 'map(select(.right.verdict)) | length >= 57' cases
+	grep -E '^verdicts right +(5[7-9]|60)/60 ' <<<"$out"
 }

@@ -49,6 +49,17 @@ submit() {
 	request='{"components":[{},{"vcpus":2},{"partitions":["gpu"],"gpus":1,"vcpus_per_gpu":2}]}'
 	refuses 'in conflict on component 0' rc-to-sbatch <<<"$request"
 	submit script "$request"
+	try 2 args -n1 : -c2 : -p gpu -G1 --cpus-per-gpu=2
+}
+
+@test "tasks per GPU and a rival in another component break a command line, but not a script" {
+	local line=(-N1 --ntasks-per-node=2 : -p gpu -G1 --ntasks-per-gpu=2)
+	try 1 sbatch -H "${line[@]}" --wrap=true
+	holds "$err" 'mutually exclusive'
+	rejects 'refuses --ntasks-per-gpu together with --ntasks-per-node' args "${line[@]}"
+	request='{"components":[{"nodes":1,"tasks_per_node":2},{"partitions":["gpu"],"gpus":1,"tasks_per_gpu":2}]}'
+	refuses 'in conflict with the tasks_per_gpu of component 1' rc-to-sbatch <<<"$request"
+	submit script "$request"
 }
 
 @test "a job whose leaks were undone with empty values runs" {

@@ -36,18 +36,16 @@ static bool check_resource(const struct component *c, const struct resource *r,
 
 static bool check_tasks(const struct component *c, struct rc_error *err)
 {
-	static const enum rc_field rivals[] = { RC_TASKS_PER_NODE, RC_GPUS_PER_TASK,
-						RC_GPUS_PER_SOCKET, RC_GRES_PER_TASK };
 	const struct rc_request *request = &c->request;
 	const struct rc_usage *usage = &c->usage;
 	int64_t per_gpu = rc_number(request, RC_TASKS_PER_GPU);
 	int64_t threads = rc_number(request, RC_THREADS_PER_CORE);
 	int64_t room = rc_times(usage->nodes.most, stated_or(usage->tasks_per_node, RC_ENDLESS));
 
-	for (size_t i = 0; per_gpu && i < RC_LENGTH(rivals); i++)
-		if (rc_has(request, rivals[i]))
+	for (enum rc_field field = 0; per_gpu && field < RC_FIELD_COUNT; field++)
+		if (rc_rivals_tasks_per_gpu(field) && rc_has(request, field))
 			return rc_fail(err, "has both tasks_per_gpu and %s, which sbatch refuses",
-				       rc_fields[rivals[i]].name);
+				       rc_fields[field].name);
 	if (per_gpu && !usage->task_count)
 		return rc_fail(err, "has tasks_per_gpu, but no number of GPUs, tasks or nodes");
 	if (per_gpu && usage->task_count % per_gpu)

@@ -212,6 +212,48 @@ static bool is_yet_to_come(const struct job *job, const char *name)
 	return later;
 }
 
+static bool refuse_ahead(const struct job *job, const char *one, const char *other,
+			 struct rc_error *err)
+{
+	return rc_fail_at(err, rc_whole_file(job->script->file),
+			  "sbatch refuses --%s together with --%s, as component %zu sees the "
+			  "options of those after it",
+			  one, other, job->component);
+}
+
+/* Rivals that are yet to come are in conflict, unless the component has chosen for itself. */
+static bool check_rivals_ahead(const struct job *job, enum rc_group group, struct rc_error *err)
+{
+	const char *first = NULL;
+
+	for (size_t i = 0; i < job->count; i++)
+		if (group_of(&job->settings[i]) == group && !job->settings[i].weak)
+			return true;
+	for (const struct rc_sbatch_option *option = rc_sbatch_options; option->name; option++) {
+		if (option->field == RC_NO_FIELD || rc_fields[option->field].group != group ||
+		    !is_yet_to_come(job, option->name))
+			continue;
+		if (first)
+			return refuse_ahead(job, first, option->name, err);
+		first = option->name;
+	}
+	return true;
+}
+
+static bool check_tasks_ahead(const struct job *job, struct rc_error *err)
+{
+	static const char *const name = "ntasks-per-gpu";
+	bool ahead = is_yet_to_come(job, name);
+
+	if (!ahead && !find(job, name))
+		return true;
+	for (const struct rc_sbatch_option *option = rc_sbatch_options; option->name; option++)
+		if (rc_rivals_tasks_per_gpu(option->field) &&
+		    (is_yet_to_come(job, option->name) || (ahead && find(job, option->name))))
+			return refuse_ahead(job, name, option->name, err);
+	return true;
+}
+
 /* --hint gives way to the options that it stands for, unless only it was given outright. */
 static void settle_hint(struct job *job)
 {
@@ -293,6 +335,9 @@ static bool read_component(struct job *job, struct rc_request *request, struct r
 	for (enum rc_group group = RC_MEMORY_FORMS; group < RC_GROUP_COUNT; group++)
 		if (!settle_rivals(job, group, err))
 			return false;
+	if (!check_rivals_ahead(job, RC_MEMORY_FORMS, err) ||
+	    !check_rivals_ahead(job, RC_CPU_FORMS, err) || !check_tasks_ahead(job, err))
+		return false;
 
 	const struct setting *cpus = find(job, "cpus-per-task"), *tres = find(job, "tres-per-task");
 	if (cpus && tres && !tres->weak && strcasestr(tres->arg.value, "cpu"))

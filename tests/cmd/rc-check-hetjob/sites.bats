@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets out and err
+# Sites with reservations, a topology, GPUs and threads, against what a real Slurm did there.
+load ../../helper
+
+JOBS=$ROOT/tests/data/jobs
+
+# at SITE [FILTER]: writes its record to cluster.json, as the jq filter changes it.
+at() {
+	rc-parse "$JOBS/$1"/*.txt | jq -c "${2:-.}" >cluster.json
+}
+
+# answer USER ARGUMENT...: leaves the checker's answer in $out.
+answer() {
+	out=$(args "${@:2}" | or_no rc-check-hetjob --cluster=cluster.json --user="$1" --format=json)
+}
+
+# The dumps of one say nothing of the user's groups.  The other names an empty partition.
+MISSED='uni-038|uni-097'
+
+# bats test_tags=slow
+@test "every recorded job has Slurm's verdict and allocation, and nearly all its rejection" {
+	"$ROOT/tests/differential/score" --json "$JOBS"/*/ >cases
+	same "$(wc -l <cases)" "$(tail -qn +2 "$JOBS"/*/cases.tsv | wc -l)"
+	same "$(jq -r --arg missed "$MISSED" 'select(.kind and .kind != "rejected" and (.id | test($missed) | not)) | .id' cases)" ''
+	jq -es 'map(.right.rejected | values) | (map(select(.)) | length) >= 0.98 * length' cases
+}
+
+@test "a job that needs a reserved node waits, and is told for which reservation and until when" {
+	at site
+	answer carol -p cpu -N6 -t 10
+	holds "$out" '"verdict":"waits"'
+	holds "$out" "reservation class holds until $(grep -oP 'class .*EndTime=\K\S+' "$JOBS/site/reservations.txt"), among c06"
+	holds "$out" '"rejected":false'
+}
+
+@test "a later reservation matters only to a job whose time reaches into it" {
+	sed 's/State=ACTIVE/State=INACTIVE/; s/StartTime=[^ ]*/StartTime=2030-01-02T00:00:00/; s/EndTime=[^ ]*/EndTime=2030-01-03T00:00:00/' \
+		"$JOBS/site/reservations.txt" >reservations.txt
+	rc-parse "$JOBS"/site/{config,nodes,partitions,topology,assoc_mgr}.txt reservations.txt |
+		jq -c '.date = "2030-01-01T00:00:00"' >cluster.json
+	answer carol -p cpu -N6 -t 10
+	holds "$out" '"verdict":"starts"'
+	answer carol -p cpu -N6 -t 25:00:00
+	holds "$out" '"verdict":"waits"'
+	holds "$out" 'from 2030-01-02T00:00:00, before its time limit ends'
+}
+
+@test "a job cannot span switches that nothing joins" {
+	at site
+	answer alice -p cpu -N7
+	holds "$out" '"verdict":"impossible"'
+	holds "$out" 'one tree of switches'
+	at site 'del(.topologies)'
+	answer alice -p cpu -N7
+	lacks "$out" '"verdict":"impossible"'
+}
+
+@test "a reason names the setting behind it" {
+	at uni
+	answer alice -N1 -c4 --mem=400G
+	holds "$out" MaxMemPerCPU
+	answer alice -N1 -n4 --ntasks-per-socket=1
+	holds "$out" 'under its tasks per socket'
+}
+
+@test "a line that sbatch or Slurm rejects as typed never starts" {
+	at uni
+	for line in '-p gpu --gpus-per-task=1' --cpus-per-gpu=2 '-t 5 --time-min=10'; do
+		echo "$line"
+		# shellcheck disable=SC2086 # several words
+		answer alice $line
+		holds "$out" '"verdict":"impossible"'
+		holds "$out" '"rejected":true'
+	done
+}
+
+@test "under CR_CPU a thread is handed out alone, whatever other options say of cores" {
+	at uni '.config.select_options = ["CR_CPU", "CR_CORE_DEFAULT_DIST_BLOCK"]'
+	answer alice -c1
+	holds "$out" '"cpus":1,'
+}
+
+@test "a Slurm newer than any known gets no proof from a rule that has changed before" {
+	at uni
+	answer alice -n1 : -n1 -L matlab
+	holds "$out" '"verdict":"impossible"'
+	at uni '.config.version = "27.05.1"'
+	answer alice -n1 : -n1 -L matlab
+	holds "$out" '"verdict":"unknown"'
+	answer alice -c999
+	holds "$out" '"verdict":"impossible"'
+}
