@@ -128,10 +128,9 @@ static bool check_qos(const struct job *job, const struct component *c,
 		      const struct rc_association *a, const char *name, struct rc_error *err)
 {
 	const struct rc_qos *qos = rc_qos_named(job->view, name);
-	const char *asked = rc_text(&c->request, RC_QOS);
 	bool enforced = rc_listed(job->view->config->enforce, "qos");
 
-	if (!qos && asked && (enforced || strchr(asked, ',')) && job->view->cluster.qos.len)
+	if (enforced && !qos && rc_has(&c->request, RC_QOS) && job->view->cluster.qos.len)
 		return rc_fail(err, "names QOS %.80s, which the cluster lacks", name);
 	if (enforced && a && a->qos.len && !rc_listed(a->qos, name))
 		return rc_fail(err, "needs QOS %.80s, which %s may not use with account %s", name,
@@ -175,7 +174,8 @@ static bool list_qos(struct job *job, struct component *c, const struct rc_assoc
 		if (!rc_listed(*names, asked.items[i].text))
 			rank_qos(job, names, asked.items[i].text);
 	}
-	if (!text || !strchr(text, ','))
+	if (!text || !strchr(text, ',') ||
+	    (names->len && !rc_listed(job->view->config->enforce, "qos")))
 		return true;
 	if (job->asker->release < 2411)
 		return rc_fail(err, "has a list of QOS, which needs Slurm 24.11");

@@ -101,10 +101,11 @@ bool check_array(struct job *job)
 			    " (max_array_tasks)",
 			    c->array_tasks, max_array_tasks(config));
 
-	int64_t jobs = stated_or(c->array_tasks, (int64_t)job->count);
-	return config->max_jobs <= 0 || jobs < config->max_jobs ||
+	int64_t jobs = stated_or(c->array_tasks, (int64_t)job->count),
+		room = config->max_jobs - (job->asker->release <= USUAL_RELEASE);
+	return config->max_jobs <= 0 || jobs <= room ||
 	       find(job, REJECTED,
-		    "the job counts as %" PRId64 " jobs, and the cluster holds fewer than %" PRId64
+		    "the job counts as %" PRId64 " jobs, and the cluster takes %" PRId64
 		    " (MaxJobCount)",
-		    jobs, config->max_jobs);
+		    jobs, room);
 }

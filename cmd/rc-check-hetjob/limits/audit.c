@@ -66,7 +66,10 @@ static bool shares(const struct auditor *a, const struct limit *limit, const str
 		(account && other->c->account && strcmp(other->c->account, account) == 0));
 }
 
-/* From 26.05 on, the count of submitted jobs begins afresh after the first component. */
+/*
+ * When 26.05 tries a request, it adds nothing up for an account, and counts submitted jobs afresh
+ * after the first component.
+ */
 static bool counts_with(const struct auditor *a, const struct limit *limit,
 			const struct charge *other)
 {
@@ -77,6 +80,8 @@ static bool counts_with(const struct auditor *a, const struct limit *limit,
 	if (a->occasion == AS_ONE_JOB)
 		return other->v->association == a->own->v->association;
 	if (other > a->own || (limit->kind >= RC_EACH_JOB && limit->kind <= RC_JOB_MINUTES))
+		return false;
+	if (a->occasion == REQUEST && limit->association && !limit->association->user)
 		return false;
 	if (a->occasion == SUBMISSION &&
 	    (!is_on(limit, "submitted") || (other == a->charges && a->job->asker->release >= 2605 &&

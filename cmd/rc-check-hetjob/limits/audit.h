@@ -21,6 +21,13 @@ void each_limit(const struct job *job, const struct variant *variant, limit_visi
 
 bool has_limits(const struct job *job, const struct variant *variant);
 
+/* False if the variant is sure not to find its nodes, even alone. */
+static inline bool has_room(const struct job *job, const struct variant *variant)
+{
+	return fewest_alone(job, variant) <=
+	       rc_min(variant->max_nodes, count_suitable(job, variant));
+}
+
 /* An amount times a factor in millionths, if that is stated. */
 int64_t scaled(int64_t amount, int64_t millionths);
 
@@ -41,9 +48,11 @@ struct charge {
 	struct rc_list tres;
 };
 
-/* As submitted; at the least; and on the nodes that the planner has given it. */
+/* As submitted, but with so many CPUs unless that is 0. */
 struct charge requested_charge(const struct job *job, const struct component *component,
-			       const struct variant *variant);
+			       const struct variant *variant, int64_t cpus);
+
+/* At the least; and on the nodes that the planner has given it. */
 struct charge least_charge(const struct job *job, const struct component *component,
 			   const struct variant *variant);
 struct charge given_charge(const struct job *job, const struct component *component);
@@ -56,6 +65,9 @@ int64_t total_of(const struct job *job, const struct rc_partition *partition, co
 
 /* The component's licenses, those for each task included.  With `either`, one of them will do. */
 struct rc_list licenses_of(const struct job *job, const struct component *component, bool *either);
+
+/* Of alternatives, only the first that is free. */
+struct rc_list licenses_given(const struct job *job, const struct component *component);
 
 /* Delays the variant if reservations hold the licenses that it needs. */
 void delay_for_licenses(const struct job *job, const struct component *component,

@@ -124,17 +124,29 @@ static int64_t first_node_bytes(const struct job *job, const struct rc_partition
 	return 0;
 }
 
-struct charge requested_charge(const struct job *job, const struct component *c,
-			       const struct variant *v)
+/* Slurm has yet to add the CPUs that pay for memory, and knows nothing of DefMemPerGPU. */
+static int64_t bytes_asked(const struct job *job, const struct component *c,
+			   const struct variant *v, const struct allocation *asked)
 {
-	struct allocation asked = { v->min_nodes, v->cpus,
-				    .gres = gres_asked(job, c, v, v->min_nodes) };
-	int64_t node_bytes = v->all_memory ? first_node_bytes(job, v->partition) : v->node_bytes;
+	int64_t stated = rc_divide_up(rc_number(&c->request, RC_RAM_PER_CPU), RC_MIB);
+	int64_t usual = rc_memory_rules_in(job->view, v->partition).per_cpu_bytes;
 
-	asked.ram_bytes = rc_has(&c->request, RC_RAM_PER_GPU)
-				  ? rc_times(amount_in(asked.gres, "gpu"), v->gpu_bytes)
-				  : rc_max(rc_times(v->cpu_bytes, v->cpus),
-					   rc_times(node_bytes, asked.nodes));
+	if (rc_has(&c->request, RC_RAM_PER_GPU))
+		return rc_times(amount_in(asked->gres, "gpu"), v->gpu_bytes);
+	if (v->cpu_bytes)
+		return rc_times(asked->cpus, stated_or(rc_times(stated, RC_MIB), usual));
+	return rc_times(asked->nodes,
+			v->all_memory ? first_node_bytes(job, v->partition) : v->node_bytes);
+}
+
+struct charge requested_charge(const struct job *job, const struct component *c,
+			       const struct variant *v, int64_t cpus)
+{
+	struct allocation asked = { v->min_nodes, c->asked.cpus,
+				    .gres = gres_asked(job, c, v, v->min_nodes) };
+
+	asked.ram_bytes = bytes_asked(job, c, v, &asked);
+	asked.cpus = stated_or(cpus, asked.cpus);
 	return charge_for(job, c, v, &asked);
 }
 
@@ -193,20 +205,32 @@ struct charge given_charge(const struct job *job, const struct component *c)
 	return charge_for(job, c, c->chosen, &given);
 }
 
+/*
+ * Where limits are enforced, a heterogeneous job keeps the billing of Slurm's first trial of them:
+ * on 26.05 that of its request, and earlier that of the CPUs given and the memory asked for.
+ */
+static struct rc_list billed_for(const struct job *job, const struct component *c)
+{
+	const struct variant *v = c->chosen;
+	struct allocation given = as_counted(c);
+	bool was_tried = job->count > 1 && rc_enforces_limits(job->view);
+
+	if (was_tried && job->asker->release >= 2605)
+		return requested_charge(job, c, v, 0).tres;
+	if (was_tried) {
+		given.gres = gres_asked(job, c, v, given.nodes);
+		given.ram_bytes = v->cpu_bytes && !rc_has(&c->request, RC_RAM_PER_GPU)
+					  ? rc_times(given.cpus, v->cpu_bytes)
+					  : bytes_asked(job, c, v, &given);
+	}
+	return tally(job, v->partition, &given, licenses_given(job, c));
+}
+
 void bill(struct job *job)
 {
-	for (struct component *c = job->components; c < job->components + job->count; c++) {
-		if (!c->chosen)
-			continue;
-
-		bool either;
-		struct rc_list licenses = licenses_of(job, c, &either);
-		struct allocation given = as_counted(c);
-
-		licenses.len = either ? 1 : licenses.len;
-		c->given.billing =
-			amount_in(tally(job, c->chosen->partition, &given, licenses), "billing");
-	}
+	for (struct component *c = job->components; c < job->components + job->count; c++)
+		if (c->chosen)
+			c->given.billing = amount_in(billed_for(job, c), "billing");
 }
 
 static struct rc_list totals(const struct job *job, const struct rc_partition *p)

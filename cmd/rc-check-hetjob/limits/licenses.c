@@ -150,3 +150,15 @@ void delay_for_licenses(const struct job *job, const struct component *c, struct
 			      date_text(job->arena, r->end));
 	}
 }
+
+struct rc_list licenses_given(const struct job *job, const struct component *c)
+{
+	bool either;
+	struct rc_list wanted = licenses_of(job, c, &either);
+	size_t i = 0;
+
+	while (either && i + 1 < wanted.len &&
+	       holder_of(job, c->chosen, &wanted.items[i], &(int64_t){ 0 }))
+		i++;
+	return either ? (struct rc_list){ &wanted.items[i], 1 } : wanted;
+}

@@ -85,8 +85,7 @@ void bar_by_request(struct job *job)
 
 static bool may_fit(const struct job *job, const struct variant *v)
 {
-	return is_usable(v, EVER) &&
-	       fewest_alone(job, v) <= rc_min(v->max_nodes, count_suitable(job, v));
+	return is_usable(v, EVER) && has_room(job, v);
 }
 
 /*

@@ -84,7 +84,7 @@ static struct duration duration_of(const struct job *job, const struct charge *c
 	return f.time;
 }
 
-/* Always false if there is a breach that is certain. */
+/* False if there is a breach, and it is certain. */
 static bool reject_for(struct job *job, struct breach breach, enum verdict verdict)
 {
 	if (breach.verdict)
@@ -154,7 +154,7 @@ bool check_submission(struct job *job)
 	for (size_t i = 0; i < job->count; i++) {
 		struct component *c = &job->components[i];
 
-		charges[i] = requested_charge(job, c, first_variant(c));
+		charges[i] = requested_charge(job, c, first_variant(c), 0);
 		c->time = duration_of(job, &charges[i]);
 		if (!has_one_association(job, c) || !takes_every_qos(job, c) ||
 		    !check_partitions(job, SUBMISSION, charges, i))
@@ -166,17 +166,19 @@ bool check_submission(struct job *job)
 	return true;
 }
 
-/* Slurm has by then moved on to a partition that takes the component. */
+static bool passes(const struct job *job, const struct variant *v)
+{
+	return (!v->bar.verdict || v->bar.admission == ACCEPTS_IF_IT_FITS) && has_room(job, v);
+}
+
+/* Slurm has by then moved on to a partition that takes the component, or else to the last. */
 static const struct variant *tested_variant(const struct job *job, const struct component *c)
 {
-	const struct variant *first = first_variant(c);
+	const struct variant *v = first_variant(c);
 
-	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
-		if (count_suitable(job, v) && is_usable(v, EVER) &&
-		    (!count_suitable(job, first) || first->bar.admission == REJECTS) &&
-		    (first->bar.verdict || !count_suitable(job, first)))
-			return v;
-	return first;
+	for (size_t i = 0; i < c->variant_count && !passes(job, v); i++)
+		v = &c->variants[i];
+	return v;
 }
 
 bool check_joint_request(struct job *job)
@@ -185,13 +187,17 @@ bool check_joint_request(struct job *job)
 		return true;
 
 	struct charge *charges = rc_alloc(job->arena, job->count, sizeof *charges);
+
 	for (size_t i = 0; i < job->count; i++) {
 		const struct component *c = &job->components[i];
+		const struct variant *v = tested_variant(job, c);
 
-		charges[i] = requested_charge(job, c, tested_variant(job, c));
+		charges[i] = requested_charge(job, c, v, v->cpus);
 		if (!reject_for(job, audit(job, REQUEST, charges, job->count, i),
 				unless_newer(job, REJECTED)))
 			return false;
+		/* The CPUs that pay for its memory do not count against the others. */
+		charges[i] = requested_charge(job, c, v, 0);
 	}
 	return true;
 }

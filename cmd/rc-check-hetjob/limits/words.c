@@ -86,6 +86,10 @@ static const char *cause_of(const struct excess *excess)
 		return c->array_tasks ? "one for each task of the array" : NULL;
 	if ((is_on(limit, "time") || limit->kind >= RC_JOB_MINUTES) && c->time.cause)
 		return c->time.cause;
+	if (is_on(limit, "mem") && v->memory_by_gpu && excess->occasion < ANY_START)
+		return rc_has(&c->request, RC_RAM_PER_GPU)
+			       ? NULL
+			       : "by default, before DefMemPerGPU is applied";
 	if (is_on(limit, "mem"))
 		return v->memory_cause;
 	if (v->whole_nodes && excess->occasion >= ANY_START && is_on_tres(limit) &&
@@ -93,7 +97,7 @@ static const char *cause_of(const struct excess *excess)
 		return "on whole nodes";
 	if (is_on(limit, "billing"))
 		return v->partition->billing.len ? "under TRESBillingWeights" : "one for each CPU";
-	return is_on(limit, "cpu") ? v->cpus_cause : NULL;
+	return is_on(limit, "cpu") && excess->occasion != SUBMISSION ? v->cpus_cause : NULL;
 }
 
 static const char *adjustment(const struct limit *limit)

@@ -76,7 +76,8 @@ static void read_priority(struct entry *entry, struct rc_config *config)
 	config->priority_tres = entry_weights(entry, "PriorityWeightTRES");
 	config->favor_small = entry_says(entry, "PriorityFavorSmall", "yes|1");
 	config->keeps_usage = entry_says(entry, "PriorityDecayHalfLife", "00:00:00") &&
-			      entry_says(entry, "PriorityUsageResetPeriod", "NONE|NOW");
+			      (!entry_value(entry, "PriorityUsageResetPeriod") ||
+			       entry_says(entry, "PriorityUsageResetPeriod", "NOW"));
 	config->priority = priority_factors(&entry->survey->arena, config);
 }
 
