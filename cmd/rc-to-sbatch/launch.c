@@ -3,8 +3,8 @@
 #include "condor/commands.h"
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-to-sbatch/words.h"
 #include "slurm/launch.h"
+#include "slurm/words.h"
 
 static const struct rc_spelling in_shell[] = {
 	{ "$SLURM_JOB_ID", RC_JOB_NUMBER },
@@ -70,7 +70,7 @@ static void put_word(struct spelling *s, const char *template)
 		const char *fact = piece.is_fact ? rc_spelling_of(in_shell, piece.text) : NULL;
 
 		if (!fact)
-			put_quoted(&s->commands, piece.text);
+			rc_put_quoted(&s->commands, piece.text);
 		else if (piece.width)
 			rc_put_format(&s->commands, "\"$(printf %%0%dd \"%s\")\"", piece.width,
 				      fact);

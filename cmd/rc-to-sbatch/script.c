@@ -2,9 +2,9 @@
 
 #include "core/text.h"
 #include "rc-to-sbatch/buffers.h"
-#include "rc-to-sbatch/words.h"
 #include "slurm/buffers.h"
 #include "slurm/script.h"
+#include "slurm/words.h"
 
 struct header {
 	struct rc_buf *out;
@@ -49,7 +49,8 @@ static void put_next_component(struct header *header)
 	if (header->begun)
 		rc_put(header->out, "#SBATCH hetjob\n");
 	header->replaces_buffers = false;
-	while (!(header->done = !next_word(header->words, &header->word)) && *header->word != ':') {
+	while (!(header->done = !rc_next_word(header->words, &header->word)) &&
+	       *header->word != ':') {
 		const char *lines = header->is_unbroken ? buffer_lines_in(header->word) : NULL;
 
 		if (lines)

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "rc-to-sbatch/script.h"
-#include "rc-to-sbatch/words.h"
 #include "rc-to-sbatch/writer.h"
 #include "record/gres.h"
+#include "slurm/words.h"
 
 /* Whether the request has something to say about what the option, with this value, would set. */
 static bool decides(const struct rc_request *request, const struct rc_sbatch_option *option,
@@ -88,7 +88,7 @@ bool submit(struct writer *writer, const struct rc_plan *plan, struct rc_error *
 			exec.fallback = rc_format(&plan->run->arena, "SBATCH_JOB_NAME=%s",
 						  writer->script_name);
 	} else {
-		for (const char *word = NULL; next_word(&writer->words, &word);)
+		for (const char *word = NULL; rc_next_word(&writer->words, &word);)
 			rc_list_add(&plan->run->arena, &exec.arguments, word, 0);
 	}
 	rc_exec_run(plan->run, &exec, plan->place);

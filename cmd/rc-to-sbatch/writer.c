@@ -1,17 +1,15 @@
 #include "rc-to-sbatch/writer.h"
 
-#include <limits.h>
-
 #include "condor/commands.h"
 #include "core/text.h"
 #include "rc-to-sbatch/buffers.h"
 #include "rc-to-sbatch/launch.h"
 #include "rc-to-sbatch/script.h"
-#include "rc-to-sbatch/words.h"
 #include "requests.h"
 #include "slurm/buffers.h"
 #include "slurm/launch.h"
 #include "slurm/script.h"
+#include "slurm/words.h"
 
 static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 {
@@ -72,42 +70,12 @@ void writer_free(struct writer *writer)
 	rc_buf_free(&writer->text);
 }
 
-/* The length of the start that needs no quotes.  strspn would build the table for each word. */
-static size_t plain_span(const char *word)
-{
-	static bool is_plain[UCHAR_MAX + 1];
-	size_t len = 0;
-
-	if (!is_plain['a'])
-		for (const char *c = RC_LETTERS RC_DIGITS "-=_,:./@%+"; *c; c++)
-			is_plain[(unsigned char)*c] = true;
-	while (is_plain[(unsigned char)word[len]])
-		len++;
-	return len;
-}
-
-/* Returns the length of the word. */
-static size_t put_shell_word(struct rc_buf *out, const char *word)
-{
-	size_t plain = plain_span(word);
-
-	if (!word[plain]) {
-		rc_put_bytes(out, word, plain);
-		return plain;
-	}
-
-	size_t name = strcspn(word, "=") + 1, bare = name <= plain ? name : 0;
-	rc_put_bytes(out, word, bare);
-	put_quoted(out, word + bare);
-	return strlen(word);
-}
-
 static void put_line(struct rc_buf *out, const struct writer *writer)
 {
 	for (size_t at = 0; at < writer->words.len; at++) {
 		if (at)
 			rc_put_char(out, ' ');
-		at += put_shell_word(out, writer->words.data + at);
+		at += rc_put_shell_word(out, writer->words.data + at);
 	}
 	rc_put_char(out, '\n');
 }
@@ -134,7 +102,7 @@ static void put_header(struct rc_buf *out, const struct writer *writer)
 static void put_json(struct rc_buf *out, const struct writer *writer)
 {
 	rc_put_char(out, '[');
-	for (const char *word = NULL; next_word(&writer->words, &word);) {
+	for (const char *word = NULL; rc_next_word(&writer->words, &word);) {
 		rc_put_json_comma(out);
 		rc_put_json_string(out, word);
 	}
@@ -155,7 +123,7 @@ static bool fits_on_lines(const struct writer *writer, struct rc_error *err)
 
 	const char *word = NULL;
 	do
-		if (!next_word(&writer->words, &word))
+		if (!rc_next_word(&writer->words, &word))
 			return true;
 	while (!strchr(word, '\n') || (writer->writes_buffer_lines && buffer_lines_in(word)));
 	return rc_refuse(err, RC_QUOTED " holds a newline, which %s", word,
@@ -195,7 +163,7 @@ static const char *script_that_calls(struct rc_arena *arena, const char *program
 
 	rc_put_format(&script, "#!/bin/sh\nexec %s",
 		      *program == '/' ? "" : "\"$SLURM_SUBMIT_DIR\"/");
-	put_quoted(&script, program);
+	rc_put_quoted(&script, program);
 	rc_put(&script, " \"$@\"\n");
 	return rc_buf_keep(arena, &script);
 }
@@ -281,7 +249,7 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 	if (!plan_move(writer, request, &plan, err))
 		return false;
 	writer->words.len = 0;
-	put_words(&writer->words, &plan);
+	rc_put_words(&writer->words, &plan);
 	if (!fits_on_lines(writer, err))
 		return false;
 	if (writer->format == SCRIPT && writer->written && !writer->command.len)

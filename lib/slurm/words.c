@@ -1,7 +1,9 @@
-#include "rc-to-sbatch/words.h"
+#include "slurm/words.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
+#include "core/text.h"
 #include "core/units.h"
 #include "record/gres.h"
 
@@ -16,7 +18,7 @@ static size_t control_length(const char *text)
 }
 
 /* Not every shell knows $'\033', so printf keeps control characters from the terminal. */
-void put_quoted(struct rc_buf *out, const char *text)
+void rc_put_quoted(struct rc_buf *out, const char *text)
 {
 	rc_put_char(out, '\'');
 	while (*text) {
@@ -215,11 +217,40 @@ static void put_component(struct rc_buf *words, const struct rc_request *request
 		rc_put_bytes(words, extra.items[i].text, strlen(extra.items[i].text) + 1);
 }
 
-void put_words(struct rc_buf *words, const struct rc_plan *plan)
+void rc_put_words(struct rc_buf *words, const struct rc_plan *plan)
 {
 	for (size_t part = 0; part < plan->count; part++) {
 		if (part > 0)
 			rc_put_bytes(words, ":", sizeof ":");
 		put_component(words, &plan->parts[part], plan->style.gpu);
 	}
+}
+
+/* The length of the start that needs no quotes.  strspn would build the table for each word. */
+static size_t plain_span(const char *word)
+{
+	static bool is_plain[UCHAR_MAX + 1];
+	size_t len = 0;
+
+	if (!is_plain['a'])
+		for (const char *c = RC_LETTERS RC_DIGITS "-=_,:./@%+"; *c; c++)
+			is_plain[(unsigned char)*c] = true;
+	while (is_plain[(unsigned char)word[len]])
+		len++;
+	return len;
+}
+
+size_t rc_put_shell_word(struct rc_buf *out, const char *word)
+{
+	size_t plain = plain_span(word);
+
+	if (!word[plain]) {
+		rc_put_bytes(out, word, plain);
+		return plain;
+	}
+
+	size_t name = strcspn(word, "=") + 1, bare = name <= plain ? name : 0;
+	rc_put_bytes(out, word, bare);
+	rc_put_quoted(out, word + bare);
+	return strlen(word);
 }

@@ -1,0 +1,23 @@
+/* sbatch's arguments for a planned request. */
+#ifndef RC_WORDS_H
+#define RC_WORDS_H
+
+#include "slurm/plan.h"
+
+/* Appends the words, each ended by a NUL, with the word ":" between components. */
+void rc_put_words(struct rc_buf *words, const struct rc_plan *plan);
+
+/* Appends the text as one word for a POSIX shell. */
+void rc_put_quoted(struct rc_buf *out, const char *text);
+
+/* The same for an option, with quotes only where it needs them.  Returns the length of the word. */
+size_t rc_put_shell_word(struct rc_buf *out, const char *word);
+
+/* for (const char *word = NULL; rc_next_word(words, &word);) ... */
+static inline bool rc_next_word(const struct rc_buf *words, const char **word)
+{
+	*word = *word ? *word + strlen(*word) + 1 : words->data;
+	return words->len && *word < words->data + words->len;
+}
+
+#endif
