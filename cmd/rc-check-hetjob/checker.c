@@ -1,5 +1,8 @@
 #include "rc-check-hetjob/checker.h"
 
+#include "rc-check-hetjob/fix.h"
+#include "rc-check-hetjob/suggest/suggest.h"
+
 void prepare_asker(struct asker *asker, struct rc_arena *arena)
 {
 	const struct rc_cluster *cluster = &asker->view->cluster;
@@ -17,6 +20,14 @@ void prepare_asker(struct asker *asker, struct rc_arena *arena)
 		asker->user = rc_caller();
 	index_associations(asker, arena);
 }
+
+/* All that has been decided about one request. */
+struct ruling {
+	struct job asked;
+	struct job final; /* after its repair, if it has had one */
+	struct suggestion suggestion;
+	enum rc_action action;
+};
 
 static const char *const verdict_names[] = { "starts",  "unknown",    "waits",     "stalls",
 					     "unknown", "impossible", "impossible" };
@@ -59,84 +70,146 @@ static void put_allocation(struct rc_buf *out, const struct allocation *given)
 	rc_put_char(out, '}');
 }
 
-static bool put_verdict(struct rc_buf *out, const struct job *job,
-			const struct rc_request *repaired, struct rc_error *err)
+static void put_placement(struct rc_buf *out, const struct job *job)
 {
+	rc_put(out, ",\"placement\":[");
+	for (size_t i = 0; job->placed && job->verdict < IMPOSSIBLE && i < job->count; i++) {
+		const struct component *c = &job->components[i];
+
+		rc_put_json_comma(out);
+		rc_put_format(out, "{\"component\":%zu,\"partition\":", i);
+		rc_put_json_string(out, c->chosen->partition->name);
+		rc_put_json_key(out, "nodes");
+		rc_put_json_string(out, node_names(job->view, job->arena, c->nodes));
+		if (c->given.nodes)
+			put_allocation(out, &c->given);
+		rc_put_char(out, '}');
+	}
+	rc_put_char(out, ']');
+}
+
+/* What leaves the verdict open may also decide whether Slurm takes the job. */
+static const char *rejection_of(const struct job *job)
+{
+	if (job->verdict == UNCHECKED || job->verdict == UNKNOWN)
+		return "null";
+	return job->rejected ? "true" : "false";
+}
+
+static bool put_verdict(struct rc_buf *out, const struct ruling *ruling,
+			const struct rc_request *request, struct rc_error *err)
+{
+	const struct job *job = &ruling->asked;
 	struct rc_list reasons = reasons_of(job);
 	size_t start = out->len;
 
 	rc_put_format(out, "{\"verdict\":\"%s\",\"reasons\":", verdict_names[job->verdict]);
 	rc_put_json_list(out, &reasons, false);
-	rc_put(out, ",\"placement\":[");
-	for (size_t i = 0; job->placed && job->verdict < IMPOSSIBLE && i < job->count; i++) {
-		rc_put_json_comma(out);
-		rc_put_format(out, "{\"component\":%zu,\"partition\":", i);
-		rc_put_json_string(out, job->components[i].chosen->partition->name);
-		rc_put_json_key(out, "nodes");
-		rc_put_json_string(out,
-				   node_names(job->view, job->arena, job->components[i].nodes));
-		if (job->components[i].given.nodes)
-			put_allocation(out, &job->components[i].given);
-		rc_put_char(out, '}');
-	}
-	rc_put_char(out, ']');
+	put_placement(out, &ruling->final);
 	if (job->verdict != STARTS)
-		rc_put_format(out, ",\"rejected\":%s", job->rejected ? "true" : "false");
-	if (repaired) {
+		rc_put_format(out, ",\"rejected\":%s", rejection_of(job));
+	if (ruling->final.edits.len) {
 		rc_put_json_key(out, "repaired");
-		rc_put_request(out, repaired);
+		rc_put_request(out, request);
+	}
+	if (ruling->suggestion.advice) {
+		rc_put_json_key(out, "suggestion");
+		rc_put_request(out, ruling->suggestion.request);
+		rc_put_json_key(out, "advice");
+		rc_put_json_string(out, ruling->suggestion.advice);
 	}
 	rc_put_char(out, '}');
 	return rc_end_json_record(out, start, RC_MAX_RECORD_MIB, err);
 }
 
-static enum rc_action action_for(const struct checker *checker, enum verdict verdict)
+/* Slurm keeps the other nodes of a heterogeneous job idle for as long as it waits. */
+static enum rc_action action_for(const struct checker *checker, const struct ruling *ruling)
 {
-	if (verdict == STARTS || verdict >= IMPOSSIBLE)
-		return verdict == STARTS ? RC_ACTION_PASS : RC_ACTION_REFUSE;
-	return verdict == STALLS ? checker->on_stall : checker->on_doubt;
+	const struct job *job = &ruling->final;
+
+	if (job->verdict == STARTS ||
+	    (job->verdict == UNCHECKED && ruling->asked.verdict == STALLS))
+		return RC_ACTION_PASS;
+	if (job->verdict >= IMPOSSIBLE)
+		return RC_ACTION_REFUSE;
+	if (job->verdict == WAITS && job->count > 1 && !job->rejected)
+		return checker->on_wait;
+	return job->verdict == STALLS ? checker->on_stall : checker->on_doubt;
 }
 
-static void announce(const struct job *job, const struct rc_request *request, enum rc_action action,
-		     bool repaired)
+/* Half a flag would mislead, so advice that is too long for a message is left out whole. */
+static const char *brief_advice(const struct ruling *ruling)
 {
-	if (action == RC_ACTION_REFUSE) {
-		rc_tell(job->run, RC_REFUSED, request->place, summary_of(job));
-	} else if (job->verdict != STARTS) {
-		rc_warn(job->run, request->place,
-			repaired                   ? "repaired"
-			: action == RC_ACTION_HOLD ? "held"
-						   : verdict_names[job->verdict],
-			"%s", summary_of(job));
-	}
+	enum { MAX_ADVICE_BYTES = 300 };
+	const char *advice = ruling->suggestion.advice;
+
+	return !advice || strlen(advice) <= MAX_ADVICE_BYTES
+		       ? advice
+		       : "try the suggestion that rc-check-hetjob --format=json gives";
+}
+
+static const char *refusal_of(const struct ruling *ruling)
+{
+	const char *summary = summary_of(&ruling->final), *advice = brief_advice(ruling);
+
+	return advice ? rc_format(ruling->final.arena, "%s; %s", summary, advice) : summary;
+}
+
+static void warn(const struct ruling *ruling, struct rc_place place)
+{
+	const struct job *job = &ruling->final;
+	bool held = ruling->action == RC_ACTION_HOLD;
+
+	if (ruling->asked.verdict > job->verdict)
+		rc_warn(job->run, place, "repaired", "%s", summary_of(&ruling->asked));
 	for (size_t i = 0; i < job->edits.len; i++)
-		rc_warn(job->run, request->place, "repaired", "%s", job->edits.items[i].text);
+		rc_warn(job->run, place, "repaired", "%s", job->edits.items[i].text);
+	if (job->verdict != STARTS)
+		rc_warn(job->run, place, held ? "held" : verdict_names[job->verdict], "%s",
+			summary_of(job));
+	if (held && job->verdict == WAITS)
+		rc_warn(job->run, place, "held",
+			"when the wait is over, release it with scontrol release JOBID");
+	if (ruling->suggestion.advice)
+		rc_warn(job->run, place, "suggestion", "%s", brief_advice(ruling));
+}
+
+/* Changes the request only to repair it. */
+static struct ruling rule_on(const struct checker *checker, struct rc_run *run,
+			     struct rc_request *request)
+{
+	struct ruling ruling = { .asked = { run, &run->arena, &checker->asker,
+					    checker->asker.view } };
+
+	judge(&ruling.asked, request);
+	ruling.final = checker->fix ? fix(&ruling.asked, request) : ruling.asked;
+	if (checker->suggest)
+		ruling.suggestion = suggest(&ruling.final, request);
+	ruling.action = action_for(checker, &ruling);
+	return ruling;
 }
 
 bool check_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
 {
 	const struct checker *checker = data;
-	struct job job = { run, &run->arena, &checker->asker, checker->asker.view };
 
 	if (request->refused) {
 		rc_raise(run, RC_REFUSED);
 		return rc_request_write(&run->out, request, err);
 	}
-	judge(&job, request);
 
-	bool repaired = checker->fix && job.verdict == STALLS && fix(&job, request);
-	enum rc_action action = repaired ? RC_ACTION_PASS : action_for(checker, job.verdict);
-	if (!checker->verdicts)
-		announce(&job, request, action, repaired);
-	if (checker->explain)
-		explain(&job);
-	if (action == RC_ACTION_REFUSE) {
+	struct ruling ruling = rule_on(checker, run, request);
+	if (ruling.action == RC_ACTION_REFUSE)
 		rc_raise(run, RC_REFUSED);
-		request->refused = summary_of(&job);
-	}
+	if (!checker->verdicts && ruling.action == RC_ACTION_REFUSE)
+		rc_tell(run, RC_REFUSED, request->place, request->refused = refusal_of(&ruling));
+	else if (!checker->verdicts)
+		warn(&ruling, request->place);
+	if (checker->explain)
+		explain(&ruling.final);
 	if (checker->verdicts)
-		return put_verdict(&run->out, &job, repaired ? request : NULL, err);
-	if (action == RC_ACTION_HOLD)
+		return put_verdict(&run->out, &ruling, request, err);
+	if (ruling.action == RC_ACTION_HOLD)
 		rc_set_flag(request, RC_HOLD);
 	return rc_request_write(&run->out, request, err);
 }

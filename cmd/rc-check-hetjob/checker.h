@@ -8,7 +8,8 @@
 struct checker {
 	struct asker asker;
 	enum rc_action on_stall, on_doubt;
-	bool fix, explain;
+	enum rc_action on_wait; /* for a heterogeneous job; any other that waits is a doubt */
+	bool fix, suggest, explain;
 	bool verdicts; /* write those, rather than the requests */
 };
 
@@ -21,9 +22,6 @@ void prepare_asker(struct asker *asker, struct rc_arena *arena);
 /* An rc_request_fn, with the checker as its data. */
 bool check_request(struct rc_run *run, struct rc_request *request, void *data,
 		   struct rc_error *err);
-
-/* Changes the request of a job that stalls so that it starts, or else returns false. */
-bool fix(struct job *job, struct rc_request *request);
 
 void explain(const struct job *job);
 

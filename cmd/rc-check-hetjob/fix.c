@@ -1,145 +1,141 @@
-/*
- * --fix.  The solver has a placement.  If each component excludes the nodes that it gives the
- * others, the planner cannot miss it; then every exclusion that the planner can do without is
- * dropped.
- */
-#include "rc-check-hetjob/checker.h"
+#include "rc-check-hetjob/fix.h"
 
-enum { MAX_TRIALS = 300 };
-
-struct repair {
-	const struct job *job;
-	struct rc_request *original, trial;
-	bool *shuns; /* component x component: the first excludes the second's nodes */
-	bool use_min_nodes;
-	int trials;
-	long budget;
+/* A request, and the job that it makes. */
+struct version {
+	struct rc_request *request;
+	struct job job;
 };
 
-/* The nodes that a component is to exclude, without those that it could not use anyway. */
-static struct rc_spans shunned_nodes(const struct repair *r, struct rc_arena *arena, size_t part)
+static bool lacks_task_count(const struct job *job, struct rc_request *request, size_t part)
 {
-	const struct job *job = r->job;
-	struct rc_spans theirs = { 0 }, nodes = { 0 };
+	return rc_has(&job->components[part].request, RC_TASKS) &&
+	       !rc_has(part_of(request, part), RC_TASKS);
+}
 
-	for (size_t other = 0; other < job->count; other++)
-		for (size_t i = 0;
-		     r->shuns[part * job->count + other] && i < job->components[other].nodes.len;
-		     i++)
-			rc_add_span(arena, &theirs, job->components[other].nodes.items[i]);
-	rc_sort_spans(&theirs);
-	for (size_t s = 0, i = 0; s < job->segment_count && i < theirs.len;) {
-		if (suits(&job->components[part], s))
-			rc_add_span(arena, &nodes,
-				    rc_overlap_of(theirs.items[i], job->segments[s].span));
-		if (job->segments[s].span.end < theirs.items[i].end)
-			s++;
-		else
-			i++;
+struct rc_request *with_task_counts(const struct job *job, struct rc_request *request)
+{
+	struct rc_request *copy = copy_request(job->arena, request);
+
+	for (size_t i = 0; i < job->count; i++)
+		if (lacks_task_count(job, request, i))
+			part_of(copy, i)->at[RC_TASKS] = job->components[i].request.at[RC_TASKS];
+	return copy;
+}
+
+static void count_tasks(struct version *v)
+{
+	for (size_t i = 0; i < v->job.count; i++) {
+		if (lacks_task_count(&v->job, v->request, i)) {
+			v->request = with_task_counts(&v->job, v->request);
+			v->job = judge_beside(&v->job, v->request);
+			return;
+		}
 	}
-	rc_sort_spans(&nodes);
-	return nodes;
 }
 
-static void restrict_part(struct repair *r, struct rc_arena *arena, size_t part,
-			  struct rc_request *request)
+/* Only where each node needs the same, as otherwise some would get more than was asked. */
+static bool write_ram_per_node(const struct component *c, struct rc_request *part)
 {
-	const char *own = rc_text(request, RC_EXCLUDE);
-	struct rc_spans nodes = shunned_nodes(r, arena, part);
-
-	if (nodes.len)
-		rc_set_text(request, RC_EXCLUDE,
-			    rc_format(arena, "%s%s%s", own ? own : "", own ? "," : "",
-				      node_names(r->job->view, arena, nodes)));
-	if (r->use_min_nodes && rc_has(request, RC_MAX_NODES))
-		rc_set_flag(request, RC_USE_MIN_NODES);
-}
-
-static void build(struct repair *r, struct rc_arena *arena)
-{
-	size_t count;
-	const struct rc_request *parts = rc_parts(r->original, &count);
-
-	r->trial = *r->original;
-	if (count > 1)
-		r->trial.components =
-			memcpy(rc_alloc(arena, count, sizeof *parts), parts, count * sizeof *parts);
-	for (size_t part = 0; part < count; part++)
-		restrict_part(r, arena, part, &rc_parts(&r->trial, &count)[part]);
-}
-
-/* Each trial has a run of its own, so that its memory can be let go at once. */
-static bool starts(struct repair *r)
-{
-	struct rc_run run = { .log_fd = -1 };
-	struct job trial = { &run, &run.arena, r->job->asker, r->job->view, .budget = r->budget };
-
-	if (++r->trials > MAX_TRIALS || r->budget <= 0)
+	if (!rc_has(part, RC_RAM) || !rc_has(&c->request, RC_RAM_PER_CPU))
 		return false;
-	build(r, &run.arena);
-	judge(&trial, &r->trial);
-	r->budget = trial.budget;
-	rc_arena_free(&run.arena);
-	return trial.verdict <= UNCHECKED;
+
+	struct rc_share ram_bytes = rc_usage_asked(part).ram_bytes;
+	if (!rc_is_even(ram_bytes) || !ram_bytes.floor || ram_bytes.floor == RC_ENDLESS)
+		return false;
+	rc_clear(part, RC_RAM);
+	rc_set_number(part, RC_RAM_PER_NODE, ram_bytes.floor);
+	return true;
 }
 
-/* Tries to do without some exclusions: all at once, or else each half. */
-static void loosen(struct repair *r, bool *shuns, size_t count)
+/* Rounding up to a MiB for each CPU is no overcharge. */
+static bool is_cheaper(const struct job *job, const struct job *other)
 {
-	if (!memchr(shuns, true, count) || r->trials >= MAX_TRIALS)
-		return;
+	bool saves = false;
 
-	bool *saved =
-		memcpy(rc_alloc(r->job->arena, count, sizeof *saved), shuns, count * sizeof *saved);
-	memset(shuns, 0, count * sizeof *shuns);
-	if (starts(r))
-		return;
-	memcpy(shuns, saved, count * sizeof *shuns);
-	if (count > 1) {
-		loosen(r, shuns + count / 2, count - count / 2);
-		loosen(r, shuns, count / 2);
+	for (size_t i = 0; i < job->count; i++) {
+		const struct allocation *own = &job->components[i].given,
+					*theirs = &other->components[i].given;
+
+		if (own->cpus > theirs->cpus || own->ram_bytes > theirs->ram_bytes)
+			return false;
+		saves |= own->cpus < theirs->cpus ||
+			 theirs->ram_bytes - own->ram_bytes >= rc_times(theirs->cpus, RC_MIB);
 	}
+	return saves;
+}
+
+/* sbatch passes --mem on, so one component's may force the form of another's memory. */
+static bool keeps_chosen_forms(const struct version *before, const struct job *after)
+{
+	for (size_t i = 0; i < after->count; i++)
+		if (!rc_has(part_of(before->request, i), RC_RAM) &&
+		    rc_memory_field(&after->components[i].request) !=
+			    rc_memory_field(&before->job.components[i].request))
+			return false;
+	return true;
+}
+
+/* Memory per CPU is charged for every CPU that comes with a core or a node, asked for or not. */
+static void respell_ram(struct version *v)
+{
+	struct version next = { copy_request(v->job.arena, v->request) };
+	bool changed = false;
+
+	for (size_t i = 0; v->job.asker->memory == RC_MEMORY_AUTO && i < v->job.count; i++)
+		changed |= write_ram_per_node(&v->job.components[i], part_of(next.request, i));
+	if (!changed)
+		return;
+	next.job = judge_beside(&v->job, next.request);
+	if (keeps_chosen_forms(v, &next.job) &&
+	    (next.job.verdict < v->job.verdict ||
+	     (next.job.verdict == v->job.verdict && is_cheaper(&next.job, &v->job))))
+		*v = next;
+}
+
+static void end_stall(struct version *v)
+{
+	struct rc_request *request =
+		v->job.verdict == STALLS ? separate(&v->job, v->request) : NULL;
+
+	if (request)
+		*v = (struct version){ request, judge_beside(&v->job, request) };
 }
 
 /* Nothing is changed in silence, so each edit is named. */
-static void tell_edits(struct repair *r, struct job *job)
+static void tell_edits(struct job *job, const char *who, const struct rc_request *before,
+		       const struct rc_request *after)
 {
-	size_t count;
-	const struct rc_request *before = rc_parts(r->original, &count),
-				*after = rc_parts(&r->trial, &count);
+	struct rc_arena *arena = job->arena;
+	const char *edits[4];
+	size_t count = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		const char *who = called(job, &job->components[i]),
-			   *nodes = rc_text(&after[i], RC_EXCLUDE);
-
-		if (nodes != rc_text(&before[i], RC_EXCLUDE))
-			rc_list_add(job->arena, &job->edits,
-				    rc_format(job->arena, "%s now excludes %.100s", who, nodes), 0);
-		if (rc_has(&after[i], RC_USE_MIN_NODES) && !rc_has(&before[i], RC_USE_MIN_NODES))
-			rc_list_add(job->arena, &job->edits,
-				    rc_format(job->arena, "%s now takes its fewest nodes", who), 0);
-	}
+	if (rc_has(after, RC_TASKS) != rc_has(before, RC_TASKS))
+		edits[count++] =
+			rc_format(arena, "has --ntasks=%" PRId64, rc_number(after, RC_TASKS));
+	if (rc_has(after, RC_RAM) != rc_has(before, RC_RAM))
+		edits[count++] = rc_format(
+			arena, "asks for %s on each node, as memory per CPU would come to more",
+			size_text(arena, rc_number(after, RC_RAM_PER_NODE)));
+	if (rc_text(after, RC_EXCLUDE) != rc_text(before, RC_EXCLUDE))
+		edits[count++] = rc_format(arena, "excludes %.100s", rc_text(after, RC_EXCLUDE));
+	if (rc_has(after, RC_USE_MIN_NODES) != rc_has(before, RC_USE_MIN_NODES))
+		edits[count++] = "takes its fewest nodes";
+	for (size_t i = 0; i < count; i++)
+		rc_list_add(arena, &job->edits, rc_format(arena, "%s now %s", who, edits[i]), 0);
 }
 
-bool fix(struct job *job, struct rc_request *request)
+struct job fix(const struct job *job, struct rc_request *request)
 {
-	size_t count = job->count;
-	struct repair r = { job, request,
-			    .shuns = rc_alloc(job->arena, count * count, sizeof(bool)),
-			    .budget = job->budget };
+	struct version v = { request, *job };
 
-	if (place_exactly(job, NOW) != FITS)
-		return false;
-	for (size_t i = 0; i < count * count; i++)
-		r.shuns[i] = i / count != i % count;
-	if (!starts(&r)) {
-		r.use_min_nodes = true;
-		if (!starts(&r))
-			return false;
-	}
-	loosen(&r, r.shuns, count * count);
-	build(&r, job->arena);
-	tell_edits(&r, job);
-	*request = r.trial;
-	return true;
+	count_tasks(&v);
+	respell_ram(&v);
+	end_stall(&v);
+	if (v.request == request || v.job.verdict > WAITS)
+		return *job;
+	for (size_t i = 0; i < job->count; i++)
+		tell_edits(&v.job, called(job, &job->components[i]), part_of(request, i),
+			   part_of(v.request, i));
+	*request = *v.request;
+	return v.job;
 }

@@ -51,6 +51,8 @@ static void report_rejection(struct job *job, const struct component *c, const s
 	if (v->bar.verdict && v->bar.admission == REJECTS)
 		find(job, v->bar.verdict == WAITS ? WAITS : REJECTED, "%s %s", called(job, c),
 		     v->bar.why);
+	else if (job->hasty)
+		job->verdict = REJECTED;
 	else if (!report_alone(job, c, v, REJECTED))
 		find(job, STALLS,
 		     "%s could fit in partition %s, but Slurm's test at submission does not find the nodes",
@@ -102,6 +104,12 @@ static void place(struct job *job)
 {
 	const char *unmodelled = planner_unmodelled(job);
 	const struct component *stuck = run_planner(job, NOW);
+
+	if (stuck && job->hasty) {
+		find(job, STALLS, "Slurm's planner will not place %s", called(job, stuck));
+		return;
+	}
+
 	enum answer answer = stuck ? place_exactly(job, NOW) : FITS;
 
 	/* What the solver does not know of, such as neighbours, may be what is reserved. */
@@ -173,7 +181,7 @@ void judge(struct job *job, struct rc_request *request)
 	elsewhere.budget = job->budget = job->budget ? job->budget : BUDGET;
 	judge_once(job, request);
 	doubt_if_partial(job);
-	if (job->verdict < IMPOSSIBLE || !job->view->config->job_submit.len ||
+	if (job->verdict < IMPOSSIBLE || job->hasty || !job->view->config->job_submit.len ||
 	    !leaves_partition_open(job))
 		return;
 	elsewhere.anywhere = true;

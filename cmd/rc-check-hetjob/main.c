@@ -9,8 +9,8 @@
 static struct {
 	const char *cluster, *user, *account;
 	int on_stall, on_doubt, memory, format;
-	bool fix, explain, keep_going;
-} given = { .on_stall = RC_ACTION_HOLD, .memory = -1 };
+	bool fix, no_suggest, explain, keep_going;
+} given = { .on_stall = RC_ACTION_HOLD, .on_doubt = -1, .memory = -1 };
 
 static const struct rc_option options[] = {
 	{ "cluster", "FILE", "the cluster record, from rc-parse", .text = &given.cluster },
@@ -20,9 +20,10 @@ static const struct rc_option options[] = {
 	  .may_be_empty = true },
 	{ "on-stall", RC_ACTIONS, "if the planner will not place it (hold)",
 	  .choice = &given.on_stall },
-	{ "on-doubt", RC_ACTIONS, "if it waits, or cannot be judged (pass)",
-	  .choice = &given.on_doubt },
-	{ "fix", NULL, "restrict a stalling job's nodes so that it starts", .flag = &given.fix },
+	{ "on-doubt", RC_ACTIONS, "if it waits, or cannot be judged", .choice = &given.on_doubt },
+	{ "fix", NULL, "repair a job where no amount has to change", .flag = &given.fix },
+	{ "no-suggest", NULL, "do not look for a request that would start",
+	  .flag = &given.no_suggest },
 	{ "explain", NULL, "draw which component gets which nodes", .flag = &given.explain },
 	{ "memory", RC_MEMORY_MODES, "as given to rc-to-sbatch", .choice = &given.memory },
 	{ "format", "request|json", "pass on the requests, or write verdicts",
@@ -41,8 +42,10 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		.asker = { &view, given.user, given.account,
 			   (enum rc_memory_mode)rc_chosen(given.memory, site.memory) },
 		.on_stall = (enum rc_action)given.on_stall,
-		.on_doubt = (enum rc_action)given.on_doubt,
+		.on_doubt = (enum rc_action)rc_chosen(given.on_doubt, RC_ACTION_PASS),
+		.on_wait = (enum rc_action)rc_chosen(given.on_doubt, RC_ACTION_HOLD),
 		.fix = given.fix,
+		.suggest = !given.no_suggest,
 		.explain = given.explain,
 		.verdicts = given.format == 1,
 	};

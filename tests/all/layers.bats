@@ -12,7 +12,7 @@ json/
 filter/
 core/'
 declare -gA COMMANDS=(
-	[rc-check-hetjob]=$'[a-z]*\\.[ch]$\nlimits/\nfit/\njob/\nsolver/'
+	[rc-check-hetjob]=$'(main|checker|gaps|explain).[ch]\nsuggest/\n[a-z]*\\.[ch]$\nlimits/\nfit/\njob/\nsolver/'
 	[rc-glue]=$'main.c\nrender/ publish/ query/\nglue.[ch]'
 	[rc-parse]=$'(main|formats).[ch]\nworkflow/ sbatch/ scontrol/ submit/ pool/\n[a-z]*\\.[ch]$'
 	[rc-policy]=$'main.c\ncondor/ slurm/\n[a-z]*\\.[ch]$'

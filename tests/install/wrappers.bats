@@ -84,7 +84,7 @@ around() {
 	export RC_POLICY=policy.json
 	around sbatch
 	try 1 sbatch -p 'a"b' --wrap=true
-	same "$err" 'sbatch: the job was refused: the job names partition a"b, which the cluster lacks'
+	same "$err" 'sbatch: the job was refused: the job names partition a"b, which the cluster lacks; try --partition=p1'
 	warns 'doubt' sbatch --exclusive --wrap=true </dev/null
 	same "${err%%doubt*}" 'sbatch: warning: '
 	around condor_submit

@@ -57,7 +57,8 @@ verdict() {
 
 @test "what is down or not modelled passes with a warning, unless --on-doubt says otherwise" {
 	site smt
-	warns 'partition closed' check '-p closed : -N1'
+	warns 'partition closed' check '-p closed'
+	same "$out" "$(args -p closed)"
 	try 1 check '-p closed : -N1' --on-doubt=refuse
 	for job in '--reservation=r -N99' '-M other -N99'; do
 		same "$(verdict "$job")" unknown
