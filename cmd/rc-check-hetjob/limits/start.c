@@ -30,15 +30,19 @@ static void cap_nodes(const struct limit *limit, void *data)
 	v->wanted_nodes = rc_min(v->wanted_nodes, v->max_nodes);
 }
 
+static void note_gap(struct job *job, const struct rc_qos *qos)
+{
+	if (qos && qos->limits.on_usage)
+		find(job, UNCHECKED, "QOS %s has limits on minutes that the record lacks",
+		     qos->name);
+}
+
 static void note_gaps(struct job *job, const struct variant *v)
 {
-	const struct rc_qos *both[] = { v->qos.first, v->qos.second };
 	const struct rc_association *a = v->association;
 
-	for (size_t i = 0; i < RC_LENGTH(both); i++)
-		if (both[i] && both[i]->limits.on_usage)
-			find(job, UNCHECKED, "QOS %s has limits on minutes that the record lacks",
-			     both[i]->name);
+	note_gap(job, v->qos.first);
+	note_gap(job, v->qos.second);
 	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(job, a))
 		if (a->limits.on_usage)
 			find(job, UNCHECKED,

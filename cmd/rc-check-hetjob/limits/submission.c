@@ -16,15 +16,21 @@ static size_t place_in(struct rc_list names, const struct variant *v)
 	return item ? (size_t)(item - names.items) : !v->partition->is_default;
 }
 
-/* Of the highest tier, the partition that is named first. */
-static const struct variant *first_variant(const struct component *c)
+/* Slurm orders a job's partitions by tier, and then as they are named. */
+static bool precedes(const struct component *c, const struct variant *a, const struct variant *b)
 {
 	struct rc_list names = rc_items(&c->request, RC_PARTITIONS);
+
+	return tier_of(a) != tier_of(b) ? tier_of(a) > tier_of(b)
+					: place_in(names, a) < place_in(names, b);
+}
+
+static const struct variant *first_variant(const struct component *c)
+{
 	const struct variant *first = c->variants;
 
 	for (const struct variant *v = first; v < c->variants + c->variant_count; v++)
-		if (tier_of(v) != tier_of(first) ? tier_of(v) > tier_of(first)
-						 : place_in(names, v) < place_in(names, first))
+		if (precedes(c, v, first))
 			first = v;
 	return first;
 }
@@ -174,11 +180,15 @@ static bool passes(const struct job *job, const struct variant *v)
 /* Slurm has by then moved on to a partition that takes the component, or else to the last. */
 static const struct variant *tested_variant(const struct job *job, const struct component *c)
 {
-	const struct variant *v = first_variant(c);
+	const struct variant *taken = NULL, *last = c->variants;
 
-	for (size_t i = 0; i < c->variant_count && !passes(job, v); i++)
-		v = &c->variants[i];
-	return v;
+	for (const struct variant *v = last + 1; v < c->variants + c->variant_count; v++)
+		if (!precedes(c, v, last))
+			last = v;
+	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
+		if ((!taken || precedes(c, v, taken)) && (v == last || passes(job, v)))
+			taken = v;
+	return taken ? taken : last;
 }
 
 bool check_joint_request(struct job *job)
