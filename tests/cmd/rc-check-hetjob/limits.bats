@@ -50,7 +50,7 @@ disagreements() {
 @test "each job starts, sticks or is rejected as on Slurm 26.05, and is billed the same" {
 	site 26.05
 	for user in alice bob carol; do
-		same "$(disagreements 26.05 $user | or_no grep -vFx -e '-q cpu8 -n100')" ''
+		same "$(disagreements 26.05 $user)" ''
 	done
 }
 
