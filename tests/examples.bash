@@ -8,9 +8,10 @@ example_lines() {
 	esac
 }
 
-# An example may show a refusal or an error, but not fail in silence.  Job numbers vary.
+# An example may show a refusal or an error, but not fail in silence.  Job numbers vary, and
+# HTCondor 25 adds a line of advice.
 run_example() {
-	local got numbers='s/(batch job|cluster) [0-9]+/\1 1/'
+	local got numbers='s/(batch job|cluster) [0-9]+/\1 1/; /^To monitor your job/d'
 	echo "$ $1"
 	got=$(bash -o pipefail -c "$1" 2>&1 </dev/null) || [[ $got ]]
 	same "$(sed -E "$numbers" <<<"$got")" "$(sed -E "$numbers" <<<"$2")"

@@ -59,7 +59,7 @@ submit() {
 		'"extra":{"condor":["requirements = regexp(\"node1\", Machine)"]}=1'; do
 		rc-to-classad --format=ad <<<"{${request%=*}}" >job.ad 2>/dev/null
 		printf '%s\n' 'ClusterId = 1' 'ProcId = 0' 'Owner = "alice"' >>job.ad
-		condor_q -better-analyze -jobads job.ad >analysis
+		condor_q -better-analyze -jobads job.ad | sed 's/slots are/are/' >analysis
 		holds "$(<analysis)" "$((2 - ${request##*=})) are rejected by your job's requirements"
 	done
 }
@@ -72,6 +72,7 @@ submit() {
 }
 
 @test "submit files mean to rc-parse what they mean to condor_submit" {
+	export _CONDOR_SUBMIT_PREVENT_MULTI_QUEUE=false # as before HTCondor 25
 	printf '%s\n' '1 2G' '2, 512' >items
 	printf '%s\n' 'request_cpus = 3' >more.sub
 	while read -r text; do
@@ -114,7 +115,7 @@ submit() {
 	for file in $(jq -r 'select(.ok and (.file | startswith("sbatch/"))) | .file' "$CORPUS/field/expected.jsonl"); do
 		rc-parse "$CORPUS/field/$file" >request 2>/dev/null
 		if rc-to-classad --executable=/bin/true request >job.sub 2>said; then
-			condor_submit -dry-run ads job.sub
+			condor_submit -dry-run ads -append 'initialdir = .' job.sub # their folders are not here
 			taken=$((taken + 1))
 		else
 			holds "$(<said)" 'refused: '
