@@ -63,9 +63,13 @@ $(LIBRARY): $(call objects,lib/*.c lib/*/*.c)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-# The program that rc-policy writes out, as a C array.
-$(BUILD)/obj/job_submit.o: cmd/rc-policy/slurm/job_submit.lua Makefile
+# The program that rc-policy writes out: its parts, each of which may use those before it.
+JOB_SUBMIT = job usage node classes hosts kinds trial fit confine submit update hooks
+$(BUILD)/obj/job_submit.lua: $(JOB_SUBMIT:%=cmd/rc-policy/slurm/%.lua) Makefile
 	@mkdir -p $(@D)
+	awk 'FNR == 1 && NR > 1 { print "" } 1' $(filter %.lua,$^) >$@
+
+$(BUILD)/obj/job_submit.o: $(BUILD)/obj/job_submit.lua
 	{ echo 'const unsigned char job_submit_lua[] = {'; od -An -v -tu1 $< | sed 's/[0-9]\{1,\}/&,/g'; \
 		echo '0 };'; } >$(@:.o=.c)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
@@ -179,9 +183,9 @@ tidy/%:
 lint-shell:
 	shellcheck -x $(SCRIPTS)
 
-lint-lua:
+lint-lua: $(BUILD)/obj/job_submit.lua
 	luacheck -q --std=min --read-globals slurm policy --globals slurm_job_submit slurm_job_modify \
-		-- cmd/rc-policy/slurm/job_submit.lua
+		-- $<
 	luacheck -q --std=lua51 --globals slurm slurm_job_submit slurm_job_modify -- tests/slurmctld.lua tests/data/usage
 
 lint-man:

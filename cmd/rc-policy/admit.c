@@ -1,65 +1,37 @@
 #include "rc-policy/admit.h"
 
-#include <inttypes.h>
-
 #include "condor/commands.h"
 #include "core/text.h"
 #include "record/usage.h"
 
 enum { MAX_STEPS = 200000 }; /* of one search for a gap */
 
-enum verdict { ADMITTED, IN_DOUBT, REFUSED };
-
-void open_gate(struct gate *gate, struct policy *policy, const char *user)
+void open_gate(struct gate *gate, struct policy *policy)
 {
 	bool *member = rc_alloc(&policy->arena, policy->group_count, sizeof *member);
 
-	for (size_t i = 0; user && i < policy->group_count; i++)
-		member[i] = rc_list_find(&policy->groups[i].users, user);
+	for (size_t i = 0; policy->user && i < policy->group_count; i++)
+		member[i] = rc_list_find(&policy->groups[i].users, policy->user);
 	gate->policy = policy;
 	open_classes(policy, member, &gate->open);
+	gate->site = survey_cluster(policy);
 }
 
-/* What the fullest node must give in grains, if it gets so many tasks. */
-static struct box box_of(const struct rc_usage *all, struct rc_range tasks)
+/* What the fullest node must give, if it gets so many tasks. */
+static struct box box_with(const struct rc_usage *all, struct rc_range tasks)
 {
-	const struct rc_request *request = all->request;
 	struct rc_usage usage = rc_usage_with(all, tasks);
-	struct rc_range of[RESOURCE_COUNT] = {
-		[VCPUS] = usage.cpus.node,
-		[GPUS] = usage.gpus.node,
-		[DISK] = rc_range_of(request, RC_DISK),
-		[TIME] = rc_range_of(request, RC_TIME),
-	};
-	struct box box;
 
-	if (rc_memory_field(request) != RC_NO_FIELD)
-		of[RAM] = usage.ram_bytes.node;
-	if (request->at[RC_TIME].state == RC_WORD)
-		of[TIME].least = RC_ENDLESS;
-	if (rc_unknown_field(request, RC_AMOUNTS, rc_counted_fields) != RC_NO_FIELD)
-		of[VCPUS] = of[GPUS] = of[RAM] = (struct rc_range){ 0, RC_ENDLESS };
-	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
-		int64_t grain = resources[r].grain;
-
-		box.least[r] =
-			of[r].least == RC_ENDLESS ? RC_ENDLESS : rc_divide_up(of[r].least, grain);
-		box.most[r] =
-			of[r].most == RC_ENDLESS ? RC_ENDLESS : rc_divide_up(of[r].most, grain);
-	}
-	return box;
+	return box_of(&usage);
 }
 
 /* The amounts rise together with the tasks, so halving those settles what one box cannot. */
 static enum verdict judge(const struct choice *open, const struct rc_usage *usage,
 			  struct rc_range tasks)
 {
-	struct box box = box_of(usage, tasks), gap;
-	bool possible = false;
+	struct box box = box_with(usage, tasks), gap;
 
-	for (size_t i = 0; i < open->count; i++)
-		possible |= overlap(&open->classes[i]->jobs.box, &box);
-	if (!possible)
+	if (verdict_on(open, &box, 0) == REFUSED)
 		return REFUSED;
 
 	enum cover cover = find_gap(open, &box, &gap, &(long){ MAX_STEPS });
@@ -74,75 +46,96 @@ static enum verdict judge(const struct choice *open, const struct rc_usage *usag
 	return fewer;
 }
 
-static const char *amount_text(struct rc_arena *arena, enum resource r, int64_t grains)
+/* The objection if the request names only other partitions or another account. */
+static const char *why_not_for(struct rc_arena *arena, const struct class *class,
+			       const struct rc_request *request)
 {
-	return grains == RC_ENDLESS ? "unlimited"
-				    : rc_format(arena, "%" PRId64 "%s", grains, resources[r].unit);
+	struct rc_list partitions = rc_items(request, RC_PARTITIONS);
+	const char *account = account_of(arena, request);
+	bool fits = !partitions.len;
+
+	for (size_t i = 0; i < partitions.len; i++)
+		fits |= passes(&class->partitions, partitions.items[i].text);
+	if (account && !passes(&class->accounts, account))
+		return class->accounts.others;
+	return fits ? NULL : class->partitions.others;
 }
 
-static const char *objection(struct rc_arena *arena, const struct gate *gate,
-			     const struct class *class, const struct box *box)
+/* Whether the class takes the job only with some partition or account that it leaves to default. */
+static bool needs_default(const struct class *class, const struct rc_request *request)
 {
-	const struct selector *jobs = &class->jobs;
-	bool open = false;
-
-	for (size_t i = 0; i < gate->open.count; i++)
-		open |= gate->open.classes[i] == class;
-	if (!open)
-		return class->closed ? class->closed : members_only(arena, jobs);
-	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
-		bool over = box->least[r] > jobs->box.most[r];
-
-		if (over || box->most[r] < jobs->box.least[r])
-			return rc_format(arena, "%s %s%s%s", resources[r].name,
-					 amount_text(arena, r, over ? box->least[r] : box->most[r]),
-					 over ? OVER_MAX : NOT_ABOVE,
-					 over ? jobs->max[r].text : jobs->above[r].text);
-	}
-	return "";
+	return (class->partitions.others && !rc_has(request, RC_PARTITIONS)) ||
+	       (class->accounts.others && !rc_has(request, RC_ACCOUNT));
 }
 
 /* Told for the placement that spreads the job most thinly. */
 static const char *why_refused(struct rc_arena *arena, const struct gate *gate,
 			       const struct rc_usage *usage)
 {
-	struct box box = box_of(
+	struct box box = box_with(
 		usage, (struct rc_range){ usage->tasks.node.least, usage->tasks.node.least });
 	struct rc_buf text = { 0 };
 
 	for (size_t i = 0; i < gate->policy->class_count; i++) {
 		const struct class *class = &gate->policy->classes[i];
+		const char *objection = has_class(&gate->open, class)
+						? why_not_for(arena, class, usage->request)
+						: why_shut(arena, class);
 
+		objection = objection ? objection : objection_of(arena, class, &box);
 		rc_put_format(&text, "%s%s: %s", i ? "; " : NO_CLASS, class->name,
-			      objection(arena, gate, class, &box));
+			      objection ? objection : "");
 	}
 	return rc_buf_keep(arena, &text);
 }
 
-static const char *why_in_doubt(struct rc_arena *arena, const struct gate *gate,
+static const char *why_in_doubt(struct rc_arena *arena, const struct choice *open,
 				const struct rc_usage *usage)
 {
-	struct box box = box_of(usage, usage->tasks.node);
+	struct box box = box_of(usage);
 
+	for (size_t i = 0; i < open->count; i++) {
+		const struct class *class = open->classes[i];
+		const char *doubt = doubt_of(arena, class, &box);
+
+		if (!overlap(&class->jobs.box, &box))
+			continue;
+		if (needs_default(class, usage->request))
+			return rc_format(arena,
+					 DOUBT "%s: it depends on the default partition or account "
+					       "(name them, or give --cluster)",
+					 class->name);
+		if (doubt)
+			return rc_format(arena, DOUBT "%s: %s (%s)", class->name, doubt,
+					 rc_why_open(usage->request));
+	}
+	return DOUBT "there are too many classes";
+}
+
+/* Without a cluster, by the request's own words. */
+static struct ruling judge_alone(struct rc_arena *arena, const struct gate *gate,
+				 const struct rc_usage *usage)
+{
+	struct choice sure, possible;
+
+	sure.count = possible.count = 0;
 	for (size_t i = 0; i < gate->open.count; i++) {
 		const struct class *class = gate->open.classes[i];
 
-		for (enum resource r = 0; overlap(&class->jobs.box, &box) && r < RESOURCE_COUNT;
-		     r++) {
-			bool over = box.most[r] > class->jobs.box.most[r];
-
-			if (over || box.least[r] < class->jobs.box.least[r])
-				return rc_format(
-					arena,
-					"cannot tell whether a class takes the job: %s: "
-					"%s on a node %s %s (%s)",
-					class->name, resources[r].name,
-					over ? "may be over the limit of" : "may not be above",
-					(over ? class->jobs.max : class->jobs.above)[r].text,
-					rc_why_open(usage->request));
-		}
+		if (why_not_for(arena, class, usage->request))
+			continue;
+		possible.classes[possible.count++] = class;
+		if (!needs_default(class, usage->request))
+			sure.classes[sure.count++] = class;
 	}
-	return "cannot tell whether a class takes the job";
+
+	enum verdict verdict = judge(&sure, usage, usage->tasks.node);
+	if (verdict == ADMITTED)
+		return (struct ruling){ ADMITTED };
+	if (verdict == REFUSED &&
+	    (possible.count == sure.count || judge(&possible, usage, usage->tasks.node) == REFUSED))
+		return (struct ruling){ REFUSED, why_refused(arena, gate, usage) };
+	return (struct ruling){ IN_DOUBT, why_in_doubt(arena, &possible, usage) };
 }
 
 /* HTCondor runs these on no node of the pool. */
@@ -158,26 +151,33 @@ static bool needs_no_node(struct rc_arena *arena, const struct rc_request *reque
 	return false;
 }
 
-/* The worst verdict on any component, and its reason. */
-static bool judge_parts(struct rc_arena *arena, const struct gate *gate, struct rc_request *request,
-			enum verdict *worst, const char **reason, struct rc_error *err)
+/* The worst ruling on any component.  Fits each to its class, and says how. */
+static bool judge_parts(struct rc_run *run, const struct gate *gate, struct rc_request *request,
+			struct ruling *worst, struct rc_error *err)
 {
+	struct rc_arena *arena = &run->arena;
 	size_t count;
-	const struct rc_request *parts = rc_parts(request, &count);
+	struct rc_request *parts = rc_parts(request, &count);
+	const struct rc_request *written = gate->site ? as_for_sbatch(run, parts, count) : NULL;
 
-	for (size_t i = 0; i < count && *worst != REFUSED; i++) {
+	for (size_t i = 0; i < count && worst->verdict != REFUSED; i++) {
 		struct rc_usage usage = rc_usage_of(&parts[i]);
 
 		if (!rc_usage_fits(&usage, err))
 			return false;
-
-		enum verdict verdict = judge(&gate->open, &usage, usage.tasks.node);
-		if (verdict <= *worst || needs_no_node(arena, &parts[i]))
+		if (needs_no_node(arena, &parts[i]))
 			continue;
-		*worst = verdict;
-		*reason = (verdict == REFUSED ? why_refused : why_in_doubt)(arena, gate, &usage);
-		if (count > 1)
-			*reason = rc_format(arena, "component %zu: %s", i, *reason);
+
+		struct ruling ruling = written && knows_partition(arena, gate->site, &written[i])
+					       ? judge_on_cluster(arena, gate->site, &gate->open,
+								  &written[i], &parts[i])
+					       : judge_alone(arena, gate, &usage);
+		if (ruling.reason && count > 1)
+			ruling.reason = rc_format(arena, "component %zu: %s", i, ruling.reason);
+		if (ruling.verdict > worst->verdict)
+			*worst = ruling;
+		else if (ruling.verdict == ADMITTED && ruling.reason)
+			rc_warn(run, request->place, NULL, "%s", ruling.reason);
 	}
 	return true;
 }
@@ -185,21 +185,22 @@ static bool judge_parts(struct rc_arena *arena, const struct gate *gate, struct 
 bool admit(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
 {
 	const struct gate *gate = data;
-	enum verdict verdict = ADMITTED;
-	const char *reason = NULL;
+	const char *user = gate->policy->user;
+	struct ruling ruling = { ADMITTED };
 
 	if (request->refused)
 		rc_raise(run, RC_REFUSED);
-	else if (gate->policy->class_count &&
-		 !judge_parts(&run->arena, gate, request, &verdict, &reason, err))
+	else if (gate->policy->class_count && !(gate->site && user && strcmp(user, "root") == 0) &&
+		 !judge_parts(run, gate, request, &ruling, err))
 		return false;
-	if (verdict == REFUSED || (verdict == IN_DOUBT && gate->on_doubt == RC_ACTION_REFUSE)) {
-		rc_tell(run, RC_REFUSED, request->place, reason);
-		request->refused = reason;
-	} else if (verdict == IN_DOUBT) {
+	if (ruling.verdict == REFUSED ||
+	    (ruling.verdict == IN_DOUBT && gate->on_doubt == RC_ACTION_REFUSE)) {
+		rc_tell(run, RC_REFUSED, request->place, ruling.reason);
+		request->refused = ruling.reason;
+	} else if (ruling.verdict == IN_DOUBT) {
 		bool hold = gate->on_doubt == RC_ACTION_HOLD;
 
-		rc_warn(run, request->place, hold ? "held" : "doubt", "%s", reason);
+		rc_warn(run, request->place, hold ? "held" : "doubt", "%s", ruling.reason);
 		if (hold)
 			rc_set_flag(request, RC_HOLD);
 	}

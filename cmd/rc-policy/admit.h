@@ -3,16 +3,17 @@
 #define ADMIT_H
 
 #include "filter/action.h"
-#include "rc-policy/policy.h"
+#include "rc-policy/cluster/cluster.h"
 
 struct gate {
 	const struct policy *policy;
 	enum rc_action on_doubt;
 	struct choice open;
+	const struct site *site; /* or NULL */
 };
 
-/* The user may be NULL, who is in no group. */
-void open_gate(struct gate *gate, struct policy *policy, const char *user);
+/* For the policy's user, who may be NULL and is then in no group. */
+void open_gate(struct gate *gate, struct policy *policy);
 
 /* An rc_request_fn, with the gate as its data. */
 bool admit(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err);

@@ -3,13 +3,14 @@
 #define EMIT_H
 
 #include "condor/commands.h"
-#include "rc-policy/policy.h"
+#include "rc-policy/cluster/cluster.h"
 
 struct compiler {
 	struct rc_run *run;
 	struct rc_buf *out;
 	struct rc_arena *arena;
 	const struct policy *policy;
+	const struct site *site;       /* or NULL */
 	const char *map_file;          /* where HTCondor finds the groups, or NULL */
 	struct rc_time_attribute time; /* a site's own, for HTCondor */
 	bool doubt_passes;             /* in Slurm */
@@ -40,11 +41,15 @@ void put_condor_steering(const struct compiler *c);
 /* Reports a group that cannot be named in a map file. */
 bool fits_a_map(const struct compiler *c);
 
-/* Defines the macro as true on those machines. */
-void put_condor_hosts(const struct compiler *c, const char *macro, const struct rc_list *nodes);
+/* Defines the macro as true if the machine, an expression for its full name, is one of the nodes.
+ */
+void put_condor_hosts(const struct compiler *c, const char *macro, const struct rc_list *nodes,
+		      const char *machine);
 
-/* Expressions of the job, TARGET.  The condition is always true or false. */
-const char *condor_condition(const struct compiler *c, const struct selector *jobs);
+/* Expressions of the job, TARGET.  The condition is always true or false; it leaves out one
+ * resource, or RESOURCE_COUNT. */
+const char *condor_condition(const struct compiler *c, const struct selector *jobs,
+			     enum resource skipped);
 const char *condor_membership(const struct compiler *c, const struct selector *jobs);
 const char *condor_amount(const struct compiler *c, enum resource r);
 

@@ -9,17 +9,19 @@
 
 enum { NOT_GIVEN = -1, CONDOR, SLURM, MAP };
 
-static struct rc_profile site;
+static struct rc_profile profile;
 static struct {
-	const char *policy, *user, *map_file, *time_attribute;
+	const char *policy, *cluster, *user, *map_file, *time_attribute;
 	int emit, on_doubt;
 	bool check, strict, keep_going;
 } given = { .emit = NOT_GIVEN, .on_doubt = NOT_GIVEN };
 
 static const struct rc_option options[] = {
 	{ "policy", "FILE", "the policy", .text = &given.policy },
+	{ "cluster", "FILE", "the cluster's record, for its hardware and defaults",
+	  .text = &given.cluster },
 	{ "user", "USER", "whose jobs they are, if not the caller's", .text = &given.user },
-	{ "on-doubt", RC_ACTIONS, "if a node's share is unknown (pass; in Slurm, refuse)",
+	{ "on-doubt", RC_ACTIONS, "if a node's share is unknown (pass; for Slurm, refuse)",
 	  .choice = &given.on_doubt },
 	{ "keep-going", NULL, "skip a bad record, and exit 2 at the end",
 	  .flag = &given.keep_going },
@@ -34,20 +36,23 @@ static const struct rc_option options[] = {
 	{ NULL },
 };
 
+static bool filters(void)
+{
+	return given.emit == NOT_GIVEN && !given.check;
+}
+
 static const char *misuse(const struct rc_list *operands)
 {
-	bool filters = given.emit == NOT_GIVEN && !given.check;
-
-	if (filters && !given.policy)
+	if (filters() && !given.policy)
 		return "one of --policy, --emit and --check is needed";
-	if (!filters && operands->len + (given.policy != NULL) > 1)
+	if (!filters() && operands->len + (given.policy != NULL) > 1)
 		return "--emit and --check take one policy";
-	if (!filters && (given.user || given.keep_going))
+	if (!filters() && (given.user || given.keep_going))
 		return "--user and --keep-going are for the filter, not for --emit or --check";
-	if (!filters && given.on_doubt != NOT_GIVEN &&
+	if (!filters() && given.on_doubt != NOT_GIVEN &&
 	    (given.emit != SLURM || given.on_doubt == RC_ACTION_HOLD))
 		return "--on-doubt is for the filter, or as pass or refuse for --emit=slurm";
-	if (filters && given.strict)
+	if (filters() && given.strict)
 		return "--strict needs --emit or --check";
 	if (given.emit != CONDOR && (given.map_file || given.time_attribute))
 		return "--map-file and --time-attribute need --emit=condor";
@@ -56,7 +61,7 @@ static const char *misuse(const struct rc_list *operands)
 	return NULL;
 }
 
-static void compile(struct rc_run *run, const struct policy *policy)
+static void compile(struct rc_run *run, struct policy *policy)
 {
 	static void (*const emitters[])(const struct compiler *) = { emit_condor, emit_slurm,
 								     emit_map };
@@ -65,8 +70,9 @@ static void compile(struct rc_run *run, const struct policy *policy)
 		.out = &run->out,
 		.arena = &run->arena,
 		.policy = policy,
+		.site = survey_cluster(policy),
 		.map_file = given.map_file,
-		.time = site.time,
+		.time = profile.time,
 		.doubt_passes = given.on_doubt == RC_ACTION_PASS,
 	};
 	struct rc_error err;
@@ -78,6 +84,8 @@ static void compile(struct rc_run *run, const struct policy *policy)
 	}
 	run->strict = given.strict && given.check;
 	review_policy(run, policy);
+	if (compiler.site)
+		review_site(run, compiler.site);
 	run->strict = given.strict;
 	if (given.emit != NOT_GIVEN)
 		emitters[given.emit](&compiler);
@@ -87,41 +95,71 @@ static void compile(struct rc_run *run, const struct policy *policy)
 
 static void filter(struct rc_run *run, struct policy *policy, struct rc_list files)
 {
-	struct gate gate = { .on_doubt = given.on_doubt == NOT_GIVEN
-						 ? RC_ACTION_PASS
-						 : (enum rc_action)given.on_doubt };
+	struct gate gate = { 0 };
 
-	open_gate(&gate, policy, given.user || !policy->group_count ? given.user : rc_caller());
+	open_gate(&gate, policy);
+	gate.on_doubt = given.on_doubt != NOT_GIVEN ? (enum rc_action)given.on_doubt
+			: gate.site                 ? RC_ACTION_REFUSE
+						    : RC_ACTION_PASS;
 	run->keep_going = given.keep_going;
 	rc_each_request(run, files, admit, &gate);
+}
+
+/* A site with two schedulers must say for which one a request is meant. */
+static void take_site_files(void)
+{
+	bool has_own_policy = given.policy || !filters();
+
+	if (!has_own_policy)
+		given.policy = rc_site_file(&profile, RC_POLICY_FILE);
+	if (!given.cluster &&
+	    (given.emit == SLURM || (!has_own_policy && !rc_site_file(&profile, RC_POOL_FILE))))
+		given.cluster = rc_site_file(&profile, RC_CLUSTER_FILE);
+}
+
+static void load(struct rc_run *run, const char *name, struct policy *policy,
+		 struct rc_cluster_index *cluster)
+{
+	const char *user = !filters() ? NULL : given.user ? given.user : rc_caller();
+
+	if (user)
+		policy->user = rc_copy(&policy->arena, user, strlen(user));
+	if (given.cluster) {
+		rc_load_cluster(run, (struct rc_list){ &(struct rc_item){ given.cluster }, 1 },
+				cluster);
+		policy->cluster = cluster;
+	}
+	if (!run->stopped)
+		load_policy(run, name, policy);
 }
 
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
 	const struct rc_list *words = &operands->words;
+	struct rc_cluster_index cluster = { 0 };
 	struct policy policy = { 0 };
 
-	site = rc_load_profile(run);
+	profile = rc_load_profile(run);
 	if (run->stopped)
 		return;
-	if (!given.policy && given.emit == NOT_GIVEN && !given.check)
-		given.policy = rc_site_file(&site, RC_POLICY_FILE);
+	take_site_files();
 
 	const char *mistake = misuse(words);
 	if (mistake) {
 		rc_misuse(run, "%s", mistake);
 		return;
 	}
-	load_policy(run,
-		    given.policy ? given.policy
-		    : words->len ? words->items[0].text
-				 : "-",
-		    &policy);
-	if (!run->stopped && (given.check || given.emit != NOT_GIVEN))
-		compile(run, &policy);
-	else if (!run->stopped)
+	load(run,
+	     given.policy ? given.policy
+	     : words->len ? words->items[0].text
+			  : "-",
+	     &policy, &cluster);
+	if (!run->stopped && filters())
 		filter(run, &policy, *words);
+	else if (!run->stopped)
+		compile(run, &policy);
 	rc_arena_free(&policy.arena);
+	rc_arena_free(&cluster.arena);
 }
 
 int main(int argc, char *argv[])

@@ -15,6 +15,9 @@ const struct resource_info resources[RESOURCE_COUNT] = {
 	[GPUS] = { "gpus", RC_COUNT, 1, "", 0, "gpus_per_node" },
 	[DISK] = { "disk", RC_BYTES, RC_MIB, " MiB", 0, "tmp|scratch" },
 	[TIME] = { "time", RC_SECONDS, RC_MINUTE, " min", 0, "walltime|runtime" },
+	[NODES] = { "nodes", RC_COUNT, 1, "", 1, "max_nodes" },
+	[RAM_PER_CPU] = { "ram_per_cpu", RC_BYTES, RC_MIB, " MiB", 0,
+			  "mem_per_cpu|memory_per_cpu" },
 };
 
 enum { MAX_NAME_BYTES = 255, MAX_GROUP_USES = 4 * MAX_GROUPS };
@@ -62,6 +65,14 @@ static bool has_only(struct policy *policy, jv object, const char *keys, struct 
 }
 
 /* HTCondor's configuration has no escape for these that survives every expansion. */
+bool is_unsafe(const char *text)
+{
+	for (const char *c = text; *c; c++)
+		if ((unsigned char)*c < ' ' || strchr("\"\\$\x7F", *c))
+			return true;
+	return false;
+}
+
 static bool keep_name(struct policy *policy, const char *text, const char **name,
 		      struct rc_error *err)
 {
@@ -71,12 +82,11 @@ static bool keep_name(struct policy *policy, const char *text, const char **name
 		return rc_fail(err,
 			       RC_QUOTED " must have 1 to %d bytes, and no space at either end",
 			       text, MAX_NAME_BYTES);
-	for (const char *c = text; *c; c++)
-		if ((unsigned char)*c < ' ' || strchr("\"\\$\x7F", *c))
-			return rc_fail(err,
-				       RC_QUOTED " holds a quote, \\, $ or a control character, "
-						 "which no name may",
-				       text);
+	if (is_unsafe(text))
+		return rc_fail(err,
+			       RC_QUOTED " holds a quote, \\, $ or a control character, "
+					 "which no name may",
+			       text);
 	*name = rc_copy(&policy->arena, text, len);
 	return true;
 }
@@ -108,11 +118,12 @@ static bool add_nodes(struct policy *policy, const struct rc_host_range *range,
 		      struct rc_list *nodes, struct rc_error *err)
 {
 	for (int64_t n = range->first; n <= range->last; n++) {
-		const char *name = rc_format(&policy->arena, "%s%.*" PRId64 "%s", range->prefix,
-					     range->digits, n, range->suffix);
+		const char *name = host_in(&policy->arena, range, n);
 
-		if (name[strspn(name, RC_LETTERS RC_DIGITS "._-")])
+		if (name[strspn(name, RC_LETTERS RC_DIGITS "._-*?")])
 			return rc_fail(err, RC_QUOTED " is not a host name", name);
+		if (is_pattern(name) && ++policy->pattern_count > MAX_PATTERNS)
+			return rc_fail(err, "a policy may have at most %d patterns", MAX_PATTERNS);
 		if (++policy->node_count > MAX_NODES)
 			return rc_fail(err, "a policy may name at most %d nodes", MAX_NODES);
 		rc_list_add(&policy->arena, nodes, name, 0);
@@ -142,12 +153,29 @@ static bool read_nodes(struct policy *policy, jv list, struct rc_list *nodes, st
 	return true;
 }
 
-static bool read_amount(jv value, enum rc_kind kind, int64_t *exact, struct rc_error *err)
+/* Both schedulers read a job's 40GB as 40GiB, so a bound of 40GB must mean the same. */
+static const char *as_binary(struct rc_arena *arena, const char *size)
+{
+	const char *text = rc_trimmed(arena, size, strlen(size));
+	size_t len = strlen(text);
+
+	return len > 2 && rc_choice("kB|MB|GB|TB|PB|EB", text + len - 2) >= 0
+		       ? rc_format(arena, "%.*siB", (int)len - 1, text)
+		       : size;
+}
+
+static bool read_amount(struct policy *policy, jv value, enum rc_kind kind, int64_t *exact,
+			struct rc_error *err)
 {
 	if (kind == RC_COUNT || !rc_json_is(value, JV_KIND_STRING))
 		return rc_amount_read(value, RC_COUNT, exact, err);
-	return (kind == RC_BYTES ? rc_parse_size : rc_parse_duration)(jv_string_value(value),
-								      RC_ROUND_DOWN, exact, err);
+
+	const char *text = jv_string_value(value);
+	if (kind == RC_SECONDS)
+		return rc_parse_duration(text, RC_ROUND_DOWN, exact, err);
+	/* The first reading words any error as the size was spelled. */
+	return rc_parse_size(text, RC_ROUND_DOWN, exact, err) &&
+	       rc_parse_size(as_binary(&policy->arena, text), RC_ROUND_DOWN, exact, err);
 }
 
 static bool read_bound(struct policy *policy, jv value, const struct resource_info *resource,
@@ -155,7 +183,7 @@ static bool read_bound(struct policy *policy, jv value, const struct resource_in
 {
 	const char *text = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : NULL;
 
-	if (!read_amount(value, resource->kind, &bound->exact, err))
+	if (!read_amount(policy, value, resource->kind, &bound->exact, err))
 		return false;
 	if ((bound->grains = bound->exact / resource->grain) > RC_JSON_MAX_EXACT / 1024)
 		return rc_fail(err, "is too large (leave it out for no limit)");
@@ -194,6 +222,14 @@ static bool read_bounds(struct policy *policy, jv parent, const char *key, struc
 	return true;
 }
 
+static struct user_group *add_group(struct policy *policy, const char *name)
+{
+	policy->groups = rc_grow(&policy->arena, policy->groups, policy->group_count,
+				 sizeof *policy->groups);
+	policy->groups[policy->group_count] = (struct user_group){ name, .gid = RC_UNSET };
+	return &policy->groups[policy->group_count++];
+}
+
 static bool find_group(const struct policy *policy, struct rc_item *item, struct rc_error *err)
 {
 	struct rc_guess guess = { .word = item->text };
@@ -210,13 +246,41 @@ static bool find_group(const struct policy *policy, struct rc_item *item, struct
 		       guess.best ? guess.best : "");
 }
 
+/* Makes each a group of the policy's own, and adds it to the selector's. */
+static bool read_unix_groups(struct policy *policy, jv list, struct selector *jobs,
+			     struct rc_error *err)
+{
+	struct rc_list names = { 0 };
+
+	if (!read_names(policy, list, &names, err))
+		return false;
+	for (size_t i = 0; i < names.len; i++) {
+		const char *name = rc_format(&policy->arena, "Unix group %s", names.items[i].text);
+		size_t at = 0;
+
+		while (at < policy->group_count && strcmp(policy->groups[at].name, name) != 0)
+			at++;
+		if (at == MAX_GROUPS)
+			return rc_fail(err, "a policy may have at most %d groups", MAX_GROUPS);
+		if (at == policy->group_count &&
+		    !find_unix_group(policy, names.items[i].text, add_group(policy, name)))
+			return rc_fail(err, "this machine has no group " RC_QUOTED,
+				       names.items[i].text);
+		rc_list_add(&policy->arena, &jobs->groups, name, (int64_t)at);
+	}
+	return true;
+}
+
 static const char *why_empty(struct policy *policy, const struct selector *jobs)
 {
-	size_t users = 0;
+	bool has_members = false;
 
-	for (size_t i = 0; i < jobs->groups.len; i++)
-		users += policy->groups[jobs->groups.items[i].number].users.len;
-	if (jobs->restricted && !users)
+	for (size_t i = 0; i < jobs->groups.len; i++) {
+		const struct user_group *group = &policy->groups[jobs->groups.items[i].number];
+
+		has_members |= group->users.len || group->is_unix;
+	}
+	if (jobs->restricted && !has_members)
 		return "its groups have no members";
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
 		if (jobs->box.least[r] > jobs->box.most[r])
@@ -227,21 +291,30 @@ static const char *why_empty(struct policy *policy, const struct selector *jobs)
 	return NULL;
 }
 
-static bool read_selector(struct policy *policy, jv object, struct selector *jobs,
-			  struct rc_error *err)
+static bool read_owners(struct policy *policy, jv object, struct selector *jobs,
+			struct rc_error *err)
 {
-	jv groups = rc_json_get(object, "groups");
+	jv groups = rc_json_get(object, "groups"), unix_groups = rc_json_get(object, "unix_groups");
 
-	if ((policy->group_uses += (size_t)rc_json_length(groups)) > MAX_GROUP_USES)
+	policy->group_uses += (size_t)rc_json_length(groups) + (size_t)rc_json_length(unix_groups);
+	if (policy->group_uses > MAX_GROUP_USES)
 		return rc_fail_in(err, "groups",
 				  "a policy's rules may name groups at most %d times",
 				  MAX_GROUP_USES);
-	if ((jobs->restricted = given(groups)) && !read_names(policy, groups, &jobs->groups, err))
+	jobs->restricted = given(groups) || given(unix_groups);
+	if (!read_names(policy, groups, &jobs->groups, err))
 		return rc_blame(err, "groups");
 	for (size_t i = 0; i < jobs->groups.len; i++)
 		if (!find_group(policy, &jobs->groups.items[i], err))
 			return rc_blame(err, "groups");
-	if (!read_bounds(policy, object, "above", jobs->above, err) ||
+	return read_unix_groups(policy, unix_groups, jobs, err) || rc_blame(err, "unix_groups");
+}
+
+static bool read_selector(struct policy *policy, jv object, struct selector *jobs,
+			  struct rc_error *err)
+{
+	if (!read_owners(policy, object, jobs, err) ||
+	    !read_bounds(policy, object, "above", jobs->above, err) ||
 	    !read_bounds(policy, object, "max", jobs->max, err))
 		return false;
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
@@ -259,12 +332,31 @@ static bool read_selector(struct policy *policy, jv object, struct selector *job
 	return true;
 }
 
+/* The key is the plural of the kind. */
+static bool read_filter(struct policy *policy, jv object, const char *kind, struct filter *filter,
+			struct rc_error *err)
+{
+	const char *key = rc_format(&policy->arena, "%ss", kind);
+	jv list = rc_json_get(object, key);
+
+	if (!given(list))
+		return true;
+	if (!read_names(policy, list, &filter->names, err))
+		return rc_blame(err, "%s", key);
+	if (!filter->names.len || filter->names.len > RC_MAX_LIST)
+		return rc_fail_in(err, key, "must have 1 to %d names", RC_MAX_LIST);
+	filter->others =
+		only_for(&policy->arena, rc_format(&policy->arena, "%s ", kind), &filter->names);
+	return true;
+}
+
 static bool read_class(struct policy *policy, jv object, struct rc_error *err)
 {
 	struct class *class = &policy->classes[policy->class_count++];
 	jv nodes = rc_json_get(object, "nodes");
 
-	if (!has_only(policy, object, "name|nodes|groups|above|max", err))
+	if (!has_only(policy, object, "name|nodes|partitions|accounts|groups|unix_groups|above|max",
+		      err))
 		return false;
 	if (!read_name(policy, rc_json_get(object, "name"), &class->name, err))
 		return rc_blame(err, "name");
@@ -275,8 +367,14 @@ static bool read_class(struct policy *policy, jv object, struct rc_error *err)
 	class->everywhere = !given(nodes);
 	if (given(nodes) && !read_nodes(policy, nodes, &class->nodes, err))
 		return rc_blame(err, "nodes");
-	if (!read_selector(policy, object, &class->jobs, err))
+	if (!read_filter(policy, object, "partition", &class->partitions, err) ||
+	    !read_filter(policy, object, "account", &class->accounts, err) ||
+	    !read_selector(policy, object, &class->jobs, err))
 		return false;
+	/* Slurm keeps accounts in lower case. */
+	for (struct rc_item *item = class->accounts.names.items;
+	     item && item < class->accounts.names.items + class->accounts.names.len; item++)
+		item->text = rc_lower(rc_copy(&policy->arena, item->text, strlen(item->text)));
 	class->closed =
 		class->everywhere || class->nodes.len ? class->jobs.empty : "it has no nodes";
 	return true;
@@ -310,7 +408,7 @@ static bool read_steer(struct policy *policy, jv object, struct rc_error *err)
 
 	if (!has_only(policy, object, "jobs|to", err))
 		return false;
-	if (!has_only(policy, jobs, "groups|above|max", err) ||
+	if (!has_only(policy, jobs, "groups|unix_groups|above|max", err) ||
 	    !read_selector(policy, jobs, &steer->jobs, err))
 		return rc_blame(err, "jobs");
 	return read_target(policy, rc_json_get(object, "to"), steer, err) || rc_blame(err, "to");
@@ -337,10 +435,8 @@ static bool read_groups(struct policy *policy, jv object, struct rc_error *err)
 		return rc_json_unexpected(object, "an object", err);
 	if (rc_json_length(object) > MAX_GROUPS)
 		return rc_fail(err, "has more than %d entries", MAX_GROUPS);
-	policy->groups =
-		rc_alloc(&policy->arena, (size_t)rc_json_length(object), sizeof *policy->groups);
 	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) {
-		struct group *group = &policy->groups[policy->group_count++];
+		struct user_group *group = add_group(policy, NULL);
 
 		if (!keep_name(policy, m.key, &group->name, err))
 			return false;

@@ -1,8 +1,6 @@
 /* Warnings about a policy that is legal, but probably not what its author meant. */
-#include <ctype.h>
 #include <inttypes.h>
 
-#include "core/text.h"
 #include "core/units.h"
 #include "rc-policy/policy.h"
 
@@ -14,28 +12,11 @@ struct review {
 	struct rc_place place;
 };
 
-/* Where the unit of a size begins, if it is one of kB, MB, GB and so on. */
-static const char *decimal_unit(const char *spelled)
-{
-	size_t len = spelled ? strlen(spelled) : 0;
-
-	return len > 2 && rc_choice("kB|MB|GB|TB|PB|EB", spelled + len - 2) >= 0 ? spelled + len - 2
-										 : NULL;
-}
-
 static void review_bound(const struct review *review, const char *path, enum resource r,
 			 const struct bound *bound)
 {
-	const char *unit = resources[r].kind == RC_BYTES ? decimal_unit(bound->spelled) : NULL;
-
 	path = rc_format(&review->run->arena, "%s.%s", path, resources[r].name);
-	if (unit)
-		rc_lose(review->run, review->place, path,
-			RC_QUOTED " is decimal, and counts as %s; in a job, both schedulers take "
-				  "that unit as binary (try %.*s%ciB)",
-			bound->spelled, bound->text, (int)(unit - bound->spelled), bound->spelled,
-			toupper((unsigned char)*unit));
-	else if (bound->exact % resources[r].grain)
+	if (bound->exact % resources[r].grain)
 		rc_lose(review->run, review->place, path,
 			"%" PRId64 " %s count as %s, the whole units that Slurm can be asked for%s",
 			bound->exact, resources[r].kind == RC_BYTES ? "bytes" : "seconds",

@@ -1,7 +1,8 @@
 # Written by "make completions" from the command's options.
 complete -c rc-policy -l policy -r -d 'the policy'
+complete -c rc-policy -l cluster -r -d 'the cluster'\''s record, for its hardware and defaults'
 complete -c rc-policy -l user -x -a '(__fish_complete_users)' -d 'whose jobs they are, if not the caller'\''s'
-complete -c rc-policy -l on-doubt -x -a 'pass hold refuse' -d 'if a node'\''s share is unknown (pass; in Slurm, refuse)'
+complete -c rc-policy -l on-doubt -x -a 'pass hold refuse' -d 'if a node'\''s share is unknown (pass; for Slurm, refuse)'
 complete -c rc-policy -l keep-going -d 'skip a bad record, and exit 2 at the end'
 complete -c rc-policy -l check -d 'only look for mistakes in the policy'
 complete -c rc-policy -l emit -x -a 'condor slurm map' -d 'compile the policy'

@@ -417,6 +417,20 @@ struct rc_usage rc_usage_with(const struct rc_usage *usage, struct rc_range node
 	return some;
 }
 
+struct rc_usage rc_usage_within(const struct rc_request *request, int64_t tasks, int64_t gpus,
+				int64_t cpus)
+{
+	struct rc_usage usage = lay_out(request);
+
+	usage.tasks.node = rc_up_to(usage.tasks.node, tasks);
+	usage.gpus = count_gpus(&usage);
+	usage.gpus.node = rc_up_to(usage.gpus.node, gpus);
+	usage.cpus = count_cpus(&usage, !usage.task_count && !rc_has(request, RC_OVERCOMMIT));
+	usage.cpus.node = rc_up_to(usage.cpus.node, cpus);
+	usage.ram_bytes = count_memory(&usage);
+	return usage;
+}
+
 struct rc_usage rc_usage_asked(const struct rc_request *request)
 {
 	struct rc_usage usage = lay_out(request);

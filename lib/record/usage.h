@@ -51,6 +51,16 @@ struct rc_usage rc_usage_of(const struct rc_request *request);
 /* The same, over just those placements that put so many tasks on the fullest node. */
 struct rc_usage rc_usage_with(const struct rc_usage *usage, struct rc_range node_tasks);
 
+/* What it asks of a node with room for so many tasks, GPUs and CPUs, before any whole nodes. */
+struct rc_usage rc_usage_within(const struct rc_request *request, int64_t tasks, int64_t gpus,
+				int64_t cpus);
+
+/* The range without what is past the size, though never without its least. */
+static inline struct rc_range rc_up_to(struct rc_range range, int64_t size)
+{
+	return (struct rc_range){ range.least, rc_max(range.least, rc_min(range.most, size)) };
+}
+
 /* For a writer: what the component asks for, without what whole nodes would add. */
 struct rc_usage rc_usage_asked(const struct rc_request *request);
 

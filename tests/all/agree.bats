@@ -32,8 +32,8 @@ filtered() {
 }
 
 compiled() {
-	rc-policy --emit=slurm <<<"$1" >job_submit.lua
-	lua5.1 "$ROOT/tests/slurmctld.lua" job_submit.lua <job_descs | jq -R .
+	rc-policy --emit=slurm <<<"$1" 2>/dev/null >job_submit.lua
+	lua5.1 "$ROOT/tests/slurmctld.lua" job_submit.lua <job_descs | cut -f1 | jq -R .
 }
 
 # contradictions FOLDER <cases
@@ -58,6 +58,33 @@ contradictions() {
 	tail -n +2 "$ROOT/tests/data/usage/cases.tsv" >cases
 	contradictions "$ROOT/tests/data/usage" true <cases >report
 	same "$(<report)" "$(wc -l <cases) jobs"
+}
+
+# on_cluster POLICY: for each case, its arguments and what the script and the filter say, given the record.
+on_cluster() {
+	echo "$1" >policy.json
+	rc-policy --emit=slurm --cluster=cluster.json policy.json >job_submit.lua
+	cut -f3 cases | lua5.1 "$ROOT/tests/slurmctld.lua" job_submit.lua alice "$ROOT/tests/data/usage/partitions.txt" >said
+	or_no rc-policy --policy=policy.json --cluster=cluster.json --user=alice requests 2>told >/dev/null
+	paste <(cut -f4 cases) said | awk -F'\t' -v OFS='\t' '
+		FILENAME == "told" { split($0, place, ":"); sub(/^[^ ]+ [^ ]+ [a-z]+: /, ""); told[place[3]] = $0; next }
+		{ print $1, $2, $4, told[FNR] }' told -
+}
+
+@test "given the cluster, a whole node's policy admits all that runs, and the filter and the script say the same" {
+	rc-parse "$ROOT"/tests/data/usage/{config,nodes,partitions}.txt >cluster.json
+	grep ^started "$ROOT/tests/data/usage/cases.tsv" >cases
+	cut -f4 cases | while read -ra words; do args "${words[@]}" 2>/dev/null; done >requests
+	same "$(on_cluster "$WHOLE" | cut -f2- | sort | uniq -c | xargs)" "$(wc -l <cases) admitted"
+	for policy in "$PART" '{"classes":[{"name":"a","max":{"vcpus":10,"ram_per_cpu":"2GiB","nodes":1,"time":"1h"}},
+			{"name":"b","nodes":["g2"],"above":{"gpus":1},"max":{"ram":"1GiB"}}]}'; do
+		on_cluster "$policy" >both
+		grep -q 'admitted.*to keep it' both
+		grep -q refused both
+		# Slurm does not show the script the tasks that --ntasks-per-gpu replaces or implies.
+		gives '' awk -F'\t' '$1 ~ /ntasks-per-gpu/ { if ($1 ~ /-n[0-9]/ && $1 ~ /--gpus|--gres/) next; sub(/:.*/, "", $3); sub(/:.*/, "", $4) }
+			$3 != $4' both
+	done
 }
 
 @test "a count that is an expression is at least one, in every judge" {

@@ -43,6 +43,7 @@ agree() {
 		disk-and-time  | bob   | request_disk=10M;allowed_execute_duration=3600;@short | -                 | ran short 1 128
 		edited-disk    | bob   | @short                                      | RequestDisk 10241           | idle
 		edited-time    | bob   | @short                                      | AllowedExecuteDuration 3601 | idle
+		shed-time      | bob   | @short                                      | AllowedExecuteDuration 0    | idle
 		gpus           | alice | request_memory=3000;request_gpus=2          | -                           | ran full 1 3000
 		edited-gpus    | alice | request_memory=3000;request_gpus=2          | RequestGPUs 3               | idle
 		outsider       | bob   | request_memory=1;@full                      | RequestMemory 2000          | idle
@@ -50,6 +51,12 @@ agree() {
 		site-start     | bob   | +Unwelcome=true                             | -                           | idle
 	END
 	probe table
+}
+
+@test "a job that states no time gets its class's, unless a class takes it without" {
+	same "$(condor_q "$(submit bob 'hold=true;request_memory=1')" -af AllowedExecuteDuration)" 3600
+	same "$(condor_q "$(submit alice 'hold=true;request_memory=2000')" -af AllowedExecuteDuration)" undefined
+	same "$(condor_q "$(submit bob 'hold=true;universe=scheduler')" -af AllowedExecuteDuration)" undefined
 }
 
 @test "the site's submit requirement stays, and jobs that need no node are exempt" {
@@ -103,6 +110,21 @@ large_policy() {
 		probe table
 		condor_rm -all >/dev/null
 	done
+}
+
+@test "classes name accounts, Unix groups and patterns, and bound memory per CPU" {
+	echo '{"classes": [{"name": "a", "nodes": ["F?LL*"], "accounts": ["Lab"], "max": {"ram_per_cpu": "1000MiB", "nodes": 1}},
+		{"name": "b", "nodes": ["s*.lab.test", "fre?"], "unix_groups": ["carol"]}]}' >policy.json
+	enforce policy.json
+	reconfigure schedd negotiator startd
+	table <<-'END'
+		account   | bob   | accounting_group=lab;request_cpus=2;request_memory=2000 | - | ran full 2 2000
+		too-much  | bob   | accounting_group=lab;request_cpus=2;request_memory=2001 | - | rejected
+		none      | bob   | request_memory=1                                        | - | rejected
+		elsewhere | bob   | accounting_group=lab;request_memory=1;@short            | - | idle
+		member    | carol | request_memory=4096;@short                              | - | ran short 1 4096
+	END
+	probe table
 }
 
 @test "on seeded policies the schedd, the filter and arithmetic agree" {

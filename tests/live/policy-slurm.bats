@@ -2,51 +2,10 @@
 # lab: slurm-lab clusters/policy
 # shellcheck disable=SC2016,SC2154 # jobs expand their own variables; helper.bash sets out and err
 load ../helper
+load clusters/policy
 
 POLICY=$ROOT/tests/live/clusters/policy/policy.json
-SCRIPT=${SLURM_CONF%/*}/job_submit.lua
 BIG=big.example.org
-
-# Slurm admits a job on which the script fails, and only logs the error.
-clean_up() {
-	scancel --partition=batch,all
-	try 1 grep -E 'error: .*lua' /run/lab/log/slurmctld.log
-}
-
-# Slurm reloads the script when its time, in whole seconds, has advanced.
-install_script() {
-	local before
-	before=$(stat -c %Y "$SCRIPT")
-	cat >"$SCRIPT"
-	touch -d "@$((before + 1))" "$SCRIPT"
-	chmod 777 "$SCRATCH"
-}
-
-enforce() {
-	rc-policy --emit=slurm "${@:-$POLICY}" >compiled.lua
-	install_script <compiled.lua
-}
-
-# held USER OPTION...: submits a job that tells where it runs, and prints its id.
-held() {
-	lab-as "$1" sbatch --parsable --hold -o %j.out "${@:2}" --wrap='echo $SLURM_JOB_NODELIST'
-}
-
-# runs_on PATTERN JOB
-runs_on() {
-	scontrol release "$2"
-	eventually test -s "$2.out"
-	[[ $(<"$2.out") =~ ^($1)$ ]] || fail "ran on $(<"$2.out"), not $1"
-}
-
-field() {
-	scontrol show job "$1" | grep -oP "(?<= $2=)\\S*"
-}
-
-# update USER JOB CHANGE...
-update() {
-	lab-as "$1" scontrol update "JobId=$2" "${@:3}"
-}
 
 seeded() {
 	local line user admitted request filter said compared=0
@@ -61,7 +20,7 @@ seeded() {
 			$admitted || same "$(sed -n 's/^sbatch: error: //p;q' said)" "$(grep -oP 'refused: \K.*' filter)"
 			compared=$((compared + 1))
 		done 4< <(jq -r '.cases[] | "\(.user) \(.admitted) \(.request)"' <<<"$line")
-	done 3< <(jq -nc --argjson seed "$1" --argjson policies "$2" --argjson requests "$3" --argjson nodes 2 -f "$ROOT/tests/cmd/rc-policy/policy.jq")
+	done 3< <(jq -nc --argjson seed "$1" --argjson policies "$2" --argjson requests "$3" --argjson nodes 2 --argjson rounded true -f "$ROOT/tests/cmd/rc-policy/policy.jq")
 	((compared > 0))
 }
 
@@ -134,6 +93,7 @@ seeded() {
 		TimeLimit=121|time 121 min is
 		ReqNodeList=$BIG|no class of node $BIG
 		OverSubscribe=no|may be over
+		TresPerTask=cpu=6|vcpus 12 is
 	END
 	update bob "$(held bob -N2 --ntasks-per-node=10)" NumNodes=1-1
 	refuses 'vcpus 12 is' update bob "$(held bob -N2 -n4 -c3)" NumNodes=1-1
@@ -141,13 +101,39 @@ seeded() {
 	refuses 'vcpus 11 is' update bob "$(held bob -c1 : -c1)+1" MinCPUsNode=11
 }
 
-@test "updates add up, whatever the owner does to the comment" {
+@test "updates add up, and leave the owner's comment alone" {
 	enforce
 	job=$(held bob -N1 --comment='rc-policy{max_nodes=9;min_nodes=9}')
 	update bob "$job" NumTasks=3
-	update bob "$job" Comment='mine rc-policy{num_tasks=1}'
-	same "$(field "$job" Comment)" mine
+	same "$(field "$job" Comment)" 'rc-policy{max_nodes=9;min_nodes=9}'
+	update bob "$job" Comment='rc-policy{num_tasks=1}'
+	touch -d '+1 minute' "$SCRIPT" # so that it forgets what it can
 	refuses 'vcpus 12 is' update bob "$job" CPUsPerTask=4
+	update bob "$job" CPUsPerTask=3
+	refuses 'vcpus 12 is' update bob "$job" NumTasks=4
+	update bob "$job" NumTasks=2
+	update bob "$job" CPUsPerTask=5
+	same "$(field "$job" Comment)" 'rc-policy{num_tasks=1}'
+	runs_on 'n0.*' "$job"
+	same "$(field "$job" NumTasks) $(field "$job" NumCPUs)" '2 10'
+}
+
+@test "an update that fails halfway leaves no large job on the small nodes" {
+	enforce
+	waiting=$(held alice --mem=41G --begin=now+1hour) job=$(held alice --mem=41G)
+	scontrol release "$waiting"
+	refuses 'hold it, update it, and release it' update alice "$waiting" MinMemoryNode=500
+	try 1 update alice "$job" MinMemoryNode=500 Nice=-1
+	same "$(field "$job" MinMemoryNode)" 41G
+	runs_on $BIG "$job"
+}
+
+@test "root is not restricted" {
+	enforce
+	runs_on $BIG "$(held root -c40 -w $BIG)"
+	job=$(held bob)
+	update root "$job" MinCPUsNode=11 ExcNodeList='n[01-02]'
+	runs_on $BIG "$job"
 }
 
 @test "an update moves the job to its new class, and keeps the owner's exclusions" {
@@ -160,7 +146,10 @@ seeded() {
 	same "$(field "$cleared" ExcNodeList)" $BIG
 	runs_on $BIG "$up"
 	runs_on n02 "$down"
-	refuses 'only for groupM' update root "$cleared" MinMemoryNode=50000
+	update bob "$cleared" ExcNodeList=n02
+	update bob "$cleared" MinMemoryNode=500
+	same "$(field "$cleared" ExcNodeList)" "n02,$BIG"
+	refuses 'only for groupM' update bob "$cleared" MinMemoryNode=50000
 }
 
 @test "a running job may shrink, but not outgrow its class" {
@@ -168,7 +157,9 @@ seeded() {
 	job=$(lab-as bob sbatch --parsable -N2 -c10 -t60 --wrap='touch started; sleep 600')
 	eventually test -e started
 	update bob "$job" TimeLimit=50
-	refuses 'time 121 min is' update root "$job" TimeLimit=121
+	refuses 'time 121 min is' update bob "$job" TimeLimit=121
+	update root "$job" TimeLimit=180
+	update bob "$job" TimeLimit=150
 	update bob "$job" NumNodes=1
 }
 

@@ -19,13 +19,15 @@ static const struct {
 	const char *macro, *value;
 	int64_t unit; /* in bytes or seconds */
 } amounts[RESOURCE_COUNT] = {
-	[VCPUS] = { "RC_VCPUS", "max({TARGET.RequestCpus, TARGET._condor_RequestCpus, 1})", 1 },
-	[RAM] = { "RC_RAM_MIB", "max({TARGET.RequestMemory, TARGET._condor_RequestMemory})",
+	[VCPUS] = { "RC_VCPUS", "max({$(RC_JOB)RequestCpus, $(RC_JOB)_condor_RequestCpus, 1})", 1 },
+	[RAM] = { "RC_RAM_MIB", "max({$(RC_JOB)RequestMemory, $(RC_JOB)_condor_RequestMemory})",
 		  RC_MIB },
-	[GPUS] = { "RC_GPUS", "max({TARGET.RequestGPUs, TARGET._condor_RequestGPUs, 0})", 1 },
-	[DISK] = { "RC_DISK_KIB", "max({TARGET.RequestDisk, TARGET._condor_RequestDisk, 0})",
+	[GPUS] = { "RC_GPUS", "max({$(RC_JOB)RequestGPUs, $(RC_JOB)_condor_RequestGPUs, 0})", 1 },
+	[DISK] = { "RC_DISK_KIB", "max({$(RC_JOB)RequestDisk, $(RC_JOB)_condor_RequestDisk, 0})",
 		   RC_KIB },
-	[TIME] = { "RC_TIME_SECONDS", "(TARGET.AllowedExecuteDuration ?: 0)", 1 },
+	[TIME] = { "RC_TIME_SECONDS", "($(RC_JOB)AllowedExecuteDuration ?: 0)", 1 },
+	[NODES] = { "RC_NODES", "($(RC_JOB)MaxHosts ?: 1)", 1 },
+	[RAM_PER_CPU] = { "RC_RAM_MIB_PER_CPU", "(1.0 * $(RC_RAM_MIB) / $(RC_VCPUS))", RC_MIB },
 };
 
 int64_t condor_units(enum resource r, int64_t grains)
@@ -60,7 +62,8 @@ const char *condor_membership(const struct compiler *c, const struct selector *j
 	return text.len ? rc_format(c->arena, "(%s)", rc_buf_keep(c->arena, &text)) : "false";
 }
 
-const char *condor_condition(const struct compiler *c, const struct selector *jobs)
+const char *condor_condition(const struct compiler *c, const struct selector *jobs,
+			     enum resource skipped)
 {
 	static const char and[] = " && \\\n    ";
 	struct rc_buf text = { 0 };
@@ -68,6 +71,8 @@ const char *condor_condition(const struct compiler *c, const struct selector *jo
 	if (jobs->restricted)
 		rc_put(&text, condor_membership(c, jobs));
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+		if (r == skipped)
+			continue;
 		if (jobs->above[r].text)
 			rc_put_format(&text, "%s%s > %" PRId64, text.len ? and : "",
 				      condor_amount(c, r), condor_units(r, jobs->above[r].grains));
@@ -79,16 +84,43 @@ const char *condor_condition(const struct compiler *c, const struct selector *jo
 			: "true";
 }
 
-void put_condor_hosts(const struct compiler *c, const char *macro, const struct rc_list *nodes)
+/* As one regular expression, in which only a pattern's dots need an escape. */
+static void put_patterns(const struct compiler *c, const struct rc_list *patterns)
 {
+	rc_put(c->out, "\"\\A(");
+	for (size_t i = 0; i < patterns->len; i++) {
+		rc_put(c->out, i ? "|" : "");
+		for (const char *at = patterns->items[i].text; *at; at++)
+			rc_put(c->out, *at == '*'   ? ".*"
+				       : *at == '?' ? "."
+				       : *at == '.' ? "[.]"
+						    : (char[]){ *at, '\0' });
+	}
+	rc_put(c->out, ")\\z\"");
+}
+
+void put_condor_hosts(const struct compiler *c, const char *macro, const struct rc_list *nodes,
+		      const char *machine)
+{
+	const char *names[] = { rc_format(c->arena, "split(%s, \".\")[0]", machine), machine };
+	struct rc_list plain = { 0 }, patterns = { 0 };
 	bool dotted = false;
 
-	for (size_t i = 0; i < nodes->len; i++)
-		dotted |= strchr(nodes->items[i].text, '.') != NULL;
+	for (size_t i = 0; i < nodes->len; i++) {
+		const char *node = nodes->items[i].text;
+
+		dotted |= strchr(node, '.') != NULL;
+		rc_list_add(c->arena, is_pattern(node) ? &patterns : &plain, node, 0);
+	}
 	rc_put_format(c->out, "%s = (", macro);
 	for (int full = dotted; full >= 0; full--) {
-		rc_put_format(c->out, "member(%s, ", full ? "MY.Machine" : "$(RC_HOST)");
-		put_names(c->out, nodes, " \\\n    ");
+		if (patterns.len) {
+			rc_put(c->out, "regexp(");
+			put_patterns(c, &patterns);
+			rc_put_format(c->out, ", %s, \"i\") || ", names[full]);
+		}
+		rc_put_format(c->out, "member(%s, ", names[full]);
+		put_names(c->out, &plain, " \\\n    ");
 		rc_put(c->out, full ? ") || \\\n    " : "))\n");
 	}
 }
@@ -96,15 +128,16 @@ void put_condor_hosts(const struct compiler *c, const char *macro, const struct 
 static void put_amounts(const struct compiler *c)
 {
 	rc_put(c->out,
+	       "\n# The job is TARGET, but a schedd's transforms know no such thing.\n"
+	       "RC_JOB = TARGET.\nSCHEDD.RC_JOB = $(RC_NOTHING)\n"
 	       "\n# What a job asks of one slot.  A startd would also heed _condor_Request*.\n");
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
 		if (r == TIME && c->time.name[0])
-			rc_put_format(c->out, "%s = (%" PRId64 " * (TARGET.%s ?: 0))\n",
+			rc_put_format(c->out, "%s = (%" PRId64 " * ($(RC_JOB)%s ?: 0))\n",
 				      amounts[r].macro, c->time.unit_seconds,
 				      rc_after(c->time.name, "MY."));
 		else
 			rc_put_format(c->out, "%s = %s\n", amounts[r].macro, amounts[r].value);
-	rc_put(c->out, "\n# A machine's short name.\nRC_HOST = split(MY.Machine, \".\")[0]\n");
 }
 
 static void put_map_settings(const struct compiler *c)
@@ -132,17 +165,17 @@ static void put_groups(const struct compiler *c)
 	if (c->map_file)
 		put_map_settings(c);
 	for (size_t i = 0; i < c->policy->group_count; i++) {
-		const struct group *group = &c->policy->groups[i];
+		const struct user_group *group = &c->policy->groups[i];
 
 		rc_put_format(c->out, "%s = ", condor_macro(c, "GROUP", i, group->name));
 		if (c->map_file) {
 			rc_put_format(c->out,
 				      "stringListMember(\"%s\", "
-				      "userMap(\"RcPolicy\", TARGET.Owner) ?: \"\", \",\")\n",
+				      "userMap(\"RcPolicy\", $(RC_JOB)Owner) ?: \"\", \",\")\n",
 				      group->name);
 			continue;
 		}
-		rc_put(c->out, "identicalMember(TARGET.Owner, ");
+		rc_put(c->out, "identicalMember($(RC_JOB)Owner, ");
 		put_names(c->out, &group->users, " \\\n    ");
 		rc_put(c->out, ")\n");
 	}

@@ -1,6 +1,7 @@
 /* Classes for HTCondor: START enforces them, and a submit requirement explains them. */
 #include <inttypes.h>
 
+#include "core/text.h"
 #include "rc-policy/emit.h"
 
 static const char *macro(const struct compiler *c, const char *kind, size_t class)
@@ -27,7 +28,7 @@ static void put_objections(const struct compiler *c, const struct selector *jobs
 {
 	if (jobs->restricted)
 		rc_put_format(c->out, "%s =!= true ? \"%s\" : \\\n    ", condor_membership(c, jobs),
-			      members_only(c->arena, jobs));
+			      only_for(c->arena, "", &jobs->groups));
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
 		if (jobs->max[r].text || jobs->above[r].text)
 			rc_put_format(
@@ -39,6 +40,44 @@ static void put_objections(const struct compiler *c, const struct selector *jobs
 	}
 }
 
+static const char *has_account(const struct compiler *c, const struct class *class)
+{
+	struct rc_buf text = { 0 };
+
+	rc_put(&text, "(member($(RC_JOB)AcctGroup, ");
+	put_names(&text, &class->accounts.names, " \\\n    ");
+	rc_put(&text, ") =?= true)");
+	return rc_buf_keep(c->arena, &text);
+}
+
+/* Whether the class takes the job, but for one resource. */
+static const char *takes(const struct compiler *c, const struct class *class, enum resource skipped)
+{
+	const char *condition = condor_condition(c, &class->jobs, skipped);
+
+	if (class->closed)
+		return "false";
+	if (class->jobs.max[TIME].text && skipped != TIME)
+		condition = rc_format(c->arena, "(%s && (%s > 0) =?= true)", condition,
+				      condor_amount(c, TIME));
+	return class->accounts.others
+		       ? rc_format(c->arena, "(%s && %s)", condition, has_account(c, class))
+		       : condition;
+}
+
+static void lose_filters(const struct compiler *c, size_t i)
+{
+	const struct class *class = &c->policy->classes[i];
+	struct rc_place place = rc_whole_file(c->policy->file);
+
+	if (class->partitions.others)
+		rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].partitions", i),
+			"not carried over: HTCondor has none, so the class takes a job without one (use nodes)");
+	if (class->accounts.others)
+		rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].accounts", i),
+			"rests on accounting_group, which any user can name unless the site checks it (use groups)");
+}
+
 static void put_class(const struct compiler *c, size_t i)
 {
 	const struct class *class = &c->policy->classes[i];
@@ -48,10 +87,12 @@ static void put_class(const struct compiler *c, size_t i)
 	if (class->everywhere)
 		rc_put_format(c->out, "%s = true\n", macro(c, "NODES", i));
 	else
-		put_condor_hosts(c, macro(c, "NODES", i), &class->nodes);
+		put_condor_hosts(c, macro(c, "NODES", i), &class->nodes, "MY.Machine");
 	rc_put_format(c->out, "%s = %s\n%s = (", macro(c, "TAKES", i),
-		      class->closed ? "false" : condor_condition(c, &class->jobs),
-		      macro(c, "WHY", i));
+		      takes(c, class, RESOURCE_COUNT), macro(c, "WHY", i));
+	if (!class->closed && class->accounts.others)
+		rc_put_format(c->out, "!%s ? \"%s\" : \\\n    ", has_account(c, class),
+			      class->accounts.others);
 	if (!class->closed)
 		put_objections(c, &class->jobs);
 	rc_put_format(c->out, "\"%s\")\n", class->closed ? class->closed : "");
@@ -88,12 +129,35 @@ static void put_submit_requirement(const struct compiler *c)
 	       "# scheduler, grid and local universes use no node.\n");
 	put_any(c, "RC_TAKEN", "TAKES", NULL);
 	rc_put(c->out, "SUBMIT_REQUIREMENT_RcPolicy = $(RC_TAKEN) || "
-		       "identicalMember(TARGET.JobUniverse, {7, 9, 12})\n"
+		       "identicalMember($(RC_JOB)JobUniverse, {7, 9, 12})\n"
 		       "SUBMIT_REQUIREMENT_RcPolicy_REASON = strcat(\"" NO_CLASS "\"");
 	for (size_t i = 0; i < c->policy->class_count; i++)
 		rc_put_format(c->out, ", \\\n    \"%s%s: \", $(%s)", i ? "; " : "",
 			      c->policy->classes[i].name, macro(c, "WHY", i));
 	rc_put(c->out, ")\n");
+}
+
+static void put_default_time(const struct compiler *c)
+{
+	rc_put(c->out,
+	       "\n# A job that states no time has no end.  If no class takes it so, it gets the time of the first\n"
+	       "# that then does.\nRC_DEFAULT_SECONDS = (");
+	for (size_t i = 0; i < c->policy->class_count; i++) {
+		const struct class *class = &c->policy->classes[i];
+
+		if (class->jobs.max[TIME].grains && !class->jobs.above[TIME].text)
+			rc_put_format(c->out, "%s ? %" PRId64 " : \\\n    ", takes(c, class, TIME),
+				      condor_units(TIME, class->jobs.max[TIME].grains));
+	}
+	rc_put_format(
+		c->out,
+		"0)\nJOB_TRANSFORM_RcPolicy @=end\n"
+		"  EVALMACRO RcNeedsTime ($(RC_TIME_SECONDS) <= 0 && !($(SUBMIT_REQUIREMENT_RcPolicy)) && $(RC_DEFAULT_SECONDS) > 0) =?= true\n"
+		"  if $(RcNeedsTime)\n    EVALSET %s $(RC_DEFAULT_SECONDS)%s\n  endif\n@end\n",
+		c->time.name[0] ? rc_after(c->time.name, "MY.") : "AllowedExecuteDuration",
+		c->time.name[0] && c->time.unit_seconds > 1
+			? rc_format(c->arena, " / %" PRId64 ".0", c->time.unit_seconds)
+			: "");
 }
 
 /* Under a consumption policy, START sees the request after its rounding, not before. */
@@ -105,7 +169,9 @@ static void put_rounding(const struct compiler *c, enum resource r, const char *
 	for (size_t i = 0; i < 2 * c->policy->class_count; i++) {
 		const struct selector *jobs = &c->policy->classes[i / 2].jobs;
 		const struct bound *bound = i % 2 ? &jobs->max[r] : &jobs->above[r];
-		const char *units = rc_format(c->arena, "%" PRId64, condor_units(r, bound->grains));
+		const char *units =
+			rc_format(c->arena, "%" PRId64 "%s", condor_units(r, bound->grains),
+				  r == RAM_PER_CPU ? " * $(RC_VCPUS)" : "");
 
 		if (!bound->grains || rc_list_find(&seen, units))
 			continue;
@@ -136,10 +202,14 @@ static void put_overriding_starts(const struct compiler *c)
 
 void put_condor_limits(const struct compiler *c)
 {
-	for (size_t i = 0; i < c->policy->class_count; i++)
+	for (size_t i = 0; i < c->policy->class_count; i++) {
+		lose_filters(c, i);
 		put_class(c, i);
+	}
 	put_start(c);
 	put_submit_requirement(c);
+	if (has_limit(c->policy, TIME))
+		put_default_time(c);
 	rc_put(c->out,
 	       "\n# Added to the site's own settings once, however often this file is read.  Where a\n"
 	       "# consumption policy rounds requests up, it no longer rounds them across a bound.\n"
@@ -147,8 +217,11 @@ void put_condor_limits(const struct compiler *c)
 	       "  RC_LIMITS_ADDED = true\n"
 	       "  START = ($(START:true)) && $(RC_START)\n"
 	       "  SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) RcPolicy\n");
+	if (has_limit(c->policy, TIME))
+		rc_put(c->out, "  JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) RcPolicy\n");
 	put_rounding(c, VCPUS, "CONSUMPTION_CPUS", "RequestCpus");
 	put_rounding(c, RAM, "CONSUMPTION_MEMORY", "RequestMemory");
+	put_rounding(c, RAM_PER_CPU, "CONSUMPTION_MEMORY", "RequestMemory");
 	put_rounding(c, DISK, "CONSUMPTION_DISK", "RequestDisk");
 	put_overriding_starts(c);
 	rc_put(c->out, "endif\n");

@@ -66,11 +66,11 @@ static void put_rule(const struct compiler *c, size_t i)
 		c->out,
 		"\n# Steering rule %zu: these jobs prefer these nodes, and others avoid them.\n"
 		"RC_STEER_%zu_JOBS = %s\n",
-		i + 1, i + 1, condor_condition(c, &steer->jobs));
+		i + 1, i + 1, condor_condition(c, &steer->jobs, RESOURCE_COUNT));
 	if (steer->attribute)
 		rc_put_format(c->out, "%s = (MY.%s =?= true)\n", nodes, steer->attribute);
 	else
-		put_condor_hosts(c, nodes, &steer->nodes);
+		put_condor_hosts(c, nodes, &steer->nodes, "MY.Machine");
 }
 
 static void put_rank(const struct compiler *c)

@@ -3,24 +3,14 @@
 
 #include "rc-policy/emit.h"
 
-extern const unsigned char job_submit_lua[]; /* the Makefile embeds job_submit.lua */
+extern const unsigned char job_submit_lua[]; /* the Makefile joins this folder's Lua files */
 
 static const char preamble[] =
 	"-- Site policy for Slurm, compiled by rc-policy.  Change the policy, not this file.\n"
 	"-- Install it as job_submit.lua beside slurm.conf, with JobSubmitPlugins=lua.  A site that\n"
 	"-- has such a file already ends it with dofile() of this one; its own functions run first.\n"
 	"-- Slurm watches only job_submit.lua, so touch that after compiling this one again.\n"
-	"--\n"
-	"-- What Slurm cannot express:\n"
-	"-- * Steering.  Give the preferred nodes a higher Weight, and their jobs --prefer.\n"
-	"-- * A limit on what a job did not ask for.  Defaults are applied after this script, so set\n"
-	"--   DefMemPerCPU and DefaultTime; without the first, a job gets all of a node's memory.\n"
-	"-- * A check on the node.  A job whose share of a node is left to Slurm, as with --exclusive,\n"
-	"--   --mem=0 or --ntasks alone, is in doubt unless one class takes it in every case.\n"
-	"-- * Options that it hides from this script.  With AllowSpecResourcesUsage=yes, --core-spec\n"
-	"--   takes a whole node unseen, as does any job in a partition with OverSubscribe=EXCLUSIVE.\n"
-	"-- * An update as one step.  Slurm changes a job's nodes first, so an update that then fails\n"
-	"--   can leave the old amounts on the nodes of another class.\n\n";
+	"-- rc-policy(1) says what it does to a job, and what Slurm cannot express.\n\n";
 
 static void put_bounds(const struct compiler *c, const char *key, const struct bound *bounds)
 {
@@ -30,6 +20,15 @@ static void put_bounds(const struct compiler *c, const char *key, const struct b
 			rc_put_format(c->out, " %s = {%" PRId64 ", \"%s\"},", resources[r].name,
 				      bounds[r].grains, bounds[r].text);
 	rc_put(c->out, " },\n");
+}
+
+static void put_filter(const struct compiler *c, const char *key, const struct filter *filter)
+{
+	if (!filter->others)
+		return;
+	rc_put_format(c->out, "      %s = {others = \"%s\", names = ", key, filter->others);
+	put_names(c->out, &filter->names, "\n        ");
+	rc_put(c->out, "},\n");
 }
 
 static void put_class(const struct compiler *c, const struct class *class)
@@ -45,13 +44,121 @@ static void put_class(const struct compiler *c, const struct class *class)
 	} else if (class->jobs.restricted) {
 		rc_put(c->out, "      groups = ");
 		put_names(c->out, &class->jobs.groups, "\n        ");
-		rc_put_format(c->out, ",\n      shut = \"%s\",\n",
-			      members_only(c->arena, &class->jobs));
+		rc_put_format(c->out, ",\n      shut = \"%s\",\n", why_shut(c->arena, class));
 	}
+	put_filter(c, "partitions", &class->partitions);
+	put_filter(c, "accounts", &class->accounts);
 	put_bounds(c, "above", class->jobs.above);
 	put_bounds(c, "max", class->jobs.max);
 	rc_put(c->out, "    },\n");
 }
+
+/* Unlike a policy's names, a record's may hold anything. */
+static void put_string(struct rc_buf *out, const char *text)
+{
+	rc_put_char(out, '"');
+	for (const char *c = text; *c; c++)
+		if (is_unsafe((char[]){ *c, '\0' }))
+			rc_put_format(out, "\\%03d", *c);
+		else
+			rc_put_char(out, *c);
+	rc_put_char(out, '"');
+}
+
+static void put_key(struct rc_buf *out, const char *key)
+{
+	rc_put(out, "      [");
+	put_string(out, key);
+	rc_put(out, "] = ");
+}
+
+static void put_hardware(const struct compiler *c, const struct rc_nodes *group)
+{
+	struct hardware node = hardware_of(c->arena, c->site->view, group);
+
+	rc_put(c->out, "      {names = ");
+	put_string(c->out, rc_hosts_text(c->arena, &group->hosts));
+	rc_put_format(c->out,
+		      ", cpus = %" PRId64 ", threads = %" PRId64 ", unit = %" PRId64
+		      ", gpus = %" PRId64,
+		      node.cpus, node.threads, node.unit, node.gpus);
+	if (node.ram_bytes < RC_ENDLESS)
+		rc_put_format(c->out, ", ram = %" PRId64, node.ram_bytes / RC_MIB);
+	rc_put(c->out, ", offers = {");
+	for (size_t i = 0; i < node.offers.len; i++) {
+		rc_put(c->out, i ? ", " : "");
+		put_string(c->out, node.offers.items[i].text);
+	}
+	rc_put(c->out, "}},\n");
+}
+
+static void put_rules(const struct compiler *c, const struct rc_partition *partition)
+{
+	struct rules rules = rules_in(c->site->view, partition);
+	const struct rc_item all[] = {
+		{ "ram_per_cpu", rules.memory.per_cpu_bytes / RC_MIB },
+		{ "ram_per_node", rules.memory.per_node_bytes / RC_MIB },
+		{ "ram_per_gpu", rules.memory.per_gpu_bytes / RC_MIB },
+		{ "max_ram_per_cpu", rules.memory.max_per_cpu_bytes / RC_MIB },
+		{ "max_ram_per_node", rules.memory.max_per_node_bytes / RC_MIB },
+		{ "cpus_per_gpu", rules.memory.cpus_per_gpu },
+	};
+
+	rc_put_char(c->out, '{');
+	for (size_t i = 0; i < RC_LENGTH(all); i++)
+		if (all[i].number)
+			rc_put_format(c->out, " %s = %" PRId64 ",", all[i].text, all[i].number);
+	rc_put(c->out, rules.whole_nodes ? " whole = true },\n" : " },\n");
+}
+
+static void put_cluster(const struct compiler *c)
+{
+	const struct rc_cluster *cluster = &c->site->view->cluster;
+
+	rc_put(c->out, "  cluster = {\n    nodes = {\n");
+	rc_each (const struct rc_nodes, group, cluster->nodes)
+		put_hardware(c, group);
+	rc_put(c->out, "    },\n    rules = ");
+	put_rules(c, &(struct rc_partition){ 0 });
+	rc_put(c->out, "    partitions = {\n");
+	rc_each (const struct rc_partition, partition, cluster->partitions) {
+		put_key(c->out, partition->name);
+		put_rules(c, partition);
+	}
+	rc_put(c->out, "    },\n    walls = {\n");
+	for (size_t i = 0; i < c->site->walls.len; i++) {
+		put_key(c->out, c->site->walls.items[i].text);
+		rc_put_format(c->out, "%" PRId64 ",\n", c->site->walls.items[i].number);
+	}
+	rc_put(c->out, "    },\n  },\n");
+}
+
+static void put_groups(const struct compiler *c)
+{
+	rc_put(c->out, "  groups = {\n");
+	for (size_t i = 0; i < c->policy->group_count; i++) {
+		const struct user_group *group = &c->policy->groups[i];
+
+		rc_put_format(c->out, "    [\"%s\"] = {", group->name);
+		if (group->gid != RC_UNSET)
+			rc_put_format(c->out, "gid = %" PRId64 ", ", group->gid);
+		rc_put(c->out, "users = ");
+		put_names(c->out, &group->users, "\n      ");
+		rc_put(c->out, "},\n");
+	}
+	rc_put(c->out, "  },\n");
+}
+
+static const char words[] = "  words = {\n"
+			    "    no_class = \"" NO_CLASS "\",\n"
+			    "    over = \"" OVER_MAX "\",\n"
+			    "    not_above = \"" NOT_ABOVE "\",\n"
+			    "    elsewhere = \"" ELSEWHERE "\",\n"
+			    "    too_few = \"" TOO_FEW "\",\n"
+			    "    doubt = \"" DOUBT "\",\n"
+			    "    advice = \"" ADVICE "\",\n"
+			    "    fitted = \"" FITTED "\",\n"
+			    "  },\n";
 
 static void put_policy(const struct compiler *c)
 {
@@ -61,14 +168,11 @@ static void put_policy(const struct compiler *c)
 		      c->doubt_passes ? "true" : "false");
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
 		rc_put_format(c->out, " {\"%s\", \"%s\"},", resources[r].name, resources[r].unit);
-	rc_put(c->out, " },\n  words = {no_class = \"" NO_CLASS "\",\n    over = \"" OVER_MAX
-		       "\", not_above = \"" NOT_ABOVE "\"},\n  groups = {\n");
-	for (size_t i = 0; i < policy->group_count; i++) {
-		rc_put_format(c->out, "    [\"%s\"] = ", policy->groups[i].name);
-		put_names(c->out, &policy->groups[i].users, "\n      ");
-		rc_put(c->out, ",\n");
-	}
-	rc_put(c->out, "  },\n  classes = {\n");
+	rc_put_format(c->out, " },\n%s", words);
+	if (c->site)
+		put_cluster(c);
+	put_groups(c);
+	rc_put(c->out, "  classes = {\n");
 	for (size_t i = 0; i < policy->class_count; i++)
 		put_class(c, &policy->classes[i]);
 	rc_put(c->out, "  },\n}\n\n");
@@ -76,6 +180,10 @@ static void put_policy(const struct compiler *c)
 
 void emit_slurm(const struct compiler *c)
 {
+	if (!c->site && (has_limit(c->policy, RAM) || has_limit(c->policy, RAM_PER_CPU)))
+		rc_warn(c->run, rc_whole_file(c->policy->file), "classes",
+			"a job that states no memory gets Slurm's default, whatever the limit "
+			"(give --cluster a record of the nodes)");
 	if (c->policy->steer_count)
 		rc_lose(c->run, rc_whole_file(c->policy->file), "steer",
 			"not carried over: a job_submit script cannot rank nodes "

@@ -76,6 +76,64 @@ check() {
 	END
 }
 
+@test "a bound in GB is binary, as a job's is in both schedulers" {
+	verdicts '{"classes":[{"name":"c","max":{"ram":"40GB","disk":"1 tb"}}]}' <<-'END'
+		admitted bob {"ram":"40GiB","disk":"1TiB"}
+		refused bob {"ram":"40961MiB"}
+	END
+	gives '' check '{"classes":[{"name":"a","max":{"ram":"40GB"}}]}'
+}
+
+@test "classes bound nodes and memory per CPU, and name partitions, accounts and Unix groups" {
+	verdicts '{"classes":[{"name":"c","max":{"nodes":2,"ram_per_cpu":"2GiB"}}]}' <<-'END'
+		admitted bob {"nodes":2,"vcpus":4,"ram_per_node":"8GiB"}
+		admitted bob {"nodes":2,"tasks":9,"vcpus":2,"ram":"4GiB"}
+		refused bob {"nodes":3}
+		doubt bob {"tasks":3}
+		refused bob {"vcpus":4,"ram":"8193MiB"}
+		refused bob {"ram_per_cpu":"2049MiB"}
+	END
+	verdicts '{"classes":[{"name":"c","partitions":["p"],"accounts":["Lab"]}]}' <<-'END'
+		admitted bob {"partitions":["q","p"],"account":"LAB"}
+		refused bob {"partitions":["P"],"account":"lab"}
+		refused bob {"partitions":["p"],"account":"other"}
+		doubt bob {"partitions":["p"]}
+		doubt bob {"account":"lab"}
+	END
+	verdicts '{"classes":[{"name":"c","unix_groups":["root"]}]}' <<<$'admitted root {}\nrefused nobody {}'
+	rejects 'has no group "no such group"' check '{"classes":[{"name":"c","unix_groups":["no such group"]}]}'
+	rejects 'partitions: must have 1 to' check '{"classes":[{"name":"c","partitions":[]}]}'
+}
+
+@test "with a cluster, the filter closes what a request leaves open, and says so" {
+	echo '{"nodes":[{"names":"n[1-4]","cpus":16,"ram":"64GiB"}],"qos":[{"name":"brief","per_job":{"time":"20m"}}]}' >cluster.json
+	echo '{"classes":[{"name":"c","max":{"vcpus":8,"ram":"40GiB","time":"1h"}}]}' >policy.json
+	set -- rc-policy --policy=policy.json --cluster=cluster.json --user=bob
+	gives '{"ram_per_node":1073741824,"time":60}' "$@" <<<'{"ram_per_node":"1GiB","time":60}'
+	warns 'gets --nodes=3 --ntasks-per-node=7 --mem=40960M --time=60' "$@" <<<'{"tasks":20}'
+	same_json "$out" '{"tasks":20,"nodes":3,"tasks_per_node":7,"ram_per_node":42949672960,"time":3600}'
+	gives "$out" "$@" <<<"$out"
+	warns 'gets --time=20' "$@" <<<'{"ram":"1GiB","qos":"brief"}'
+	try 1 "$@" <<<'{"ram":{"expr":"X"}}'
+	gives '{"vcpus":16}' "$@" --user=root <<<'{"vcpus":16}'
+	echo '{"cluster":"cluster.json","policy":"policy.json"}' >profile.json
+	warns 'gets --time=60' rc-policy --profile=profile.json --user=bob <<<'{"ram":"1GiB"}'
+}
+
+@test "with a cluster, --check names the nodes and partitions that it lacks" {
+	echo '{"config":{},"nodes":[{"names":"n[1-4]","cpus":1}],"partitions":[{"name":"p"}]}' >cluster.json
+	warns 'has no node N5, gpu*' rc-policy --check --cluster=cluster.json \
+		<<<'{"classes":[{"name":"c","nodes":["N[1-5]","n?","gpu*"],"partitions":["p","q"],"accounts":["a"]}]}'
+	holds "$err" 'has no partition "q"'
+	holds "$err" 'any user can name any account'
+}
+
+@test "a record's names stay text in the script" {
+	jq -n '"a\"]] \\ \n os.exit(3) --" as $odd | {nodes: [{names: "n[1-99]", cpus: 4, features: [$odd]}], partitions: [{name: $odd}]}' >cluster.json
+	rc-policy --emit=slurm --cluster=cluster.json <<<'{"classes":[{"name":"c","max":{"vcpus":4}}]}' >job_submit.lua
+	same "$(lua5.1 "$ROOT/tests/slurmctld.lua" job_submit.lua <<<'{shared=0}' | cut -f1)" admitted
+}
+
 @test "what depends on placement is doubt, unless every placement agrees" {
 	verdicts <<-'END'
 		admitted bob {"tasks":10}
@@ -183,14 +241,13 @@ check() {
 	rejects 'cannot hold the comma' rc-policy --emit=map <<<'{"groups":{"a,b":["u"]}}'
 }
 
-@test "closed classes, gaps and decimal sizes get warnings" {
+@test "closed classes, gaps and bounds between two units get warnings" {
 	warns 'no job can enter class a: its groups have no members' check '{"groups":{"g":[]},"classes":[{"name":"a","groups":["g"]}]}'
 	warns 'no job can enter class a: it has no nodes' check '{"classes":[{"name":"a","nodes":[]}]}'
 	warns 'no job can enter class a: vcpus' check '{"classes":[{"name":"a","max":{"vcpus":0}}]}'
 	warns 'job of groupM with vcpus 11 to 36 and ram up to 40960 MiB' check "$(<"$EXAMPLE")"
 	warns 'any user with time 61 to 120 min' check '{"classes":[{"name":"a","max":{"time":"1h"}},{"name":"b","above":{"time":"2h"}}]}'
-	warns 'counts as 38146 MiB' check '{"classes":[{"name":"a","max":{"ram":"40GB"}}]}' # 40e9 / 2^20 = 38146.97
-	holds "$err" '(try 40GiB)'
+	warns 'count as 38146 MiB' check '{"classes":[{"name":"a","max":{"ram":40000000000}}]}' # 40e9 / 2^20 = 38146.97
 	warns '90 seconds count as 1 min' check '{"classes":[{"name":"a","max":{"time":90}}]}'
 	warns 'no job is meant' check '{"steer":[{"jobs":{"groups":[]},"to":{"attribute":"A"}}]}'
 	warns 'vcpus up to 16 and gpus 1 to 2' check '{"classes":[{"name":"cpu","max":{"vcpus":64,"gpus":0}},{"name":"gpu","above":{"gpus":2},"max":{"vcpus":16,"gpus":4}}]}'

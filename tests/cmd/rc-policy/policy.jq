@@ -36,13 +36,17 @@ def amounts($path; $class):
       elif $class.max[$name] then $bounds[-1] else $bounds[0] + 1 end)
   | .vcpus = ([.vcpus, 1] | max);
 
-def spelled($path):
+# With --argjson rounded true, no memory is spelled per CPU that might be a limit rounded up for each.
+def is_plain($policy):
+  . as $a | $ARGS.named.rounded != true or all($policy.classes[].max.ram | values / 1048576 | floor; . >= $a.ram or . <= $a.ram - $a.vcpus);
+
+def spelled($path; $policy):
   . as $a | ([range(1; 4) | select($a.vcpus % . == 0 and $a.ram % . == 0 and $a.gpus % . == 0)] | one_of($path)) as $tasks
   | (1 + draw($path + ["nodes"]; $ARGS.named.nodes // 1)) as $nodes
   | (if $nodes == 1 then {$nodes, $tasks} else
       [{$nodes, tasks_per_node: $tasks}, {tasks: ($nodes * $tasks), tasks_per_node: $tasks}] | one_of($path + ["tasks"]) end)
   + {vcpus: ($a.vcpus / $tasks), disk: ($a.disk * 1048576), time: ($a.time * 60)}
-  + ([{ram_per_node: $a.ram}, (select($a.ram % $a.vcpus == 0) | {ram: ($a.ram / $tasks)}, {ram_per_cpu: ($a.ram / $a.vcpus)}),
+  + ([{ram_per_node: $a.ram}, (select($a.ram % $a.vcpus == 0 and ($a | is_plain($policy))) | {ram: ($a.ram / $tasks)}, {ram_per_cpu: ($a.ram / $a.vcpus)}),
       (select($a.gpus > 0 and $a.ram % $a.gpus == 0) | {ram_per_gpu: ($a.ram / $a.gpus)})]
      | one_of($path + ["ram"]) | map_values(. * 1048576))
   + ([{gpus: ($a.gpus * $nodes), gpus_per_node: (if $nodes > 1 then $a.gpus else 0 end)}, {gpus_per_node: $a.gpus}, {gpus_per_task: ($a.gpus / $tasks)}] | one_of($path + ["gpus"]))
@@ -57,5 +61,5 @@ range($policies) as $n | policy($n) as $policy
 | {$policy, cases: [range($requests) | [$n, "case", .] as $path
     | (users | one_of($path + ["user"])) as $user
     | amounts($path; $policy.classes | one_of($path)) as $amounts
-    | {$user, request: ($amounts | spelled($path + ["spelling"])),
+    | {$user, request: ($amounts | spelled($path + ["spelling"]; $policy)),
        admitted: any($policy.classes[]; takes($policy; $user; $amounts))}]}
