@@ -6,6 +6,7 @@
 #include "filter/command.h"
 #include "rc-parse/encoding.h"
 #include "rc-parse/pool/pool.h"
+#include "rc-parse/queue/queue.h"
 #include "rc-parse/sbatch/sbatch.h"
 #include "rc-parse/scontrol/scontrol.h"
 #include "rc-parse/submit/submit.h"
@@ -32,6 +33,7 @@ static const struct reader {
 	bool (*read_report)(struct sink *, jv record, struct rc_error *);
 	bool (*knows_dump)(struct rc_input *);
 	bool (*read_dump)(struct rc_input *, struct sink *, struct rc_error *);
+	bool (*read_list)(struct rc_input *, struct sink *, struct rc_error *);
 } readers[] = {
 	{ "auto" },
 	{ "json" },
@@ -44,6 +46,7 @@ static const struct reader {
 	{ "submit", .knows_text = is_submit_file, .read_text = read_submit_file },
 	{ "submit-args", .read_args = read_submit_args, .locate = locate_submit_file },
 	{ "scontrol", .knows_dump = is_scontrol, .read_dump = read_scontrol },
+	{ "slurm-jobs", .read_list = read_job_list },
 	{ "condor-status", .knows_report = is_condor_ad, .read_report = read_condor_ad,
 	  .knows_dump = is_long_ads, .read_dump = read_long_ads },
 	{ NULL },
@@ -53,6 +56,7 @@ struct source {
 	const struct reader *reader;
 	bool by_content;
 	struct sink *sink;
+	bool is_sole;          /* beside other inputs, a list of jobs is a part of a cluster */
 	struct rc_shelf shelf; /* of the input's first record */
 };
 
@@ -236,6 +240,10 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 			rc_state_part(&survey->arena, &survey->cluster, RC_JOBS);
 		return true;
 	}
+	if (reader->read_list)
+		return reader->read_list(in, source->sink, err);
+	if (source->by_content && source->is_sole && is_job_list(in))
+		return read_job_list(in, source->sink, err);
 	if (source->by_content && !is_json && !(reader = reader_of_dump(in)))
 		return rc_input_rest(in, err) && read_any_text(in, source->sink, err);
 	if (reader->read_dump && !(is_json && reader->read_report))
@@ -265,6 +273,7 @@ static void read_files(struct rc_list names, struct source *source)
 
 		rc_list_add(&arena, is_empty ? &empty : &full, names.items[i].text, 0);
 	}
+	source->is_sole = names.len <= 1;
 	if (full.len || !empty.len)
 		rc_each_input(run, full, read_file, source);
 	if (empty.len)

@@ -22,11 +22,12 @@ struct rc_run {
 	struct rc_arena arena;   /* lasts for one record */
 	struct rc_arena lasting; /* for the whole run */
 	enum rc_status status;
-	bool may_be_empty; /* an empty input is no error, as it only adds to others */
-	bool took_stdin;   /* it has been opened as an input */
-	bool stopped;      /* read no further */
-	bool muted;        /* rc_lose says nothing, as nothing will be written */
-	bool lossy;        /* rc_lose was called for this record */
+	bool may_be_empty;         /* an empty input is no error, as it only adds to others */
+	const char *on_empty_list; /* the answer to the input "[]"; or NULL, if that is an error */
+	bool took_stdin;           /* it has been opened as an input */
+	bool stopped;              /* read no further */
+	bool muted;                /* rc_lose says nothing, as nothing will be written */
+	bool lossy;                /* rc_lose was called for this record */
 };
 
 /* Writes the output so far.  Call it between records only.  A write error stops the run. */

@@ -193,11 +193,13 @@ static bool unexpected(const struct reader *reader, struct rc_error *err)
 static bool read_stream(struct reader *reader, struct rc_error *err)
 {
 	struct rc_input *in = reader->in;
-	bool empty = true;
+	bool empty = true, had_list = false;
 
 	while (!in->run->stopped && skip_blanks(in)) {
-		if (take_punctuation(reader))
+		if (take_punctuation(reader)) {
+			had_list = true;
 			continue;
+		}
 		empty = false;
 		if (*in->window == '{' && reader->position != AFTER_ITEM) {
 			if (!read_record(reader, err))
@@ -213,6 +215,10 @@ static bool read_stream(struct reader *reader, struct rc_error *err)
 	}
 	if (!rc_input_sound(in, err))
 		return false;
+	if (empty && had_list && reader->position == BETWEEN && in->run->on_empty_list) {
+		rc_put(&in->run->out, in->run->on_empty_list);
+		return true;
+	}
 	if (reader->position != BETWEEN)
 		rc_error_set(err, "not valid JSON: the list of records is not closed");
 	else if (empty && !in->run->may_be_empty)

@@ -299,3 +299,38 @@ bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struc
 				  most, nodes);
 	return rc_gres_settle(arena, request, err);
 }
+
+const struct rc_queued_member rc_queued_members[] = {
+#define MEMBER(name, kind)                                                                         \
+	{                                                                                          \
+#name, RC_QUEUED_##kind, offsetof(struct rc_queued, name)                          \
+	}
+	MEMBER(id, TEXT),         MEMBER(user, TEXT),
+	MEMBER(state, TEXT),      MEMBER(reason, TEXT),
+	MEMBER(priority, NUMBER), MEMBER(submitted, DATE),
+	MEMBER(listed, DATE),     MEMBER(begin, DATE),
+	MEMBER(dependency, TEXT), MEMBER(planned, TEXT),
+	MEMBER(comment, TEXT),    MEMBER(doubt, TEXT),
+	MEMBER(history, FLAG),    { NULL },
+#undef MEMBER
+};
+
+bool rc_is_waiting(const struct rc_queued *job)
+{
+	return !job->state ||
+	       rc_choice("PENDING|REQUEUED|REQUEUE_HOLD|REQUEUE_FED|RESV_DEL_HOLD|SPECIAL_EXIT",
+			 job->state) >= 0;
+}
+
+struct rc_queued rc_keep_queued(struct rc_arena *arena, const struct rc_queued *job)
+{
+	struct rc_queued copy = *job;
+
+	for (const struct rc_queued_member *m = rc_queued_members; m->name; m++) {
+		const char **text = (void *)((char *)&copy + m->offset);
+
+		if (m->kind == RC_QUEUED_TEXT && *text)
+			*text = rc_copy(arena, *text, strlen(*text));
+	}
+	return copy;
+}

@@ -2,6 +2,7 @@
 #ifndef RC_REQUEST_H
 #define RC_REQUEST_H
 
+#include "record/queued.h"
 #include "json/json.h"
 
 enum { RC_MAX_COMPONENTS = 512, RC_MAX_LIST = 4096, RC_MAX_SCHEDULERS = 6 };
@@ -163,8 +164,9 @@ struct rc_request {
 	struct rc_extra extra[RC_MAX_SCHEDULERS]; /* up to the first without a scheduler */
 	struct rc_request *components; /* two or more; then only hold may be given beside them */
 	size_t component_count;
-	const char *refused; /* the reason, if this is a refusal and no request */
-	bool shows_usage;    /* is written with its usage, worked out afresh */
+	const struct rc_queued *job; /* if a scheduler has taken the request already */
+	const char *refused;         /* the reason, if this is a refusal and no request */
+	bool shows_usage;            /* is written with its usage, worked out afresh */
 	struct rc_place place;
 };
 

@@ -3,14 +3,15 @@
 
 #include "core/text.h"
 #include "core/units.h"
+#include "record/cluster_values.h"
 #include "record/request.h"
 
 /* The keys beside the fields, numbered on from them. */
-enum { KEY_EXTRA = RC_FIELD_COUNT, KEY_USAGE, KEY_COMPONENTS, KEY_REFUSED, KEY_COUNT };
+enum { KEY_EXTRA = RC_FIELD_COUNT, KEY_USAGE, KEY_COMPONENTS, KEY_JOB, KEY_REFUSED, KEY_COUNT };
 
 static const char *key_name(int key)
 {
-	static const char *const others[] = { "extra", "usage", "components", "refused" };
+	static const char *const others[] = { "extra", "usage", "components", "job", "refused" };
 
 	return key < RC_FIELD_COUNT ? rc_fields[key].name : others[key - RC_FIELD_COUNT];
 }
@@ -241,6 +242,54 @@ static bool read_extra(const struct rc_reading *reading, jv value, struct rc_req
 	return true;
 }
 
+static bool read_job_member(const struct rc_queued_member *member, jv value, void *to,
+			    struct rc_error *err)
+{
+	if (member->kind == RC_QUEUED_NUMBER)
+		return rc_json_whole(value, to, err);
+	if (member->kind == RC_QUEUED_FLAG)
+		return (*(bool *)to = rc_json_is(value, JV_KIND_TRUE)) ||
+		       rc_json_is(value, JV_KIND_FALSE) ||
+		       rc_json_unexpected(value, "true or false", err);
+	if (!rc_json_is(value, JV_KIND_STRING))
+		return rc_json_unexpected(value, "a string", err);
+	if (member->kind == RC_QUEUED_DATE)
+		return rc_parse_date(jv_string_value(value), to, err);
+	*(const char **)to = *jv_string_value(value) ? jv_string_value(value) : NULL;
+	return true;
+}
+
+/* An id goes into commands for an administrator, so it is nothing but a number, or two. */
+static bool is_id(const char *id)
+{
+	size_t len = strspn(id, RC_DIGITS);
+
+	if (len && id[len] == '_' && rc_is_digit(id[len + 1]))
+		len += 1 + strspn(id + len + 1, RC_DIGITS);
+	return len && !id[len];
+}
+
+static bool read_job(jv value, struct rc_queued *job, struct rc_error *err)
+{
+	if (!rc_json_is(value, JV_KIND_OBJECT))
+		return rc_json_unexpected(value, "an object with an id and a user", err);
+	for (struct rc_json_member m = { .object = value }; rc_json_next(&m);) {
+		const struct rc_queued_member *member = rc_queued_members;
+
+		while (member->name && strcasecmp(member->name, m.key) != 0)
+			member++;
+		if (!member->name)
+			return rc_fail_in(err, m.key, "unknown field (see rc-request(5))");
+		if (!rc_json_is(m.value, JV_KIND_NULL) &&
+		    !read_job_member(member, m.value, (char *)job + member->offset, err))
+			return rc_blame(err, "%s", m.key);
+	}
+	if (!job->id || !job->user)
+		return rc_fail(err, "needs an id and a user");
+	return is_id(job->id) ||
+	       rc_fail_in(err, "id", RC_QUOTED " is not a job's number, such as 154", job->id);
+}
+
 static bool read_object(const struct rc_reading *reading, jv object, size_t members,
 			bool is_component, struct rc_request *request, struct rc_error *err);
 
@@ -280,6 +329,12 @@ static bool read_member(const struct rc_reading *reading, int key, jv value,
 		return read_extra(reading, value, request, err);
 	if (key == KEY_USAGE) /* whatever it says */
 		return (request->shows_usage = true);
+	if (key == KEY_JOB) {
+		struct rc_queued *job = rc_alloc(reading->arena, 1, sizeof *job);
+
+		request->job = job;
+		return read_job(value, job, err);
+	}
 	if (key == KEY_REFUSED) {
 		if (!rc_json_is(value, JV_KIND_STRING))
 			return rc_json_unexpected(value, "a reason", err);
@@ -307,6 +362,7 @@ static bool settle_components(struct rc_request *request, struct rc_error *err)
 		if (rc_has(request, RC_HOLD))
 			rc_set_flag(request->components, RC_HOLD);
 		request->components->refused = request->refused;
+		request->components->job = request->job;
 		request->components->shows_usage |= request->shows_usage;
 		*request = request->components[0];
 	}

@@ -1,4 +1,5 @@
 /* Requests as our own JSON: plain bytes and seconds, in the order of the field table. */
+#include "record/cluster_values.h"
 #include "record/usage.h"
 
 static void put_value(struct rc_buf *out, const struct rc_value *value, enum rc_kind kind)
@@ -63,6 +64,38 @@ static void put_usage(struct rc_buf *out, const struct rc_request *request)
 	rc_put(out, "}}");
 }
 
+static void put_job_member(struct rc_buf *out, const struct rc_queued_member *member,
+			   const void *from)
+{
+	rc_put_json_key(out, member->name);
+	if (member->kind == RC_QUEUED_TEXT) {
+		rc_put_json_string(out, *(const char *const *)from);
+	} else if (member->kind == RC_QUEUED_NUMBER) {
+		rc_put_json_number(out, *(const int64_t *)from);
+	} else if (member->kind == RC_QUEUED_DATE) {
+		rc_put_char(out, '"');
+		rc_put_date(out, *(const int64_t *)from);
+		rc_put_char(out, '"');
+	} else {
+		rc_put(out, "true");
+	}
+}
+
+static void put_job(struct rc_buf *out, const struct rc_queued *job)
+{
+	rc_put_json_key(out, "job");
+	rc_put_char(out, '{');
+	for (const struct rc_queued_member *m = rc_queued_members; m->name; m++) {
+		const void *from = (const char *)job + m->offset;
+
+		if (m->kind == RC_QUEUED_TEXT   ? *(const char *const *)from != NULL
+		    : m->kind == RC_QUEUED_FLAG ? *(const bool *)from
+						: *(const int64_t *)from > 0)
+			put_job_member(out, m, from);
+	}
+	rc_put_char(out, '}');
+}
+
 static void put_object(struct rc_buf *out, const struct rc_request *request, bool with_usage)
 {
 	enum rc_field stated[RC_FIELD_COUNT];
@@ -82,6 +115,8 @@ static void put_object(struct rc_buf *out, const struct rc_request *request, boo
 		}
 		rc_put_char(out, ']');
 	}
+	if (request->job)
+		put_job(out, request->job);
 	if (with_usage)
 		put_usage(out, request);
 	rc_put_char(out, '}');
@@ -99,6 +134,8 @@ bool rc_request_write(struct rc_buf *out, const struct rc_request *request, stru
 	if (request->refused) {
 		rc_put(out, "{\"refused\":");
 		rc_put_json_string(out, request->refused);
+		if (request->job)
+			put_job(out, request->job);
 		rc_put_char(out, '}');
 	} else {
 		rc_put_request(out, request);

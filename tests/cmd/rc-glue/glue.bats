@@ -45,7 +45,7 @@ ask() {
 }
 
 @test "arrays count by task, and one that is cut short is unknown" {
-	warns 'SLURM_BITSTR_LEN=0' rc-parse "$LOAD/jobs.txt"
+	warns 'SLURM_BITSTR_LEN=0' rc-parse --from=scontrol "$LOAD/jobs.txt"
 	same "$(recorded | shares '[.WaitingJobs, .RequestedSlots, .TotalJobs]')" '[[null,null,null],[1,4,2]]'
 	# 450 + 3 tasks of 2 CPUs, 4 tasks of 1, a job of 4 in both partitions, and one of 4 + 2.
 	sed 's/ArrayTaskId=1-2,[^ ]*/ArrayTaskId=1-2,4/' "$LOAD/jobs.txt" >whole

@@ -1,0 +1,83 @@
+/*
+ * Slurm's lists of jobs, as one request for each job.  Each form of list (text.c, json.c, table.c)
+ * is taken apart into rows.  list.c joins the rows of a heterogeneous job or an array, and once the
+ * list is known to be whole, has shape.c turn them into requests.
+ */
+#ifndef QUEUE_H
+#define QUEUE_H
+
+#include "core/map.h"
+#include "rc-parse/sink.h"
+
+/* Whether the input is a list of jobs, and not a part of a cluster's dump. */
+bool is_job_list(struct rc_input *in);
+bool read_job_list(struct rc_input *in, struct sink *sink, struct rc_error *err);
+
+/* clang-format off */
+enum key {
+	ID, ARRAY_ID, TASK, TASKS_LEFT, THROTTLE, WHOLE_ID, OFFSET, COMPONENT_IDS,
+	STATE, REASON, PRIORITY, SUBMITTED, ELIGIBLE, CONSIDERED, PLANNED, COMMENT,
+	NAME, FLAGS, NODES, MAX_NODES, NODE_COUNTS, CPUS, ALLOCATED, DOUBT,
+	/* Two tasks of an array are alike if these are. */
+	USER, DEPENDENCY, ACCOUNT, QOS, PARTITIONS, RESERVATION, TIME, MIN_TIME, REQUESTED, TASKS,
+	TASK_CPUS, NODE_CPUS, CPU_MEMORY, NODE_MEMORY, DISK, SOCKETS, CORES, THREADS, NODE_TASKS,
+	SOCKET_TASKS, CORE_TASKS, CORE_SPEC, THREAD_SPEC, LISTED, EXCLUDED, FEATURES, PREFERRED,
+	BATCH_FEATURES, CLUSTER_FEATURES, SHARING, EXCLUSIVE, CONTIGUOUS, LICENSES,
+	/* scontrol prints these after the user's own texts. */
+	SEGMENT, SWITCHES, BURST_BUFFER, BINDING, SPREAD, GPU_CPUS, GPU_MEMORY, GPU_TASKS,
+	JOB_TRES, NODE_TRES, SOCKET_TRES, TASK_TRES,
+	KEY_COUNT, FIRST_ALIKE = USER, FIRST_LATE = SEGMENT,
+};
+/* clang-format on */
+
+/* One of Slurm's records, in Slurm's words.  What it lacks, or shows as nothing, is NULL. */
+struct row {
+	const char *at[KEY_COUNT];
+};
+
+enum form { SCONTROL_TEXT, SLURM_JSON, SACCT_TABLE, FORM_COUNT };
+
+/* What a form calls its values. */
+struct vocabulary {
+	struct rc_map names;
+	enum key *keys;
+};
+
+void learn_words(struct rc_arena *arena, enum form form, struct vocabulary *words);
+
+/* KEY_COUNT if the value is of no use. */
+enum key key_named(const struct vocabulary *words, const char *name, size_t len);
+
+struct list {
+	struct rc_run *run;
+	struct rc_arena arena;
+	struct vocabulary words;
+	struct rc_map ids;
+	struct listed *jobs; /* by their place in ids */
+	int64_t date;        /* the latest that the list shows to have come */
+	bool history;
+};
+
+/* These add every row, in the run's arena, and fail unless the list is whole. */
+bool read_scontrol_rows(struct rc_input *in, struct list *list, struct rc_error *err);
+bool read_json_rows(struct rc_input *in, struct list *list, struct rc_error *err);
+bool read_sacct_rows(struct rc_input *in, struct list *list, struct rc_error *err);
+
+/* Whether the line is the first of one of scontrol's jobs, or the heading of sacct's. */
+bool begins_job(const char *line);
+bool is_sacct_heading(const char *line);
+
+/* Copies the row.  An error has no place yet. */
+bool add_row(struct list *list, const struct row *row, long line, struct rc_error *err);
+
+/* Sets the fields of one component. */
+bool read_shape(struct rc_arena *arena, const struct row *row, bool history,
+		struct rc_request *request, struct rc_error *err);
+
+/* The count that a value begins with, or 0. */
+int64_t count_in(const char *text);
+
+/* From text on the wall clock, or from seconds since 1970; 0 if it is neither. */
+int64_t date_in(const char *text);
+
+#endif

@@ -1,0 +1,298 @@
+/*
+ * scontrol show jobs, with or without -o.  A job has three parts: its numbers and name, Slurm's own
+ * values, and from Command= on mostly its owner's texts.  Those are printed raw, newlines and all,
+ * so a value counts only in its own part, and a job ends only where it is complete.
+ */
+#include "rc-parse/scontrol/text.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-parse/queue/queue.h"
+
+#define AMBIGUOUS "a user's text here looks like a part of the list (use scontrol --json)"
+
+struct scan {
+	const struct list *list;
+	struct rc_arena *arena;
+	struct row row;
+	enum { IN_NAME, IN_VALUES, IN_TEXTS } part;
+	const char *name, *name_end;
+	bool seen[KEY_COUNT];
+	bool on_lines, is_batch, has_folder, has_output;
+};
+
+static const char *line_end(const char *text)
+{
+	return strchrnul(text, '\n');
+}
+
+static const char *next_line(const char *text)
+{
+	return *(text = line_end(text)) ? text + 1 : text;
+}
+
+static const char *in_line(const char *text, const char *part)
+{
+	return memmem(text, (size_t)(line_end(text) - text), part, strlen(part));
+}
+
+bool begins_job(const char *line)
+{
+	const char *id = rc_after(line + (*line == ' '), "JobId=");
+
+	return id && rc_is_digit(*id) && in_line(id, " JobName=");
+}
+
+static bool is_owner(const char *word)
+{
+	return rc_after(word, "UserId=") && in_line(word, ") GroupId=");
+}
+
+/* Whether the owner follows a first line as it would follow a plain name. */
+static bool has_body(const char *line)
+{
+	const char *next = rc_skip_spaces(line_end(line));
+
+	return in_line(line, " UserId=") || is_owner(next) || rc_after(next, "HetJobIdSet=") ||
+	       rc_after(next, "SLUID=");
+}
+
+static bool is_complete(const struct scan *scan)
+{
+	return scan->has_folder && (scan->has_output || !scan->is_batch);
+}
+
+static void set(struct scan *scan, enum key key, const char *value, const char *end)
+{
+	const char *text = rc_copy(scan->arena, value, (size_t)(end - value));
+
+	if (scan->seen[key])
+		scan->row.at[DOUBT] = AMBIGUOUS;
+	else if (*text && strcmp(text, "(null)") != 0 && strcmp(text, "N/A") != 0)
+		scan->row.at[key] = text;
+	scan->seen[key] = true;
+}
+
+static void read_head(struct scan *scan, const char *word)
+{
+	const char *name = in_line(word, " JobName=");
+
+	for (const char *end; (word += *word == ' ') < name; word = end) {
+		size_t len = strcspn(word, "= ");
+		enum key key = key_named(&scan->list->words, word, len);
+
+		end = strchr(word, ' ');
+		if (key < COMPONENT_IDS && word[len] == '=')
+			set(scan, key, word + len + 1, end);
+	}
+	scan->name = name + strlen(" JobName=");
+}
+
+/*
+ * Either line may be a user's: the second a part of this job's name, or the first of the last job's
+ * path.  Numbers mostly ascend, so the one that is nearer above the last job's is the likelier.
+ */
+static void read_second_head(struct scan *scan, const char *line, int64_t last_id)
+{
+	int64_t first = count_in(scan->row.at[ID]), second = count_in(strchr(line, '=') + 1);
+
+	if (last_id && second > last_id && (first <= last_id || second < first)) {
+		*scan = (struct scan){ scan->list, scan->arena };
+		read_head(scan, line);
+	}
+	scan->row.at[DOUBT] = AMBIGUOUS;
+}
+
+/* Each of these takes the word, and perhaps more, and returns the end of what it has taken. */
+static const char *take_name(struct scan *scan, const char *word, const char *end)
+{
+	const char *ids = rc_after(word, "HetJobIdSet=");
+
+	if (!ids && !rc_after(word, "SLUID=") && !is_owner(word))
+		return end;
+	scan->name_end = scan->name_end ? scan->name_end : word;
+	if (ids)
+		set(scan, COMPONENT_IDS, ids, end);
+	if (!is_owner(word))
+		return end;
+
+	const char *user = word + strlen("UserId="), *close = in_line(user, ") GroupId=");
+	const char *number = memrchr(user, '(', (size_t)(close - user));
+
+	set(scan, USER, user, number ? number : close);
+	scan->row.at[NAME] =
+		rc_trimmed(scan->arena, scan->name, (size_t)(scan->name_end - scan->name));
+	scan->part = IN_VALUES;
+	return close;
+}
+
+/* A text runs to the end of its line or, with -o, to the next word that may be a key. */
+static const char *text_end(const struct scan *scan, const char *text)
+{
+	const char *end = line_end(text);
+
+	while (!scan->on_lines && (text = memchr(text, ' ', (size_t)(end - text))))
+		if (*++text >= 'A' && *text <= 'Z' && text[strspn(text, RC_LETTERS)] == '=')
+			return text - 1;
+	return end;
+}
+
+static const char *take_text(struct scan *scan, const char *word, const char *end)
+{
+	size_t len = strcspn(word, "= \n");
+	enum key key = word[len] == '=' ? key_named(&scan->list->words, word, len) : KEY_COUNT;
+	bool is_text = key == COMMENT || key == BURST_BUFFER;
+
+	if (is_owner(word))
+		scan->row.at[DOUBT] = AMBIGUOUS;
+	scan->has_folder |= rc_after(word, "WorkDir=") != NULL;
+	if (rc_after(word, "StdOut=")) {
+		scan->has_output = true;
+		for (enum key late = FIRST_LATE; late < KEY_COUNT; late++) {
+			scan->seen[late] = false;
+			scan->row.at[late] = NULL;
+		}
+	}
+	if (is_text)
+		end = text_end(scan, word);
+	if (is_text ? !scan->seen[key] : key >= FIRST_LATE && key < KEY_COUNT)
+		set(scan, key, word + len + 1, end);
+	if (!scan->on_lines || rc_after(word, "Gres") || rc_after(word, "KillO"))
+		return end;
+	return line_end(word);
+}
+
+static const char *take_value(struct scan *scan, const char *word, const char *end)
+{
+	size_t len = strcspn(word, "= \n");
+	enum key key = word[len] == '=' ? key_named(&scan->list->words, word, len) : KEY_COUNT;
+
+	if (key == NODES)
+		scan->on_lines = word[-1] == '\n' || word[-2] == '\n';
+	if (key < FIRST_LATE && key != COMMENT)
+		set(scan, key, word + len + 1, end);
+	else if (rc_after(word, "BatchFlag="))
+		scan->is_batch = word[len + 1] != '0';
+	else if (rc_after(word, "Command="))
+		scan->part = IN_TEXTS;
+	return scan->part == IN_TEXTS && scan->on_lines ? line_end(word) : end;
+}
+
+/* Returns the start of the next job, or the end of the text. */
+static const char *scan_job(struct scan *scan, const char *text, int64_t last_id)
+{
+	read_head(scan, text);
+	for (text = scan->name; *text;) {
+		if (*text == ' ') {
+			text++;
+		} else if (*text != '\n') {
+			text = (scan->part == IN_NAME ? take_name
+				: scan->part == IN_VALUES
+					? take_value
+					: take_text)(scan, text, text + strcspn(text, " \n"));
+		} else if (!begins_job(++text)) {
+			continue;
+		} else if (scan->part == IN_NAME) {
+			read_second_head(scan, text, last_id);
+			text = in_line(text, " JobName=") + strlen(" JobName=");
+		} else if (is_complete(scan) || has_body(text)) {
+			break;
+		}
+	}
+	return text;
+}
+
+/* The text after so many colons. */
+static const char *part_of(const char *text, int colons)
+{
+	while (text && colons-- > 0)
+		if ((text = strchr(text, ':')))
+			text++;
+	return text;
+}
+
+/* Puts apart the values that scontrol prints as one. */
+static void unfold(struct row *row)
+{
+	const char **at = row->at, *dash = at[NODES] ? strchr(at[NODES], '-') : NULL;
+
+	at[THREADS] = part_of(at[CORES], 3);
+	at[CORES] = part_of(at[CORES], 2);
+	at[SOCKET_TASKS] = part_of(at[NODE_TASKS], 2);
+	at[CORE_TASKS] = part_of(at[NODE_TASKS], 3);
+	if (at[NODES] && strpbrk(at[NODES], ",:"))
+		at[NODE_COUNTS] = at[NODES];
+	else if (dash)
+		at[MAX_NODES] = dash + 1;
+	if (at[TASK] && at[TASK][strspn(at[TASK], RC_DIGITS)]) {
+		at[TASKS_LEFT] = at[TASK];
+		at[TASK] = NULL;
+	}
+}
+
+static bool has_values(const struct scan *scan)
+{
+	static const enum key needed[] = { USER,  STATE, PRIORITY,  PARTITIONS, TIME,
+					   NODES, CPUS,  REQUESTED, NODE_CPUS,  SHARING };
+
+	for (size_t i = 0; i < RC_LENGTH(needed); i++)
+		if (!scan->seen[needed[i]])
+			return false;
+	return true;
+}
+
+/* One job is often pasted without the blank line that ends it. */
+static bool ends_well(const struct scan *scan, const char *end, bool is_first)
+{
+	return is_complete(scan) &&
+	       (is_first || (end[-1] == '\n' && (!scan->on_lines || end[-2] == '\n')));
+}
+
+static bool read_job(struct dump *dump, struct list *list, int64_t *last_id, struct rc_error *err)
+{
+	struct scan scan = { list, &list->run->arena };
+	struct rc_place place = dump->place;
+	const char *end = scan_job(&scan, dump->rest, *last_id);
+	bool is_first = !list->ids.len;
+
+	if (!dump_take(dump, end, err))
+		return false;
+	if (!*end && !ends_well(&scan, end, is_first))
+		return rc_fail_at(err, place, "the list is cut short: job %s has no end",
+				  scan.row.at[ID]);
+	if (!has_values(&scan) && is_first && is_complete(&scan))
+		return rc_fail_at(
+			err, place,
+			"this is not a job as Slurm 22.05 to 26.05 print it (try --json)");
+	if (!has_values(&scan) || !is_complete(&scan))
+		scan.row.at[DOUBT] = AMBIGUOUS;
+	unfold(&scan.row);
+	*last_id = count_in(scan.row.at[ID]);
+	return add_row(list, &scan.row, place.line, err) || rc_at(err, place);
+}
+
+static bool read_rest(struct dump *dump, struct list *list, int64_t *last_id, struct rc_error *err)
+{
+	const char *line = dump->rest + (*dump->rest == ' ');
+
+	if (begins_job(line))
+		return read_job(dump, list, last_id, err);
+	if (*line == '\n' || rc_after(line, "No jobs in the system"))
+		return dump_take(dump, next_line(line), err);
+	return rc_fail_at(
+		err, dump->place,
+		"\"%.*s\" is not the output of scontrol show jobs, squeue --json or sacct -P",
+		(int)rc_min(60, line_end(line) - line), line);
+}
+
+bool read_scontrol_rows(struct rc_input *in, struct list *list, struct rc_error *err)
+{
+	struct dump dump = { in, in->place };
+	int64_t last_id = 0;
+	bool ok;
+
+	while ((ok = dump_fill(&dump, err)) && *dump.rest &&
+	       (ok = read_rest(&dump, list, &last_id, err)))
+		rc_end_record(list->run);
+	rc_buf_free(&dump.text);
+	return ok;
+}

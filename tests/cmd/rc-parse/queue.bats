@@ -1,0 +1,125 @@
+#!/usr/bin/env bats
+# Lists of jobs.  Each folder of data/queue has a real queue, and in submitted.txt the arguments of its jobs.
+load ../../helper
+
+QUEUES=$ROOT/tests/data/queue
+export TZ=UTC
+
+jobs() {
+	rc-parse --from=slurm-jobs "$@"
+}
+
+# job ID FILTER <requests
+job() {
+	jq -c --arg id "$1" "select(.job.id == \$id) | $2"
+}
+
+@test "a queued job asks for what its arguments did, in each form and version" {
+	# The site's defaults.  What the text or the JSON of some version cannot show is left out.
+	local shape='del(.job, .name, .account, .qos, .switches) |
+		({ram_per_cpu: 2097152000, time: 3600, partitions: ["cpu"]} | to_entries) as $usual | with_entries(select(IN($usual[]) | not))'
+	local lines=('-n 100' '-N2-4 --use-min-nodes' '-N2 -n7 -c3 --mem=0' '-N3 --ntasks-per-node=5'
+		'-p gpu -n2 --gpus-per-task=a100:1 -c2' '-p gpu --gres=gpu:1 --gres-flags=enforce-binding' '-w c[01-03]')
+	set -f
+	# shellcheck disable=SC2086 # the words of a line
+	for line in "${lines[@]}"; do args $line; done | jq -cS "$shape" >expected
+	set +f
+	for list in "$QUEUES"/*/{scontrol.txt,oneline.txt,jobs.json}.gz; do
+		echo "$list"
+		ids=$(for line in "${lines[@]}"; do awk -F '\t' -v line="$line" '$3 == line { print $1 + 0 }' "${list%/*}/submitted.txt"; done)
+		zcat "$list" | jobs 2>/dev/null |
+			jq -csS --arg ids "$ids" "INDEX(.job.id)[\$ids | splits(\"\n\")] | $shape" >got
+		diff expected got
+	done
+}
+
+@test "text and JSON give the same requests, and need no --from" {
+	local waiting='select(.job.state == "PENDING") | del(.job.reason, .job.listed, .job.doubt)'
+	zcat "$QUEUES/24.11/jobs.json.gz" | rc-parse | jq -c "$waiting" >expected
+	for list in scontrol oneline; do
+		zcat "$QUEUES/24.11/$list.txt.gz" | rc-parse 2>/dev/null | jq -c "$waiting" | diff expected -
+	done
+	same "$(job 28 .exclusive <expected) $(job 29 .exclusive <expected) $(job 30 .oversubscribe <expected)" 'true "user" true'
+	same "$(job 24 '[.tasks, .overcommit]' <expected) $(job 20 .node_counts <expected)" '[100,true] "2,4"'
+	same "$(job 35 .hold <expected) $(job 36 .job.begin <expected)" 'true "2026-12-30T15:57:29"'
+	same "$(job 43 '.job | [.user, .dependency]' <expected)" '["bob","afterok:42(unfulfilled)"]'
+}
+
+@test "a heterogeneous job is one request, and so is an array" {
+	zcat "$QUEUES/22.05/scontrol.txt.gz" | jobs 2>/dev/null >all
+	same "$(job 38 '[.components[] | [.partitions[], .nodes, .gpus]]' <all)" '[["cpu",2,null],["gpu",null,1],["cpu",1,null]]'
+	same "$(job 36 '[.array, .job.state]' <all) $(job 3 '[.array, .job.state]' <all)" '["13-100:3%4","PENDING"] ["1-3","COMPLETED"]'
+	holds "$(job 37 .lost <all)" SLURM_BITSTR_LEN
+	same "$(job 39 . <all)" ''
+}
+
+@test "a task that was held by itself is a job of its own" {
+	jq '.jobs |= [.[] | select(.job_id == 37) | ., (.array_task_string = "" | .array_task_id.set = true |
+		(.array_task_id.number = 101), (.array_task_id.number = 102 | .priority.number = 0))]' "$QUEUES/24.11/few.json" | jobs >all
+	same "$(job 37 '[.array, .hold]' <all) $(job 37_102 .hold <all)" '["101,1-100:3%4",null] true'
+}
+
+@test "sacct's history has the totals, from its table and from its JSON" {
+	zcat "$QUEUES/24.11/sacct.json.gz" >sacct.json
+	for list in sacct.json "$QUEUES/24.11/sacct.txt"; do
+		jobs "$list" >all
+		# -n3 -c2 -C ib --mem-per-cpu=1500 -t 10
+		same "$(job 1 '[.tasks, .ram_per_cpu / 1048576, .time, .features, .job.history]' <all)" '[6,1500,600,"ib",true]'
+		same "$(job 2 '[.gpus, .ram_per_node, .job.state]' <all)" "[2,$((3 * GiB)),\"FAILED\"]"
+		same "$(job 4 '[.components[].tasks]' <all) $(job 3 .array <all)" '[2,4] "1-3"'
+		same "$(job 34 .features <all)" '"[icelake|genoa]"'
+	done
+	rejects 'some columns are missing' jobs <<<$'JobID|User\n1|bob'
+	rejects 'use sacct --json' jobs <<<$'JobID|JobName|User|Partition|State|ReqTRES\n1|a\nb|bob|cpu|FAILED|cpu=1'
+}
+
+@test "a user's text changes no other job, and one that is ambiguous is named" {
+	jobs "$QUEUES/24.11/few.txt" | grep -v '"id":"26"' >others
+	for text in 'Comment=a\n\nJobId=9 JobName=x' 'Comment=a\n   TresPerNode=gres/gpu:9' 'Comment=caf\xe9 Partition=x' \
+		'Comment=a\n\nNodeName=x CPUs=1'; do
+		echo "$text"
+		sed "0,/^   StdErr=/s||   $text\n&|" "$QUEUES/24.11/few.txt" >list
+		gives "$(jobs "$QUEUES/24.11/few.txt")" jobs list
+	done
+	for name in 'x\n\nJobId=37 JobName=y' 'x\n\nJobId=9 JobName=y' 'x UserId=root(0) GroupId=root(0)'; do
+		echo "$name"
+		sed "1s|JobName=.*|JobName=$name|" "$QUEUES/24.11/few.txt" >list
+		warns 'job 26: ' jobs list
+		holds "$err" --json
+		same "$(grep -v '"id":"26".*"doubt"' <<<"$out")" "$(<others)"
+	done
+	sed '1s|JobName=.*|JobName=caf\xe9|' "$QUEUES/24.11/few.txt" | jobs >all
+	same "$(job 26 .name <all)" '"caf?"'
+}
+
+@test "a list that is cut short gives an error and no job" {
+	for list in few.txt few.json sacct.txt; do
+		size=$(wc -c <"$QUEUES/24.11/$list")
+		for cut in 3 40 $((size / 3)) $((size / 2)); do
+			echo "$list without $cut"
+			rejects 'cut short' jobs < <(head -c "-$cut" "$QUEUES/24.11/$list")
+		done
+	done
+	rejects 'job 39 lacks some of its components' jobs < <(sed '/^JobId=41 /,$d' "$QUEUES/24.11/few.txt")
+}
+
+@test "an empty queue is told from a failed query, and from an unknown version" {
+	gives '[]' jobs "$QUEUES/24.11/empty.json"
+	gives '[]' rc-parse <<<'No jobs in the system'
+	for list in "$QUEUES"/*/failed.json; do
+		rejects 'the query failed' rc-parse "$list"
+	done
+	rejects 'the input is empty' jobs </dev/null
+	rejects 'is not the output of' jobs <<<'slurm_load_jobs error: Unable to contact slurm controller'
+	rejects 'from Slurm 27.11.0, and only' jobs < <(jq '.meta.slurm.release = "27.11.0"' "$QUEUES/24.11/few.json")
+	rejects '22.05 to 26.05' jobs < <(sed 's/NumCPUs=/Processors=/' "$QUEUES/24.11/few.txt")
+	warns 'does not show which jobs are exclusive' jobs < <(zcat "$QUEUES/26.05/jobs.json.gz")
+}
+
+@test "a job passes through filters, writers ignore it, and its id is only a number" {
+	local request='{"vcpus":2,"job":{"id":"154","user":"alice","state":"PENDING","submitted":"2026-12-29T14:13:00"}}'
+	gives "$request" rc-parse <<<"$request"
+	gives --cpus-per-task=2 rc-to-sbatch --strict <<<"$request"
+	rejects "job.id: \"1; reboot\" is not a job's number" rc-parse <<<'{"job":{"id":"1; reboot","user":"a"}}'
+	rejects 'job: needs an id and a user' rc-parse <<<'{"job":{"id":"1"}}'
+}
