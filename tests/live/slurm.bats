@@ -86,6 +86,9 @@ submit() {
 }
 
 @test "--gres overrides --gpus-per-node, as rc-parse has it" {
+	if [[ $(sbatch --test-only --gres=gpu:1 --gpus-per-node=1 --wrap=true 2>&1 || true) == *'mutually exclusive'* ]]; then
+		skip 'this Slurm refuses the two together, as 26.05 does'
+	fi
 	job=$(sbatch --parsable -p gpu --gres=gpu:2 --gpus-per-node=3 -o out --wrap='echo $SLURM_GPUS_ON_NODE')
 	eventually in_state "$job" COMPLETED
 	same "$(<out)" "$(args --gres=gpu:2 --gpus-per-node=3 | jq .gpus_per_node)"
