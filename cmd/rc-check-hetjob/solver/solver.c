@@ -361,6 +361,29 @@ static bool fit_greedily(struct search *s, struct rc_arena *arena)
 	return true;
 }
 
+/* The flow counts nodes alone, so it cannot see that all demands together need more than there is.
+ */
+static bool has_enough(const struct search *s, struct rc_arena *arena)
+{
+	int64_t *most = rc_alloc(arena, s->classes, sizeof *most), needed = 0, total = 0;
+
+	for (size_t d = 0; d < s->demands; d++) {
+		const struct demand *demand = &s->problem->demands[d];
+		int64_t least = RC_ENDLESS;
+
+		for (const struct way *w = demand->ways; w < demand->ways + demand->way_count;
+		     w++) {
+			least = rc_min(least, w->needs.of[0]);
+			for (size_t c = 0; c < s->classes; c++)
+				most[c] = rc_max(most[c], w->gives[c].of[0]);
+		}
+		needed = rc_plus(needed, rc_max(0, least));
+	}
+	for (size_t c = 0; c < s->classes; c++)
+		total = rc_plus(total, rc_times(s->free[c], most[c]));
+	return needed <= total;
+}
+
 enum answer solve(struct rc_arena *arena, const struct problem *problem, long *budget,
 		  struct solution *solution)
 {
@@ -383,7 +406,7 @@ enum answer solve(struct rc_arena *arena, const struct problem *problem, long *b
 	for (size_t c = 0; c < classes; c++)
 		s.free[c] = problem->sizes[c];
 	*solution = (struct solution){ s.ways, s.counts };
-	if (spend(&s, demands * classes) &&
+	if (spend(&s, demands * classes) && has_enough(&s, arena) &&
 	    ((demands > FEW_DEMANDS && fit_greedily(&s, arena)) || place_next(&s)))
 		return FITS;
 	return *budget < 0 ? OUT_OF_BUDGET : CANNOT_FIT;

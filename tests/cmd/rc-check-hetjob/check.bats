@@ -202,6 +202,14 @@ verdict() {
 		| (add | length == (unique | length)) and all(to_entries[]; (.value | add) >= 50 + 5 * .key) and length == 16' <<<"$out"
 }
 
+@test "many components that need more CPUs than there are cannot fit" {
+	# The same forty nodes have 1460; these 16 components need 1464.
+	jq -n '{cluster: "c", nodes: [range(17; 57) | {names: "n\(.)x", cpus: .}]}' >cluster.json
+	jq -n '{components: [range(16) | {tasks: (54 + 5 * .)}]}' >job.json
+	try 1 rc-check-hetjob --cluster=cluster.json --format=json --no-suggest job.json
+	same "$(jq -r .verdict <<<"$out")" impossible
+}
+
 @test "a record that is rejected halfway through its associations is not used" {
 	echo '{"associations":[{"account":"a"},{"acount":"b"}]}' >half.json
 	rejects 'try account' rc-check-hetjob --cluster=half.json <<<'{"nodes":1}'
