@@ -112,6 +112,29 @@ static bool can_cut(const struct rc_request *part, enum rc_field field)
 	       (field == RC_RAM_PER_CPU && rc_memory_field(part) == RC_NO_FIELD);
 }
 
+void add_edge(struct dial *dial, int64_t level)
+{
+	size_t i = 0;
+
+	while (i < MAX_EDGES && dial->edges[i] && dial->edges[i] != level)
+		i++;
+	if (i < MAX_EDGES && level > 0 && level < dial->top)
+		dial->edges[i] = level;
+}
+
+/* Memory and time have too many levels to bisect cheaply, but mostly end where the cluster does. */
+static void find_edges(const struct job *job, struct dial *dial)
+{
+	const struct component *c = &job->components[dial->part];
+	const struct rc_cluster *cluster = &job->view->cluster;
+
+	if (dial->field == RC_RAM_PER_NODE && cluster->nodes.len <= MAX_EDGES)
+		rc_each (const struct rc_nodes, node, cluster->nodes)
+			add_edge(dial, node->ram_bytes / RC_MIB);
+	for (size_t i = 0; dial->field == RC_TIME && i < c->variant_count; i++)
+		add_edge(dial, c->variants[i].partition->max_seconds / RC_MINUTE);
+}
+
 static void add_cuts(const struct job *job, struct dials *dials, size_t i, struct cut cut)
 {
 	const struct rc_request *part = part_of(dials->request, i);
@@ -121,6 +144,7 @@ static void add_cuts(const struct job *job, struct dials *dials, size_t i, struc
 		return;
 	if (rc_fields[cut.field].kind != RC_TALLY) {
 		dial.top = top_of(part, cut.field);
+		find_edges(job, &dial);
 		add_dial(job, dials, dial);
 		return;
 	}

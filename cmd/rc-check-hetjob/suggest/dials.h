@@ -19,6 +19,8 @@ enum loss {
 	LOSS_NEED = 2000, /* something that the job can hardly run without */
 };
 
+enum { MAX_EDGES = 6 };
+
 /* Another name for the field, or a number that it is raised to. */
 struct choice {
 	const char *text;
@@ -36,6 +38,7 @@ struct dial {
 	int64_t top;
 	int64_t drop_loss; /* 0 if the field cannot be dropped */
 	struct choice *choices;
+	int64_t edges[MAX_EDGES]; /* levels that may well be the most that fits, or 0 */
 };
 
 /* The moves come first.  The others follow from what a job needs most to what it needs least. */
@@ -50,6 +53,9 @@ struct dials list_dials(const struct job *job, struct rc_request *request);
 /* A step of list_dials. */
 void add_moves(const struct job *job, struct dials *dials);
 void add_dial(const struct job *job, struct dials *dials, struct dial dial);
+
+/* Notes a level as one of the dial's edges, if there is room. */
+void add_edge(struct dial *dial, int64_t level);
 
 /* A copy of the request with each dial at its level. */
 struct rc_request *turn_dials(struct rc_arena *arena, const struct dials *dials,

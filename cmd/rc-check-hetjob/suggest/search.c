@@ -71,16 +71,26 @@ static void probe_if_nearer(struct search *s)
 		probe(s);
 }
 
+/* An edge or the level just above it, if that lies between the two; or else the middle. */
+static int64_t level_between(const struct dial *dial, int64_t good, int64_t bad)
+{
+	for (size_t i = 0; i < MAX_EDGES && dial->edges[i]; i++)
+		if (good <= dial->edges[i] && dial->edges[i] < bad)
+			return dial->edges[i] + (dial->edges[i] + 1 < bad);
+	return good + (bad - good) / 2;
+}
+
 /* Raises a dial from a level that starts to the highest under its top that does. */
 static void bisect(struct search *s, size_t dial)
 {
 	int64_t good = s->levels[dial], bad = s->dials.items[dial].top;
 
 	while (bad - good > 1) {
-		s->levels[dial] = good + (bad - good) / 2;
+		s->levels[dial] = level_between(&s->dials.items[dial], good, bad);
 		*(probe(s) ? &good : &bad) = s->levels[dial];
 	}
 	s->levels[dial] = good;
+	add_edge(&s->dials.items[dial], good);
 }
 
 /* Visits every way to make so many more moves, with the dials from first on. */
