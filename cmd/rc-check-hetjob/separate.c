@@ -77,8 +77,10 @@ static bool shun_enough(struct repair *r)
 	size_t count = r->job.count;
 
 	for (int attempt = 0; attempt < 3; attempt++) {
-		for (size_t i = 0; i < count * count; i++)
-			r->shuns[i] = attempt ? i / count != i % count : i / count < i % count;
+		for (size_t part = 0; part < count; part++)
+			for (size_t other = 0; other < count; other++)
+				r->shuns[part * count + other] =
+					attempt ? part != other : part < other;
 		r->use_min_nodes = attempt == 2;
 		if (starts(r))
 			return true;
