@@ -3,6 +3,8 @@ VERSION = 0.1.0
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
+LIBEXECDIR ?= $(PREFIX)/libexec
+WRAPPERDIR = $(LIBEXECDIR)/rc-tools
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/rc-tools
@@ -34,8 +36,10 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wund
 RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSION)"' -Ilib -Icmd \
 	$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(WARNINGS)
 
-COMMANDS = $(notdir $(wildcard cmd/*))
+COMMANDS = $(notdir $(wildcard cmd/rc-*))
 PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
+WRAPPERS = $(addprefix $(BUILD)/wrappers/,sbatch condor_submit cli_filter)
+HOOK = cmd/wrappers/cli_filter/cli_filter.lua
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS = $(COMMANDS:%=$(BUILD)/fuzz/%)
 LIBRARY = $(BUILD)/librc.a
@@ -53,7 +57,7 @@ link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(libs_$*) -lm $(LDLIBS)
 libs_rc-rank = $(PCRE2_LIBS)
 with_programs = RC_BUILD='$(abspath $(BUILD))'
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(WRAPPERS)
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -81,6 +85,10 @@ under_test_solver = $(call objects,cmd/rc-check-hetjob/solver/solver.c)
 
 .SECONDEXPANSION:
 $(PROGRAMS): $(BUILD)/%: $$(call objects_of,$$*) $(LIBRARY)
+	$(link)
+
+$(WRAPPERS): $(BUILD)/wrappers/%: $$(call objects,cmd/wrappers/*.c cmd/wrappers/$$*/*.c) $(LIBRARY)
+	@mkdir -p $(@D)
 	$(link)
 
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $$(under_test_$$*) $(LIBRARY)
@@ -169,6 +177,7 @@ bench: all
 	$(with_programs) tests/bench/scaling
 	$(with_programs) tests/bench/check-hetjob
 	$(with_programs) tests/bench/rank
+	$(with_programs) tests/bench/wrappers
 	$(with_programs) tests/bench/rank-check
 
 lint: lint-format lint-tidy lint-shell lint-lua lint-man
@@ -187,6 +196,8 @@ lint-lua: $(BUILD)/obj/job_submit.lua
 	luacheck -q --std=min --read-globals slurm policy --globals slurm_job_submit slurm_job_modify \
 		-- $<
 	luacheck -q --std=lua51 --globals slurm slurm_job_submit slurm_job_modify -- tests/slurmctld.lua tests/data/usage
+	luacheck -q --std=min --read-globals slurm \
+		--globals slurm_cli_setup_defaults slurm_cli_pre_submit slurm_cli_post_submit -- $(HOOK)
 
 lint-man:
 	mandoc -Tlint -Wwarning $(PAGES)
@@ -200,6 +211,8 @@ MANIFEST = $(foreach c,$(COMMANDS),755:$(BUILD)/$c:'$(DESTDIR)$(BINDIR)/$c' \
 		644:completions/fish/$c.fish:'$(DESTDIR)$(FISHDIR)/$c.fish') \
 	$(foreach p,$(PAGES),644:$p:'$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $p))/$(notdir $p)') \
 	$(foreach e,$(EXAMPLES),$(if $(filter-out .sh,$(suffix $e)),644,755):$e:'$(DESTDIR)$(DOCDIR)/$(e:man/%=%)') \
+	$(foreach w,$(WRAPPERS),755:$w:'$(DESTDIR)$(WRAPPERDIR)/$(notdir $w)') \
+	644:$(HOOK):'$(DESTDIR)$(WRAPPERDIR)/$(notdir $(HOOK))' \
 	$(foreach u,$(UNITS),644:$u:'$(DESTDIR)$(UNITDIR)/$(notdir $u)') \
 	644:README.md:'$(DESTDIR)$(DOCDIR)/README.md'
 
@@ -208,12 +221,12 @@ install: all
 	@set -e; for entry in $(MANIFEST); do \
 		paths=$${entry#*:}; to=$${paths#*:}; echo "install $$to"; \
 		(umask 022; mkdir -p "$${to%/*}"); $(INSTALL) -m "$${entry%%:*}" "$${paths%%:*}" "$$to"; \
-		case $$paths in cmd/*) sed -i 's|@BINDIR@|$(BINDIR)|' "$$to" ;; esac; \
+		case $$paths in cmd/*) sed -i 's|@BINDIR@|$(BINDIR)|; s|@WRAPPERDIR@|$(WRAPPERDIR)|' "$$to" ;; esac; \
 	done
 
 uninstall:
 	@set -e; for entry in $(MANIFEST); do rm -f "$${entry#*:*:}"; done
-	@rmdir '$(DESTDIR)$(DOCDIR)/examples' '$(DESTDIR)$(DOCDIR)' 2>/dev/null || true
+	@rmdir '$(DESTDIR)$(DOCDIR)/examples' '$(DESTDIR)$(DOCDIR)' '$(DESTDIR)$(WRAPPERDIR)' 2>/dev/null || true
 
 dist:
 	@mkdir -p $(BUILD)

@@ -10,7 +10,7 @@
 
 #define SITE_FOLDER "/etc/rc-tools/"
 
-enum shape { PATH, CHOICE, SIZE, TIME_ATTRIBUTE };
+enum shape { PATH, CHOICE, SIZE, DURATION, TIME_ATTRIBUTE };
 
 #define AT(member) offsetof(struct rc_profile, member)
 static const struct setting {
@@ -27,6 +27,10 @@ static const struct setting {
 	{ "reserve_ram", SIZE, AT(reserve_bytes) },
 	{ "time_attribute", TIME_ATTRIBUTE, AT(time) },
 	{ "wrappers.mode", CHOICE, AT(wrappers.mode), RC_WRAPPER_MODES },
+	{ "wrappers.plugins", CHOICE, AT(wrappers.plugins), RC_PLUGIN_HABITS },
+	{ "wrappers.timeout", DURATION, AT(wrappers.timeout_seconds) },
+	{ "wrappers.check", PATH, AT(wrappers.check) },
+	{ "wrappers.log", PATH, AT(wrappers.log) },
 };
 #undef AT
 
@@ -48,9 +52,12 @@ struct reader {
 /* Commands run in any folder, so a relative path starts from the profile's. */
 static const char *beside_profile(const struct reader *r, const char *path)
 {
-	const char *slash = *path == '/' ? NULL : strrchr(r->path, '/');
+	const char *slash = strrchr(r->path, '/');
 
-	return rc_format(r->arena, "%.*s%s", slash ? (int)(slash + 1 - r->path) : 0, r->path, path);
+	if (*path == '/')
+		return path;
+	return slash ? rc_format(r->arena, "%.*s/%s", (int)(slash - r->path), r->path, path)
+		     : rc_format(r->arena, "./%s", path);
 }
 
 static bool read_value(struct reader *r, const struct setting *setting, jv value,
@@ -58,7 +65,8 @@ static bool read_value(struct reader *r, const struct setting *setting, jv value
 {
 	void *member = (char *)&r->profile + setting->offset;
 
-	if (setting->shape == SIZE && rc_json_is(value, JV_KIND_NUMBER))
+	if ((setting->shape == SIZE || setting->shape == DURATION) &&
+	    rc_json_is(value, JV_KIND_NUMBER))
 		return rc_json_whole(value, member, err);
 	if (!rc_json_is(value, JV_KIND_STRING))
 		return rc_json_unexpected(value, "a string", err);
@@ -73,6 +81,8 @@ static bool read_value(struct reader *r, const struct setting *setting, jv value
 		       rc_fail(err, RC_QUOTED " is not one of %s", text, setting->choices);
 	case SIZE:
 		return rc_parse_size(text, RC_ROUND_UP, member, err);
+	case DURATION:
+		return rc_parse_duration(text, RC_ROUND_UP, member, err);
 	default:
 		return rc_parse_time_attribute(text, member, err);
 	}

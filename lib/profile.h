@@ -14,6 +14,9 @@ enum rc_site_file { RC_CLUSTER_FILE, RC_POOL_FILE, RC_POLICY_FILE, RC_SITE_FILE_
 #define RC_WRAPPER_MODES "enforce|trial|off"
 enum rc_wrapper_mode { RC_ENFORCE, RC_TRIAL, RC_OFF };
 
+#define RC_PLUGIN_HABITS "mend|check"
+enum rc_plugin_habit { RC_PLUGINS_MEND, RC_PLUGINS_CHECK };
+
 /* What is not stated is zero, which for a choice is its first alternative. */
 struct rc_profile {
 	const char *files[RC_SITE_FILE_COUNT];
@@ -21,7 +24,9 @@ struct rc_profile {
 	int64_t reserve_bytes;
 	struct rc_time_attribute time;
 	struct {
-		int mode; /* enum rc_wrapper_mode */
+		int mode, plugins; /* enum rc_wrapper_mode and rc_plugin_habit */
+		int64_t timeout_seconds;
+		const char *check, *log;
 	} wrappers;
 };
 

@@ -40,7 +40,7 @@ mock_schedulers() {
 # those that need no scheduler always run, and with "none" the others run against stand-ins.
 is_due() {
 	local needs=none
-	[[ ! $3 =~ (^|[ \|/])(sbatch|scontrol|rc-snapshot\ slurm)( |-wrapper|$) ]] || needs=slurm
+	[[ ! $3 =~ (^|[ \|/])(sbatch|scontrol|rc-snapshot\ slurm)( |$) ]] || needs=slurm
 	[[ ! $3 =~ (^|[ \|/])condor_ ]] || needs=condor
 	[[ $needs == "$1" || ($2 == */rc-tools.7 && ($needs == none || $1 == none)) ]]
 }

@@ -140,13 +140,14 @@ eventually() {
 	done
 }
 
-# wrap COMMAND [CHECKS]: puts the example wrapper first in PATH, with a pipeline as its checks.
+# wrap COMMAND [CHECK [SETTINGS]]: puts its wrapper first in PATH, with a script as the site's check
+# and members for "wrappers" in the profile in place of a long timeout.  It logs to the file "log".
 wrap() {
 	mkdir -p wrappers
-	CHECKS=${2:-} awk '/^checks\(\)/ && ENVIRON["CHECKS"] { print "checks() {", ENVIRON["CHECKS"], "\n}"; print "unused() {"; next } 1' \
-		"$ROOT/man/examples/$1-wrapper" >"wrappers/$1"
-	chmod +x "wrappers/$1"
-	PATH=$PWD/wrappers:$PATH
+	ln -sf "$RC_BUILD/wrappers/$1" wrappers
+	install /dev/stdin check <<<$'#!/bin/sh\n'"${2:-}"
+	install -m 666 /dev/null log
+	echo "{\"wrappers\": {\"log\": \"log\"${2:+, \"check\": \"check\"}, ${3:-\"timeout\": 100}}}" >site-profile.json
+	export RC_PROFILE=$PWD/site-profile.json PATH=$PWD/wrappers:$PATH
 	hash -r
-	export RC_CLUSTER=${RC_CLUSTER:-$ROOT/man/examples/cluster.json}
 }

@@ -159,7 +159,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	else if (!run->stopped)
 		compile(run, &policy);
 	rc_arena_free(&policy.arena);
-	rc_arena_free(&cluster.arena);
+	rc_unload_cluster(&cluster);
 }
 
 int main(int argc, char *argv[])

@@ -17,21 +17,23 @@ const char *condor_slots(struct snapshot *s)
 	return answer.text;
 }
 
-/* These say whether the collector has had time to hear every machine, and whether jobs flock. */
+/* Machines that may come back, whether the collector can know them all yet, and whether jobs flock.
+ */
 const char *condor_listing(struct snapshot *s, const char *slots)
 {
-	const char *collector = ask(s,
-				    command_of(s, "condor_status -collector -long "
-						  "-attributes MyType,Name,DaemonStartTime"),
-				    0)
-					.text;
-	const char *schedds = ask(s,
-				  command_of(s, "condor_status -schedd -long "
-						"-attributes MyType,Name,TotalFlockedJobs"),
-				  0)
-				      .text;
+	static const char *const queries[] = {
+		"condor_status -absent -long",
+		/* Its first ad of itself lacks the attribute, and that is when it matters. */
+		("condor_status -collector -format MyType=\"Collector\"\nDaemonStartTime=%d\n\n "
+		 "DaemonStartTime?:(StatsLastUpdateTime-StatsLifetime)"),
+		"condor_status -schedd -long -attributes MyType,Name,TotalFlockedJobs",
+	};
+	struct rc_buf listing = { 0 };
 
-	return rc_format(s->arena, "%s%s%s", collector, schedds, slots);
+	for (size_t i = 0; i < RC_LENGTH(queries); i++)
+		rc_put(&listing, ask(s, command_of(s, queries[i]), 0).text);
+	rc_put(&listing, slots);
+	return rc_buf_keep(s->arena, &listing);
 }
 
 /* Numbers alone, as a job's owner can put any text into an attribute. */

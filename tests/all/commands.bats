@@ -5,7 +5,7 @@ load ../helper
 load ../examples
 
 commands() {
-	(cd "$ROOT/cmd" && echo *)
+	(cd "$ROOT/cmd" && echo rc-*)
 }
 
 # The commands that read a stream of requests.

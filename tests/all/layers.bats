@@ -58,6 +58,13 @@ includes() {
 	done
 }
 
+@test "the wrappers include the library and their own files" {
+	includes cmd/wrappers >all
+	try 1 grep ' rc-' all
+	sed -n 's| wrappers/| |p' all >own
+	gives '' upward $'sbatch/ condor_submit/ cli_filter/\n[a-z]*\\.[ch]$' <own
+}
+
 @test "lib/core is tiny, and needs only libc" {
 	(($(cat "$ROOT"/lib/core/* | wc -l) <= 1500))
 	try 0 "${CC:-cc}" -std=c11 -D_GNU_SOURCE -I"$ROOT/lib" -shared -fPIC -Wl,--no-undefined "$ROOT"/lib/core/*.c

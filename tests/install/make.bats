@@ -9,7 +9,7 @@ project() {
 # is_installed PREFIX: with only its bin in PATH, man and the shells' folders have every command.
 is_installed() {
 	local command page
-	for command in $(cd "$ROOT/cmd" && echo *); do
+	for command in $(cd "$ROOT/cmd" && echo rc-*); do
 		try 0 "$1/bin/$command" --version
 		ls "$1/share/bash-completion/completions/$command" "$1/share/zsh/site-functions/_$command" \
 			"$1/share/fish/vendor_completions.d/$command.fish" "$1/share/man/man1/$command.1"
@@ -21,6 +21,7 @@ is_installed() {
 	done
 	PATH=$1/bin:${PATH#"$RC_BUILD":} try 0 "$1/share/doc/rc-tools/examples/demo"
 	holds "$out" '--cpus-per-task=4 --mem-per-cpu=2862M'
+	holds "$out" 'sbatch: the job was refused: components 0 and 1'
 }
 
 @test "install puts every file under DESTDIR, and uninstall takes them away" {
@@ -29,6 +30,7 @@ is_installed() {
 	units="a stage/opt/rc/lib/systemd/system"
 	grep -x 'ExecStart="/opt/rc/bin/rc-snapshot" %i' "$SCRATCH/$units/rc-snapshot@.service"
 	ls "$SCRATCH/$units/rc-snapshot@.timer"
+	grep -F '"/opt/rc/libexec/rc-tools/cli_filter"' "$SCRATCH/a stage/opt/rc/libexec/rc-tools/cli_filter.lua"
 	project uninstall DESTDIR="$SCRATCH/a stage" PREFIX=/opt/rc
 	same "$(find "$SCRATCH/a stage" -type f -o -name '*rc-*')" ''
 }
@@ -58,6 +60,7 @@ installs_from() {
 @test "deps installs only what is missing, with apt-get or dnf, or else names it" {
 	mkdir bin
 	for program in make jq cmp find env; do ln -s "$(command -v $program)" bin; done
+	ln -s env bin/lua5.1
 	printf '#!/bin/sh\necho 0\n' >bin/id
 	printf '#!/bin/sh\necho "${0##*/} $*"\n' >manager
 	chmod +x bin/id manager

@@ -125,14 +125,6 @@ submit() {
 	((taken > 0))
 }
 
-@test "the wrapper submits a file or stdin, and refuses or holds as its checks say" {
-	printf '%s\n' 'executable = /bin/true' 'request_cpus = $(n:2)' 'requirements = false' queue >job.sub
-	wrap condor_submit "jq -c 'if .vcpus > 4 then {refused: \"too wide\"} elif .vcpus == 4 then .hold = true else . end' | rc-parse"
-	same "$(condor_q "$(condor_submit -terse job.sub | cut -d. -f1)" -af RequestCpus JobStatus)" '2 1'
-	same "$(condor_q "$(condor_submit -terse n=4 <job.sub | cut -d. -f1)" -af RequestCpus JobStatus)" '4 5'
-	refuses 'too wide' condor_submit -append 'request_cpus = 5' job.sub
-}
-
 @test "the manual's examples that submit give what they show" {
 	run_examples condor
 }

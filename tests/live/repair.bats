@@ -3,7 +3,6 @@
 # lab: slurm-lab ../data/hetjob/smt
 # lab: slurm-lab ../data/hetjob/ticket
 # lab: slurm-lab ../data/hetjob/licbb
-# shellcheck disable=SC2034 # wrap reads RC_CLUSTER
 load ../helper
 load ../hetjob
 load slurm
@@ -11,7 +10,7 @@ load slurm
 # RC_REPAIRS is how many jobs to try on each cluster.  Of all of them, smt-g035 is known to fail.
 @test "recorded jobs that stall in the planner start once the wrapper has repaired them" {
 	survey >cluster.json
-	RC_CLUSTER=$PWD/cluster.json
+	export RC_CLUSTER=$PWD/cluster.json
 	wrap sbatch
 	script true
 	cases "$(jq -r .cluster cluster.json)" | grep -E '^[^ ]+ stuck stalls ' >stalled

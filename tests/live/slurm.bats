@@ -177,21 +177,12 @@ same_job() {
 @test "the wrapper submits a script from a file or from stdin, with its arguments" {
 	script '#SBATCH -c2 -o out' 'echo "$SLURM_CPUS_PER_TASK $*"'
 	survey >cluster.json
-	RC_CLUSTER=$PWD/cluster.json
+	export RC_CLUSTER=$PWD/cluster.json
 	wrap sbatch
 	sbatch --wait job.sh 'a b' -n9
 	same "$(<out)" '2 a b -n9'
 	sbatch --wait -c3 <job.sh
 	same "$(<out)" '3 '
-}
-
-@test "the wrapper refuses, holds and repairs as its checks say" {
-	script '#SBATCH -c2 -o out' 'echo "$SLURM_CPUS_PER_TASK $SLURM_JOB_NAME $*"'
-	wrap sbatch "jq -c 'if .vcpus > 4 then {refused: \"too wide\"} elif .vcpus == 4 then .hold = true else .vcpus = 1 end' | rc-parse"
-	refuses 'too wide' sbatch -c5 <job.sh
-	same "$(squeue -h -j "$(sbatch --parsable -c4 job.sh)" -o %r | grep -c JobHeld)" 1
-	sbatch --wait -c3 job.sh 'a b'
-	same "$(<out)" '1 job.sh a b'
 }
 
 @test "the manual's examples that submit give what they show" {

@@ -7,6 +7,8 @@
 #include "core/units.h"
 #include "rc-parse/submit/submit.h"
 
+enum { MAX_DISTINCT = 20000 };
+
 enum { MAX_LINES_HELD = 16 << 20, MAX_LINES_WRITTEN = 2 << 20 };
 
 /* A batch has one name, its first job's, so the name tells no requests apart. */
@@ -83,8 +85,8 @@ static bool find_batch(struct distinct *distinct, const struct submit_job *job, 
 	*at = distinct->keys.len;
 	if (ok && rc_map_find(&distinct->keys, key.data, at)) {
 		join(&distinct->batches[*at], job);
-	} else if (ok && *at == RC_MAX_LIST) {
-		ok = rc_fail(err, "the file makes more than %d distinct requests", RC_MAX_LIST);
+	} else if (ok && *at == MAX_DISTINCT) {
+		ok = rc_fail(err, "the file makes more than %d distinct requests", MAX_DISTINCT);
 	} else if (ok) {
 		rc_map_add(arena, &distinct->keys, rc_buf_keep(arena, &key));
 		distinct->batches =

@@ -54,7 +54,7 @@ past_limits() {
 	past_limits <<-'EOF'
 		larger than 64 MiB@yes queue
 		more than 4096 names@numbered 4097 'request_r%.0f = 1'
-		more than 4096 distinct@echo 'request_cpus = $(Process) + 1'; echo queue 4097
+		more than 20000 distinct@echo 'request_cpus = $(Process) + 1'; echo queue 20001
 		more than 1024 KiB@echo 'request_cpus = 1'; lines 30 'request_cpus = $(request_cpus)$(request_cpus)'
 		more than 1024 KiB@printf 'request_cpus = '; run_of 300000 '$(a:('
 		in a circle@printf '%s\n' 'a = $(b)' 'b = $(a)' 'request_cpus = $(a)' queue

@@ -172,7 +172,7 @@ agree() {
 	rejects 'more than 1024 KiB' parse 'm0 = x' "${doubling[@]}" 'request_cpus = $(m60)' queue
 	rejects 'too much work' parse "${doubling[@]}" 'request_cpus = $(m60)' queue
 	rejects 'included' parse 'include : job.sub' queue
-	rejects 'distinct requests' parse 'request_cpus = 1$(Process)' 'queue 5000'
+	rejects 'distinct requests' parse 'request_cpus = 1$(Process)' 'queue 20001'
 }
 
 @test "a submit file may begin as a Slurm dump does" {
