@@ -30,11 +30,18 @@ PCRE2_CFLAGS := $(shell $(PKG_CONFIG) --cflags libpcre2-8 2>/dev/null)
 PCRE2_LIBS := $(shell $(PKG_CONFIG) --libs libpcre2-8 2>/dev/null || echo -lpcre2-8)
 endif
 
+# Only rc-parse links it, and statically if it can: loading it adds a tenth to every start.
+ifndef YAML_LIBS
+YAML_CFLAGS := $(shell $(PKG_CONFIG) --cflags yaml-0.1 2>/dev/null)
+YAML_LIBS := $(or $(filter /%,$(shell $(CC) $(CFLAGS) -print-file-name=libyaml.a 2>/dev/null)), \
+	$(shell $(PKG_CONFIG) --libs yaml-0.1 2>/dev/null),-lyaml)
+endif
+
 # Tables leave out the columns that are zero, hence the one exception.
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef -Wcast-qual \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSION)"' -Ilib -Icmd \
-	$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(WARNINGS)
+	$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(YAML_CFLAGS) $(WARNINGS)
 
 COMMANDS = $(notdir $(wildcard cmd/rc-*))
 PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
@@ -54,6 +61,7 @@ SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)( -p)?$$' .ci man/examples tests --ex
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 objects_of = $(call objects,cmd/$(1)/*.c cmd/$(1)/*/*.c)
 link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JQ_LIBS) $(libs_$*) -lm $(LDLIBS)
+libs_rc-parse = $(YAML_LIBS)
 libs_rc-rank = $(PCRE2_LIBS)
 with_programs = RC_BUILD='$(abspath $(BUILD))'
 
@@ -111,7 +119,7 @@ $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/driver.o $(BUILD)/fuzz/%.o 
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d)
 
 deps:
-	@CC='$(CC)' CPPFLAGS='$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(CPPFLAGS)' .ci/deps
+	@CC='$(CC)' CPPFLAGS='$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(YAML_CFLAGS) $(CPPFLAGS)' .ci/deps
 
 # "make -j deps check" must not compile before the packages are there.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)

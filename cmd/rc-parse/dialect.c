@@ -73,3 +73,42 @@ bool read_scaled(struct rc_arena *arena, jv value, int64_t factor, int64_t *amou
 	return rc_scale(&decimal, factor, RC_ROUND_UP, amount) ||
 	       rc_fail(err, RC_QUOTED " is too large", text);
 }
+
+bool next_child(struct child *child)
+{
+	if (rc_json_is(child->container, JV_KIND_ARRAY)) {
+		child->value = rc_json_item(child->container, child->count);
+		return child->count++ < rc_json_length(child->container);
+	}
+	child->member.object = child->container;
+	if (!rc_json_next(&child->member))
+		return false;
+	child->key = child->member.key;
+	child->value = child->member.value;
+	child->count++;
+	return true;
+}
+
+bool blame_child(struct rc_error *err, const char *name, const struct child *child)
+{
+	return child->key ? rc_blame(err, "%s.%s", name, child->key)
+			  : rc_blame(err, "%s[%d]", name, child->count - 1);
+}
+
+/* A quotation that was cut short may end in half a character, which JSON cannot hold. */
+static const char *whole_characters(char *text)
+{
+	for (char *at = text; *(at += rc_utf8_span(at, strlen(at)));)
+		*at = '.';
+	return text;
+}
+
+void lose(struct rc_run *run, struct rc_request *request, const char *key, const char *why)
+{
+	const char *name = rc_text(request, RC_NAME);
+	char *subject =
+		rc_format(&run->arena, "%.200s%s%s", name ? name : "", name ? "." : "", key);
+
+	rc_warn_of_loss(run, request, whole_characters(subject),
+			whole_characters(rc_format(&run->arena, "%s", why)));
+}

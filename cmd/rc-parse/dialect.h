@@ -21,4 +21,21 @@ bool number_text(struct rc_arena *arena, jv value, const char **text, struct rc_
 bool read_scaled(struct rc_arena *arena, jv value, int64_t factor, int64_t *amount,
 		 struct rc_error *err);
 
+/* for (struct child e = { list_or_object }; next_child(&e);) use(e.value); */
+struct child {
+	jv container;
+	const char *key; /* NULL in a list */
+	jv value;
+	int count; /* so far, with this one */
+	struct rc_json_member member;
+};
+
+bool next_child(struct child *child);
+
+/* As rc_blame, for a child of the container with that name. */
+bool blame_child(struct rc_error *err, const char *name, const struct child *child);
+
+/* As rc_warn_of_loss.  A document may have many requests, so the subject gets this one's name. */
+void lose(struct rc_run *run, struct rc_request *request, const char *key, const char *why);
+
 #endif

@@ -12,18 +12,21 @@
 #include "rc-parse/submit/submit.h"
 #include "rc-parse/survey.h"
 #include "rc-parse/unread.h"
+#include "rc-parse/wdl/wdl.h"
 #include "rc-parse/workflow/workflow.h"
+#include "rc-parse/yaml/yaml.h"
 #include "record/cluster_shelf.h"
 #include "schedulers.h"
 
 /*
- * A request is JSON, read a record at a time; or text, read whole; or a command line.  A cluster is
- * told in reports, which are JSON records, or in a dump, which is text of any length.
+ * A request is JSON or YAML, read a record at a time; or text, read whole; or a command line.  A
+ * cluster is told in reports, which are JSON records, or in a dump, which is text of any length.
  */
 static const struct reader {
 	const char *name;
 	bool (*knows_record)(jv record);
 	bool (*read_record)(struct rc_run *, jv record, struct rc_request *, struct rc_error *);
+	bool (*read_steps)(struct sink *, const struct rc_json_record *, struct rc_error *);
 	bool shares_keys; /* with our own JSON */
 	bool (*knows_text)(const char *text);
 	bool (*read_text)(struct rc_input *, struct sink *, struct rc_error *);
@@ -38,9 +41,9 @@ static const struct reader {
 	{ "auto" },
 	{ "json" },
 	{ "arvados", is_arvados, read_arvados, .shares_keys = true },
-	{ "cwl", is_cwl, read_cwl },
-	{ "k8s", is_k8s, read_k8s },
-	{ "wdl", is_wdl, read_wdl },
+	{ "cwl", is_cwl, .read_steps = read_cwl },
+	{ "k8s", is_k8s, .read_steps = read_k8s },
+	{ "wdl", is_wdl, read_wdl, .knows_text = is_wdl_source, .read_text = read_wdl_source },
 	{ "sbatch", .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
 	{ "sbatch-args", .read_args = read_sbatch_args, .locate = locate_script },
 	{ "submit", .knows_text = is_submit_file, .read_text = read_submit_file },
@@ -120,51 +123,25 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 	struct rc_request request = { 0 };
 	jv record = json->object;
 
-	if (reader->read_record ? rc_json_has(record, "refused") : !reader->read_report) {
+	if (reader->knows_record ? rc_json_has(record, "refused") : !reader->read_report) {
 		if (read_own(source->sink, json, &request, err)) {
 			request.place = json->place;
 			return sink_take(source->sink, &request, err);
 		}
 		if (rc_is_cluster(record))
 			return copy_cluster(source, record, err);
+		if (source->by_content && unread_record(record))
+			return rc_fail(err, UNREAD_MESSAGE, unread_record(record));
 		if (!source->by_content || !(reader = reader_of_record(record)))
 			return false;
 	}
 	if (reader->read_report)
 		return reader->read_report(source->sink, record, err);
+	if (reader->read_steps)
+		return reader->read_steps(source->sink, json, err);
 	request = (struct rc_request){ .place = json->place };
-	if (!reader->read_record(source->sink->run, record, &request, err) ||
-	    !rc_check_memory(&request, err))
-		return false;
-	source->sink->holds_step = true;
-	/* A step runs on one machine, and Slurm would be free to split its GPUs. */
-	if (rc_number(&request, RC_GPUS) > 1 && !rc_has(&request, RC_NODES))
-		rc_set_number(&request, RC_NODES, 1);
-	return sink_take(source->sink, &request, err);
-}
-
-/* Whether the first line that is no comment is "---", or begins with "key:" or "- key:". */
-static bool is_yaml(const char *text)
-{
-	bool is_script = rc_after(text, "#!");
-
-	if (is_script && !strstr(text, "\ncwlVersion:"))
-		return false;
-	while (*(text = rc_skip_spaces(text)) == '#')
-		text += strcspn(text, "\n");
-	if (rc_after(text, "---"))
-		return true;
-	text += rc_after(text, "- ") ? 2 : 0;
-
-	size_t len = strspn(text, RC_LETTERS RC_DIGITS "_-./$");
-	return len && text[len] == ':' && (!text[len + 1] || rc_is_space(text[len + 1]));
-}
-
-static bool refuse_yaml(const struct rc_input *in, struct rc_error *err)
-{
-	return rc_fail_at(err, rc_whole_file(in->place.file),
-			  "this is YAML: convert it to JSON first (yq -o=json, or for Kubernetes "
-			  "kubectl create --dry-run=client -o json -f FILE)");
+	return reader->read_record(source->sink->run, record, &request, err) &&
+	       sink_take_step(source->sink, &request, err);
 }
 
 static const char *why_unknown(const char *text)
@@ -198,19 +175,21 @@ static const struct reader *reader_of_dump(struct rc_input *in)
 	return reader->name && (reader->read_report || !reader_of_text(in->window)) ? reader : NULL;
 }
 
-static bool read_any_text(struct rc_input *in, struct sink *sink, struct rc_error *err)
+/* YAML and WDL may hold any script, and so look like one. */
+static bool read_any_text(struct rc_input *in, struct source *source, struct rc_error *err)
 {
+	struct sink *sink = source->sink;
 	const struct reader *reader = reader_of_text(in->window);
-	const char *unread = unread_format(in->window, reader != NULL);
 
-	if (unread && !is_yaml(in->window))
-		return rc_fail_at(err, rc_whole_file(in->place.file),
-				  "this is %s, which cannot be read (write its request as JSON)",
-				  unread);
+	if (is_yaml(in->window) && !is_snakefile(in->window))
+		return each_yaml(in, read_record, source, err);
+
+	const char *unread =
+		is_wdl_source(in->window) ? NULL : unread_format(in->window, reader != NULL);
+	if (unread)
+		return rc_fail_at(err, rc_whole_file(in->place.file), UNREAD_MESSAGE, unread);
 	if (reader)
 		return reader->read_text(in, sink, err);
-	if (is_yaml(in->window))
-		return refuse_yaml(in, err);
 	if (rc_after(rc_skip_spaces(in->window), "#!"))
 		return read_sbatch_script(in, sink, err);
 	return rc_fail_at(err, rc_whole_file(in->place.file), "cannot tell the format (%s)",
@@ -245,13 +224,13 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	if (source->by_content && source->is_sole && is_job_list(in))
 		return read_job_list(in, source->sink, err);
 	if (source->by_content && !is_json && !(reader = reader_of_dump(in)))
-		return rc_input_rest(in, err) && read_any_text(in, source->sink, err);
+		return rc_input_rest(in, err) && read_any_text(in, source, err);
 	if (reader->read_dump && !(is_json && reader->read_report))
 		return reader->read_dump(in, source->sink, err);
-	if (reader->read_text)
+	if (reader->read_text && !(reader->knows_record && (is_json || is_yaml(in->window))))
 		return rc_input_rest(in, err) && reader->read_text(in, source->sink, err);
 	if (!is_json && is_yaml(in->window))
-		return refuse_yaml(in, err);
+		return each_yaml(in, read_record, source, err);
 
 	int max_mib = rc_shelve(&source->shelf, in) ? RC_MAX_CLUSTER_MIB : RC_MAX_RECORD_MIB;
 	bool ok = rc_each_json(in, max_mib, read_record, source, err);

@@ -77,9 +77,26 @@ static bool write_request(struct sink *sink, struct rc_request *request, struct 
 
 bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *err)
 {
+	sink->took_any = true;
 	if (sink->merging)
 		return merge(&sink->merger, request, err) || rc_at(err, request->place);
 	return write_request(sink, request, err);
+}
+
+bool sink_take_step(struct sink *sink, struct rc_request *request, struct rc_error *err)
+{
+	size_t count;
+	struct rc_request *parts = rc_parts(request, &count);
+
+	for (struct rc_request *part = parts; part < parts + count; part++) {
+		if (!rc_check_memory(part, err))
+			return false;
+		/* A step runs on one machine, and Slurm would be free to split its GPUs. */
+		if (rc_number(part, RC_GPUS) > 1 && !rc_has(part, RC_NODES))
+			rc_set_number(part, RC_NODES, 1);
+	}
+	sink->holds_step = true;
+	return sink_take(sink, request, err);
 }
 
 void sink_close(struct sink *sink)
@@ -87,6 +104,8 @@ void sink_close(struct sink *sink)
 	struct merger *merger = &sink->merger;
 	struct rc_error err;
 
+	if (!sink->took_any && *sink->if_empty.text && sink->run->status < RC_BAD_INPUT)
+		rc_report(sink->run, RC_BAD_INPUT, &sink->if_empty);
 	if (merger->count && sink->run->status < RC_BAD_INPUT &&
 	    !((merger->request.refused ||
 	       rc_request_settle(&merger->arena, &merger->request, &err)) &&

@@ -18,11 +18,16 @@ struct sink {
 	bool holds_step;       /* the request to be written is such a step, or has one merged in */
 	struct rc_time_attribute time; /* for the readers of submit files */
 	bool merging, shows_usage;
+	bool took_any;
+	struct rc_error if_empty; /* what to say if all was passed over; or no text */
 	struct merger merger;
 	struct survey *survey; /* the cluster that the inputs so far describe, or NULL */
 };
 
 bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *err);
+
+/* The same for a step of a workflow, a container or a pod. */
+bool sink_take_step(struct sink *sink, struct rc_request *request, struct rc_error *err);
 
 /* Writes the merged request and the cluster, each unless a part of it is missing after an error. */
 void sink_close(struct sink *sink);

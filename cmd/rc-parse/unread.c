@@ -11,12 +11,23 @@ static const struct format {
 	const char *name, *interpreter, *directive, *statement;
 } formats[] = {
 	{ "a Nextflow script", "*nextflow*", NULL, "process [A-Za-z_]*{*" },
+	{ "a Nextflow script", NULL, NULL, "include {*} from *" },
+	{ "a Nextflow script", NULL, NULL, "workflow {*" },
 	{ "a Nextflow configuration", NULL, NULL, "process {*" },
+	{ "a Nextflow configuration", NULL, NULL, "process{*" },
+	{ "a Nextflow configuration", NULL, NULL, "process.[a-z]*=*" },
+	{ "a Nextflow configuration", NULL, NULL, "profiles {*" },
+	{ "a Nextflow configuration", NULL, NULL, "params {*" },
+	{ "a Nextflow configuration", NULL, NULL, "executor {*" },
+	{ "a Nextflow configuration", NULL, NULL, "includeConfig[ (]*" },
+	{ "a Cromwell configuration", NULL, NULL, "backend {*" },
+	{ "a Nomad job", NULL, NULL, "job \"*\" {*" },
+	{ "a Galaxy tool", NULL, NULL, "<tool *" },
+	{ "a DAGMan workflow", NULL, NULL, "JOB [A-Za-z0-9]* *.sub*" },
 	{ "a Nextflow task's script", NULL, "# NEXTFLOW TASK:*" },
 	{ "a Snakefile", "*snakemake*", NULL, "rule [A-Za-z_]*:" },
 	{ "a Snakemake job script", NULL, "# properties = {*" },
-	{ "a CWL document", "*cwl[-t]*" },
-	{ "WDL source", "*wdl*", NULL, "task [A-Za-z]*{*" },
+	{ "a CWL document without a cwlVersion", "*cwl[-t]*" },
 	{ "a Grid Engine script", NULL, "#$ -[A-Za-z]*" },
 	{ "a Flux script", NULL, "#[Ff][Ll][Uu][Xx]: *" },
 	{ "a Flux script", NULL, "# [Ff][Ll][Uu][Xx]: -*" },
@@ -67,4 +78,33 @@ const char *unread_format(const char *text, bool claimed)
 		name = format_of_line(line, is_script, claimed);
 	}
 	return name;
+}
+
+bool is_snakefile(const char *text)
+{
+	return strstr(text, "\nrule ") && unread_format(text, true);
+}
+
+/* A record is of such a format if it has all the keys. */
+static const struct {
+	const char *name, *keys[2];
+} records[] = {
+	{ "a Flux jobspec", { "resources", "attributes" } },
+	{ "a GA4GH TES task", { "executors" } },
+	{ "an AWS Batch job definition", { "jobDefinitionName", "type" } },
+	{ "a Google Batch job", { "taskGroups" } },
+	{ "a Compose file", { "services" } },
+	{ "a Snakemake profile", { "default-resources" } },
+	{ "a Snakemake profile", { "set-resources" } },
+	{ "a Snakemake cluster configuration", { "__default__" } },
+	{ "a SkyPilot task", { "resources", "run" } },
+};
+
+const char *unread_record(jv record)
+{
+	for (size_t i = 0; i < RC_LENGTH(records); i++)
+		if (rc_json_has(record, records[i].keys[0]) &&
+		    (!records[i].keys[1] || rc_json_has(record, records[i].keys[1])))
+			return records[i].name;
+	return NULL;
 }

@@ -8,6 +8,9 @@ USES='
 requests.json rc-parse in
 pod.json rc-parse in
 container.json rc-parse --merge defaults.json in
+train.yaml rc-parse in
+align.cwl rc-parse in
+sort.wdl rc-parse in
 job.sh rc-parse in
 job.sub rc-parse in
 dump.txt rc-parse in

@@ -14,7 +14,7 @@ core/'
 declare -gA COMMANDS=(
 	[rc-check-hetjob]=$'(main|checker|gaps|explain).[ch]\nsuggest/\n[a-z]*\\.[ch]$\nlimits/\nfit/\njob/\nsolver/'
 	[rc-glue]=$'main.c\nrender/ publish/ query/\nglue.[ch]'
-	[rc-parse]=$'(main|formats).[ch]\nqueue/\nworkflow/ sbatch/ scontrol/ submit/ pool/\n[a-z]*\\.[ch]$'
+	[rc-parse]=$'(main|formats).[ch]\nqueue/ wdl/\nworkflow/ sbatch/ scontrol/ submit/ pool/\nformula/ yaml/\n[a-z]*\\.[ch]$'
 	[rc-rank]=$'(main|modes|report).[ch]\nexplain/ check/\nmatch/\nconfig[a-z_]*.[ch]\nclassad/'
 	[rc-policy]=$'main.c\ncondor/ slurm/\n(admit|emit).[ch]\ncluster/\n[a-z]*\\.[ch]$'
 )
@@ -81,4 +81,8 @@ includes() {
 
 @test "only rc-rank links PCRE2" {
 	same "$(cd "$RC_BUILD" && grep -l libpcre2 rc-*)" rc-rank
+}
+
+@test "only rc-parse links libyaml" {
+	same "$(cd "$RC_BUILD" && grep -l yaml_parser_parse rc-*)" rc-parse
 }

@@ -1,6 +1,14 @@
-/* CWL 1.2: a ResourceRequirement, or a process that has one.  Sizes are MiB. */
+/* CWL 1.2: the requirements of one process.  Sizes are MiB. */
 #include "core/text.h"
 #include "rc-parse/workflow/workflow.h"
+
+struct tool {
+	struct rc_run *run;
+	jv process;
+	struct scope *inputs;
+	struct rc_request *request;
+	bool unknown[RC_FIELD_COUNT]; /* a part of the amount is, so the field stays absent */
+};
 
 #define BOUNDS "coresMin|coresMax|ramMin|ramMax|tmpdirMin|tmpdirMax|outdirMin|outdirMax"
 #define TIME_LIMIT "ToolTimeLimit|TimeLimit"
@@ -45,13 +53,9 @@ static jv find_class(jv requirements, const char *classes)
 {
 	jv found = jv_null();
 
-	for (struct rc_json_member m = { .object = requirements }; rc_json_next(&m);)
-		if (is_class(classes, m.key))
-			found = m.value;
-	for (int i = 0; rc_json_is(requirements, JV_KIND_ARRAY) && i < rc_json_length(requirements);
-	     i++)
-		if (is_class(classes, class_of(rc_json_item(requirements, i))))
-			found = rc_json_item(requirements, i);
+	for (struct child e = { requirements }; next_child(&e);)
+		if (is_class(classes, e.key ? e.key : class_of(e.value)))
+			found = e.value;
 	return found;
 }
 
@@ -69,59 +73,125 @@ static jv requirement_of(jv process, const char *classes)
 
 bool is_cwl(jv record)
 {
-	return has_any(record, BOUNDS "|cwlVersion") ||
+	return has_any(record, BOUNDS "|cwlVersion|$graph") ||
 	       rc_choice("CommandLineTool|Workflow|Operation", class_of(record)) >= 0 ||
 	       !rc_json_is(requirement_of(record, CLASSES), JV_KIND_NULL) ||
 	       rc_json_is(rc_json_get(record, "requirements"), JV_KIND_ARRAY) ||
 	       rc_json_is(rc_json_get(record, "hints"), JV_KIND_ARRAY);
 }
 
-/* Any amount in the range will do, so the minimum is the request; one bound stands for both. */
-static bool add_resource(struct rc_arena *arena, jv requirement, const struct resource *resource,
-			 struct rc_request *request, struct rc_error *err)
+bool is_bare_cwl(jv record)
 {
-	jv max = rc_json_get(requirement, resource->max);
-	int64_t least, most = 0;
+	return has_any(record, BOUNDS) || !is_cwl(record) || is_class(CLASSES, class_of(record));
+}
 
-	if (!read_scaled(arena, rc_json_get(requirement, resource->min), 1, &least, err))
-		return rc_blame(err, "%s", resource->min);
-	if (!(least && strchr(string_of(max), '$')) && !read_scaled(arena, max, 1, &most, err))
-		return rc_blame(err, "%s", resource->max);
-	if (most && most < least)
-		return rc_fail_in(err, resource->max, "is less than %s", resource->min);
-	if (rc_json_is(rc_json_get(requirement, resource->min), JV_KIND_NULL))
-		least = most;
-	if (!rc_multiply(least, resource->unit, &least, err) ||
-	    !rc_add(least, rc_number(request, resource->field), &least, err))
-		return rc_blame(err, "%s", resource->min);
-	rc_set_number(request, resource->field, least);
+/* expression = "$(" javascript ")" | "${" "return" javascript [";"] "}" */
+static struct value evaluate(struct scope *scope, const char *text)
+{
+	struct cursor c = { scope, text };
+	bool is_body = take(&c, "${");
+
+	/* A line break after "return" would end the statement. */
+	expect(&c, is_body ? "return" : "$(");
+	if (is_body && c.at[strspn(c.at, " \t\r")] == '\n')
+		return unknown(NEEDS_ENGINE);
+
+	struct value value = read_formula(&c);
+	if (is_body)
+		take(&c, ";");
+	expect(&c, is_body ? "}" : ")");
+	if (c.fault || peek(&c))
+		return unknown(NEEDS_ENGINE);
+	return value.kind == NONE ? value : convert(scope, value, "Float");
+}
+
+/* A number, rounded up.  It is 0 if absent, and leaves *why alone unless only a run can tell it. */
+static bool read_amount(const struct tool *t, jv given, int64_t *amount, const char **why,
+			struct rc_error *err)
+{
+	struct rc_arena *arena = &t->run->arena;
+	const char *text = string_of(given);
+
+	if (!strchr(text, '$'))
+		return read_scaled(arena, given, 1, amount, err);
+
+	struct value value =
+		evaluate(t->inputs ? t->inputs : &(struct scope){ JAVASCRIPT, arena }, text);
+	jv number = value.kind == REAL ? jv_number(value.real) : jv_null();
+	bool ok = read_scaled(arena, number, 1, amount, err);
+
+	jv_free(number);
+	if (value.kind == UNKNOWN)
+		*why = rc_format(arena, RC_QUOTED " %s", text, value.text);
+	return ok;
+}
+
+static bool leave_open(struct tool *t, enum rc_field field, const char *key, const char *why,
+		       struct rc_error *err)
+{
+	if (!t->inputs)
+		return rc_fail_in(err, key, "%s", why);
+	lose(t->run, t->request, key, why);
+	t->unknown[field] = true;
+	rc_clear(t->request, field);
 	return true;
 }
 
-static bool read_resources(struct rc_arena *arena, jv requirement, struct rc_request *request,
-			   struct rc_error *err)
+/* Any amount in the range will do, so the minimum is the request; one bound stands for both. */
+static bool add_resource(struct tool *t, jv requirement, const struct resource *resource,
+			 struct rc_error *err)
+{
+	jv min = rc_json_get(requirement, resource->min);
+	const char *min_open = NULL, *max_open = NULL;
+	int64_t least, most;
+
+	if (!read_amount(t, min, &least, &min_open, err))
+		return rc_blame(err, "%s", resource->min);
+	if (!read_amount(t, rc_json_get(requirement, resource->max), &most, &max_open, err))
+		return rc_blame(err, "%s", resource->max);
+	if (min_open || (max_open && !least))
+		return leave_open(t, resource->field, min_open ? resource->min : resource->max,
+				  min_open ? min_open : max_open, err);
+	if (most && most < least)
+		return rc_fail_in(err, resource->max, "is less than %s", resource->min);
+	if (!least && (rc_json_is(min, JV_KIND_NULL) || strchr(string_of(min), '$')))
+		least = most;
+	if (!rc_multiply(least, resource->unit, &least, err) ||
+	    !rc_add(least, rc_number(t->request, resource->field), &least, err))
+		return rc_blame(err, "%s", resource->min);
+	if (!t->unknown[resource->field])
+		rc_set_number(t->request, resource->field, least);
+	return true;
+}
+
+/* An amount that has one key, and no range. */
+static bool add_single(struct tool *t, jv requirement, const char *key, enum rc_field field,
+		       int64_t unit, struct rc_error *err)
+{
+	return add_resource(t, requirement, &(struct resource){ key, key, field, unit }, err);
+}
+
+static bool read_resources(struct tool *t, jv requirement, struct rc_error *err)
 {
 	for (struct rc_json_member m = { .object = requirement }; rc_json_next(&m);)
 		if (rc_choice(BOUNDS "|class", m.key) < 0 &&
 		    !strchr(m.key, ':')) /* or an extension's */
 			return rc_fail_in(err, m.key, "unknown key (expected %s)", BOUNDS);
 	for (size_t i = 0; i < RC_LENGTH(resources); i++)
-		if (!add_resource(arena, requirement, &resources[i], request, err))
+		if (!add_resource(t, requirement, &resources[i], err))
 			return false;
 	return check_object(requirement, NULL, err);
 }
 
-static bool read_time_limit(struct rc_arena *arena, jv requirement, struct rc_request *request,
-			    struct rc_error *err)
+static bool read_time_limit(struct tool *t, struct rc_error *err)
 {
-	jv limit = rc_json_get(requirement, "timelimit");
-	int64_t seconds;
+	jv requirement = requirement_of(t->process, TIME_LIMIT);
 
-	if (!read_scaled(arena, limit, 1, &seconds, err))
-		return rc_blame(err, "timelimit");
-	rc_set_number(request, RC_TIME, seconds);
-	if (!seconds && !rc_json_is(limit, JV_KIND_NULL))
-		rc_set_word(arena, request, RC_TIME, "unlimited");
+	if (!add_single(t, requirement, "timelimit", RC_TIME, 1, err))
+		return false;
+	if (!rc_has(t->request, RC_TIME) && !t->unknown[RC_TIME] &&
+	    !rc_json_is(rc_json_get(requirement, "timelimit"), JV_KIND_NULL))
+		rc_set_word(&t->run->arena, t->request, RC_TIME, "unlimited");
 	return true;
 }
 
@@ -139,100 +209,71 @@ static const struct gpu_class {
 	  { "rocmDeviceCountMin", "rocmDeviceCountMax", RC_GPUS, 1 } },
 };
 
-static bool read_gpus(struct rc_run *run, jv process, const struct gpu_class *class,
-		      struct rc_request *request, struct rc_error *err)
+static bool read_gpus(struct tool *t, const struct gpu_class *class, struct rc_error *err)
 {
-	jv requirement = requirement_of(process, class->name);
+	jv requirement = requirement_of(t->process, class->name);
 
 	if (rc_json_is(requirement, JV_KIND_NULL))
 		return true;
-	if (!add_resource(&run->arena, requirement, &class->count, request, err) ||
-	    !add_resource(&run->arena, requirement,
-			  &(struct resource){ class->ram, class->ram, RC_GPU_RAM, RC_MIB }, request,
-			  err))
+	if (!add_resource(t, requirement, &class->count, err) ||
+	    !add_single(t, requirement, class->ram, RC_GPU_RAM, RC_MIB, err))
 		return false;
-	if (!rc_has(request, RC_GPUS))
-		rc_set_number(request, RC_GPUS, 1);
+	if (!rc_has(t->request, RC_GPUS) && !t->unknown[RC_GPUS])
+		rc_set_number(t->request, RC_GPUS, 1);
 	if (!class->lost_keys || has_any(requirement, class->lost_keys))
-		rc_warn_of_loss(run, request, class->name,
-				"the make, version and capability are not carried over");
+		lose(t->run, t->request, class->name,
+		     "the make, version and capability are not carried over");
 	return true;
 }
 
 /* Each process is a task with all that the tool asks for, and may run on any node. */
-static bool read_processes(struct rc_arena *arena, jv requirement, struct rc_request *request,
-			   struct rc_error *err)
+static bool read_processes(struct tool *t, struct rc_error *err)
 {
-	int64_t processes;
-
-	if (!read_scaled(arena, rc_json_get(requirement, "processes"), 1, &processes, err))
-		return rc_blame(err, "processes");
-	rc_set_number(request, RC_TASKS, processes);
-	if (processes > 1) {
-		request->at[RC_GPUS_PER_NODE] = request->at[RC_GPUS];
-		rc_clear(request, RC_GPUS);
+	if (!add_single(t, requirement_of(t->process, "MPIRequirement"), "processes", RC_TASKS, 1,
+			err))
+		return false;
+	if (rc_number(t->request, RC_TASKS) > 1) {
+		t->request->at[RC_GPUS_PER_NODE] = t->request->at[RC_GPUS];
+		rc_clear(t->request, RC_GPUS);
 	}
 	return true;
 }
 
-static bool read_extensions(struct rc_run *run, jv process, struct rc_request *request,
-			    struct rc_error *err)
+static bool read_extensions(struct tool *t, struct rc_error *err)
 {
-	jv partition = rc_json_get(requirement_of(process, "PartitionRequirement"), "partition");
+	jv partition = rc_json_get(requirement_of(t->process, "PartitionRequirement"), "partition");
 
 	for (size_t i = 0; i < RC_LENGTH(gpu_classes); i++)
-		if (!read_gpus(run, process, &gpu_classes[i], request, err))
+		if (!read_gpus(t, &gpu_classes[i], err))
 			return false;
-	if (!rc_field_read(&run->arena, partition, request, RC_PARTITIONS, err))
+	if (!rc_field_read(&t->run->arena, partition, t->request, RC_PARTITIONS, err))
 		return rc_blame(err, "partition");
-	return read_processes(&run->arena, requirement_of(process, "MPIRequirement"), request, err);
+	return read_processes(t, err);
 }
 
-static void lose_if_unknown(struct rc_run *run, const char *class, struct rc_request *request)
+static void lose_other_extensions(const struct tool *t, const char *section)
 {
-	if (strchr(class, ':') && !is_class(CLASSES "|" NO_RESOURCES, class))
-		rc_warn_of_loss(run, request, class, "not carried over");
+	for (struct child e = { rc_json_get(t->process, section) }; next_child(&e);) {
+		const char *class = class_of(e.value);
+
+		if (strchr(class, ':') && !is_class(CLASSES "|" NO_RESOURCES, class))
+			lose(t->run, t->request, class, "not carried over");
+	}
 }
 
-static void lose_other_extensions(struct rc_run *run, jv requirements, struct rc_request *request)
+bool read_cwl_tool(struct rc_run *run, jv process, struct scope *inputs, struct rc_request *request,
+		   struct rc_error *err)
 {
-	for (struct rc_json_member m = { .object = requirements }; rc_json_next(&m);)
-		lose_if_unknown(run, m.key, request);
-	for (int i = 0; rc_json_is(requirements, JV_KIND_ARRAY) && i < rc_json_length(requirements);
-	     i++)
-		lose_if_unknown(run, class_of(rc_json_item(requirements, i)), request);
-}
+	struct tool t = { run, process, inputs, request };
+	bool is_requirement = !inputs && (has_any(process, BOUNDS) || !is_cwl(process));
 
-static bool check_requirements(jv requirements, struct rc_error *err)
-{
-	bool imports = rc_json_has(requirements, "$import");
-
-	for (int i = 0; rc_json_is(requirements, JV_KIND_ARRAY) && i < rc_json_length(requirements);
-	     i++)
-		imports |= !rc_json_has(rc_json_item(requirements, i), "class");
-	if (imports)
-		return rc_fail(
-			err,
-			"has an entry without a class, such as $import (try cwltool --print-pre)");
-	return rc_json_is(requirements, JV_KIND_ARRAY) || check_object(requirements, NULL, err);
-}
-
-bool read_cwl(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err)
-{
-	bool bare = has_any(record, BOUNDS) || !is_cwl(record);
-
-	if (has_any(record, "steps|$graph"))
-		return rc_fail(err,
-			       "this CWL document has several processes (pick out one with jq)");
-	if (!check_requirements(rc_json_get(record, "requirements"), err))
-		return rc_blame(err, "requirements");
-	if (!check_requirements(rc_json_get(record, "hints"), err))
-		return rc_blame(err, "hints");
-	lose_other_extensions(run, rc_json_get(record, "requirements"), request);
-	lose_other_extensions(run, rc_json_get(record, "hints"), request);
-	return read_resources(&run->arena,
-			      bare ? record : requirement_of(record, "ResourceRequirement"),
-			      request, err) &&
-	       read_time_limit(&run->arena, requirement_of(record, TIME_LIMIT), request, err) &&
-	       read_extensions(run, record, request, err);
+	if (inputs && has_any(process, BOUNDS))
+		return rc_fail(err, "amounts belong in a ResourceRequirement");
+	lose_other_extensions(&t, "requirements");
+	lose_other_extensions(&t, "hints");
+	return read_resources(&t,
+			      is_requirement ? process
+					     : requirement_of(process, "ResourceRequirement"),
+			      err) &&
+	       read_time_limit(&t, err) && read_extensions(&t, err);
 }

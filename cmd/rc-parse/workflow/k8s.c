@@ -1,4 +1,4 @@
-/* Kubernetes: what the scheduler counts for a container, a pod, or one pod of a job. */
+/* Kubernetes: what the scheduler counts for a container or a pod. */
 #include "core/text.h"
 #include "rc-parse/workflow/workflow.h"
 #include "record/gres.h"
@@ -200,17 +200,26 @@ static bool read_pod(const struct reading *r, jv spec, struct amounts *peak, str
 	       rc_blame(err, "overhead");
 }
 
-/* Goes down through a cron job, a job and a template to the pod.  The shortest deadline counts. */
-static bool read_object(const struct reading *r, jv object, struct amounts *amounts,
-			struct rc_request *request, struct rc_error *err)
+bool read_deadline(jv object, struct rc_request *request, struct rc_error *err)
 {
-	static const char *const inner[] = { "spec", "jobTemplate", "template" };
-	int64_t seconds, pods;
+	int64_t seconds;
 
 	if (!rc_amount_read(rc_json_get(object, "activeDeadlineSeconds"), RC_COUNT, &seconds, err))
 		return rc_blame(err, "activeDeadlineSeconds");
 	if (seconds && (!rc_has(request, RC_TIME) || seconds < rc_number(request, RC_TIME)))
 		rc_set_number(request, RC_TIME, seconds);
+	return true;
+}
+
+/* Goes down through a cron job, a job and a template to the pod. */
+static bool read_object(const struct reading *r, jv object, struct amounts *amounts,
+			struct rc_request *request, struct rc_error *err)
+{
+	static const char *const inner[] = { "spec", "jobTemplate", "template" };
+	int64_t pods;
+
+	if (!read_deadline(object, request, err))
+		return false;
 	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);)
 		if (rc_choice("parallelism|completions|replicas", m.key) >= 0 &&
 		    rc_amount_read(m.value, RC_COUNT, &pods, err) && pods > 1)
@@ -233,7 +242,8 @@ static bool read_object(const struct reading *r, jv object, struct amounts *amou
 		       *r->kind ? ", not those of the kind " : "", r->kind);
 }
 
-static bool set_gpus(const struct reading *r, const struct amounts *amounts, struct rc_error *err)
+static bool set_gpus(const struct reading *r, const struct amounts *amounts, int64_t pods,
+		     struct rc_error *err)
 {
 	struct rc_arena *arena = &r->run->arena;
 	struct rc_list tally = { 0 };
@@ -246,20 +256,30 @@ static bool set_gpus(const struct reading *r, const struct amounts *amounts, str
 				    rc_format(arena, "gpu%s%s", *type ? ":" : "", type),
 				    amounts->of[GPU + i]);
 	}
-	rc_set_list(arena, r->request, tally.len > 1 ? RC_GRES : RC_GRES_PER_JOB, tally);
+	rc_set_list(arena, r->request,
+		    pods > 1        ? RC_GRES_PER_TASK
+		    : tally.len > 1 ? RC_GRES
+				    : RC_GRES_PER_JOB,
+		    tally);
 	return rc_gres_settle(arena, r->request, err);
 }
 
-bool read_k8s(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err)
+/* Each pod is a task.  Scratch space is counted by the node, so pods that need it get one each. */
+bool read_pods(struct rc_run *run, jv object, int64_t pods, struct rc_request *request,
+	       struct rc_error *err)
 {
-	const struct reading r = { run, request, string_of(rc_json_get(record, "kind")),
+	const struct reading r = { run, request, string_of(rc_json_get(object, "kind")),
 				   &(struct rc_list){ 0 } };
 	struct amounts amounts = { 0 };
 
-	if (rc_json_length(record) && !read_object(&r, record, &amounts, request, err))
+	if (rc_json_length(object) && !read_object(&r, object, &amounts, request, err))
 		return false;
 	rc_set_number(request, RC_VCPUS, rc_divide_up(amounts.of[CPU], MILLI));
 	rc_set_number(request, RC_RAM, amounts.of[MEMORY]);
 	rc_set_number(request, RC_DISK, amounts.of[STORAGE]);
-	return set_gpus(&r, &amounts, err);
+	if (pods > 1) {
+		rc_set_number(request, RC_TASKS, pods);
+		rc_set_number(request, RC_TASKS_PER_NODE, amounts.of[STORAGE] > 0);
+	}
+	return set_gpus(&r, &amounts, pods, err);
 }

@@ -2,7 +2,7 @@
 #include "core/text.h"
 #include "rc-parse/workflow/workflow.h"
 
-#define CARRIED "cpu|memory|disks|gpu|gpuCount|gpuType"
+#define CARRIED "cpu|memory|disks|gpu|gpuCount|gpuType|time_minutes"
 #define NO_RESOURCES                                                                               \
 	"container|docker|maxRetries|max_retries|returnCodes|return_codes|continueOnReturnCode|"   \
 	"failOnStderr|preemptible|maxCpu|maxMemory|shortTask|localizationOptional|inputs|outputs"
@@ -65,8 +65,8 @@ static bool add_disks(struct rc_arena *arena, jv value, int64_t *bytes, struct r
 static bool read_attribute(struct rc_arena *arena, const char *key, jv value,
 			   struct rc_request *request, struct rc_error *err)
 {
-	static const enum rc_field fields[] = { RC_VCPUS, RC_RAM,  RC_DISK,
-						RC_GPUS,  RC_GPUS, RC_GPU_TYPE };
+	static const enum rc_field fields[] = { RC_VCPUS, RC_RAM,      RC_DISK, RC_GPUS,
+						RC_GPUS,  RC_GPU_TYPE, RC_TIME };
 	enum rc_field field = fields[rc_choice(CARRIED, key)];
 	int64_t amount = 0;
 	const char *text;
@@ -87,26 +87,37 @@ static bool read_attribute(struct rc_arena *arena, const char *key, jv value,
 		amount =
 			rc_json_is(value, JV_KIND_TRUE) || rc_choice("true", string_of(value)) == 0;
 	} else {
-		ok = read_scaled(arena, value, 1, &amount, err);
+		ok = read_scaled(arena, value, field == RC_TIME ? RC_MINUTE : 1, &amount, err);
 	}
 	rc_set_number(request, field, rc_max(amount, rc_number(request, field)));
 	return ok;
 }
 
+bool is_wdl_amount(const char *key)
+{
+	return rc_choice(CARRIED, key) >= 0;
+}
+
+bool read_wdl_attribute(struct rc_run *run, const char *key, jv value, struct rc_request *request,
+			struct rc_error *err)
+{
+	if (rc_json_is(value, JV_KIND_NULL) ||
+	    (rc_json_is(value, JV_KIND_FALSE) && rc_choice("fpga", key) == 0) ||
+	    rc_choice(NO_RESOURCES, key) >= 0)
+		return true;
+	if (is_wdl_amount(key))
+		return read_attribute(&run->arena, key, value, request, err) ||
+		       rc_blame(err, "%s", key);
+	lose(run, request, key, "not an attribute that has a field, and not carried over");
+	return true;
+}
+
 static bool read_runtime(struct rc_run *run, jv runtime, struct rc_request *request,
 			 struct rc_error *err)
 {
-	for (struct rc_json_member m = { .object = runtime }; rc_json_next(&m);) {
-		if (rc_json_is(m.value, JV_KIND_NULL) ||
-		    (rc_json_is(m.value, JV_KIND_FALSE) && rc_choice("fpga", m.key) == 0) ||
-		    rc_choice(NO_RESOURCES, m.key) >= 0)
-			continue;
-		if (rc_choice(CARRIED, m.key) < 0)
-			rc_warn_of_loss(run, request, m.key,
-					"not an attribute that has a field, and not carried over");
-		else if (!read_attribute(&run->arena, m.key, m.value, request, err))
-			return rc_blame(err, "%s", m.key);
-	}
+	for (struct rc_json_member m = { .object = runtime }; rc_json_next(&m);)
+		if (!read_wdl_attribute(run, m.key, m.value, request, err))
+			return false;
 	return check_object(runtime, NULL, err);
 }
 
@@ -119,7 +130,7 @@ bool read_wdl(struct rc_run *run, jv record, struct rc_request *request, struct 
 	for (size_t i = 0; i < RC_LENGTH(sections); i++)
 		if (!read_runtime(run, rc_json_get(record, sections[i]), request, err))
 			return rc_blame(err, "%s", sections[i]);
-	if (has_any(rc_json_get(record, "hints"), "gpu|fpga|disks"))
-		rc_warn_of_loss(run, request, "hints", "those on devices are not carried over");
+	if (has_any(rc_json_get(record, "hints"), WDL_DEVICE_HINTS))
+		lose(run, request, "hints", WDL_HINTS_LOST);
 	return true;
 }

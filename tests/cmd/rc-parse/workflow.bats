@@ -27,7 +27,7 @@ json() {
 	rejects 'ramMax: is less than ramMin' json '{"ramMin":2,"ramMax":1}'
 	rejects 'negative' json '{"ramMin":-1}'
 	rejects 'coreMin: unknown key' json '{"class":"ResourceRequirement","coreMin":2}'
-	rejects 'several processes' json '{"class":"Workflow","steps":[]}'
+	rejects 'no steps' json '{"class":"Workflow","steps":[]}'
 }
 
 @test "WDL: G is decimal, bare memory is bytes, and a bare disk is GiB" {
@@ -102,13 +102,6 @@ json() {
 	rejects 'initContainers' json '{"containers":[],"initContainers":"x"}'
 }
 
-@test "YAML gets a message that says how to convert it" {
-	for text in $'apiVersion: v1\nkind: Pod' $'# note\n---\na: 1' $'#!/usr/bin/env cwl-runner\ncwlVersion: v1.2' '- class: X'; do
-		rejects 'YAML: convert it to JSON first (yq' json "$text"
-	done
-	rejects YAML json 'coresMin: 2' --from=cwl
-}
-
 @test "CWL: extensions are read under any prefix" {
 	for prefix in cwltool: x: 'http://commonwl.org/cwltool#'; do
 		reads '{"gpus":1,"gpu_ram":8388608000}' json "{\"hints\":{\"${prefix}CUDARequirement\":{\"cudaVram\":8000}}}"
@@ -153,6 +146,13 @@ json() {
 	rejects 'a Nextflow script' json $'process align {\n  queue "long"\n  cpus 8\n}'
 	rejects 'a Snakemake job script' json $'#!/bin/sh\n# properties = {"threads": 8}\ntrue'
 	rejects 'a Grid Engine script' json $'#!/bin/sh\n#$ -pe smp 8\ntrue'
+	for text in $'params.reads = "a"\nprocess.cpus = 4' $'profiles {\n  slurm {}\n}' $'// site\nprocess {\n  queue = "long"\n}'; do
+		rejects 'a Nextflow configuration' json "$text"
+	done
+	rejects 'a Snakefile' json $'configfile: "c.yaml"\n\nrule align:\n    threads: 8'
+	rejects 'a Snakemake profile' json $'jobs: 4\ndefault-resources:\n  mem_mb: 100'
+	rejects 'a Compose file' json $'services:\n  web:\n    cpus: 2'
+	rejects 'a GA4GH TES task' json '{"resources":{"cpu_cores":4},"executors":[]}'
 	rejects SparkApplication json '{"apiVersion":"x/v1","kind":"SparkApplication","spec":{"image":"s","executor":{"cores":4}}}'
 	gives '{}' json $'#!/opt/nextflow/bin/bash\ncat <<END\nprocess align {\nEND\nnextflow run'
 	gives '{"vcpus":2}' json $'#!/bin/sh\n#SBATCH -c2\n# properties = {"threads": 2}'
