@@ -29,12 +29,15 @@ wait_cycles() {
 	eventually cycles_reach $(($(or_no grep -c 'Finished Negotiation Cycle' "$NEGOTIATOR_LOG") + 3))
 }
 
-# settled: nothing has been matched, or has run, through three cycles on a free pool.
+# settled: no job is left to run.  Those that the negotiator rejects on a free pool are held, since
+# HTCondor 25 may not look at the jobs behind many such.
 settled() {
-	local before after
+	local before after since=$((EPOCHSECONDS + 1))
 	is_free && before=$(condor_q -allusers -af JobStatus LastMatchTime) || return
 	wait_cycles
-	after=$(condor_q -allusers -af JobStatus LastMatchTime) && [[ $before == "$after" ]] && is_free
+	after=$(condor_q -allusers -af JobStatus LastMatchTime) && [[ $before == "$after" ]] && is_free || return
+	condor_hold -constraint "JobStatus == 1 && LastRejMatchTime > $since" >/dev/null 2>&1
+	jobs_are 0 'JobStatus <= 2'
 }
 
 # verdicts SLOTS SUFFIX: a line of JSON for each of the drawn files, in order.
@@ -52,8 +55,9 @@ score() {
 		END { print "# " label ": " right + 0 " of " NR " right, " wrong + 0 " wrong"; exit wrong || 2 * right < NR }' >&3
 }
 
+# bats test_tags=slow
 @test "fresh submit files get the verdict of the pool, idle or full, and each suggestion runs" {
-	local trials=${RC_TRIALS:-16} i lines
+	local trials=${RC_TRIALS:-16} i changes
 	chmod a+rx .
 	awk -v seed="${RC_SEED:-1}" -v count="$trials" -f "$ROOT/tests/differential/awk/random.awk" -f /lab/files/draw.awk
 	condor_config_val -schedd -dump >schedd.conf
@@ -63,15 +67,15 @@ score() {
 	condor_rm -all >/dev/null
 	for ((i = 1; i <= trials; i++)); do
 		lab-as "$(owner_of "$i")" condor_submit -dry-run - "$PWD/$i.sub" >"$i.dry" 2>/dev/null
-		lab-as "$(owner_of "$i")" condor_submit "$PWD/$i.sub" >/dev/null
+		lab-as "$(owner_of "$i")" condor_submit "$PWD/$i.sub" >/dev/null 2>&1
 		rc-parse --from=submit "$i.sub" 2>/dev/null | rc-to-classad --format=ad >"$i.ad" 2>/dev/null
 	done
 	verdicts idle dry >idle.json
 	verdicts full dry >full.json
 	verdicts full ad >ours.json
-	jq -r '.suggestion // [] | join("\t")' full.json | nl -ba -w1 | while IFS=$'\t' read -r i lines; do
-		[[ -z $lines ]] || sed "\$i ${lines//$'\t'/\\n}\\n+Case = -$i" "$i.sub" |
-			lab-as "$(owner_of "$i")" condor_submit -file - >/dev/null
+	jq -r '.suggestion // [] | join("\t")' full.json | nl -ba -w1 | while IFS=$'\t' read -r i changes; do
+		[[ -z $changes ]] || sed "\$i ${changes//$'\t'/\\n}\\n+Case = -$i" "$i.sub" |
+			lab-as "$(owner_of "$i")" condor_submit -file - >/dev/null 2>&1
 	done
 	eventually settled
 	condor_q -allusers -constraint 'Case > 0' -af Case 'JobStatus == 4 ? "starts" : "impossible"' | sort -n >fates
@@ -93,9 +97,9 @@ score() {
 	local job='universe=parallel;request_cpus=6;leave_in_queue=true'
 	submit bob "$job;machine_count=2" >/dev/null
 	submit bob "$job;machine_count=3" >/dev/null
-	condor_q -allusers -constraint 'JobStatus != 3' -long >jobs
+	condor_q -allusers -constraint 'JobStatus != 3' -long >jobs.ads
 	condor_status -long >slots
-	try 1 rc-rank --check --job=jobs --format=json slots
+	try 1 rc-rank --check --job=jobs.ads --format=json slots
 	same "$(jq -c '[.verdict, .suggestion]' <<<"$out" | sort | xargs)" '[impossible,[machine_count = 2]] [starts,null]'
 	eventually jobs_are 1 'JobUniverse == 11 && JobStatus == 4'
 	wait_cycles
@@ -104,18 +108,18 @@ score() {
 
 @test "a job waits for a drained or an offline machine, and flocking proves nothing" {
 	printf '%s\n' executable=/bin/true 'request_cpus = $(n)' 'requirements = Machine == "wide.lab.test"' 'queue n in 24, 25' |
-		lab-as bob condor_submit -dry-run - -file - >jobs
+		lab-as bob condor_submit -dry-run - -file - >jobs.ads
 	condor_status -long -constraint 'Name == "slot1@wide.lab.test"' | sed 's/^Name = .*/Name = "slot1@asleep"\nOffline = true/' >asleep
 	condor_drain wide.lab.test >/dev/null
 	condor_advertise UPDATE_STARTD_AD asleep >/dev/null
 	eventually gives Drained condor_status -constraint 'Name == "slot1@wide.lab.test"' -af State
 	for name in slot1@wide.lab.test slot1@asleep; do
 		condor_status -long -constraint "Name == \"$name\"" >slots
-		try 1 rc-rank --check --job=jobs --format=json slots
+		try 1 rc-rank --check --job=jobs.ads --format=json slots
 		same "$(jq -r .verdict <<<"$out" | xargs)" 'waits impossible'
 	done
 	_CONDOR_FLOCK_TO=cm.lab.test condor_config_val -dump >flocks.conf
-	try 0 rc-rank --check --job=jobs --config=flocks.conf --format=json slots
+	try 0 rc-rank --check --job=jobs.ads --config=flocks.conf --format=json slots
 	same "$(jq -r .verdict <<<"$out" | xargs)" 'unknown unknown'
 }
 
