@@ -99,7 +99,7 @@ static bool is_excluded(struct config *config, const char *pattern, const char *
 	struct evaluation ev = { &config->arena };
 	const struct node *arguments[] = { rc_literal(ev.arena, string_value(pattern)),
 					   rc_literal(ev.arena, string_value(name)) };
-	struct node call = { CALL, .kids = arguments, .count = RC_LENGTH(arguments),
+	struct node call = { CALL, .kids = arguments, .count = 2,
 			     .function = find_function("regexp") };
 
 	return *pattern && is_true(evaluate(&ev, &call, NULL));

@@ -24,6 +24,7 @@ policy.json rc-policy --policy=in --user=alice eight.json
 policy.json rc-policy --emit=condor in
 policy.json rc-policy --emit=slurm in
 slots.ads rc-rank --job=job.ad --config=negotiator.conf --explain in
+slots.ads rc-rank --check --job=job.ad in
 condor-pool.json rc-rank --eval=regexp("^slot1",Name) in
 negotiator.conf rc-rank --job=job.ad --config=in --format=json slots.ads
 busy.json rc-glue --site=S in

@@ -115,7 +115,7 @@ struct trial {
 
 /* names.c */
 struct name *name_of(struct check *check, const char *text); /* valid until the next call */
-void watch_trial(void *trial, const struct ad *ad, const char *text, const struct node *found);
+void watch_trial(void *watcher, const struct ad *ad, const char *text, const struct node *found);
 
 /* The known name that was probably meant, if no machine has this one; or NULL. */
 const char *name_meant(const struct check *check, const char *text);

@@ -88,7 +88,7 @@ static void read_transforms(struct check *check, struct config *config)
 		const struct rc_macro *macro = rc_resolve_macro(&config->macros, name);
 		struct rc_list lines = rc_split(arena, macro ? macro->value : "", "\n");
 
-		if (lines.len && rc_after(rc_skip_spaces(macro->value), "$"))
+		if (lines.len && *rc_skip_spaces(lines.items[0].text) == '$')
 			check->rewritten = name;
 		for (size_t j = 0; j < lines.len; j++)
 			read_step(check, name, lines.items[j].text);

@@ -154,7 +154,7 @@ static bool may_be_cut(struct scan *scan)
 {
 	const struct attribute *last = &scan->attributes[scan->count - 1];
 	size_t len = (size_t)(last->text.at - last->name.at) + last->text.len;
-	bool cut = !scan->closed && (scan->last_text.len != len ||
+	bool cut = !scan->closed && (!scan->last_text.data || scan->last_text.len != len ||
 				     memcmp(scan->last_text.data, last->name.at, len) != 0);
 
 	scan->last_text.len = 0;

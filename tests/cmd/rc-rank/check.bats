@@ -10,8 +10,8 @@ load ../../helper
 
 DATA=$ROOT/tests/data/rank/check
 
-# job LINE...: a real dry run of one small job, with these attributes in place of its own.
-job() {
+# dry_run LINE...: a real dry run of one small job, with these attributes in place of its own.
+dry_run() {
 	zcat "$DATA/full.ads.gz" >slots
 	sed '/^\.$/,$d' "$DATA/three.dry"
 	printf '%s\n' RequestGPUs=0 "$(requires true)" "$@" .
@@ -44,7 +44,7 @@ judged() {
 }
 
 @test "a reason gives both amounts, for the machines that this user may have" {
-	job RequestMemory=600000 >job
+	dry_run RequestMemory=600000 >job
 	judged impossible --user=bob --format=table
 	holds "$out" 'request_memory is 600000 MiB, and the most on any machine that suits the job otherwise is 65536 MiB (slot1@n1.lab.test)'
 	try 1 rc-rank --check --job=job --user=alice --format=json slots
@@ -53,7 +53,7 @@ judged() {
 }
 
 @test "a reason names only the conditions that exclude each other" {
-	job RequestCpus=20 "$(requires 'CpuModel == "zen4" && OpSys == "LINUX"')" >job
+	dry_run RequestCpus=20 "$(requires 'CpuModel == "zen4" && OpSys == "LINUX"')" >job
 	judged impossible --user=alice
 	holds "$out" 'these exclude each other: request_cpus (met on 2 of 6); CpuModel == "zen4" (met on 2 of 6)'$'\n'
 	holds "$out" 'CpuModel is "icelake"'
@@ -61,7 +61,7 @@ judged() {
 }
 
 @test "a misspelt attribute is named, and mended" {
-	job "$(requires 'TARGET.HasScrach && (Cpus > 1 || Disk > 1)')" >job
+	dry_run "$(requires 'TARGET.HasScrach && (Cpus > 1 || Disk > 1)')" >job
 	judged impossible --user=bob
 	holds "$out" 'any machine has HasScrach (did you mean HasScratch?)'
 	holds "$out" 'try: requirements = TARGET.HasScratch && (Cpus > 1 || Disk > 1)'
@@ -69,9 +69,9 @@ judged() {
 
 @test "GPUs in use count, each with its own properties" {
 	local gpus=('RequireGPUs=Capability >= GPUsMinCapability' "$(requires true) && (countMatches(MY.RequireGPUs,TARGET.AvailableGPUs) >= RequestGPUs)")
-	job "${gpus[@]}" RequestGPUs=2 GPUsMinCapability=7.5 >job
+	dry_run "${gpus[@]}" RequestGPUs=2 GPUsMinCapability=7.5 >job
 	judged starts
-	job "${gpus[@]}" RequestGPUs=2 GPUsMinCapability=9.0 >job
+	dry_run "${gpus[@]}" RequestGPUs=2 GPUsMinCapability=9.0 >job
 	judged impossible --user=bob
 	holds "$out" 'Capability is from 7 to 8'
 	holds "$out" 'try: gpus_minimum_capability = 8'
@@ -81,7 +81,7 @@ judged() {
 }
 
 @test "a limit in START is named, and the suggestion is the most that it allows" {
-	job RequestMemory=7000 >job
+	dry_run RequestMemory=7000 >job
 	machine 'Start = (TARGET.RequestMemory <= 4321 && TARGET.RequestCpus < 4) =?= true' >slots
 	judged impossible
 	holds "$out" "m needs TARGET.RequestMemory <= 4321: the job's RequestMemory is 7000"
@@ -89,39 +89,39 @@ judged() {
 }
 
 @test "a machine that is drained, offline or closed to all makes a job wait, if it fits" {
-	job >job
+	dry_run >job
 	for state in 'Offline = true' 'Absent = true' 'Start = false' $'Start = KeyboardIdle > 900\nKeyboardIdle = 3'; do
 		machine "$state" >slots
 		judged waits
 	done
 	zcat "$DATA/drained.ads.gz" >slots
 	judged waits
-	job RequestDisk=999999999 >job # HTCondor 25 leaves this to the slot's Requirements, which a drain hides
+	dry_run RequestDisk=999999999 >job # HTCondor 25 leaves this to the slot's Requirements, which a drain hides
 	zcat "$DATA/drained.ads.gz" >slots
 	judged impossible
 }
 
 @test "the load and the claim of running jobs are taken away" {
-	job >job
+	dry_run >job
 	machine 'Start = LoadAvg < 0.3 && RemoteOwner =?= undefined && size(ChildCpus) == 0' \
 		'LoadAvg = 8.0' 'CondorLoadAvg = 8.0' 'RemoteOwner = "x"' 'ChildCpus = { 8 }' >slots
 	judged starts
 }
 
 @test "what may be otherwise at the time of the match is no proof" {
-	job >job
+	dry_run >job
 	for start in 'TARGET.Owner == "alice"' 'TARGET.User == "a@b"' 'time() - TARGET.QDate > 1e9' 'userMap("m", TARGET.Cmd) == "x"' \
 		'TARGET.RequestCpus == Cpus' 'TARGET.RequestCpus > 4 || ClockMin < 0' 'TARGET.SubmitterUserPrio < 5'; do
 		machine "Start = $start" 'ClockMin = 5' >slots
 		judged unknown
 	done
-	job RequestCpus=9 >job
+	dry_run RequestCpus=9 >job
 	machine 'Start = TARGET.Owner == "alice"' >slots
 	judged impossible
 }
 
 @test "a pool that flocks or grows proves nothing, and still says what starts" {
-	job RequestCpus=9 >job
+	dry_run RequestCpus=9 >job
 	machine >slots
 	judged impossible
 	for setting in 'FLOCK_TO = cm' 'SCHEDD.FLOCK_TO = cm' 'RC_POOL_GROWS = true' 'DAEMON_LIST = MASTER, JOB_ROUTER' '# Configuration from schedd'; do
@@ -130,16 +130,16 @@ judged() {
 	done
 	machine 'GLIDEIN_Site = "far"' >slots
 	judged unknown
-	job RequestCpus=9 'FlockTo="cm"' >job
+	dry_run RequestCpus=9 'FlockTo="cm"' >job
 	judged starts --user=bob
 	machine >slots
 	judged unknown
 }
 
 @test "a transform leaves in doubt just what it changes" {
-	job RequestMemory=600000 >job
+	dry_run RequestMemory=600000 >job
 	judged unknown --user=bob --config="$DATA/schedd.conf"
-	job RequestCpus=99 >job
+	dry_run RequestCpus=99 >job
 	judged impossible --user=bob --config="$DATA/schedd.conf"
 	printf '%s\n' 'JOB_TRANSFORM_NAMES = A' 'JOB_TRANSFORM_A = SET Requirements Fast && ($(MY.Requirements))' >conf
 	judged impossible --user=bob --config=conf
@@ -148,8 +148,8 @@ judged() {
 }
 
 @test "a listing that is cut short, wherever, never gives a proof" {
-	local size at status
-	job RequestCpus=99 >job
+	local size at status ends
+	dry_run RequestCpus=99 >job
 	{ printf 'MyType = "Listing"\nAds = %d\n\n' "$(grep -c '^MyType' slots)" && cat slots; } >whole
 	mv slots plain
 	size=$(wc -c <plain)
@@ -158,7 +158,8 @@ judged() {
 		rc-rank --check --job=job slots >/dev/null 2>&1 && status=0 || status=$?
 		((status != 1)) || fail "cut at $at"
 	done
-	for at in $(grep -n '^$' whole | cut -d: -f1 | sed '$d'); do
+	ends=$(grep -n '^$' whole | cut -d: -f1 | sed '$d')
+	for at in $ends; do
 		head -n "$at" whole >slots
 		judged unknown
 	done
@@ -191,19 +192,19 @@ judged() {
 }
 
 @test "a job that runs, or that needs no machine, is not impossible" {
-	job RequestCpus=99 JobStatus=2 >job
+	dry_run RequestCpus=99 JobStatus=2 >job
 	judged starts
-	job RequestCpus=99 JobUniverse=12 >job
+	dry_run RequestCpus=99 JobUniverse=12 >job
 	judged unknown
 	gives '' rc-rank --check --job=- slots <<<'All queues are empty'
 	rejects 'empty' rc-rank --check --job=- slots </dev/null
 }
 
 @test "an ad from rc-to-classad gets the pool's verdict, or none" {
-	local lines verdict
+	local commands verdict
 	zcat "$DATA/full.ads.gz" >slots
-	while IFS='|' read -r verdict lines; do
-		printf '%s\n' executable=a "${lines//;/$'\n'}" queue | rc-parse --from=submit | rc-to-classad --format=ad >job
+	while IFS='|' read -r verdict commands; do
+		printf '%s\n' executable=a "${commands//;/$'\n'}" queue | rc-parse --from=submit | rc-to-classad --format=ad >job
 		holds "$(or_no rc-rank --check --job=job --user=bob slots)" "Job 1: $verdict"
 	done <<-'END'
 		starts|request_memory = 2048 * (NumJobStarts + 1)
