@@ -186,6 +186,7 @@ bench: all
 	$(with_programs) tests/bench/check-hetjob
 	$(with_programs) tests/bench/rank
 	$(with_programs) tests/bench/wrappers
+	$(with_programs) tests/bench/steering
 	$(with_programs) tests/bench/rank-check
 
 lint: lint-format lint-tidy lint-shell lint-lua lint-man

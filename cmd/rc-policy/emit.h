@@ -34,7 +34,15 @@ static inline void put_names(struct rc_buf *out, const struct rc_list *names,
 	rc_put_char(out, '}');
 }
 
+/* Reports the machines that do not run the policy, and its nodes that are not among them. */
+void check_pool(const struct compiler *c, const char *file);
+
+/* What every slot's START holds, to tell this policy from any other.  It begins with STAMP. */
+#define STAMP "rc-policy "
+const char *condor_stamp(const struct compiler *c, bool has_map_file);
+
 /* The parts of emit_condor. */
+void lose_condor_filters(const struct compiler *c);
 void put_condor_limits(const struct compiler *c);
 void put_condor_steering(const struct compiler *c);
 

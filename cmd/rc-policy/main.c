@@ -11,7 +11,7 @@ enum { NOT_GIVEN = -1, CONDOR, SLURM, MAP };
 
 static struct rc_profile profile;
 static struct {
-	const char *policy, *cluster, *user, *map_file, *time_attribute;
+	const char *policy, *cluster, *user, *slots, *map_file, *time_attribute;
 	int emit, on_doubt;
 	bool check, strict, keep_going;
 } given = { .emit = NOT_GIVEN, .on_doubt = NOT_GIVEN };
@@ -26,6 +26,8 @@ static const struct rc_option options[] = {
 	{ "keep-going", NULL, "skip a bad record, and exit 2 at the end",
 	  .flag = &given.keep_going },
 	{ "check", NULL, "only look for mistakes in the policy", .flag = &given.check },
+	{ "slots", "FILE", "with --check, whether the pool of these ads runs the policy",
+	  .text = &given.slots },
 	{ "emit", "condor|slurm|map", "compile the policy", .choice = &given.emit },
 	{ "map-file", "PATH", "where HTCondor finds the output of --emit=map",
 	  .text = &given.map_file },
@@ -54,6 +56,8 @@ static const char *misuse(const struct rc_list *operands)
 		return "--on-doubt is for the filter, or as pass or refuse for --emit=slurm";
 	if (filters() && given.strict)
 		return "--strict needs --emit or --check";
+	if (given.slots && !given.check)
+		return "--slots needs --check";
 	if (given.emit != CONDOR && (given.map_file || given.time_attribute))
 		return "--map-file and --time-attribute need --emit=condor";
 	if (given.map_file && (*given.map_file != '/' || strpbrk(given.map_file, "$\\\r\n")))
@@ -91,6 +95,8 @@ static void compile(struct rc_run *run, struct policy *policy)
 		emitters[given.emit](&compiler);
 	if (given.check)
 		run->out.len = 0;
+	if (given.slots && !run->stopped)
+		check_pool(&compiler, given.slots);
 }
 
 static void filter(struct rc_run *run, struct policy *policy, struct rc_list files)

@@ -5,6 +5,7 @@ complete -c rc-policy -l user -x -a '(__fish_complete_users)' -d 'whose jobs the
 complete -c rc-policy -l on-doubt -x -a 'pass hold refuse' -d 'if a node'\''s share is unknown (pass; for Slurm, refuse)'
 complete -c rc-policy -l keep-going -d 'skip a bad record, and exit 2 at the end'
 complete -c rc-policy -l check -d 'only look for mistakes in the policy'
+complete -c rc-policy -l slots -r -d 'with --check, whether the pool of these ads runs the policy'
 complete -c rc-policy -l emit -x -a 'condor slurm map' -d 'compile the policy'
 complete -c rc-policy -l map-file -r -d 'where HTCondor finds the output of --emit=map'
 complete -c rc-policy -l time-attribute -x -d 'the site'\''s own attribute for a job'\''s run time'

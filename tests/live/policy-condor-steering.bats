@@ -42,13 +42,15 @@ ranked() {
 	nodes=$(cut -d' ' -f2 placed | xargs)
 }
 
-@test "the site's own rank breaks ties, and no more" {
+@test "the site's own ranks both break ties, and no more" {
 	ranked '1e9 * Order' '-Order'
 	same "$nodes" 'std2 std2 big2 big2'
 	ranked - 'Order > 0 ? -Order : 0'
 	same "$nodes" 'std3 std3 big1 big1'
 	ranked '' 'Order == 2 || Order == 5'
 	same "$nodes" 'std1 std1 big2 big2'
+	ranked 'Order != 1' '-Order'
+	same "$nodes" 'std1 std1 big1 big1'
 	ranked '-Order' ''
 	same "$nodes" 'std3 std3 big1 big1'
 }

@@ -59,6 +59,14 @@ agree() {
 	same "$(condor_q "$(submit bob 'hold=true;universe=scheduler')" -af AllowedExecuteDuration)" undefined
 }
 
+@test "the pool's ads show whether every machine runs the policy, and which of its nodes are missing" {
+	condor_status -long >ads
+	refuses 'classes[0].nodes: not in the pool: free.elsewhere.test' rc-policy --check --slots=ads "$POLICY"
+	lacks "$err" 'in force'
+	jq '.classes[0].max.gpus = 1' "$POLICY" >newer.json
+	refuses 'another policy is in force: free.lab.test, full.lab.test, short.lab.test' rc-policy --check --slots=ads newer.json
+}
+
 @test "the site's submit requirement stays, and jobs that need no node are exempt" {
 	try 1 submit bob '+Banned=true'
 	holds "$err" "the site's own reason"
@@ -125,6 +133,16 @@ large_policy() {
 		member    | carol | request_memory=4096;@short                              | - | ran short 1 4096
 	END
 	probe table
+}
+
+@test "a slot's START is no larger for 10,000 nodes than for one" {
+	for nodes in '"short"' '"node[1-9999].lab.test", "short"'; do
+		enforce <<<"{\"classes\": [{\"name\": \"a\", \"nodes\": [$nodes], \"max\": {\"vcpus\": 1}}, {\"name\": \"b\", \"nodes\": [\"full\"]}]}"
+		reconfigure startd
+		condor_status -af:r Start | sed 's/rc-policy [0-9a-f]*//' >"start.${#nodes}"
+	done
+	cmp start.*
+	same "$(sort -u start.7 | wc -l)" 3
 }
 
 @test "on seeded policies the schedd, the filter and arithmetic agree" {

@@ -130,8 +130,10 @@ static bool works_somehow(struct search *search, struct changes changes)
 	while (count <= rc_min(usage.nodes.most, counts.most) && search->tries < MAX_TRIES) {
 		if (works(search, pinned(search->job, changes, count)))
 			return true;
+
+		int64_t fewer = (tasks - 1) / rc_max(1, count);
 		count = gpus_to_spread(&job) ? count + 1
-			: tasks > count      ? rc_divide_up(tasks, rc_divide_up(tasks, count) - 1)
+			: fewer > 0          ? rc_divide_up(tasks, fewer)
 					     : RC_ENDLESS;
 	}
 	search->is_short |= !search->in_doubt || (count < RC_ENDLESS && count <= usage.nodes.most);

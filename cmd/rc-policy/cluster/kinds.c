@@ -161,7 +161,8 @@ const struct site *survey_cluster(struct policy *policy)
 		survey.tests[i] = host_test_of(survey.arena, &policy->classes[i].nodes);
 	for (size_t i = 0; i < view->hosts.len; i++)
 		add_range(&survey, &view->hosts.ranges[i], view->starts[i]);
-	qsort(survey.site->kinds, survey.site->kind_count, sizeof(struct kind), by_size);
+	if (survey.site->kinds)
+		qsort(survey.site->kinds, survey.site->kind_count, sizeof(struct kind), by_size);
 	if (rc_enforces_limits(view))
 		find_walls(&survey, view);
 	return survey.site;

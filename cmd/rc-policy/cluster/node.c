@@ -33,7 +33,7 @@ struct rc_request with_defaults(const struct rc_request *asked, const struct rul
 		else
 			rc_set_number(&job, RC_RAM_PER_NODE, usual->per_node_bytes);
 	} else if (usual->max_per_cpu_bytes && cpu_bytes > usual->max_per_cpu_bytes) {
-		int64_t factor = rc_divide_up(cpu_bytes, usual->max_per_cpu_bytes);
+		int64_t factor = rc_max(1, rc_divide_up(cpu_bytes, usual->max_per_cpu_bytes));
 
 		rc_set_number(&job, RC_VCPUS,
 			      rc_times(rc_max(1, rc_number(asked, RC_VCPUS)), factor));

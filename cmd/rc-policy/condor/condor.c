@@ -9,7 +9,8 @@
 static const char preamble[] =
 	"# Site policy for HTCondor, compiled by rc-policy.  Change the policy, not this file.\n"
 	"# Install it on every machine of the pool, to be read after the site's own settings:\n"
-	"# for instance as /etc/condor/config.d/99-rc-policy.conf.\n";
+	"# for instance as /etc/condor/config.d/99-rc-policy.conf.  Then see that it is in force:\n"
+	"#   condor_status -long | rc-policy --check --slots=- POLICY\n";
 
 /*
  * A startd cuts a slot by _condor_RequestX in place of RequestX if the job has one, and any user
@@ -181,9 +182,59 @@ static void put_groups(const struct compiler *c)
 	}
 }
 
+static void put_rules(const struct compiler *c)
+{
+	if (c->policy->group_count)
+		put_groups(c);
+	if (c->policy->class_count)
+		put_condor_limits(c);
+	if (c->policy->steer_count)
+		put_condor_steering(c);
+}
+
+/* An FNV-1a hash of the rules.  No option changes it, except that a map file hides the members. */
+const char *condor_stamp(const struct compiler *c, bool has_map_file)
+{
+	struct rc_buf text = { 0 };
+	uint64_t hash = UINT64_C(0xCBF29CE484222325);
+
+	put_rules(&(struct compiler){ c->run, &text, c->arena, c->policy,
+				      .map_file = has_map_file ? "/" : NULL });
+	for (size_t i = 0; i < text.len; i++)
+		hash = (hash ^ (unsigned char)text.data[i]) * UINT64_C(0x100000001B3);
+	rc_buf_free(&text);
+	return rc_format(c->arena, STAMP "%016" PRIx64, hash);
+}
+
+static void put_slot_starts(const struct compiler *c)
+{
+	enum { SLOT_TYPES = 10 }; /* HTCondor's default MAX_SLOT_TYPES */
+
+	rc_put_format(
+		c->out,
+		"\n# A slot type's START takes the place of START, and refers to it as it finally is.  So the\n"
+		"# policy holds where a later file sets START, as Debian's condor_config.local may.\n"
+		"# The text in quotes shows which policy a slot runs.\n"
+		"RC_IN_FORCE = %sisString(\"%s\")\n"
+		"if ! defined RC_START_ADDED\n  RC_START_ADDED = true\n",
+		c->policy->class_count ? "$(RC_START) && " : "", condor_stamp(c, c->map_file));
+	for (int type = 0; type <= SLOT_TYPES; type++) {
+		const char *name = rc_format(c->arena, "SLOT_TYPE_%d_START", type);
+
+		rc_put_format(c->out,
+			      "  if defined %s\n    %s = ($(%s)) && $(RC_IN_FORCE)\n  else\n"
+			      "    %s = ($(START:true)) && $(RC_IN_FORCE)\n  endif\n",
+			      name, name, name, name);
+	}
+	rc_put(c->out, "endif\n");
+}
+
 void emit_condor(const struct compiler *c)
 {
 	if (c->map_file && !fits_a_map(c))
+		return;
+	lose_condor_filters(c);
+	if (c->run->strict && c->run->lossy)
 		return;
 	rc_put(c->out, preamble);
 	if (!c->policy->class_count && !c->policy->steer_count) {
@@ -191,10 +242,6 @@ void emit_condor(const struct compiler *c)
 		return;
 	}
 	put_amounts(c);
-	if (c->policy->group_count)
-		put_groups(c);
-	if (c->policy->class_count)
-		put_condor_limits(c);
-	if (c->policy->steer_count)
-		put_condor_steering(c);
+	put_rules(c);
+	put_slot_starts(c);
 }

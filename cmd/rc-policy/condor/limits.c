@@ -65,29 +65,38 @@ static const char *takes(const struct compiler *c, const struct class *class, en
 		       : condition;
 }
 
-static void lose_filters(const struct compiler *c, size_t i)
+void lose_condor_filters(const struct compiler *c)
 {
-	const struct class *class = &c->policy->classes[i];
 	struct rc_place place = rc_whole_file(c->policy->file);
 
-	if (class->partitions.others)
-		rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].partitions", i),
-			"not carried over: HTCondor has none, so the class takes a job without one (use nodes)");
-	if (class->accounts.others)
-		rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].accounts", i),
-			"rests on accounting_group, which any user can name unless the site checks it (use groups)");
+	for (size_t i = 0; i < c->policy->class_count; i++) {
+		const struct class *class = &c->policy->classes[i];
+
+		if (class->partitions.others)
+			rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].partitions", i),
+				"not carried over: HTCondor has none, so the class takes a job without one (use nodes)");
+		if (class->accounts.others)
+			rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].accounts", i),
+				"rests on accounting_group, which any user can name unless the site checks it (use groups)");
+	}
 }
 
+/* A machine looks itself up as it reads the file, so that no slot's ad holds a list of nodes. */
 static void put_class(const struct compiler *c, size_t i)
 {
 	const struct class *class = &c->policy->classes[i];
 
 	rc_put_format(c->out, "\n# Class \"%s\": its nodes, its jobs, and what others are told.\n",
 		      class->name);
-	if (class->everywhere)
+	if (class->everywhere) {
 		rc_put_format(c->out, "%s = true\n", macro(c, "NODES", i));
-	else
-		put_condor_hosts(c, macro(c, "NODES", i), &class->nodes, "MY.Machine");
+	} else {
+		const char *here = macro(c, "HERE", i), *listed = macro(c, "LISTED", i);
+
+		put_condor_hosts(c, listed, &class->nodes, "\"$(FULL_HOSTNAME)\"");
+		rc_put_format(c->out, "%s = $(%s) ? 1 : 0\n%s = ($INT(%s) == 1)\n", here, listed,
+			      macro(c, "NODES", i), here);
+	}
 	rc_put_format(c->out, "%s = %s\n%s = (", macro(c, "TAKES", i),
 		      takes(c, class, RESOURCE_COUNT), macro(c, "WHY", i));
 	if (!class->closed && class->accounts.others)
@@ -185,27 +194,10 @@ static void put_rounding(const struct compiler *c, enum resource r, const char *
 		rc_put(c->out, "})\n");
 }
 
-/* A site that sets one of these would otherwise lose the limits without a sign. */
-static void put_overriding_starts(const struct compiler *c)
-{
-	enum { SLOT_TYPES = 10 }; /* HTCondor's default MAX_SLOT_TYPES */
-
-	rc_put(c->out, "  # Where they are set, these take the place of START.\n");
-	for (int type = 0; type <= SLOT_TYPES; type++) {
-		const char *name =
-			type ? rc_format(c->arena, "SLOT_TYPE_%d_START", type) : "STARTD.START";
-
-		rc_put_format(c->out, "  if defined %s\n    %s = ($(%s)) && $(RC_START)\n  endif\n",
-			      name, name, name);
-	}
-}
-
 void put_condor_limits(const struct compiler *c)
 {
-	for (size_t i = 0; i < c->policy->class_count; i++) {
-		lose_filters(c, i);
+	for (size_t i = 0; i < c->policy->class_count; i++)
 		put_class(c, i);
-	}
 	put_start(c);
 	put_submit_requirement(c);
 	if (has_limit(c->policy, TIME))
@@ -215,7 +207,6 @@ void put_condor_limits(const struct compiler *c)
 	       "# consumption policy rounds requests up, it no longer rounds them across a bound.\n"
 	       "if ! defined RC_LIMITS_ADDED\n"
 	       "  RC_LIMITS_ADDED = true\n"
-	       "  START = ($(START:true)) && $(RC_START)\n"
 	       "  SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) RcPolicy\n");
 	if (has_limit(c->policy, TIME))
 		rc_put(c->out, "  JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) RcPolicy\n");
@@ -223,6 +214,5 @@ void put_condor_limits(const struct compiler *c)
 	put_rounding(c, RAM, "CONSUMPTION_MEMORY", "RequestMemory");
 	put_rounding(c, RAM_PER_CPU, "CONSUMPTION_MEMORY", "RequestMemory");
 	put_rounding(c, DISK, "CONSUMPTION_DISK", "RequestDisk");
-	put_overriding_starts(c);
 	rc_put(c->out, "endif\n");
 }

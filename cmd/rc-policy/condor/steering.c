@@ -1,34 +1,34 @@
 /* Steering for HTCondor: a small whole rank, and the settings that make every job meet it. */
 #include "rc-policy/emit.h"
 
-/*
- * A macro's earlier value can be had only in its own new definition.  So the site's rank is kept
- * there, in a branch that is not taken unless "true ||" stands before it.
- */
+/* A macro's earlier value can be had only in its own new definition, hence the repeats. */
+#define SITE_RANK "(1.0 * ($(NEGOTIATOR_PRE_JOB_RANK)))"
+
 static const char tie_break[] =
-	"\n# The site's own pre-job rank becomes the post-job rank, and so breaks ties.  It is kept in\n"
-	"# the branch of \"false ? :\" that only \"true ||\" reaches.  A site that has changed only its\n"
-	"# post-job rank from HTCondor's stock keeps that one.\n"
-	"# Cost: a job's Rank now comes before the site's, and of two own ranks the second is unused.\n"
-	"RC_SITE_PRE = (true || $(NEGOTIATOR_PRE_JOB_RANK))\n"
-	"RC_STOCK_PRE = ((10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - \\\n"
-	"    (100000 * Cpus) - Memory)\n"
-	"RC_STOCK_POST = ((RemoteOwner =?= UNDEFINED) * \\\n"
-	"    (ifThenElse(isUndefined(KFlops), 1000, KFlops) - SlotID - 1.0e10 * (Offline =?= true)))\n"
+	"\n# The negotiator keeps a rank as a 32-bit float.  Steering takes its exponent, and leaves its\n"
+	"# digits to the site's own pre-job rank, mapped in order to between 2^-48 and 2^48.  So that\n"
+	"# rank breaks ties, and the job's Rank and the post-job rank follow as before.\n"
 	"if ! defined RC_RANK_ADDED\n"
 	"  RC_RANK_ADDED = true\n"
 	"  if ! defined NEGOTIATOR_PRE_JOB_RANK\n"
 	"    NEGOTIATOR_PRE_JOB_RANK = $(RC_RANK)\n"
 	"  else\n"
-	"    NEGOTIATOR_PRE_JOB_RANK = false ? ($(NEGOTIATOR_PRE_JOB_RANK)) : $(RC_RANK)\n"
-	"    if ! defined NEGOTIATOR_POST_JOB_RANK\n"
-	"      NEGOTIATOR_POST_JOB_RANK = $(RC_SITE_PRE)\n"
-	"    else\n"
-	"      NEGOTIATOR_POST_JOB_RANK = $(RC_SITE_PRE) =?= $(RC_STOCK_PRE) && \\\n"
-	"        ($(NEGOTIATOR_POST_JOB_RANK)) =!= $(RC_STOCK_POST) ? \\\n"
-	"        ($(NEGOTIATOR_POST_JOB_RANK)) : $(RC_SITE_PRE)\n"
-	"    endif\n"
+	"    NEGOTIATOR_PRE_JOB_RANK = pow(2.0, $(RC_STEP) * ($(RC_RANK)) - 110) * pow( \\\n"
+	"      !isReal" SITE_RANK " ? 2.0e-15 : \\\n"
+	"      " SITE_RANK " < 0 ? 1 / min({1 - " SITE_RANK ", 2.8e14}) : \\\n"
+	"      min({1 + " SITE_RANK ", 2.8e14}), $(RC_STEP) / 100)\n"
 	"  endif\n"
+	"endif\n";
+
+/* A site's shorter times stay. */
+static const char prompt_cycles[] =
+	"\n# Without these, a slot that a short job has left idles for up to a minute.\n"
+	"# Cost: the negotiator rests for only a second between cycles, and asks the collector as often.\n"
+	"if ! defined RC_CYCLES_ADDED\n"
+	"  RC_CYCLES_ADDED = true\n"
+	"  NEGOTIATOR_INTERVAL = min({$(NEGOTIATOR_INTERVAL:60), 1})\n"
+	"  NEGOTIATOR_MIN_INTERVAL = min({$(NEGOTIATOR_MIN_INTERVAL:5), 1})\n"
+	"  NEGOTIATOR_CYCLE_DELAY = min({$(NEGOTIATOR_CYCLE_DELAY:20), 1})\n"
 	"endif\n";
 
 /* Not by MY.Memory: a startd evaluates this again after it has cut the slot, and would refuse. */
@@ -51,7 +51,7 @@ static const struct {
 	  "the schedd fills the rest of a matched node with any jobs, unranked",
 	  "every job needs a match of its own from the negotiator" },
 	{ "CLAIM_WORKLIFE = 0", "the user's next job takes over a finished job's slot, unranked",
-	  "a slot idles until the next cycle, which slows runs of short jobs" },
+	  "a slot idles until the next cycle, which the settings below bring forward" },
 	{ "NEGOTIATOR_MATCHLIST_CACHING = false",
 	  "a node that took a job is put back behind worse nodes",
 	  "every job is ranked against every slot, so cycles are longer in a large pool" },
@@ -81,9 +81,9 @@ static void put_rank(const struct compiler *c)
 		c->out,
 		"\n# Free slots first; then those that rules name for the job; then those that no rule\n"
 		"# names for other jobs.  Any slot still matches, so jobs overflow.  The values are\n"
-		"# 0 to %zu, which the negotiator's 32-bit float holds exactly.\n"
+		"# 0 to %zu.\nRC_STEP = (220.0 / %zu)\n"
 		"RC_FREE_SLOT = %zu * (MY.RemoteOwner =?= undefined)\nRC_PREFERRED = 2 * (",
-		4 * count + 3, 2 * count + 2);
+		4 * count + 3, 4 * count + 3, 2 * count + 2);
 	for (size_t i = 1; i <= count; i++)
 		rc_put_format(c->out, "%s($(RC_STEER_%zu_NODES) && $(RC_STEER_%zu_JOBS))",
 			      i > 1 ? " + \\\n    " : "", i, i);
@@ -103,5 +103,6 @@ void put_condor_steering(const struct compiler *c)
 	for (size_t i = 0; i < RC_LENGTH(safeguards); i++)
 		rc_put_format(c->out, "\n# Without this, %s.\n# Cost: %s.\n%s\n",
 			      safeguards[i].without, safeguards[i].cost, safeguards[i].setting);
+	rc_put(c->out, prompt_cycles);
 	rc_put(c->out, whole_node);
 }

@@ -17,7 +17,8 @@ static const struct {
 	  "slot6* slot7* slot8* slot9*" },
 	{ AT_MATCH, "QDate EnteredCurrentStatus ServerTime LastRejMatch* Submitter* Submittor*" },
 	{ BY_SCHEDD,
-	  "Owner User OsUser GlobalJobId Scheduler ScheddInterval TotalSubmitProcs AuthToken* x509*" },
+	  "Owner User OsUser GlobalJobId Scheduler ScheddInterval TotalSubmitProcs AuthToken* x509* "
+	  "AllowedExecuteDuration" /* under a policy of rc-policy that limits time */ },
 	{ BY_SUBMIT,
 	  "ClusterId ProcId Cmd Args Arguments Iwd In Out Err Environment ImageSize DiskUsage "
 	  "ExecutableSize FileSystemDomain CondorVersion CondorPlatform JobPrio JobLeaseDuration "

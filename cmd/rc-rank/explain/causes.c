@@ -1,6 +1,8 @@
 /* What keeps a rank's terms from having their effect. */
 #include "rc-rank/explain/study.h"
 
+#include <math.h>
+
 /* The other term that exceeds the weak one's whole spread by most; or NULL. */
 static const struct term *overriding(const struct study *study, size_t weak, const double *sizes,
 				     double *size)
@@ -58,6 +60,15 @@ static void find_rounding(struct study *study, size_t t)
 		    term->label, 100 * (1 - spread / step), rank, step, spread);
 }
 
+/* The float's step near the best pre-job rank that such a job gets. */
+static double step_for(const struct study *study, enum probe probe)
+{
+	double rank = study->rank[PRE_JOB], rest = rank - study->terms->pull[THE_JOB].most;
+
+	return float_step((fabs(rest) <= float_step(rank) ? 0 : rest) +
+			  study->terms->pull[probe].most);
+}
+
 /* One rule that draws some jobs to some nodes, and leaves the others free to take them first. */
 static void find_one_sidedness(struct study *study)
 {
@@ -78,7 +89,7 @@ static void find_one_sidedness(struct study *study)
 	}
 	for (enum probe probe = THE_JOB; rule && probe <= SMALL_JOB; probe++) {
 		if (pull[probe] == most ||
-		    (pull[probe] > 0 && pull[probe] >= float_step(study->rank[PRE_JOB]) / 2))
+		    (pull[probe] > 0 && pull[probe] >= step_for(study, probe) / 2))
 			continue;
 		SAY(study, causes,
 		    "For %s, the rule in %s %s, so nothing keeps %s away from the nodes that it favours for others.",

@@ -261,6 +261,32 @@ check() {
 	refuses 'steer: not carried over' rc-policy --check --emit=slurm --strict "$EXAMPLE"
 }
 
+@test "--slots names the machines that do not run the policy, and what the pool lacks" {
+	echo '{"groups":{"g":["a"]},"classes":[{"name":"c","nodes":["n[1-2]"]}],"steer":[{"jobs":{},"to":{"attribute":"Big"}}]}' >policy.json
+	ad() {
+		printf 'Machine = "%s.site"\nStart = %s\n%s\n\n' "$1" "$(grep -oP '^RC_IN_FORCE = \K.*' || echo true)" "${2:-Cpus = 1}"
+	}
+	rc-policy --emit=condor policy.json | ad n1 'Big = true' >ads
+	rc-policy --emit=condor --map-file=/a --time-attribute=T policy.json | ad n2 >>ads
+	gives '' rc-policy --check --slots=ads policy.json
+	gives '' rc-policy --check --slots=- policy.json < <(sed 's/$/\r/' ads)
+	refuses 'steer[0].to.attribute: true on no machine: Big' rc-policy --check --slots=<(sed 's/Big = true/Big = false/' ads) policy.json
+	refuses 'classes[0].nodes: not in the pool: n2' rc-policy --check --slots=<(head -n 4 ads) policy.json
+	ad n2 </dev/null >>ads
+	sed 's/"a"/"b"/' policy.json | rc-policy --emit=condor | ad n3 >>ads
+	refuses 'no policy is in force: n2.site' rc-policy --check --slots=ads policy.json
+	holds "$err" 'another policy is in force: n3.site'
+	rejects 'not the output of condor_status -long' rc-policy --check --slots=policy.json policy.json
+	rejects 'no ad has both' rc-policy --check --slots=- policy.json <<<'Machine = "n1"'
+	rejects '--slots needs --check' rc-policy --emit=condor --slots=ads policy.json
+}
+
+@test "what HTCondor cannot enforce is named, which --strict refuses" {
+	echo '{"classes":[{"name":"c","partitions":["p"],"accounts":["a"]}]}' >policy.json
+	warns 'classes[0].partitions: not carried over' rc-policy --emit=condor policy.json
+	refuses 'any user can name' rc-policy --emit=condor --strict policy.json
+}
+
 @test "the map has a line for each user" {
 	try 0 rc-policy --emit=map <<<'{"groups":{"g":["b","a"],"h":["b"]}}'
 	same "$(grep -v '^#' <<<"$out")" $'* "a" "g"\n* "b" "g,h"'

@@ -1,0 +1,167 @@
+/* Whether a pool runs the policy, as told by the output of condor_status -long. */
+#include "core/text.h"
+#include "rc-policy/emit.h"
+
+enum { MAX_LINE_MIB = 16 };
+
+/* What an ad shows, or all ads of a machine.  A later state hides an earlier one. */
+enum state { CURRENT, OTHER_POLICY, NO_POLICY };
+
+struct pool {
+	const struct compiler *compiler;
+	struct rc_arena arena;
+	const char *stamps[2];   /* with the groups listed, and in a map file */
+	struct rc_list machines; /* each numbered with its state */
+	struct rc_map names;
+	bool is_offered[MAX_RULES]; /* each steering rule's attribute is true somewhere */
+	struct rc_buf machine;      /* of the ad being read, with a NUL */
+	enum state state;
+	bool has_start;
+};
+
+static void end_ad(struct pool *pool)
+{
+	size_t at;
+
+	if (pool->machine.len && pool->has_start) {
+		if (!rc_map_find(&pool->names, pool->machine.data, &at)) {
+			const char *name =
+				rc_copy(&pool->arena, pool->machine.data, pool->machine.len - 1);
+
+			at = rc_map_add(&pool->arena, &pool->names, name);
+			rc_list_add(&pool->arena, &pool->machines, name, CURRENT);
+		}
+		pool->machines.items[at].number =
+			rc_max(pool->machines.items[at].number, pool->state);
+	}
+	pool->machine.len = 0;
+	pool->has_start = false;
+}
+
+/* What follows "name =", or NULL. */
+static const char *value_of(const char *line, const char *name)
+{
+	const char *rest = rc_after_any_case(line, name);
+
+	rest = rest ? rc_after(rc_skip_spaces(rest), "=") : NULL;
+	return rest ? rc_skip_spaces(rest) : NULL;
+}
+
+static void read_line(struct pool *pool, const char *line)
+{
+	const struct policy *policy = pool->compiler->policy;
+	const char *value;
+
+	if (!*line)
+		end_ad(pool);
+	if ((value = value_of(line, "Machine")) && *value++ == '"') {
+		pool->machine.len = 0;
+		rc_put_bytes(&pool->machine, value, strcspn(value, "\""));
+		rc_put_char(&pool->machine, '\0');
+	}
+	if ((value = value_of(line, "Start"))) {
+		pool->has_start = true;
+		pool->state = strstr(value, pool->stamps[0]) || strstr(value, pool->stamps[1])
+				      ? CURRENT
+			      : strstr(value, "\"" STAMP) ? OTHER_POLICY
+							  : NO_POLICY;
+	}
+	for (size_t i = 0; i < policy->steer_count; i++)
+		if (policy->steers[i].attribute &&
+		    (value = value_of(line, policy->steers[i].attribute)))
+			pool->is_offered[i] |= !rc_after_any_case(value, "false");
+}
+
+/* The length of the window's first line, once all of it is there or it is too long. */
+static size_t line_length(struct rc_input *in)
+{
+	const char *end;
+	size_t seen = 0;
+
+	while (!(end = memchr(in->window + seen, '\n', in->len - seen))) {
+		seen = in->len;
+		if (seen > MAX_LINE_MIB * RC_MIB || !rc_input_more(in))
+			return seen;
+	}
+	return (size_t)(end - in->window) + 1;
+}
+
+static bool read_ads(struct rc_input *in, void *data, struct rc_error *err)
+{
+	struct pool *pool = data;
+
+	for (size_t len; (len = line_length(in)); rc_end_record(in->run)) {
+		if (len > MAX_LINE_MIB * RC_MIB)
+			return rc_fail_at(err, in->place, "a line is longer than %d MiB",
+					  MAX_LINE_MIB);
+
+		const char *line = rc_trimmed(&in->run->arena, in->window, len);
+		if (memchr(in->window, '\0', len) ||
+		    (*line && *line != '#' && !value_of(line + rc_attribute_length(line), "")))
+			return rc_fail_at(err, in->place,
+					  "this is not the output of condor_status -long");
+		read_line(pool, line);
+		rc_input_take(in, len);
+	}
+	end_ad(pool);
+	return rc_input_sound(in, err) &&
+	       (pool->machines.len ||
+		rc_fail_at(err, rc_whole_file(in->place.file),
+			   "no ad has both Machine and Start (use condor_status -long)"));
+}
+
+static void report(const struct pool *pool, const char *file, const char *fault, const char *names)
+{
+	struct rc_run *run = pool->compiler->run;
+
+	if (names)
+		rc_tell(run, RC_REFUSED, rc_whole_file(file),
+			rc_format(&run->arena, "%s: %s", fault, names));
+}
+
+static const char *machines_in(struct pool *pool, enum state state)
+{
+	struct rc_list names = { 0 };
+
+	for (size_t i = 0; i < pool->machines.len; i++)
+		if (pool->machines.items[i].number == state)
+			rc_list_add(&pool->arena, &names, pool->machines.items[i].text, 0);
+	return some_of(&pool->arena, &names);
+}
+
+static void report_rules(struct pool *pool)
+{
+	const struct policy *policy = pool->compiler->policy;
+	struct rc_arena *arena = &pool->arena;
+
+	for (size_t i = 0; i < policy->class_count; i++)
+		report(pool, policy->file,
+		       rc_format(arena, "classes[%zu].nodes: not in the pool", i),
+		       missing_nodes(arena, &policy->classes[i].nodes, &pool->machines));
+	for (size_t i = 0; i < policy->steer_count; i++) {
+		report(pool, policy->file,
+		       rc_format(arena, "steer[%zu].to.nodes: not in the pool", i),
+		       missing_nodes(arena, &policy->steers[i].nodes, &pool->machines));
+		if (!pool->is_offered[i])
+			report(pool, policy->file,
+			       rc_format(arena, "steer[%zu].to.attribute: true on no machine", i),
+			       policy->steers[i].attribute);
+	}
+}
+
+void check_pool(const struct compiler *c, const char *file)
+{
+	struct pool pool = { c };
+
+	for (size_t i = 0; i < RC_LENGTH(pool.stamps); i++)
+		pool.stamps[i] = rc_format(&pool.arena, "\"%s\"", condor_stamp(c, i == 1));
+	rc_each_input(c->run, (struct rc_list){ &(struct rc_item){ file }, 1 }, read_ads, &pool);
+	if (!c->run->stopped && (c->policy->class_count || c->policy->steer_count))
+		report(&pool, file, "no policy is in force", machines_in(&pool, NO_POLICY));
+	if (!c->run->stopped) {
+		report(&pool, file, "another policy is in force", machines_in(&pool, OTHER_POLICY));
+		report_rules(&pool);
+	}
+	rc_buf_free(&pool.machine);
+	rc_arena_free(&pool.arena);
+}
