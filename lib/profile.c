@@ -153,12 +153,11 @@ struct rc_profile rc_load_profile(struct rc_run *run)
 {
 	struct reader r = { &run->lasting, run->profile ? run->profile : variable("RC_PROFILE") };
 
-	if (r.path || (r.path = if_there(SITE_FOLDER "profile.json"))) {
-		run->may_be_empty = true; /* so /dev/null is a way to have none */
+	if (!r.path)
+		r.path = if_there(SITE_FOLDER "profile.json");
+	if (r.path && strcmp(r.path, "/dev/null") != 0)
 		rc_each_input(run, (struct rc_list){ &(struct rc_item){ r.path }, 1 }, read_input,
 			      &r);
-		run->may_be_empty = false;
-	}
 	return r.profile;
 }
 

@@ -155,7 +155,7 @@ const char *slurm_record(struct snapshot *s)
 	const char *config = gather(s, show(s, "config"));
 	int64_t year = 0;
 
-	gather(s, show(s, "nodes"));
+	gather(s, command_of(s, "scontrol -aF show nodes")); /* partitions list FUTURE nodes too */
 	const char *partitions = gather(s, show(s, "partitions"));
 	gather_groups(s, partitions,
 		      may_record(s, config, "reservations") ? gather(s, show(s, "reservations"))

@@ -145,7 +145,7 @@ static const char *scan_rows(struct rc_shelf *shelf, const char *at, size_t len)
 		rc_realloc(NULL, (len / sizeof "{\"account\":\"a\"}" + 1) * sizeof *shelf->rows);
 	do {
 		const char *start = at + 1;
-		struct row row;
+		struct row row = { 0 };
 
 		if (!(at = skim_row(start, &row)) && !(at = scan_row(start, &row)))
 			return NULL;

@@ -52,6 +52,8 @@ profile() {
 		# shellcheck disable=SC2086 # with its option
 		rejects 'missing: No such file' $command --profile=missing <<<'{}'
 	done
+	profile ''
+	rejects 'the input is empty' rc-parse <<<'{}'
 	while IFS='|' read -r text message; do
 		profile "$text"
 		rejects "profile.json:1: $message" rc-parse --keep-going <<<'{}'

@@ -111,12 +111,17 @@ reconfigured() {
 	eventually in_state "$out" COMPLETED
 }
 
-@test "no job's text, and no failed call, spoils the record" {
+@test "no job's text, planned node or failed call spoils the record" {
 	as_installed
 	forged=$'x\n\nJobId=9 JobName=x\n UserId=root(0) JobState=RUNNING Partition=p\n NumNodes=1 NumCPUs=99\n9|RUNNING|p|99|N/A|N/A'
 	eventually is_idle
 	lab-as alice sbatch -H -J "$forged" --comment="$forged" job.sh
+	scontrol create NodeName=f1 CPUs=2 State=FUTURE
+	scontrol create PartitionName=planned Nodes=f1
 	rc-snapshot slurm c.json
+	same "$(jq '.nodes[] | select(.names == "f1") | .down' c.json)" true
+	scontrol delete PartitionName=planned
+	scontrol delete NodeName=f1
 	same "$(jq -c .jobs c.json)" '[{"partitions":["p"],"state":"waiting","count":1,"cpus":1}]'
 	cp c.json good.json
 	kill -STOP "$(</run/lab/slurmdbd.pid)"

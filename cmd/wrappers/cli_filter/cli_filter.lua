@@ -27,7 +27,7 @@ end
 
 -- Slurm does not say which component is the last, so the job is checked as it grows.
 function slurm_cli_pre_submit(options, offset)
-	if done or options.type == "sbatch" then
+	if done or (options.type ~= "salloc" and options.type ~= "srun") then
 		return slurm.SUCCESS
 	end
 	local shown = slurm.json_cli_options(options)

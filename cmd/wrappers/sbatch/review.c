@@ -1,7 +1,7 @@
 /*
  * A plug-in may mend any job, and only Slurm knows what it has made of one.  So the job is
- * submitted, and judged again by what squeue shows.  That is a part of its demands, and less cannot
- * fit worse.
+ * submitted, and judged again by what squeue shows.  That is only a part of its demands, so a job
+ * is cancelled only if the part is impossible for the very reason that the whole was.
  */
 #include <stdlib.h>
 #include <unistd.h>
@@ -31,17 +31,17 @@ static const struct {
 static const char *option_for(struct wrapper *w, size_t demand, const char *cell,
 			      const char *request)
 {
-	const char *option = demands[demand].option;
+	const char *option = demands[demand].option, *gpus = strstr(cell, "gpu:");
 
 	if (rc_choice("|(null)|N/A|NOT_SET|UNLIMITED|INVALID", cell) >= 0)
 		return strcmp(option, "--exclude") == 0 ? "--exclude=" : NULL;
-	if (strcmp(option, "--gpus") == 0 && (cell = strstr(cell, "gpu:")))
-		cell += strlen("gpu:");
+	if (strcmp(option, "--gpus") == 0)
+		return gpus ? rc_format(w->arena, "--gpus=%s", gpus + strlen("gpu:")) : NULL;
 	if (strcmp(option, "--nodes") == 0) /* the least, which its tasks may have to exceed */
 		cell = rc_format(w->arena, "%.*s-1000000", (int)strcspn(cell, "-"), cell);
 	if (strcmp(option, "--time") == 0 && strstr(request, "\"min_time\""))
 		return "--time=1";
-	return cell ? rc_format(w->arena, "%s=%s", option, cell) : NULL;
+	return rc_format(w->arena, "%s=%s", option, cell);
 }
 
 static void add_row(struct wrapper *w, struct rc_list *args, const char *row, const char *request)
@@ -99,8 +99,11 @@ static void review(struct wrapper *w, const struct cluster *cluster, const char 
 		   const char *request, const struct verdict *verdict)
 {
 	const char *queued = queued_request(w, id, request);
+	struct verdict again =
+		queued ? full_verdict(w, cluster->path, queued) : (struct verdict){ STARTS };
 
-	if (!queued || full_verdict(w, cluster->path, queued).fate != verdict->fate)
+	if (again.fate != verdict->fate || again.rejected ||
+	    (again.fate == IMPOSSIBLE && strcmp(again.reason, verdict->reason) != 0))
 		return;
 	if (verdict->fate == IMPOSSIBLE) {
 		if (w->site.wrappers.mode == RC_TRIAL ||

@@ -55,7 +55,7 @@ replay() {
 		BROKEN=$call FAULT='echo Socket timed out >&2; exit 1' rejects ': Socket timed out' rc-snapshot slurm etc/c.json
 	done
 	export BROKEN='scontrol*nodes'
-	FAULT=: rejects 'scontrol -a show nodes: the answer is empty' rc-snapshot slurm etc/c.json
+	FAULT=: rejects 'scontrol -aF show nodes: the answer is empty' rc-snapshot slurm etc/c.json
 	FAULT='head -c 3000 site/nodes.txt' rejects 'cut off' rc-snapshot slurm etc/c.json
 	FAULT='sed /^NodeName=g01/,\$d site/nodes.txt' rejects 'which the input lacks' rc-snapshot slurm etc/c.json
 	FAULT='echo nonsense' rejects 'show nodes: holds no output of scontrol' rc-snapshot slurm etc/c.json
