@@ -39,11 +39,12 @@ static const char *gist(struct wrapper *w, const char *said, const char *otherwi
 }
 
 /* False if the filter fails.  Sets *hold to the reason for one, unless that is set already. */
-static bool apply(struct wrapper *w, struct rc_list filter, const char *requests, const char **hold)
+static bool apply(struct wrapper *w, struct rc_question filter, const char *requests,
+		  const char **hold)
 {
 	struct rc_answer answer;
 
-	if (!ask(w, filter, requests, &answer))
+	if (!hear(w, filter, RC_REFUSED, &answer))
 		return false;
 	if (answer.status == RC_DONE && strcmp(answer.text, requests) == 0)
 		return true;
@@ -59,27 +60,38 @@ static bool apply(struct wrapper *w, struct rc_list filter, const char *requests
 	return true;
 }
 
-/* The cluster may be NULL. */
-static struct rc_list policy_filter(struct wrapper *w, const char *policy, const char *cluster)
+static struct rc_question pose_to_policy(struct wrapper *w, const struct site_rules *rules)
 {
 	struct rc_list command = ours(w, "rc-policy");
 
-	add(w, &command, rc_format(w->arena, "--policy=%s", policy));
-	if (cluster)
-		add(w, &command, rc_format(w->arena, "--cluster=%s", cluster));
+	add(w, &command, rc_format(w->arena, "--policy=%s", rules->policy));
+	if (rules->cluster)
+		add(w, &command, rc_format(w->arena, "--cluster=%s", rules->cluster));
 	if (w->user)
 		add(w, &command, rc_format(w->arena, "--user=%s", w->user));
-	return command;
+	return pose(w, command, rules->requests);
 }
 
-const char *apply_site_rules(struct wrapper *w, const char *requests, const char *cluster)
+struct site_rules begin_site_rules(struct wrapper *w, const char *requests, const char *cluster)
 {
-	const char *policy = rc_site_file(&w->site, RC_POLICY_FILE), *hold = NULL;
-	struct rc_item check = { w->site.wrappers.check };
+	struct site_rules rules = { requests, rc_site_file(&w->site, RC_POLICY_FILE), cluster };
 
-	if (policy && !apply(w, policy_filter(w, policy, cluster), requests, &hold) && cluster)
-		apply(w, policy_filter(w, policy, NULL), requests, &hold);
+	if (rules.policy)
+		rules.question = pose_to_policy(w, &rules);
+	return rules;
+}
+
+const char *apply_site_rules(struct wrapper *w, struct site_rules rules)
+{
+	struct rc_item check = { w->site.wrappers.check };
+	const char *hold = NULL;
+
+	if (rules.policy && !apply(w, rules.question, rules.requests, &hold) && rules.cluster) {
+		rules.cluster = NULL; /* a bad record must not switch the policy off */
+		apply(w, pose_to_policy(w, &rules), rules.requests, &hold);
+	}
 	if (check.text)
-		apply(w, (struct rc_list){ &check, 1 }, requests, &hold);
+		apply(w, pose(w, (struct rc_list){ &check, 1 }, rules.requests), rules.requests,
+		      &hold);
 	return hold;
 }

@@ -18,11 +18,15 @@ static struct verdict judge(struct wrapper *w, const char *option, const char *p
 	return verdict_of(w, command, request);
 }
 
-struct verdict first_verdict(struct wrapper *w, const char *request)
+struct verdict first_verdict(struct wrapper *w, const char *request, const char **hold)
 {
 	const char *path = rc_site_file(&w->site, RC_CLUSTER_FILE);
+	struct site_rules rules = begin_site_rules(w, request, path);
+	struct verdict verdict =
+		path ? judge(w, "--no-suggest", path, request) : (struct verdict){ STARTS };
 
-	return path ? judge(w, "--no-suggest", path, request) : (struct verdict){ STARTS };
+	*hold = apply_site_rules(w, rules);
+	return verdict;
 }
 
 struct verdict full_verdict(struct wrapper *w, const char *path, const char *request)

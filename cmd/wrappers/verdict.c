@@ -67,7 +67,8 @@ struct verdict verdict_of(struct wrapper *w, struct rc_list judge, const char *r
 	struct reading r = { w };
 	struct rc_answer answer;
 
-	return ask(w, judge, requests, &answer) && each_record(w, answer.text, take_line, &r)
+	return hear(w, pose(w, judge, requests), RC_REFUSED, &answer) &&
+			       each_record(w, answer.text, take_line, &r)
 		       ? r.verdict
 		       : (struct verdict){ STARTS };
 }

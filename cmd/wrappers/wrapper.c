@@ -93,36 +93,38 @@ struct rc_list ours(struct wrapper *w, const char *line)
 	return command;
 }
 
-static bool answers(struct wrapper *w, struct rc_list command, const char *input, int worst_status,
-		    struct rc_answer *answer)
+struct rc_question pose(struct wrapper *w, struct rc_list command, const char *input)
 {
 	struct rc_buf text = { 0 };
-	struct rc_error err;
 
 	rc_put(&text, input ? input : "");
 
-	struct rc_exec exec = { command, .unset = w->unset, .input = &text };
-	bool ended = rc_exec_ask(w->arena, &exec, w->deadline_ms, answer, &err);
+	struct rc_question question = rc_exec_start(
+		w->arena, &(struct rc_exec){ command, .unset = w->unset, .input = &text });
 	rc_buf_free(&text);
-	if (ended && answer->status <= worst_status)
+	return question;
+}
+
+bool hear(struct wrapper *w, struct rc_question question, enum rc_status worst,
+	  struct rc_answer *answer)
+{
+	struct rc_error err;
+	bool ended = rc_exec_finish(w->arena, question, w->deadline_ms, answer, &err);
+
+	if (ended && answer->status <= (int)worst)
 		return true;
 	if (ended)
-		rc_error_set(&err, "%.80s failed with exit status %d", command.items[0].text,
+		rc_error_set(&err, "%.80s failed with exit status %d", question.name,
 			     answer->status);
 	record(w, "could not check", ended && *answer->said ? answer->said : err.text);
 	return false;
-}
-
-bool ask(struct wrapper *w, struct rc_list command, const char *input, struct rc_answer *answer)
-{
-	return answers(w, command, input, RC_REFUSED, answer);
 }
 
 const char *output_of(struct wrapper *w, struct rc_list command, const char *input)
 {
 	struct rc_answer answer;
 
-	return answers(w, command, input, RC_DONE, &answer) ? answer.text : NULL;
+	return hear(w, pose(w, command, input), RC_DONE, &answer) ? answer.text : NULL;
 }
 
 const char *lend(struct wrapper *w, const char *text)

@@ -39,10 +39,14 @@ void hide_variables(struct wrapper *w, const char *prefix);
 /* One of our commands with the words of a line, which has no quotes. */
 struct rc_list ours(struct wrapper *w, const char *line);
 
-/* The input may be NULL.  False, after logging why, unless it exits with 0 or 1 in time. */
-bool ask(struct wrapper *w, struct rc_list command, const char *input, struct rc_answer *answer);
+/* Starts a command.  The input may be NULL. */
+struct rc_question pose(struct wrapper *w, struct rc_list command, const char *input);
 
-/* Its output, or NULL unless it exits with 0. */
+/* Waits for it.  False, after logging why, if it is late or exits with a worse status. */
+bool hear(struct wrapper *w, struct rc_question question, enum rc_status worst,
+	  struct rc_answer *answer);
+
+/* Both in one: its output, or NULL unless it exits with 0. */
 const char *output_of(struct wrapper *w, struct rc_list command, const char *input);
 
 /* The path of a file with this text, for commands that are asked from now on. */
@@ -94,10 +98,16 @@ bool make_rereadable(struct wrapper *w, const char *path);
 /* The requests that arguments make, as lines of JSON; or NULL. */
 const char *requests_of(struct wrapper *w, const char *format, struct rc_list args);
 
-/*
- * site.c.  Applies the policy, with the Slurm cluster's record if that is not NULL and can be read,
- * and then the site's own check.  Returns a reason to hold the job, or NULL.
- */
-const char *apply_site_rules(struct wrapper *w, const char *requests, const char *cluster);
+/* site.c.  The policy's filter runs from the first call on, beside whatever is asked meanwhile. */
+struct site_rules {
+	const char *requests, *policy;
+	const char *cluster; /* the Slurm cluster's record, or NULL */
+	struct rc_question question;
+};
+
+struct site_rules begin_site_rules(struct wrapper *w, const char *requests, const char *cluster);
+
+/* Applies the policy, and then the site's own check.  Returns a reason to hold the job, or NULL. */
+const char *apply_site_rules(struct wrapper *w, struct site_rules rules);
 
 #endif

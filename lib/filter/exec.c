@@ -201,18 +201,33 @@ static const char *written_to(struct rc_arena *arena, int fd, size_t *len)
 	return text;
 }
 
+struct rc_question rc_exec_start(struct rc_arena *arena, const struct rc_exec *exec)
+{
+	struct rc_question q = { exec->command.items[0].text, -1 };
+
+	q.out_fd = rc_memory_file("", 0);
+	q.log_fd = rc_memory_file("", 0);
+	q.error = q.out_fd < 0 || q.log_fd < 0 ? errno
+					       : spawn(arena, exec, q.out_fd, q.log_fd, &q.child);
+	return q;
+}
+
+bool rc_exec_finish(struct rc_arena *arena, struct rc_question question, int64_t deadline_ms,
+		    struct rc_answer *answer, struct rc_error *err)
+{
+	int status = 0;
+	int error = question.error ? question.error : await(question.child, deadline_ms, &status);
+
+	answer->status = WEXITSTATUS(status);
+	answer->text = written_to(arena, question.out_fd, &answer->len);
+	answer->said = written_to(arena, question.log_fd, &(size_t){ 0 });
+	return came_to_its_end(question.name, error, status, err);
+}
+
 bool rc_exec_ask(struct rc_arena *arena, const struct rc_exec *exec, int64_t deadline_ms,
 		 struct rc_answer *answer, struct rc_error *err)
 {
-	int out_fd = rc_memory_file("", 0), log_fd = rc_memory_file("", 0), status = 0;
-	pid_t child = -1;
-	int error = out_fd < 0 || log_fd < 0 ? errno : spawn(arena, exec, out_fd, log_fd, &child);
-
-	if (!error && !(error = await(child, deadline_ms, &status)))
-		answer->status = WEXITSTATUS(status);
-	answer->text = written_to(arena, out_fd, &answer->len);
-	answer->said = written_to(arena, log_fd, &(size_t){ 0 });
-	return came_to_its_end(exec->command.items[0].text, error, status, err);
+	return rc_exec_finish(arena, rc_exec_start(arena, exec), deadline_ms, answer, err);
 }
 
 const char *rc_companion(struct rc_arena *arena, const char *name)

@@ -2,6 +2,8 @@
 #ifndef RC_EXEC_H
 #define RC_EXEC_H
 
+#include <sys/types.h>
+
 #include "filter/command.h"
 
 struct rc_exec {
@@ -33,6 +35,17 @@ int64_t rc_now_ms(void);
 /* False if the command cannot be run, dies of a signal, or has to be killed at the deadline. */
 bool rc_exec_ask(struct rc_arena *arena, const struct rc_exec *exec, int64_t deadline_ms,
 		 struct rc_answer *answer, struct rc_error *err);
+
+/* The same in two steps, so that commands can run side by side.  Each start needs its finish. */
+struct rc_question {
+	const char *name;
+	pid_t child;
+	int out_fd, log_fd, error;
+};
+
+struct rc_question rc_exec_start(struct rc_arena *arena, const struct rc_exec *exec);
+bool rc_exec_finish(struct rc_arena *arena, struct rc_question question, int64_t deadline_ms,
+		    struct rc_answer *answer, struct rc_error *err);
 
 /* Another command of ours: the one that was installed with this, as PATH may well lack it. */
 const char *rc_companion(struct rc_arena *arena, const char *name);

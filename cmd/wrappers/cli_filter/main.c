@@ -55,7 +55,7 @@ static const char *request_of(struct wrapper *w)
 /* An allocation has somebody waiting for it, who is better warned than held. */
 static int judge(struct wrapper *w, const char *request)
 {
-	struct verdict verdict = first_verdict(w, request);
+	struct verdict verdict = first_verdict(w, request, &(const char *){ NULL });
 	struct cluster cluster;
 
 	if (!(verdict.rejected || is_stuck(&verdict, request)) || !ask_cluster(w, &cluster))
@@ -85,8 +85,5 @@ int main(int argc, char *argv[])
 	if (argc < 2 || !begin(&w, argv[1], argv + 2))
 		return GO_ON;
 	hide_variables(&w, "SBATCH_");
-	if (!(request = request_of(&w)))
-		return GO_ON;
-	apply_site_rules(&w, request, rc_site_file(&w.site, RC_CLUSTER_FILE));
-	return judge(&w, request);
+	return (request = request_of(&w)) ? judge(&w, request) : GO_ON;
 }

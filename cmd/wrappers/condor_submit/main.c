@@ -75,7 +75,7 @@ static void restore_reason(struct wrapper *w, const char *mark, const char *note
 	add(w, &command, rc_format(w->arena, "RcHold == \"%s\" && isUndefined(HoldReason)", mark));
 	add(w, &command, "HoldReason");
 	add(w, &command, rc_format(w->arena, "\"%s\"", note));
-	while (ask(w, command, NULL, &answer) && answer.status != 0)
+	while (hear(w, pose(w, command, NULL), RC_REFUSED, &answer) && answer.status != 0)
 		usleep(PAUSE_MICROSECONDS);
 }
 
@@ -166,7 +166,7 @@ static void check(struct wrapper *w)
 	    !make_rereadable(w, file.path) || !(requests = requests_of(w, "submit-args", w->args)))
 		return;
 
-	const char *reason = apply_site_rules(w, requests, NULL);
+	const char *reason = apply_site_rules(w, begin_site_rules(w, requests, NULL));
 	if (pool && !(traits & (OTHER_POOL | NO_DRY_RUN)))
 		stop_if_impossible(w, &file, pool);
 	if (reason)

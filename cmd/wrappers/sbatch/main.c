@@ -113,11 +113,10 @@ static void check(struct wrapper *w)
 		return;
 	w->user = owner_of(w, request);
 
-	const char *reason = apply_site_rules(w, request, rc_site_file(&w->site, RC_CLUSTER_FILE));
+	const char *reason;
+	struct verdict verdict = first_verdict(w, request, &reason);
 	if (reason)
 		hold(w, &line, request, &(struct verdict){ .reason = reason });
-
-	struct verdict verdict = first_verdict(w, request);
 	if (verdict.rejected)
 		submit_and_explain(w, request);
 	else if (is_stuck(&verdict, request))
