@@ -42,7 +42,7 @@ profile() {
 	try 1 rc-check-hetjob job.json
 	RC_CLUSTER=large.json try 0 rc-check-hetjob job.json
 	RC_CLUSTER=etc/small.json try 0 rc-check-hetjob --cluster=large.json job.json
-	RC_CLUSTER=large.json try 1 rc-policy job.json
+	RC_CLUSTER=large.json try 1 rc-policy --user=bob job.json
 	holds "$(rc-glue --site=S --profile=etc/profile.json <large.json)" small
 	holds "$(rc-glue --site=S <large.json)" large
 }

@@ -35,8 +35,9 @@ clean_up() {
 
 # runs USER ARGUMENT...: in silence.
 runs() {
-	try 0 lab-as "$1" sbatch --parsable -o /dev/null "${@:2}" job.sh && same "$err" '' &&
-		eventually in_state "$out" COMPLETED
+	try 0 lab-as "$1" sbatch --parsable -o /dev/null "${@:2}" job.sh
+	same "$err" ''
+	eventually in_state "$out" COMPLETED
 }
 
 reconfigured() {
