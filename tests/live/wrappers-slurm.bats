@@ -146,7 +146,7 @@ reconfigured() {
 	runs alice -J mend -p p -t 100
 	runs alice -J mend -p p -N3 : -p p -N1
 	refuses 'need 4 nodes' lab-as alice sbatch "${NEVER[@]}" job.sh
-	refuses MaxTime lab-as alice sbatch -p p -t 100 job.sh
+	refuses MaxTime lab-as alice sbatch -p p -t 100 -a 1-3 job.sh
 	eventually is_idle
 	warns 'is held' lab-as alice sbatch --parsable "${STALL[@]}" job.sh
 	holds "$(scontrol show job "$out")" 'Comment=held by rc-tools: the job could fit'

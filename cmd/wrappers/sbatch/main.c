@@ -94,7 +94,7 @@ static void stop_if_stuck(struct wrapper *w, const struct line *line, const char
 		return;
 	if (cluster.submit_plugins || cluster.client_plugins) {
 		if (can_review(w, request))
-			submit_and_review(w, &cluster, request, &verdict);
+			submit_and_review(w, &cluster, request);
 		record(w, "could not confirm the verdict on", verdict.reason);
 	} else if (verdict.fate == IMPOSSIBLE) {
 		refuse_by(w, &verdict);

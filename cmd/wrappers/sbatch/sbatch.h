@@ -35,6 +35,6 @@ void tell_of_hold(struct wrapper *w, const struct verdict *verdict);
 
 /* Submits the job and judges it as Slurm has it then, for a site whose plug-ins may mend it. */
 _Noreturn void submit_and_review(struct wrapper *w, const struct cluster *cluster,
-				 const char *request, const struct verdict *verdict);
+				 const char *request);
 
 #endif
