@@ -37,6 +37,7 @@ as_alice() {
 	same "$(cut -d' ' -f2 log | xargs)" 'refused warned'
 }
 
+# bats test_tags=slow
 @test "a held job shows why, with -spool too, and runs once released" {
 	protect 'echo too wide >&2; sed "s/^{/&\"hold\":true,/"'
 	for option in -terse -spool; do
@@ -49,6 +50,7 @@ as_alice() {
 	done
 }
 
+# bats test_tags=slow
 @test "a refusal is a line in syslog" {
 	protect
 	echo '{"wrappers": {"timeout": 100}}' >"$RC_PROFILE"

@@ -100,6 +100,7 @@ reconfigured() {
 	same "$(<out)" 'physics none a b'
 }
 
+# bats test_tags=slow
 @test "a held job shows why, and its owner can release it" {
 	as_installed
 	scontrol update NodeName=n3 State=DRAIN Reason=test
@@ -112,6 +113,7 @@ reconfigured() {
 	eventually in_state "$out" COMPLETED
 }
 
+# bats test_tags=slow
 @test "no job's text, planned node or failed call spoils the record" {
 	as_installed
 	forged=$'x\n\nJobId=9 JobName=x\n UserId=root(0) JobState=RUNNING Partition=p\n NumNodes=1 NumCPUs=99\n9|RUNNING|p|99|N/A|N/A'
