@@ -275,7 +275,7 @@ bool plan_in_any_order(struct job *job)
 	for (int order = 0; order < MAX_ORDERS && job->budget > 0; order++) {
 		size_t stuck = play(job, NOW, turns, count, true);
 
-		if (stuck == count || stuck == 0)
+		if (stuck >= count || stuck == 0)
 			return stuck == count;
 
 		struct turn first = turns[stuck];
