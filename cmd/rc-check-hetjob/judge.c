@@ -174,21 +174,39 @@ static bool leaves_partition_open(const struct job *job)
 	return false;
 }
 
-void judge(struct job *job, struct rc_request *request)
+/* Takes back the job's proof unless it also holds for the other reading of the cluster. */
+static void confirm(struct job *job, struct job other, struct rc_request *request,
+		    const char *doubt)
 {
-	struct job elsewhere = *job;
-
-	elsewhere.budget = job->budget = job->budget ? job->budget : BUDGET;
-	judge_once(job, request);
-	doubt_if_partial(job);
-	if (job->verdict < IMPOSSIBLE || job->hasty || !job->view->config->job_submit.len ||
-	    !leaves_partition_open(job))
+	if (job->verdict < IMPOSSIBLE || job->hasty)
 		return;
-	elsewhere.anywhere = true;
-	judge_once(&elsewhere, request);
-	if (elsewhere.verdict >= IMPOSSIBLE)
+	judge_once(&other, request);
+	if (other.verdict >= IMPOSSIBLE)
 		return;
 	for (size_t i = 0; i < job->reasons.len; i++)
 		job->reasons.items[i].number = job->verdict = UNKNOWN;
-	find(job, UNKNOWN, "but the site's job_submit plug-in may pick another partition");
+	find(job, UNKNOWN, "%s", doubt);
+}
+
+void judge(struct job *job, struct rc_request *request)
+{
+	static const int releases[] = { OLDEST_RELEASE, USUAL_RELEASE };
+
+	job->budget = job->budget ? job->budget : BUDGET;
+
+	struct job other = *job;
+	struct asker earlier = *job->asker;
+	judge_once(job, request);
+	doubt_if_partial(job);
+	other.asker = &earlier;
+	for (size_t i = 0; job->asker->release > NEWEST_RELEASE && i < RC_LENGTH(releases); i++) {
+		earlier.release = releases[i];
+		confirm(job, other, request,
+			"but that rule has changed before, and this Slurm is newer than any known");
+	}
+	other.asker = job->asker;
+	other.anywhere = true;
+	if (job->view->config->job_submit.len && leaves_partition_open(job))
+		confirm(job, other, request,
+			"but the site's job_submit plug-in may pick another partition");
 }

@@ -53,7 +53,9 @@ int64_t run_minutes(const struct component *c, const struct variant *v)
 {
 	int64_t seconds = stated_or(v->partition->default_seconds, v->partition->max_seconds);
 
-	return stated_or(least_minutes(c), seconds > 0 ? seconds / RC_MINUTE : ENDLESS_MINUTES);
+	return stated_or(least_minutes(c),
+			 rc_min(stated_or(c->time.minutes, ENDLESS_MINUTES),
+				seconds > 0 ? seconds / RC_MINUTE : ENDLESS_MINUTES));
 }
 
 static bool is_lifted(const struct variant *v, const char *flag)

@@ -71,11 +71,6 @@ void delay(const struct job *job, struct variant *v, enum admission admission, c
 	va_end(args);
 }
 
-enum verdict unless_newer(const struct job *job, enum verdict verdict)
-{
-	return job->asker->release > NEWEST_RELEASE && verdict >= IMPOSSIBLE ? UNKNOWN : verdict;
-}
-
 const char *aside(const struct job *job, const char *text)
 {
 	return text ? rc_format(job->arena, " (%s)", text) : "";

@@ -15,9 +15,6 @@ void bar(const struct job *job, struct variant *variant, enum admission admissio
 void delay(const struct job *job, struct variant *variant, enum admission admission,
 	   const char *format, ...) RC_PRINTF(4, 5);
 
-/* For a rule that Slurm has changed before: the verdict, or on a newer release a doubt. */
-enum verdict unless_newer(const struct job *job, enum verdict verdict);
-
 /* " (text)", or nothing for NULL. */
 const char *aside(const struct job *job, const char *text);
 

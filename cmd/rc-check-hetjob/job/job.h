@@ -15,8 +15,8 @@
  */
 enum verdict { STARTS, UNCHECKED, WAITS, STALLS, UNKNOWN, IMPOSSIBLE, REJECTED };
 
-/* Slurm's releases, as year and month.  A record without a version is taken for the first. */
-enum { USUAL_RELEASE = 2411, NEWEST_RELEASE = 2605 };
+/* Slurm's releases, as year and month.  A record without a version is taken for the usual. */
+enum { OLDEST_RELEASE = 2205, USUAL_RELEASE = 2411, NEWEST_RELEASE = 2605 };
 
 struct asker {
 	const struct rc_cluster_index *view;

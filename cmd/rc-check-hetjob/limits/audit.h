@@ -57,6 +57,12 @@ struct charge least_charge(const struct job *job, const struct component *compon
 			   const struct variant *variant);
 struct charge given_charge(const struct job *job, const struct component *component);
 
+/*
+ * What Slurm tries the limits with before it starts a heterogeneous job: on 26.05 the request, and
+ * earlier the CPUs given and the memory asked for.  That memory counts even where no other does.
+ */
+struct charge trial_charge(const struct job *job, const struct component *c);
+
 int64_t amount_in(struct rc_list tally, const char *name);
 void add_amount(struct rc_arena *arena, struct rc_list *tally, const char *name, int64_t amount);
 

@@ -205,25 +205,28 @@ struct charge given_charge(const struct job *job, const struct component *c)
 	return charge_for(job, c, c->chosen, &given);
 }
 
-/*
- * Where limits are enforced, a heterogeneous job keeps the billing of Slurm's first trial of them:
- * on 26.05 that of its request, and earlier that of the CPUs given and the memory asked for.
- */
-static struct rc_list billed_for(const struct job *job, const struct component *c)
+struct charge trial_charge(const struct job *job, const struct component *c)
 {
 	const struct variant *v = c->chosen;
-	struct allocation given = as_counted(c);
-	bool was_tried = job->count > 1 && rc_enforces_limits(job->view);
+	struct allocation given = c->given;
 
-	if (was_tried && job->asker->release >= 2605)
-		return requested_charge(job, c, v, 0).tres;
-	if (was_tried) {
-		given.gres = gres_asked(job, c, v, given.nodes);
-		given.ram_bytes = v->cpu_bytes && !rc_has(&c->request, RC_RAM_PER_GPU)
-					  ? rc_times(given.cpus, v->cpu_bytes)
-					  : bytes_asked(job, c, v, &given);
-	}
-	return tally(job, v->partition, &given, licenses_given(job, c));
+	if (job->asker->release >= 2605)
+		return requested_charge(job, c, v, 0);
+	given.gres = gres_asked(job, c, v, given.nodes);
+	given.ram_bytes = v->cpu_bytes && !rc_has(&c->request, RC_RAM_PER_GPU)
+				  ? rc_times(given.cpus, v->cpu_bytes)
+				  : bytes_asked(job, c, v, &given);
+	return charge_for(job, c, v, &given);
+}
+
+/* A job that has been through the trial keeps the billing that it had there. */
+static struct rc_list billed_for(const struct job *job, const struct component *c)
+{
+	struct allocation given = as_counted(c);
+
+	if (job->count > 1 && rc_enforces_limits(job->view))
+		return trial_charge(job, c).tres;
+	return tally(job, c->chosen->partition, &given, licenses_given(job, c));
 }
 
 void bill(struct job *job)

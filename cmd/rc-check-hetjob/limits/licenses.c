@@ -40,7 +40,7 @@ static bool check_form(struct job *job, const struct component *c, bool either)
 
 	/* Before 23.02 any component could ask, and Slurm did not add them up. */
 	if (own.len && c > job->components && job->asker->release >= 2302)
-		return find(job, unless_newer(job, REJECTED),
+		return find(job, REJECTED,
 			    "%s asks for licenses, which Slurm allows only component 0",
 			    called(job, c));
 	if (either && job->asker->release < 2505)
@@ -48,7 +48,7 @@ static bool check_form(struct job *job, const struct component *c, bool either)
 			    "%s asks for one license or another, which needs Slurm 25.05",
 			    called(job, c));
 	if (either && (own.len > 1 || rc_has(&c->request, RC_LICENSES_PER_TASK)))
-		return find(job, unless_newer(job, REJECTED),
+		return find(job, REJECTED,
 			    "%s asks for one license or another, and for more beside them",
 			    called(job, c));
 	return true;

@@ -232,18 +232,23 @@ bool check_each_allocation(struct job *job)
 	return !barred || report_bars(job, c);
 }
 
-bool check_joint_allocation(struct job *job)
+static bool check_charges(struct job *job,
+			  struct charge (*charge_of)(const struct job *, const struct component *))
 {
-	if (job->count == 1 || !rc_enforces_limits(job->view))
-		return true;
-
 	struct charge *charges = rc_alloc(job->arena, job->count, sizeof *charges);
+
 	for (size_t i = 0; i < job->count; i++) {
-		charges[i] = given_charge(job, &job->components[i]);
+		charges[i] = charge_of(job, &job->components[i]);
 
 		struct breach breach = breach_as_given(job, charges, i);
 		if (breach.verdict)
 			return find(job, breach.verdict, "%s %s", breach.who, breach.why);
 	}
 	return true;
+}
+
+bool check_joint_allocation(struct job *job)
+{
+	return job->count == 1 || !rc_enforces_limits(job->view) ||
+	       (check_charges(job, given_charge) && check_charges(job, trial_charge));
 }

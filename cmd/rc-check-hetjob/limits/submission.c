@@ -203,8 +203,7 @@ bool check_joint_request(struct job *job)
 		const struct variant *v = tested_variant(job, c);
 
 		charges[i] = requested_charge(job, c, v, v->cpus);
-		if (!reject_for(job, audit(job, REQUEST, charges, job->count, i),
-				unless_newer(job, REJECTED)))
+		if (!reject_for(job, audit(job, REQUEST, charges, job->count, i), REJECTED))
 			return false;
 		/* The CPUs that pay for its memory do not count against the others. */
 		charges[i] = requested_charge(job, c, v, 0);

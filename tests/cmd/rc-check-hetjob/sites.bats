@@ -91,3 +91,13 @@ MISSED='uni-038|uni-097'
 	answer alice -c999
 	holds "$out" '"verdict":"impossible"'
 }
+
+# A real Slurm left such a job pending with QOSMaxMemoryPerUser, and ran each component alone.
+@test "a heterogeneous job's memory counts against limits even where memory is not handed out" {
+	at uni '.config.select_options = ["CR_CPU"] | (.qos[] | select(.name == "normal")).per_user = {mem: 10737418240}'
+	answer alice -n2 --mem-per-cpu=3G : -n2 --mem-per-cpu=3G
+	holds "$out" MaxTRESPerUser
+	lacks "$out" '"verdict":"starts"'
+	answer alice -n4 --mem-per-cpu=3G
+	holds "$out" '"verdict":"starts"'
+}

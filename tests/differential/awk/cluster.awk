@@ -163,6 +163,10 @@ function draw_tree(file, leaf_format, top_format,    leaf, count, i, joined) {
 function draw_blocks(file, block_format, size_format,    leaf, count, i) {
 	block_size = pick("2 2 4") + 0
 	count = cut_leaves(leaf, block_size, block_size)
+	if (nodes % block_size && count > 1 && slurm < 25) {
+		leaf[count - 1] = leaf[count - 1] "," leaf[count]
+		count--
+	}
 	for (i = 1; i <= count; i++)
 		printf block_format, "b" i, leaf[i] >file
 	printf size_format, block_size >file
