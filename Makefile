@@ -184,6 +184,7 @@ bench: all
 	$(with_programs) tests/bench/filters
 	$(with_programs) tests/bench/scaling
 	$(with_programs) tests/bench/check-hetjob
+	$(with_programs) tests/bench/audit
 	$(with_programs) tests/bench/rank
 	$(with_programs) tests/bench/wrappers
 	$(with_programs) tests/bench/steering

@@ -51,6 +51,14 @@ bool rc_is_writable(struct rc_request *request, struct rc_error *err)
 	return true;
 }
 
+const char *rc_with_owner(struct rc_arena *arena, const struct rc_request *request,
+			  const char *text)
+{
+	const struct rc_queued *job = request->job;
+
+	return job ? rc_format(arena, "job %s of %s: %s", job->id, job->user, text) : text;
+}
+
 void rc_name_earlier_losses(struct rc_run *run, struct rc_request *request, const char *except)
 {
 	size_t count;

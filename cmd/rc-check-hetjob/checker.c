@@ -1,7 +1,7 @@
 #include "rc-check-hetjob/checker.h"
 
 #include "rc-check-hetjob/fix.h"
-#include "rc-check-hetjob/suggest/suggest.h"
+#include "requests.h"
 
 void prepare_asker(struct asker *asker, struct rc_arena *arena)
 {
@@ -21,19 +21,10 @@ void prepare_asker(struct asker *asker, struct rc_arena *arena)
 	index_associations(asker, arena);
 }
 
-/* All that has been decided about one request. */
-struct ruling {
-	struct job asked;
-	struct job final; /* after its repair, if it has had one */
-	struct suggestion suggestion;
-	enum rc_action action;
-};
+const char *const verdict_names[] = { "starts",  "unknown",    "waits",     "stalls",
+				      "unknown", "impossible", "impossible" };
 
-static const char *const verdict_names[] = { "starts",  "unknown",    "waits",     "stalls",
-					     "unknown", "impossible", "impossible" };
-
-/* Those that made the verdict; lesser findings no longer matter. */
-static struct rc_list reasons_of(const struct job *job)
+struct rc_list reasons_of(const struct job *job)
 {
 	struct rc_list reasons = { 0 };
 
@@ -91,20 +82,17 @@ static void put_placement(struct rc_buf *out, const struct job *job)
 /* What leaves the verdict open may also decide whether Slurm takes the job. */
 static const char *rejection_of(const struct job *job)
 {
+	if (job->queued)
+		return "false";
 	if (job->verdict == UNCHECKED || job->verdict == UNKNOWN)
 		return "null";
 	return job->rejected ? "true" : "false";
 }
 
-static bool put_verdict(struct rc_buf *out, const struct ruling *ruling,
-			const struct rc_request *request, struct rc_error *err)
+void put_details(struct rc_buf *out, const struct ruling *ruling, const struct rc_request *request)
 {
 	const struct job *job = &ruling->asked;
-	struct rc_list reasons = reasons_of(job);
-	size_t start = out->len;
 
-	rc_put_format(out, "{\"verdict\":\"%s\",\"reasons\":", verdict_names[job->verdict]);
-	rc_put_json_list(out, &reasons, false);
 	put_placement(out, &ruling->final);
 	if (job->verdict != STARTS)
 		rc_put_format(out, ",\"rejected\":%s", rejection_of(job));
@@ -118,6 +106,18 @@ static bool put_verdict(struct rc_buf *out, const struct ruling *ruling,
 		rc_put_json_key(out, "advice");
 		rc_put_json_string(out, ruling->suggestion.advice);
 	}
+}
+
+static bool put_verdict(struct rc_buf *out, const struct ruling *ruling,
+			const struct rc_request *request, struct rc_error *err)
+{
+	const struct job *job = &ruling->asked;
+	struct rc_list reasons = reasons_of(job);
+	size_t start = out->len;
+
+	rc_put_format(out, "{\"verdict\":\"%s\",\"reasons\":", verdict_names[job->verdict]);
+	rc_put_json_list(out, &reasons, false);
+	put_details(out, ruling, request);
 	rc_put_char(out, '}');
 	return rc_end_json_record(out, start, RC_MAX_RECORD_MIB, err);
 }
@@ -155,8 +155,9 @@ static const char *refusal_of(const struct ruling *ruling)
 	return advice ? rc_format(ruling->final.arena, "%s; %s", summary, advice) : summary;
 }
 
-static void warn(const struct ruling *ruling, struct rc_place place)
+static void warn(const struct ruling *ruling, const struct rc_request *request)
 {
+	struct rc_place place = request->place;
 	const struct job *job = &ruling->final;
 	bool held = ruling->action == RC_ACTION_HOLD;
 
@@ -166,7 +167,7 @@ static void warn(const struct ruling *ruling, struct rc_place place)
 		rc_warn(job->run, place, "repaired", "%s", job->edits.items[i].text);
 	if (job->verdict != STARTS)
 		rc_warn(job->run, place, held ? "held" : verdict_names[job->verdict], "%s",
-			summary_of(job));
+			rc_with_owner(job->arena, request, summary_of(job)));
 	if (held && job->verdict == WAITS)
 		rc_warn(job->run, place, "held",
 			"when the wait is over, release it with scontrol release JOBID");
@@ -174,9 +175,7 @@ static void warn(const struct ruling *ruling, struct rc_place place)
 		rc_warn(job->run, place, "suggestion", "%s", brief_advice(ruling));
 }
 
-/* Changes the request only to repair it. */
-static struct ruling rule_on(const struct checker *checker, struct rc_run *run,
-			     struct rc_request *request)
+struct ruling rule_on(const struct checker *checker, struct rc_run *run, struct rc_request *request)
 {
 	struct ruling ruling = { .asked = { run, &run->arena, &checker->asker,
 					    checker->asker.view } };
@@ -202,9 +201,11 @@ bool check_request(struct rc_run *run, struct rc_request *request, void *data, s
 	if (ruling.action == RC_ACTION_REFUSE)
 		rc_raise(run, RC_REFUSED);
 	if (!checker->verdicts && ruling.action == RC_ACTION_REFUSE)
-		rc_tell(run, RC_REFUSED, request->place, request->refused = refusal_of(&ruling));
+		rc_tell(run, RC_REFUSED, request->place,
+			rc_with_owner(&run->arena, request,
+				      request->refused = refusal_of(&ruling)));
 	else if (!checker->verdicts)
-		warn(&ruling, request->place);
+		warn(&ruling, request);
 	if (checker->explain)
 		explain(&ruling.final);
 	if (checker->verdicts)

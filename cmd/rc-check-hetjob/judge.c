@@ -1,5 +1,6 @@
 #include "rc-check-hetjob/judge.h"
 #include "core/text.h"
+#include "rc-check-hetjob/trial.h"
 
 /* Steps of the solver for one job: a tenth of a second or so. */
 enum { BUDGET = 40000000 };
@@ -151,9 +152,9 @@ static void judge_once(struct job *job, struct rc_request *request)
 	if (!check_submission(job))
 		return;
 	bar_by_request(job);
-	if (!measure_nodes(job) || !check_joint_request(job))
+	if (!measure_nodes(job) || (!job->queued && !check_joint_request(job)))
 		return;
-	for (size_t i = 0; i < job->count; i++)
+	for (size_t i = 0; i < job->count && !job->queued; i++)
 		if (!check_admission(job, &job->components[i]))
 			return;
 	if (!check_least_usage(job))
@@ -188,6 +189,19 @@ static void confirm(struct job *job, struct job other, struct rc_request *reques
 	find(job, UNKNOWN, "%s", doubt);
 }
 
+/* An exclusive job can meet a lower limit that it otherwise would not. */
+static void confirm_if_exclusive(struct job *job, struct job other, struct rc_request *request)
+{
+	struct rc_list lost = rc_items(part_of(request, 0), RC_LOST);
+
+	if (!rc_list_find(&lost, RC_EXCLUSIVE_HIDDEN))
+		return;
+	request = copy_request(job->arena, request);
+	for (size_t i = 0; i < job->count; i++)
+		rc_set_flag(part_of(request, i), RC_EXCLUSIVE);
+	confirm(job, other, request, "but it may be exclusive, which the list does not show");
+}
+
 void judge(struct job *job, struct rc_request *request)
 {
 	static const int releases[] = { OLDEST_RELEASE, USUAL_RELEASE };
@@ -205,6 +219,7 @@ void judge(struct job *job, struct rc_request *request)
 			"but that rule has changed before, and this Slurm is newer than any known");
 	}
 	other.asker = job->asker;
+	confirm_if_exclusive(job, other, request);
 	other.anywhere = true;
 	if (job->view->config->job_submit.len && leaves_partition_open(job))
 		confirm(job, other, request,

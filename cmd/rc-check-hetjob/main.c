@@ -3,11 +3,11 @@
 
 #include "filter/command.h"
 #include "profile.h"
-#include "rc-check-hetjob/checker.h"
+#include "rc-check-hetjob/audit/audit.h"
 #include "requests.h"
 
 static struct {
-	const char *cluster, *user, *account;
+	const char *cluster, *user, *account, *without, *baseline;
 	int on_stall, on_doubt, memory, format;
 	bool fix, no_suggest, explain, keep_going;
 } given = { .on_stall = RC_ACTION_HOLD, .on_doubt = -1, .memory = -1 };
@@ -26,39 +26,64 @@ static const struct rc_option options[] = {
 	  .flag = &given.no_suggest },
 	{ "explain", NULL, "draw which component gets which nodes", .flag = &given.explain },
 	{ "memory", RC_MEMORY_MODES, "as given to rc-to-sbatch", .choice = &given.memory },
-	{ "format", "request|json", "pass on the requests, or write verdicts",
-	  .choice = &given.format },
+	{ "format", FORMATS, "pass on the requests, or write verdicts", .choice = &given.format },
+	{ "without", "NODES", "judge as if these nodes were gone", .text = &given.without },
+	{ "baseline", "FILE", "list only the verdicts that differ under this record",
+	  .text = &given.baseline },
 	{ "keep-going", NULL, "skip a bad record, and exit 2 at the end",
 	  .flag = &given.keep_going },
 	{ NULL },
 };
 
+/* Without a baseline of its own, a cluster that loses nodes is compared with its whole self. */
+static void open_venues(struct audit *audit, const char *cluster, struct asker asker)
+{
+	struct rc_run *run = audit->run;
+	struct rc_error err;
+
+	audit->only_changes = given.baseline || (given.without && audit->format == TABLE);
+	audit->compares = (given.baseline || given.without) && audit->format != REQUESTS;
+	audit->venues[GIVEN].asker = audit->venues[BASELINE].asker = asker;
+	open_venue(run, cluster, &audit->venues[GIVEN]);
+	if (!run->stopped && given.baseline)
+		open_venue(run, given.baseline, &audit->venues[BASELINE]);
+	else if (!run->stopped && audit->compares)
+		copy_venue(&audit->venues[GIVEN], &audit->venues[BASELINE]);
+	if (!run->stopped && given.without &&
+	    !remove_nodes(&audit->venues[GIVEN], given.without, &err))
+		rc_misuse(run, "--without: %s", err.text);
+}
+
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
 	struct rc_profile site = rc_load_profile(run);
 	const char *cluster = given.cluster ? given.cluster : rc_site_file(&site, RC_CLUSTER_FILE);
-	struct rc_cluster_index view = { 0 };
 	struct checker checker = {
-		.asker = { &view, given.user, given.account,
-			   (enum rc_memory_mode)rc_chosen(given.memory, site.memory) },
 		.on_stall = (enum rc_action)given.on_stall,
 		.on_doubt = (enum rc_action)rc_chosen(given.on_doubt, RC_ACTION_PASS),
 		.on_wait = (enum rc_action)rc_chosen(given.on_doubt, RC_ACTION_HOLD),
 		.fix = given.fix,
 		.suggest = !given.no_suggest,
 		.explain = given.explain,
-		.verdicts = given.format == 1,
+		.verdicts = given.format == VERDICTS,
 	};
+	struct audit audit = { run, checker, (enum format)given.format, .texts.exact = true };
 
-	if (!cluster && !run->stopped)
+	if (run->stopped)
+		return;
+	if (!cluster)
 		rc_misuse(run, "--cluster is needed");
+	else if (given.baseline && audit.format == REQUESTS)
+		rc_misuse(run, "--baseline needs --format=table or --format=json");
 	else
-		load_slurm_cluster(run, cluster, &view);
-	if (!run->stopped)
-		prepare_asker(&checker.asker, &view.arena);
+		open_venues(&audit, cluster,
+			    (struct asker){
+				    NULL, given.user, given.account,
+				    (enum rc_memory_mode)rc_chosen(given.memory, site.memory) });
 	run->keep_going = given.keep_going;
-	rc_each_request(run, operands->words, check_request, &checker);
-	rc_unload_cluster(&view);
+	run->on_empty_list = audit.format == REQUESTS ? "[]\n" : "";
+	rc_each_request(run, operands->words, take_request, &audit);
+	close_audit(&audit);
 }
 
 int main(int argc, char *argv[])

@@ -3,17 +3,32 @@
 #include "condor/commands.h"
 #include "core/text.h"
 #include "record/usage.h"
+#include "requests.h"
 
 enum { MAX_STEPS = 200000 }; /* of one search for a gap */
 
+/* Makes the user the policy's own, and opens that user's classes. */
+static void serve(struct gate *gate, const char *user)
+{
+	struct policy *policy = gate->policy;
+	size_t at = gate->users.len;
+
+	if (!rc_map_find(&gate->users, user, &at)) {
+		gate->served = rc_grow(&policy->arena, gate->served, at, sizeof *gate->served);
+		gate->served[at].name = rc_copy(&policy->arena, user, strlen(user));
+		gate->served[at].member = groups_of(policy, user);
+		rc_map_add(&policy->arena, &gate->users, gate->served[at].name);
+	}
+	policy->user = *user ? gate->served[at].name : NULL;
+	open_classes(policy, gate->served[at].member, &gate->open);
+}
+
 void open_gate(struct gate *gate, struct policy *policy)
 {
-	bool *member = rc_alloc(&policy->arena, policy->group_count, sizeof *member);
-
-	for (size_t i = 0; policy->user && i < policy->group_count; i++)
-		member[i] = rc_list_find(&policy->groups[i].users, policy->user);
 	gate->policy = policy;
-	open_classes(policy, member, &gate->open);
+	gate->users.exact = true;
+	gate->caller = policy->user ? policy->user : "";
+	serve(gate, gate->caller);
 	gate->site = survey_cluster(policy);
 }
 
@@ -184,23 +199,27 @@ static bool judge_parts(struct rc_run *run, const struct gate *gate, struct rc_r
 
 bool admit(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
 {
-	const struct gate *gate = data;
-	const char *user = gate->policy->user;
+	struct gate *gate = data;
+	const char *user = request->job ? request->job->user : gate->caller;
 	struct ruling ruling = { ADMITTED };
 
+	if (request->job || gate->users.len > 1)
+		serve(gate, user);
 	if (request->refused)
 		rc_raise(run, RC_REFUSED);
-	else if (gate->policy->class_count && !(gate->site && user && strcmp(user, "root") == 0) &&
+	else if (gate->policy->class_count && !(gate->site && strcmp(user, "root") == 0) &&
 		 !judge_parts(run, gate, request, &ruling, err))
 		return false;
 	if (ruling.verdict == REFUSED ||
 	    (ruling.verdict == IN_DOUBT && gate->on_doubt == RC_ACTION_REFUSE)) {
-		rc_tell(run, RC_REFUSED, request->place, ruling.reason);
+		rc_tell(run, RC_REFUSED, request->place,
+			rc_with_owner(&run->arena, request, ruling.reason));
 		request->refused = ruling.reason;
 	} else if (ruling.verdict == IN_DOUBT) {
 		bool hold = gate->on_doubt == RC_ACTION_HOLD;
 
-		rc_warn(run, request->place, hold ? "held" : "doubt", "%s", ruling.reason);
+		rc_warn(run, request->place, hold ? "held" : "doubt", "%s",
+			rc_with_owner(&run->arena, request, ruling.reason));
 		if (hold)
 			rc_set_flag(request, RC_HOLD);
 	}

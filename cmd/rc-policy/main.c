@@ -108,6 +108,7 @@ static void filter(struct rc_run *run, struct policy *policy, struct rc_list fil
 			: gate.site                 ? RC_ACTION_REFUSE
 						    : RC_ACTION_PASS;
 	run->keep_going = given.keep_going;
+	run->on_empty_list = "[]\n";
 	rc_each_request(run, files, admit, &gate);
 }
 

@@ -17,11 +17,8 @@ static void add_primary_members(struct policy *policy, struct user_group *group)
 {
 	const struct passwd *user;
 
-	if (policy->user) {
-		if ((user = getpwnam(policy->user)) && user->pw_gid == group->gid)
-			add_member(policy, group, policy->user);
+	if (policy->user) /* the filter asks groups_of for each user that it meets */
 		return;
-	}
 	setpwent();
 	while ((user = getpwent()))
 		if (user->pw_gid == group->gid)
@@ -54,4 +51,18 @@ bool find_unix_group(struct policy *policy, const char *name, struct user_group 
 		add_member(policy, group, *user);
 	add_primary_members(policy, group);
 	return true;
+}
+
+const bool *groups_of(struct policy *policy, const char *user)
+{
+	bool *member = rc_alloc(&policy->arena, policy->group_count, sizeof *member);
+
+	for (size_t i = 0; *user && i < policy->group_count; i++) {
+		const struct user_group *group = &policy->groups[i];
+		const struct passwd *entry = group->gid != RC_UNSET ? getpwnam(user) : NULL;
+
+		member[i] =
+			rc_list_find(&group->users, user) || (entry && entry->pw_gid == group->gid);
+	}
+	return member;
 }

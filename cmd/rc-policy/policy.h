@@ -94,6 +94,9 @@ void load_policy(struct rc_run *run, const char *name, struct policy *policy);
 /* members.c: fills in a Unix group from the system and the cluster.  False if neither has it. */
 bool find_unix_group(struct policy *policy, const char *name, struct user_group *group);
 
+/* For each of the policy's groups, whether the user is in it. */
+const bool *groups_of(struct policy *policy, const char *user);
+
 /* Whether the text holds a character that no name may. */
 bool is_unsafe(const char *text);
 

@@ -4,6 +4,9 @@
 
 #include "core/alloc.h"
 
+/* In the "lost" of a job from a list that does not show it. */
+#define RC_EXCLUSIVE_HIDDEN "exclusive: the list does not show it"
+
 /* Only id and user are always there.  Dates are on the cluster's wall clock, and 0 if unknown. */
 struct rc_queued {
 	const char *id, *user, *state, *reason;

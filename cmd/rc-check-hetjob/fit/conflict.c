@@ -126,7 +126,9 @@ static const char *misfit_text(const struct job *job, const struct variant *v)
 
 	if (!misfit->stage)
 		return rc_format(job->arena, "has no node left in %s%s", ground_of(job, v),
-				 is_confined(v) ? "" : " after the exclusions");
+				 is_confined(v) || !rc_members_of(job->view, v->partition).len
+					 ? ""
+					 : " after the exclusions");
 	if (!misfit->what)
 		return rc_format(job->arena, "%s features %.100s, which no node of %s has",
 				 v->preferred ? "prefers" : "needs", v->features,

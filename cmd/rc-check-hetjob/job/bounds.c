@@ -42,6 +42,8 @@ static void check_access(struct job *job, const struct component *c, struct vari
 		     "partition %s has AllowGroups, and the record does not say who is in them "
 		     "(add getent group)",
 		     p->name);
+	if (p->state && job->queued && rc_choice("DRAIN", p->state) == 0)
+		return;
 	if (p->state && rc_choice("DRAIN|INACTIVE", p->state) >= 0)
 		delay(job, v, REJECTS, "needs partition %s, which is %s", p->name, p->state);
 	else if (p->state && rc_choice("UP", p->state) < 0)

@@ -20,7 +20,7 @@ static bool plan_flags(struct job *job, const struct rc_request *parts, struct r
 	bool ok = false;
 
 	job->run->muted = true;
-	for (int attempt = 0; attempt < 3 && !ok; attempt++) {
+	for (int attempt = job->queued ? 2 : 0; attempt < 3 && !ok; attempt++) {
 		memcpy(copies, parts, job->count * sizeof *copies);
 		for (size_t i = 0; i < job->count; i++)
 			rc_keep_first_run(job->run, &copies[i], plan.place);
@@ -222,6 +222,7 @@ bool read_components(struct job *job, struct rc_request *request)
 	const char *scheduler = job->view->config->scheduler;
 	struct rc_error err;
 
+	job->queued = request->job && !request->job->history;
 	job->components = rc_alloc(job->arena, job->count, sizeof *job->components);
 	if (!plan_flags(job, parts, &err))
 		return find(job, UNKNOWN, "%s: %s", err.field, err.text);

@@ -171,6 +171,7 @@ struct job {
 	struct network *networks; /* of the topologies that its partitions use */
 	bool anywhere;            /* a component without a partition may be put in any */
 	bool hasty;               /* only whether it starts is asked, and not why it does not */
+	bool queued;              /* Slurm has accepted it, so the rules of submission are past */
 	long budget;
 	enum verdict verdict;
 	bool rejected; /* by Slurm at submission, even if that is no proof of the verdict */

@@ -162,11 +162,13 @@ bool check_submission(struct job *job)
 
 		charges[i] = requested_charge(job, c, first_variant(c), 0);
 		c->time = duration_of(job, &charges[i]);
+		if (job->queued)
+			continue;
 		if (!has_one_association(job, c) || !takes_every_qos(job, c) ||
 		    !check_partitions(job, SUBMISSION, charges, i))
 			return false;
 	}
-	for (size_t i = 0; i < job->count && job->asker->release < 2605; i++)
+	for (size_t i = 0; i < job->count && job->asker->release < 2605 && !job->queued; i++)
 		if (has_company(job, charges, i) && !check_partitions(job, AS_ONE_JOB, charges, i))
 			return false;
 	return true;

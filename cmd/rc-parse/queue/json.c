@@ -11,37 +11,49 @@
 enum { OLDEST_RELEASE = 2205, NEWEST_RELEASE = 2605, BLIND_PARSER = 45 };
 
 /* Each skip_ and take_ function returns the end of what it has read, or NULL if that has none. */
-static const char *skip_blanks(const char *text)
+static inline const char *skip_blanks(const char *text)
 {
-	while (*text == ' ' || *text == '\n' || *text == '\t' || *text == '\r')
+	while (*text && (unsigned char)*text <= ' ')
 		text++;
 	return text;
 }
 
-static const char *skip_string(const char *text)
+static inline const char *skip_string(const char *text)
 {
-	for (text++; *(text += strcspn(text, "\"\\")) == '\\' && text[1];)
-		text += 2;
-	return *text == '"' ? text + 1 : NULL;
+	for (text++; *text != '"'; text++)
+		if (!*text || (*text == '\\' && !*++text))
+			return NULL;
+	return text + 1;
+}
+
+/* The pieces are a few bytes long, too short for strspn to pay. */
+static inline const char *skip_word(const char *text)
+{
+	const char *end = text;
+
+	while (*end > ',' && *end != ']' && *end != '}')
+		end++;
+	while (*end == '+' || rc_is_digit(*end))
+		end++;
+	return end > text && *end ? end : NULL;
 }
 
 static const char *skip_value(const char *text)
 {
 	size_t depth = 0;
 
-	if (!strchr("\"{[", *text)) {
-		size_t len = strspn(text, RC_LETTERS RC_DIGITS "+-.");
-
-		return len && text[len] ? text + len : NULL;
-	}
+	if (*text != '{' && *text != '[')
+		return *text == '"' ? skip_string(text) : skip_word(text);
 	do {
 		text += strcspn(text, "\"{}[]");
 		if (*text == '"')
 			text = skip_string(text);
-		else if (*text)
-			depth += *text == '{' || *text == '[' ? 1 : SIZE_MAX, text++;
-		else
+		else if (!*text)
 			return NULL;
+		else if (strchr("{[", *text++))
+			depth++;
+		else
+			depth--;
 	} while (text && depth);
 	return text;
 }
@@ -78,7 +90,7 @@ static bool advance(struct cursor *c)
 	return (c->at = text);
 }
 
-static bool is_at(const struct cursor *c, const char *key)
+static inline bool is_at(const struct cursor *c, const char *key)
 {
 	return c->key && c->key_len == strlen(key) && memcmp(c->key, key, c->key_len) == 0;
 }
@@ -349,7 +361,9 @@ bool read_json_rows(struct rc_input *in, struct list *list, struct rc_error *err
 		return rc_at(err, rc_whole_file(in->place.file));
 
 	const char *dot = strrchr(envelope.parser, '.');
-	if (dot && count_in(dot + 1) >= BLIND_PARSER && list->ids.len && !envelope.shows_exclusive)
+	list->hides_exclusive =
+		dot && count_in(dot + 1) >= BLIND_PARSER && !envelope.shows_exclusive;
+	if (list->hides_exclusive && list->ids.len)
 		rc_warn(list->run, rc_whole_file(in->place.file), NULL,
 			"%s does not show which jobs are exclusive (use --json=v0.0.44)",
 			envelope.parser);

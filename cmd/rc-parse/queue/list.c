@@ -2,6 +2,7 @@
  * Joins rows into jobs.  Nothing is written until the whole list has been read, as a part of a
  * queue would pass for a healthier one.
  */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/text.h"
@@ -29,7 +30,7 @@ static char *put_value(char *to, enum key key, const char *text)
 	size_t len = strlen(text);
 
 	*to++ = (char)(key + 1);
-	memcpy(to, text, len);
+	memcpy(to, text, len + 1);
 	for (size_t at = 0; (at += rc_utf8_span(to + at, len - at)) < len;)
 		to[at] = '?';
 	return to + len + 1;
@@ -66,6 +67,17 @@ static int64_t leader_of(const struct row *row)
 							      : ID]);
 }
 
+/* Dates of one form sort as their texts do, and to read one is slow. */
+static void note_date(struct list *list, const char *text)
+{
+	int64_t date = text && strcmp(text, list->latest) > 0 ? date_in(text) : 0;
+
+	if (date > list->date) {
+		list->date = date;
+		snprintf(list->latest, sizeof list->latest, "%s", text);
+	}
+}
+
 bool add_row(struct list *list, const struct row *row, long line, struct rc_error *err)
 {
 	const char *id = rc_format(&list->run->arena, "%" PRId64, leader_of(row));
@@ -73,6 +85,10 @@ bool add_row(struct list *list, const struct row *row, long line, struct rc_erro
 
 	if (!row->at[DOUBT] && (!leader_of(row) || !row->at[STATE]))
 		return rc_fail(err, "this job lacks its number or its state");
+	if (!at && row->at[SUBMITTED] && !date_in(row->at[SUBMITTED]))
+		rc_warn(list->run, (struct rc_place){ 0 }, NULL,
+			RC_QUOTED " is not a date, so dates are left out (unset SLURM_TIME_FORMAT)",
+			row->at[SUBMITTED]);
 	if (!rc_map_find(&list->ids, id, &at)) {
 		list->jobs = rc_grow(&list->arena, list->jobs, at, sizeof *list->jobs);
 		list->jobs[at].line = line;
@@ -81,9 +97,10 @@ bool add_row(struct list *list, const struct row *row, long line, struct rc_erro
 
 	struct listed *job = &list->jobs[at];
 	job->last = *(job->last ? &job->last->next : &job->first) = pack(&list->arena, row);
-	if (!row->at[DOUBT])
-		list->date = rc_max(list->date, rc_max(date_in(row->at[SUBMITTED]),
-						       date_in(row->at[CONSIDERED])));
+	if (!row->at[DOUBT] && !list->history) {
+		note_date(list, row->at[SUBMITTED]);
+		note_date(list, row->at[CONSIDERED]);
+	}
 	return true;
 }
 
@@ -116,7 +133,8 @@ struct draft {
 static void describe(struct draft *d, const struct row *row)
 {
 	const char *const *at = row->at;
-	int64_t eligible = date_in(at[ELIGIBLE]);
+	bool is_later = at[ELIGIBLE] && strcmp(at[ELIGIBLE], d->list->latest) > 0;
+	int64_t eligible = is_later ? date_in(at[ELIGIBLE]) : 0;
 
 	d->job = (struct rc_queued){
 		.id = rc_format(d->arena, "%" PRId64, leader_of(row)),
@@ -145,6 +163,9 @@ static void add_part(struct draft *d, const struct row *row, struct rc_request *
 		*part = (struct rc_request){ 0 };
 		d->job.doubt = rc_format(d->arena, "its record is not understood: %s", err.text);
 	}
+	/* A job that Slurm finds too small is so, whether it is exclusive or not. */
+	if (d->list->hides_exclusive && !(row->at[REASON] && rc_after(row->at[REASON], "QOSMin")))
+		rc_note_loss(d->arena, part, RC_EXCLUSIVE_HIDDEN);
 	if (!row->at[USER])
 		d->job.doubt = "its record names no user";
 	if (row->at[DOUBT])
@@ -403,7 +424,7 @@ bool read_job_list(struct rc_input *in, struct sink *sink, struct rc_error *err)
 			 : is_sacct_heading(first_dump_line(in)) ? SACCT_TABLE
 								 : SCONTROL_TEXT;
 
-	learn_words(&list.arena, form, &list.words);
+	learn_words(form, &list.words);
 
 	bool ok = readers[form](in, &list, err) && write_jobs(&list, in->place.file, sink, err);
 	rc_arena_free(&list.arena);

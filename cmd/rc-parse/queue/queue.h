@@ -37,13 +37,18 @@ struct row {
 
 enum form { SCONTROL_TEXT, SLURM_JSON, SACCT_TABLE, FORM_COUNT };
 
-/* What a form calls its values. */
+/* What a form calls its values.  A large list has ten million names to look up, so none is copied.
+ */
 struct vocabulary {
-	struct rc_map names;
-	enum key *keys;
+	struct word {
+		const char *name;
+		size_t len;
+		enum key key;
+	} slots[1024];
 };
 
-void learn_words(struct rc_arena *arena, enum form form, struct vocabulary *words);
+/* Fills a zeroed vocabulary. */
+void learn_words(enum form form, struct vocabulary *words);
 
 /* KEY_COUNT if the value is of no use. */
 enum key key_named(const struct vocabulary *words, const char *name, size_t len);
@@ -55,7 +60,8 @@ struct list {
 	struct rc_map ids;
 	struct listed *jobs; /* by their place in ids */
 	int64_t date;        /* the latest that the list shows to have come */
-	bool history;
+	char latest[24];     /* the last of its jobs' dates, as the list has it */
+	bool history, hides_exclusive;
 };
 
 /* These add every row, in the run's arena, and fail unless the list is whole. */

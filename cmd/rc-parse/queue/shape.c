@@ -38,8 +38,8 @@ static bool says(const struct shaping *s, enum key key, const char *choices)
 /* What follows "name=" in a list such as cpu=4,mem=8G,node=1; or NULL. */
 static const char *tres_in(const char *list, const char *name)
 {
-	for (const char *value; list; list = strchr(list, ','), list += list != NULL)
-		if ((value = rc_after(list, name)) && *value == '=')
+	for (const char *value; list && *list; list = strchr(list + 1, ','))
+		if ((value = rc_after(list + (*list == ','), name)) && *value == '=')
 			return value + 1;
 	return NULL;
 }
@@ -96,6 +96,12 @@ static bool read_tally(const struct shaping *s, const char *text, struct rc_list
 	return ok;
 }
 
+/* Slurm fills in a partition's default for GPUs as "gpu:4", where the user's is "gres/gpu:4". */
+static bool is_default(const struct shaping *s, enum key key)
+{
+	return s->at[key] && rc_after(s->at[key], "gpu:");
+}
+
 static bool read_resources(const struct shaping *s)
 {
 	static const enum key keys[] = {
@@ -109,7 +115,8 @@ static bool read_resources(const struct shaping *s)
 		rc_set_list(s->arena, s->request, rc_scopes[scope].tally, tally);
 	}
 	if (!read_as(s, "tres-per-task", s->at[TASK_TRES], s->request) ||
-	    !read_tally(s, s->at[GPU_CPUS], &cpus) || !read_tally(s, s->at[GPU_MEMORY], &memory))
+	    !read_tally(s, is_default(s, GPU_CPUS) ? NULL : s->at[GPU_CPUS], &cpus) ||
+	    !read_tally(s, is_default(s, GPU_MEMORY) ? NULL : s->at[GPU_MEMORY], &memory))
 		return false;
 	rc_clear(s->request, RC_LICENSES_PER_TASK); /* Slurm has added them to the job's */
 	rc_set_number(s->request, RC_VCPUS_PER_GPU, cpus.len ? cpus.items->number : 0);
@@ -285,7 +292,9 @@ static void read_nodes(const struct shaping *s, int64_t nodes)
 						  has_flag(s, "USE_MIN_NODES")
 					: count_in(s->at[NODES]) == nodes && s->at[PLANNED];
 
-	if (!most && rc_usage_asked(request).nodes.least >= nodes)
+	/* More nodes than tasks are the doing of a partition's MinNodes. */
+	if (!most &&
+	    (rc_usage_asked(request).nodes.least >= nodes || count_in(s->at[TASKS]) < nodes))
 		return;
 	takes_least |= !most;
 	most = most ? most : rc_number(request, RC_TASKS);
@@ -294,11 +303,42 @@ static void read_nodes(const struct shaping *s, int64_t nodes)
 	rc_set_number(request, RC_USE_MIN_NODES, most > nodes && takes_least);
 }
 
+/* A default for each GPU is shown in place of the job's own memory, of which the total is left. */
+static bool read_hidden_memory(const struct shaping *s, int64_t nodes)
+{
+	struct rc_usage usage = rc_usage_asked(s->request);
+	int64_t by_gpus =
+		rc_times(count_in(strchr(s->at[GPU_MEMORY], ':') + 1), usage.gpus.job.least);
+	int64_t shares = rc_is_fixed(usage.nodes) ? nodes : rc_max(nodes, usage.task_count), bytes;
+
+	if (!read_size(tres_in(s->at[REQUESTED], "mem"), &bytes, s->err))
+		return false;
+	if (s->at[FLAGS] ? has_flag(s, "EXACT_MEMORY_REQUESTED") || has_flag(s, "JOB_MEM_SET")
+			 : bytes / RC_MIB != by_gpus)
+		rc_set_number(s->request, RC_RAM_PER_NODE, bytes / RC_MIB / shares * RC_MIB);
+	return true;
+}
+
+/* The partition that was tried last may have traded memory for CPUs, which the others do not. */
+static void undo_trade(const struct shaping *s)
+{
+	struct rc_request *request = s->request;
+	int64_t asked = count_in(tres_in(s->at[REQUESTED], "cpu")),
+		each = rc_number(request, RC_VCPUS);
+	int64_t ratio =
+		asked && count_in(s->at[CPUS]) % asked == 0 ? count_in(s->at[CPUS]) / asked : 0;
+
+	if (rc_items(request, RC_PARTITIONS).len < 2 || ratio < 2 || !each || each % ratio)
+		return;
+	rc_set_number(request, RC_VCPUS, each / ratio);
+	rc_set_number(request, RC_RAM_PER_CPU, rc_times(rc_number(request, RC_RAM_PER_CPU), ratio));
+}
+
 static bool read_queued(const struct shaping *s)
 {
 	int64_t nodes = rc_max(1, count_in(tres_in(s->at[REQUESTED], "node"))), disk;
 
-	if (!read_resources(s) || !read_memory(s) || !read_size(s->at[DISK], &disk, s->err))
+	if (!read_resources(s) || !read_size(s->at[DISK], &disk, s->err))
 		return false;
 	rc_set_number(s->request, RC_DISK, disk);
 	read_cpus(s, nodes);
@@ -306,6 +346,9 @@ static bool read_queued(const struct shaping *s)
 		rc_set_text(s->request, RC_NODE_COUNTS, s->at[NODE_COUNTS]);
 	else
 		read_nodes(s, nodes);
+	if (!(is_default(s, GPU_MEMORY) ? read_hidden_memory(s, nodes) : read_memory(s)))
+		return false;
+	undo_trade(s);
 	return true;
 }
 

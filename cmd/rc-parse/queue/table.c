@@ -116,5 +116,9 @@ bool read_sacct_rows(struct rc_input *in, struct list *list, struct rc_error *er
 		rc_end_record(list->run);
 	}
 	rc_buf_free(&dump.text);
-	return ok;
+	return ok &&
+	       (list->ids.len ||
+		rc_fail_at(
+			err, rc_whole_file(in->place.file),
+			"a heading without rows is also what sacct prints when its query fails"));
 }

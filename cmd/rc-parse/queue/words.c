@@ -78,30 +78,35 @@ static const char *const names[KEY_COUNT][FORM_COUNT] = {
 	[TASK_TRES] = { "TresPerTask", "tres_per_task" },
 };
 
-void learn_words(struct rc_arena *arena, enum form form, struct vocabulary *words)
+/* The slot that holds the name, or else the empty one that would. */
+static size_t slot_for(const struct vocabulary *words, const char *name, size_t len)
 {
-	*words = (struct vocabulary){ .names.exact = true };
-	for (enum key key = 0; key < KEY_COUNT; key++) {
-		struct rc_list own = rc_split(arena, names[key][form] ? names[key][form] : "", "|");
+	const unsigned char *c = (const unsigned char *)name;
 
-		for (size_t i = 0; i < own.len; i++) {
-			words->keys =
-				rc_grow(arena, words->keys, words->names.len, sizeof *words->keys);
-			words->keys[rc_map_add(arena, &words->names, own.items[i].text)] = key;
-		}
+	for (size_t at = len ? ((len * 31 + c[0]) * 31 + c[len / 2]) * 31 + c[len - 1] : 0;; at++) {
+		const struct word *word = &words->slots[at %= RC_LENGTH(words->slots)];
+
+		if (!word->name || (word->len == len && memcmp(word->name, name, len) == 0))
+			return at;
 	}
+}
+
+void learn_words(enum form form, struct vocabulary *words)
+{
+	for (enum key key = 0; key < KEY_COUNT; key++)
+		for (const char *name = names[key][form]; name && *name; name += *name == '|') {
+			size_t len = strcspn(name, "|");
+
+			words->slots[slot_for(words, name, len)] = (struct word){ name, len, key };
+			name += len;
+		}
 }
 
 enum key key_named(const struct vocabulary *words, const char *name, size_t len)
 {
-	char copy[64];
-	size_t position;
+	const struct word *word = &words->slots[slot_for(words, name, len)];
 
-	if (len >= sizeof copy)
-		return KEY_COUNT;
-	memcpy(copy, name, len);
-	copy[len] = '\0';
-	return rc_map_find(&words->names, copy, &position) ? words->keys[position] : KEY_COUNT;
+	return word->name ? word->key : KEY_COUNT;
 }
 
 int64_t count_in(const char *text)

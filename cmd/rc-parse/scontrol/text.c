@@ -22,6 +22,8 @@ static void put_tidy(struct rc_buf *out, const char *line, size_t len)
 	bool gap = false;
 
 	for (size_t at = 0, blank; at < len; at += blank ? blank : 1) {
+		for (; !gap && at + 1 < len && (signed char)line[at] > ' '; at++)
+			*to++ = line[at];
 		blank = blank_at(line + at, gap || !at || !(line[at - 1] & 0x80));
 		if (gap && !blank && line[at] != '\n')
 			*to++ = ' ';

@@ -1,11 +1,12 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets out and err
 # Lists of jobs.  Each folder of data/queue has a real queue, and in submitted.txt the arguments of its jobs.
 load ../../helper
 
 QUEUES=$ROOT/tests/data/queue
 export TZ=UTC
 
-jobs() {
+read_list() {
 	rc-parse --from=slurm-jobs "$@"
 }
 
@@ -16,7 +17,7 @@ job() {
 
 @test "a queued job asks for what its arguments did, in each form and version" {
 	# The site's defaults.  What the text or the JSON of some version cannot show is left out.
-	local shape='del(.job, .name, .account, .qos, .switches) |
+	local shape='del(.job, .name, .account, .qos, .lost) |
 		({ram_per_cpu: 2097152000, time: 3600, partitions: ["cpu"]} | to_entries) as $usual | with_entries(select(IN($usual[]) | not))'
 	local lines=('-n 100' '-N2-4 --use-min-nodes' '-N2 -n7 -c3 --mem=0' '-N3 --ntasks-per-node=5'
 		'-p gpu -n2 --gpus-per-task=a100:1 -c2' '-p gpu --gres=gpu:1 --gres-flags=enforce-binding' '-w c[01-03]')
@@ -24,10 +25,10 @@ job() {
 	# shellcheck disable=SC2086 # the words of a line
 	for line in "${lines[@]}"; do args $line; done | jq -cS "$shape" >expected
 	set +f
-	for list in "$QUEUES"/*/{scontrol.txt,oneline.txt,jobs.json}.gz; do
+	for list in "$QUEUES"/2*/{scontrol.txt,oneline.txt,jobs.json}.gz; do
 		echo "$list"
 		ids=$(for line in "${lines[@]}"; do awk -F '\t' -v line="$line" '$3 == line { print $1 + 0 }' "${list%/*}/submitted.txt"; done)
-		zcat "$list" | jobs 2>/dev/null |
+		zcat "$list" | read_list 2>/dev/null |
 			jq -csS --arg ids "$ids" "INDEX(.job.id)[\$ids | splits(\"\n\")] | $shape" >got
 		diff expected got
 	done
@@ -46,7 +47,7 @@ job() {
 }
 
 @test "a heterogeneous job is one request, and so is an array" {
-	zcat "$QUEUES/22.05/scontrol.txt.gz" | jobs 2>/dev/null >all
+	zcat "$QUEUES/22.05/scontrol.txt.gz" | read_list 2>/dev/null >all
 	same "$(job 38 '[.components[] | [.partitions[], .nodes, .gpus]]' <all)" '[["cpu",2,null],["gpu",null,1],["cpu",1,null]]'
 	same "$(job 36 '[.array, .job.state]' <all) $(job 3 '[.array, .job.state]' <all)" '["13-100:3%4","PENDING"] ["1-3","COMPLETED"]'
 	holds "$(job 37 .lost <all)" SLURM_BITSTR_LEN
@@ -55,40 +56,42 @@ job() {
 
 @test "a task that was held by itself is a job of its own" {
 	jq '.jobs |= [.[] | select(.job_id == 37) | ., (.array_task_string = "" | .array_task_id.set = true |
-		(.array_task_id.number = 101), (.array_task_id.number = 102 | .priority.number = 0))]' "$QUEUES/24.11/few.json" | jobs >all
+		(.array_task_id.number = 101), (.array_task_id.number = 102 | .priority.number = 0))]' "$QUEUES/24.11/few.json" | read_list >all
 	same "$(job 37 '[.array, .hold]' <all) $(job 37_102 .hold <all)" '["101,1-100:3%4",null] true'
 }
 
 @test "sacct's history has the totals, from its table and from its JSON" {
 	zcat "$QUEUES/24.11/sacct.json.gz" >sacct.json
 	for list in sacct.json "$QUEUES/24.11/sacct.txt"; do
-		jobs "$list" >all
+		read_list "$list" >all
 		# -n3 -c2 -C ib --mem-per-cpu=1500 -t 10
 		same "$(job 1 '[.tasks, .ram_per_cpu / 1048576, .time, .features, .job.history]' <all)" '[6,1500,600,"ib",true]'
 		same "$(job 2 '[.gpus, .ram_per_node, .job.state]' <all)" "[2,$((3 * GiB)),\"FAILED\"]"
 		same "$(job 4 '[.components[].tasks]' <all) $(job 3 .array <all)" '[2,4] "1-3"'
 		same "$(job 34 .features <all)" '"[icelake|genoa]"'
 	done
-	rejects 'some columns are missing' jobs <<<$'JobID|User\n1|bob'
-	rejects 'use sacct --json' jobs <<<$'JobID|JobName|User|Partition|State|ReqTRES\n1|a\nb|bob|cpu|FAILED|cpu=1'
+	rejects 'some columns are missing' read_list <<<$'JobID|User\n1|bob'
+	rejects 'when its query fails' read_list < <(sed 1q "$QUEUES/24.11/sacct.txt")
+	warns SLURM_TIME_FORMAT read_list < <(sed 's/2026-12-29T/Ystday /' "$QUEUES/24.11/sacct.txt")
+	rejects 'use sacct --json' read_list <<<$'JobID|JobName|User|Partition|State|ReqTRES\n1|a\nb|bob|cpu|FAILED|cpu=1'
 }
 
 @test "a user's text changes no other job, and one that is ambiguous is named" {
-	jobs "$QUEUES/24.11/few.txt" | grep -v '"id":"26"' >others
+	read_list "$QUEUES/24.11/few.txt" | grep -v '"id":"26"' >others
 	for text in 'Comment=a\n\nJobId=9 JobName=x' 'Comment=a\n   TresPerNode=gres/gpu:9' 'Comment=caf\xe9 Partition=x' \
 		'Comment=a\n\nNodeName=x CPUs=1'; do
 		echo "$text"
 		sed "0,/^   StdErr=/s||   $text\n&|" "$QUEUES/24.11/few.txt" >list
-		gives "$(jobs "$QUEUES/24.11/few.txt")" jobs list
+		gives "$(read_list "$QUEUES/24.11/few.txt")" read_list list
 	done
 	for name in 'x\n\nJobId=37 JobName=y' 'x\n\nJobId=9 JobName=y' 'x UserId=root(0) GroupId=root(0)'; do
 		echo "$name"
 		sed "1s|JobName=.*|JobName=$name|" "$QUEUES/24.11/few.txt" >list
-		warns 'job 26: ' jobs list
+		warns 'job 26: ' read_list list
 		holds "$err" --json
 		same "$(grep -v '"id":"26".*"doubt"' <<<"$out")" "$(<others)"
 	done
-	sed '1s|JobName=.*|JobName=caf\xe9|' "$QUEUES/24.11/few.txt" | jobs >all
+	sed '1s|JobName=.*|JobName=caf\xe9|' "$QUEUES/24.11/few.txt" | read_list >all
 	same "$(job 26 .name <all)" '"caf?"'
 }
 
@@ -97,23 +100,23 @@ job() {
 		size=$(wc -c <"$QUEUES/24.11/$list")
 		for cut in 3 40 $((size / 3)) $((size / 2)); do
 			echo "$list without $cut"
-			rejects 'cut short' jobs < <(head -c "-$cut" "$QUEUES/24.11/$list")
+			rejects 'cut short' read_list < <(head -c "-$cut" "$QUEUES/24.11/$list")
 		done
 	done
-	rejects 'job 39 lacks some of its components' jobs < <(sed '/^JobId=41 /,$d' "$QUEUES/24.11/few.txt")
+	rejects 'job 39 lacks some of its components' read_list < <(sed '/^JobId=41 /,$d' "$QUEUES/24.11/few.txt")
 }
 
 @test "an empty queue is told from a failed query, and from an unknown version" {
-	gives '[]' jobs "$QUEUES/24.11/empty.json"
+	gives '[]' read_list "$QUEUES/24.11/empty.json"
 	gives '[]' rc-parse <<<'No jobs in the system'
 	for list in "$QUEUES"/*/failed.json; do
 		rejects 'the query failed' rc-parse "$list"
 	done
-	rejects 'the input is empty' jobs </dev/null
-	rejects 'is not the output of' jobs <<<'slurm_load_jobs error: Unable to contact slurm controller'
-	rejects 'from Slurm 27.11.0, and only' jobs < <(jq '.meta.slurm.release = "27.11.0"' "$QUEUES/24.11/few.json")
-	rejects '22.05 to 26.05' jobs < <(sed 's/NumCPUs=/Processors=/' "$QUEUES/24.11/few.txt")
-	warns 'does not show which jobs are exclusive' jobs < <(zcat "$QUEUES/26.05/jobs.json.gz")
+	rejects 'the input is empty' read_list </dev/null
+	rejects 'is not the output of' read_list <<<'slurm_load_jobs error: Unable to contact slurm controller'
+	rejects 'from Slurm 27.11.0, and only' read_list < <(jq '.meta.slurm.release = "27.11.0"' "$QUEUES/24.11/few.json")
+	rejects '22.05 to 26.05' read_list < <(sed 's/NumCPUs=/Processors=/' "$QUEUES/24.11/few.txt")
+	warns 'does not show which jobs are exclusive' read_list < <(zcat "$QUEUES/26.05/jobs.json.gz")
 }
 
 @test "a job passes through filters, writers ignore it, and its id is only a number" {
@@ -122,4 +125,18 @@ job() {
 	gives --cpus-per-task=2 rc-to-sbatch --strict <<<"$request"
 	rejects "job.id: \"1; reboot\" is not a job's number" rc-parse <<<'{"job":{"id":"1; reboot","user":"a"}}'
 	rejects 'job: needs an id and a user' rc-parse <<<'{"job":{"id":"1"}}'
+}
+
+@test "what Slurm has filled in for a partition is not taken for what the job asked" {
+	read_list "$QUEUES/filled.txt" >all
+	# -p gpu --gres=gpu:2 --ntasks-per-node=2 --mem=16G, under DefMemPerGPU=16000
+	same "$(job 23 '[.ram_per_node, .ram_per_gpu]' <all)" "[$((16 * GiB)),null]"
+	# -p gpu --gpus=1, under the same
+	same "$(job 8 '[.ram_per_node, .ram_per_gpu, .gpus]' <all)" '[null,null,1]'
+	# -p gpu -G 1 --mem-per-gpu=1G, under DefCpuPerGPU=4
+	same "$(job 19 '[.ram_per_gpu, .vcpus_per_gpu]' <all)" "[$GiB,null]"
+	# -p gpu,cpu -c8 --mem-per-cpu=4G, which cpu has made -c16 under MaxMemPerCPU=2900
+	same "$(job 41 '[.vcpus, .ram_per_cpu]' <all)" "[8,$((4 * GiB))]"
+	# -n1, which MinNodes=2 has given two nodes
+	same "$(job 16 '.components[0] | [.tasks, .nodes]' <all)" '[1,null]'
 }

@@ -1,0 +1,290 @@
+#include "rc-check-hetjob/audit/audit.h"
+
+#include "core/text.h"
+#include "rc-check-hetjob/trial.h"
+#include "schedulers.h"
+
+/* A suggestion costs as much as a thousand verdicts, so a long list gets them for its first shapes.
+ */
+enum { MAX_SUGGESTIONS = 100 };
+
+/* Whether the memory is what the component would get in the partition without asking. */
+static bool has_default_memory(const struct rc_cluster_index *view, const struct rc_request *part,
+			       const struct rc_partition *partition)
+{
+	struct rc_memory_rules rules = rc_memory_rules_in(view, partition);
+
+	if (rules.per_cpu_bytes)
+		return rc_number(part, RC_RAM_PER_CPU) == rules.per_cpu_bytes;
+	return rc_has(part, RC_RAM_PER_NODE) &&
+	       rc_number(part, RC_RAM_PER_NODE) == rules.per_node_bytes;
+}
+
+/*
+ * Slurm shows the default memory of the partition that it has last tried, but works it out anew for
+ * each, and for GPUs.  So that is left to the judge.
+ */
+static void forget_default_memory(const struct rc_cluster_index *view, struct rc_request *part)
+{
+	struct rc_list names = rc_items(part, RC_PARTITIONS);
+
+	rc_each (const struct rc_partition, p, view->cluster.partitions)
+		if (rc_list_find(&names, p->name) && has_default_memory(view, part, p)) {
+			rc_clear(part, RC_RAM_PER_CPU);
+			rc_clear(part, RC_RAM_PER_NODE);
+		}
+}
+
+/* A copy without what tells a queued job from its like. */
+static struct rc_request *essence_of(const struct audit *audit, struct rc_request *request)
+{
+	struct rc_arena *arena = &audit->run->arena;
+	struct rc_queued *job = rc_alloc(arena, 1, sizeof *job);
+	size_t count;
+
+	if (!request->job)
+		return request;
+	*job = (struct rc_queued){ "0", request->job->user, .history = request->job->history };
+	request = copy_request(arena, request);
+	request->job = job;
+	request->shows_usage = false;
+	rc_clear(request, RC_HOLD);
+	for (struct rc_request *part = rc_parts(request, &count); count-- > 0; part++) {
+		rc_clear(part, RC_NAME);
+		rc_clear(part, RC_HOLD);
+		if (job->history)
+			continue;
+		rc_clear(part, RC_ARRAY);
+		forget_default_memory(&audit->venues[audit->compares].view, part);
+	}
+	return request;
+}
+
+static struct standing standing_of(const struct job *job)
+{
+	struct standing standing = { .lowest_tier = RC_ENDLESS };
+
+	for (const struct component *c = job->components; c < job->components + job->count; c++) {
+		standing.reserved |= rc_has(&c->request, RC_RESERVATION);
+		for (size_t i = 0; i < c->variant_count; i++) {
+			int64_t tier = c->variants[i].partition->tier;
+
+			tier = tier == RC_UNSET ? 1 : tier;
+			standing.lowest_tier = rc_min(standing.lowest_tier, tier);
+			standing.highest_tier = rc_max(standing.highest_tier, tier);
+		}
+	}
+	return standing;
+}
+
+static const char *kept(struct audit *audit, const char *text)
+{
+	return text ? rc_copy(&audit->arena, text, strlen(text)) : NULL;
+}
+
+static void keep_ruling(struct audit *audit, struct shape *shape, struct ruling *ruling,
+			struct rc_request *request)
+{
+	const struct job *job = &ruling->asked;
+	struct rc_list reasons = reasons_of(job);
+	struct rc_buf details = { 0 };
+
+	shape->verdicts[GIVEN] = job->verdict;
+	for (size_t i = 0; i < reasons.len; i++)
+		rc_list_add(&audit->arena, &shape->reasons, kept(audit, reasons.items[i].text), 0);
+	shape->account = kept(audit, job->components->account
+					     ? job->components->account
+					     : rc_text(&job->components->request, RC_ACCOUNT));
+	shape->standing = standing_of(job);
+	shape->heterogeneous = job->count > 1;
+	shape->is_denied = ruling->action == RC_ACTION_REFUSE;
+	if (audit->format != VERDICTS)
+		return;
+	request->job = NULL;
+	if (ruling->suggestion.request)
+		ruling->suggestion.request->job = NULL;
+	put_details(&details, ruling, request);
+	shape->details = rc_buf_keep(&audit->arena, &details);
+}
+
+static void judge_shape(struct audit *audit, struct shape *shape, struct rc_request *request)
+{
+	struct rc_run *run = audit->run;
+	struct checker checker = audit->checker;
+
+	if (audit->compares) {
+		struct asker asker = asker_for(&audit->venues[BASELINE], request);
+		struct job job = { run, &run->arena, &asker, asker.view };
+
+		judge(&job, request);
+		shape->verdicts[BASELINE] = job.verdict;
+	}
+	checker.asker = asker_for(&audit->venues[GIVEN], request);
+	checker.suggest &= audit->format == VERDICTS && audit->suggestions < MAX_SUGGESTIONS;
+
+	struct ruling ruling = rule_on(&checker, run, request);
+	audit->suggestions += ruling.asked.verdict >= WAITS && ruling.asked.verdict != UNKNOWN;
+	if (checker.explain)
+		explain(&ruling.final);
+	keep_ruling(audit, shape, &ruling, request);
+}
+
+static struct shape *shape_of(struct audit *audit, struct rc_request *request)
+{
+	struct rc_buf buf = { 0 };
+	size_t at = audit->texts.len;
+
+	rc_put_request(&buf, request);
+
+	const char *text = rc_buf_keep(&audit->run->arena, &buf);
+	if (rc_map_find(&audit->texts, text, &at))
+		return audit->shapes[at];
+
+	struct shape *shape = rc_alloc(&audit->arena, 1, sizeof *shape);
+	audit->shapes = rc_grow(&audit->arena, audit->shapes, at, sizeof(struct shape *));
+	audit->shapes[rc_map_add(&audit->arena, &audit->texts, shape->text = kept(audit, text))] =
+		shape;
+	judge_shape(audit, shape, request);
+	return shape;
+}
+
+struct rc_request request_of(const struct audit *audit, const struct shape *shape, jv *json)
+{
+	struct rc_request request = { 0 };
+	struct rc_error impossible; /* as it is our own text */
+
+	*json = jv_parse(shape->text);
+	rc_request_read(&(struct rc_reading){ &audit->run->arena, rc_schedulers },
+			&(struct rc_json_record){ *json }, &request, &impossible);
+	return request;
+}
+
+static struct shape *refusal_shape(struct audit *audit, const char *reason)
+{
+	struct shape *shape = rc_alloc(&audit->arena, 1, sizeof *shape);
+
+	*shape = (struct shape){ .verdicts = { REJECTED, STARTS },
+				 .refused = true,
+				 .is_denied = true };
+	rc_list_add(&audit->arena, &shape->reasons, kept(audit, reason), 0);
+	return shape;
+}
+
+static enum pause pause_of(const struct rc_request *request)
+{
+	const struct rc_queued *job = request->job;
+
+	if (!job || job->history)
+		return READY;
+	if (rc_has(request, RC_HOLD))
+		return HELD;
+	return job->dependency ? DEPENDENT : job->begin ? DEFERRED : READY;
+}
+
+/* An administrator can lift a limit for one job, and then only Slurm's plan for it shows that. */
+static bool slurm_disagrees(const struct audit *audit, const struct entry *entry)
+{
+	const struct rc_queued *job = &entry->job;
+
+	return !audit->compares && entry->shape->verdicts[GIVEN] >= IMPOSSIBLE &&
+	       !entry->shape->heterogeneous && job->planned && job->reason &&
+	       rc_choice("Resources|Priority", job->reason) >= 0 && !entry->shape->refused;
+}
+
+static void settle(struct audit *audit, struct entry *entry)
+{
+	if (entry->job.doubt && !entry->shape->refused)
+		entry->fault = entry->job.doubt;
+	else if (slurm_disagrees(audit, entry))
+		entry->fault = rc_format(&audit->arena, "%s; but Slurm has planned to start it",
+					 entry->shape->reasons.items->text);
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		entry->verdicts[side] = entry->fault ? UNKNOWN : entry->shape->verdicts[side];
+		if (entry->pause != READY && entry->verdicts[side] < WAITS)
+			entry->verdicts[side] = WAITS;
+	}
+}
+
+static void add_entry(struct audit *audit, struct rc_request *request)
+{
+	struct entry *entry = rc_alloc(&audit->arena, 1, sizeof *entry);
+
+	if (request->job)
+		entry->job = rc_keep_queued(&audit->arena, request->job);
+	entry->place = request->place;
+	entry->name = kept(audit, rc_text(part_of(request, 0), RC_NAME));
+	entry->pause = pause_of(request);
+	entry->shape = request->refused ? refusal_shape(audit, request->refused)
+					: shape_of(audit, essence_of(audit, request));
+	settle(audit, entry);
+	audit->date = rc_max(audit->date, entry->job.listed);
+	audit->entries =
+		rc_grow(&audit->arena, audit->entries, audit->count, sizeof(struct entry *));
+	audit->entries[audit->count++] = entry;
+}
+
+/* A queued job is no longer ours to hold. */
+static bool check_as_owner(struct audit *audit, struct rc_request *request, struct rc_error *err)
+{
+	struct checker checker = audit->checker;
+
+	checker.asker = asker_for(&audit->venues[GIVEN], request);
+	if (request->job && checker.on_stall == RC_ACTION_HOLD)
+		checker.on_stall = RC_ACTION_PASS;
+	if (request->job && checker.on_wait == RC_ACTION_HOLD)
+		checker.on_wait = RC_ACTION_PASS;
+	return check_request(audit->run, request, &checker, err);
+}
+
+bool take_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
+{
+	struct audit *audit = data;
+	const struct rc_queued *job = request->job;
+	bool is_over = job && !job->history && !rc_is_waiting(job) && !request->refused;
+
+	if (audit->format == REQUESTS && (is_over || (job && job->doubt && !request->refused)))
+		return rc_request_write(&run->out, request, err);
+	if (audit->format == REQUESTS ||
+	    (audit->format == VERDICTS && (request->refused || (!job && !audit->only_changes))))
+		return check_as_owner(audit, request, err);
+	if (!is_over)
+		add_entry(audit, request);
+	return true;
+}
+
+bool is_listed(const struct audit *audit, const struct entry *entry)
+{
+	return !audit->only_changes || strcmp(verdict_names[entry->verdicts[GIVEN]],
+					      verdict_names[entry->verdicts[BASELINE]]) != 0;
+}
+
+static void report(struct audit *audit)
+{
+	if (audit->compares)
+		follow_dependencies(audit, BASELINE);
+	follow_dependencies(audit, GIVEN);
+	find_blockers(audit);
+	for (size_t i = 0; i < audit->count; i++) {
+		const struct entry *entry = audit->entries[i];
+
+		if (is_listed(audit, entry) && (entry->verdicts[GIVEN] >= IMPOSSIBLE ||
+						(entry->shape->is_denied && !entry->fault)))
+			rc_raise(audit->run, RC_REFUSED);
+	}
+	if (audit->format == TABLE)
+		put_table(audit);
+	else
+		put_verdicts(audit);
+}
+
+/* A report on a part of the input would pass for one on all of it. */
+void close_audit(struct audit *audit)
+{
+	const struct rc_run *run = audit->run;
+
+	if (run->status < RC_BAD_INPUT || (run->keep_going && !run->stopped && audit->count))
+		report(audit);
+	rc_arena_free(&audit->arena);
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		rc_unload_cluster(&audit->venues[side].view);
+}
