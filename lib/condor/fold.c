@@ -20,17 +20,12 @@ struct evaluation {
 
 static rc_walk walk;
 
-/* An integer that has wrapped round lies far from the real that the same operation gives. */
 static struct value calculate(struct evaluation *ev, const struct node *node)
 {
 	struct value a = walk(ev, node->kids[0], NULL), b = walk(ev, node->kids[1], NULL);
-	struct value result = rc_apply_binary(node->kind, a, b);
 
-	if (result.type == INTEGER)
-		ev->too_large |=
-			fabs(as_real(rc_apply_binary(node->kind, real_value(as_real(a)), b)) -
-			     as_real(result)) > 0x1p62;
-	return result;
+	ev->too_large |= rc_wraps(node->kind, a, b);
+	return rc_apply_binary(node->kind, a, b);
 }
 
 /* NULL unless it is Name or MY.Name. */
@@ -73,7 +68,7 @@ static struct value dispatch(struct evaluation *ev, const struct node *node)
 		return node->value;
 	if (node->kind == NEW_LIST)
 		return (struct value){ LIST, .list = node };
-	if (node->kind >= ADD && node->kind <= MULTIPLY)
+	if (node->kind >= SHIFT_LEFT && node->kind <= MULTIPLY)
 		return calculate(ev, node);
 	if (node->kind <= PARENTHESES)
 		return rc_operate(walk, ev, node, NULL);
@@ -83,7 +78,8 @@ static struct value dispatch(struct evaluation *ev, const struct node *node)
 		return rc_subscript(walk, ev, walk(ev, node->kids[0], NULL),
 				    walk(ev, node->kids[1], NULL));
 	if (node->kind == CALL && node->function)
-		return rc_call(&(struct call){ walk, .ev = ev, .node = node });
+		return rc_call(
+			&(struct call){ walk, .ev = ev, .node = node, .wrapped = &ev->too_large });
 	if (ev->job && own_attribute(node) && ev->arena->bytes < RC_MAX_FILE_MIB * RC_MIB)
 		return before_first_run(ev, node->name);
 	ev->unknown = true;

@@ -77,16 +77,26 @@ static struct value power(const struct call *call)
 	return real_value(pow(base, exponent));
 }
 
-static struct value next_multiple(struct value amount, double real, struct value step, double size)
+static struct value calculate(const struct call *call, enum kind op, struct value a, struct value b)
 {
+	if (call->wrapped && rc_wraps(op, a, b))
+		*call->wrapped = true;
+	return rc_apply_binary(op, a, b);
+}
+
+static struct value next_multiple(const struct call *call, double real, struct value step,
+				  double size)
+{
+	struct value amount = call->args[0];
+
 	if (fabs(size) <= 1e-8)
 		return amount;
 	if (amount.type != INTEGER || step.type != INTEGER)
 		return real_value(ceil(real / size) * size);
 
 	struct value sum =
-		rc_apply_binary(SUBTRACT, rc_apply_binary(ADD, amount, step), integer_value(1));
-	return rc_apply_binary(MULTIPLY, rc_apply_binary(DIVIDE, sum, step), step);
+		calculate(call, ADD, amount, calculate(call, SUBTRACT, step, integer_value(1)));
+	return calculate(call, MULTIPLY, rc_apply_binary(DIVIDE, sum, step), step);
 }
 
 /* The first step of a list that is large enough, or else a multiple of the last. */
@@ -103,7 +113,7 @@ static struct value quantize(const struct call *call)
 		if (size >= amount)
 			return step;
 	}
-	return next_multiple(call->args[0], amount, step, size);
+	return next_multiple(call, amount, step, size);
 }
 
 /* The variant is ADD for a sum, DIVIDE for a mean, and LESS or GREATER for an extreme. */
@@ -125,7 +135,7 @@ static struct value summarize(const struct call *call)
 			return item.type == ERROR ? item : error_value();
 		any_real |= item.type == REAL;
 		if (count++ && op >= ADD)
-			result = rc_apply_binary(ADD, result, item);
+			result = calculate(call, ADD, result, item);
 		else if (count == 1 || is_true(rc_apply_binary(op, item, result)))
 			result = item;
 	}

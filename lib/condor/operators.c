@@ -135,6 +135,21 @@ struct value rc_apply_binary(enum kind op, struct value a, struct value b)
 						: integer_arithmetic(op, a.integer, b.integer);
 }
 
+bool rc_wraps(enum kind op, struct value a, struct value b)
+{
+	int64_t result;
+
+	if (!is_number(a) || !is_number(b) || a.type == REAL || b.type == REAL)
+		return false;
+	if (op == SHIFT_LEFT)
+		return a.integer &&
+		       ((uint64_t)b.integer > 62 ||
+			__builtin_mul_overflow(a.integer, INT64_C(1) << b.integer, &result));
+	return (op == ADD && __builtin_add_overflow(a.integer, b.integer, &result)) ||
+	       (op == SUBTRACT && __builtin_sub_overflow(a.integer, b.integer, &result)) ||
+	       (op == MULTIPLY && __builtin_mul_overflow(a.integer, b.integer, &result));
+}
+
 struct value rc_choose(rc_walk *eval, struct evaluation *ev, const struct node *node,
 		       const struct scope *scope)
 {

@@ -26,15 +26,19 @@ struct value rc_subscript(rc_walk *eval, struct evaluation *ev, struct value fro
 
 struct value rc_apply_binary(enum kind op, struct value a, struct value b);
 
+/* Whether rc_apply_binary would let an integer wrap round. */
+bool rc_wraps(enum kind op, struct value a, struct value b);
+
 enum { MAX_PARAMETERS = 4 };
 
-/* Its maker fills in the members up to the scope. */
+/* Its maker fills in the members before the variant. */
 struct call {
 	rc_walk *eval;
 	struct value (*to_string)(struct evaluation *ev, struct value value); /* for a "t" */
 	struct evaluation *ev;
 	const struct node *node;
 	const struct scope *scope;
+	bool *wrapped; /* to be set if an integer wraps round, or NULL */
 	int variant;
 	size_t count;
 	struct value args[MAX_PARAMETERS]; /* those not given are undefined */

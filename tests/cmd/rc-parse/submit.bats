@@ -73,6 +73,11 @@ agree() {
 	rejects 'divides by zero' parse 'request_memory = 1 / 0' queue
 	rejects 'too large' parse 'request_cpus = 9223372036854775807 + 1' queue
 	rejects 'too large' parse 'request_memory = 9000000T' queue
+	local most=9223372036854775807 amount
+	for amount in "sum({$most, $most, 5})" "avg({$most, $most, 5})" "quantize($most, 10) * 0 + 1" '4611686018427387905 << 2' '5 << 64'; do
+		rejects 'too large' parse "request_memory = $amount" queue
+	done
+	gives 2058 memory 'request_memory = sum({1 << 11, quantize(7, 5), 0 << 64})' queue
 	rejects 'nested too deeply' parse "request_cpus = $(printf '(%.0s' {1..1001})" queue
 }
 
