@@ -144,8 +144,8 @@ static void put_gpus(struct rc_buf *words, const struct rc_request *request, enu
 		rc_put_format(words, "%s%s%" PRId64, type ? type : "", type ? ":" : "",
 			      rc_number(request, rc_scopes[scope].gpus));
 	}
-	/* A mix of types, which --gres and --tres-per-task hold for their scopes. */
-	for (size_t i = 0; (scope == RC_PER_JOB || scope == RC_PER_SOCKET) && i < tally.len; i++) {
+	/* A mix of types, which --tres-per-task holds for its scope. */
+	for (size_t i = 0; scope != RC_PER_TASK && i < tally.len; i++) {
 		if ((type = rc_gpu_type(tally.items[i].text))) {
 			begin_entry(words, start, option);
 			rc_put_format(words, "%s%s%" PRId64, type, *type ? ":" : "",
@@ -156,16 +156,21 @@ static void put_gpus(struct rc_buf *words, const struct rc_request *request, enu
 }
 
 static void put_entries(struct rc_buf *words, size_t start, const char *option, const char *prefix,
-			struct rc_list tally)
+			struct rc_list tally, bool with_gpus)
 {
 	for (size_t i = 0; i < tally.len; i++) {
+		if (!with_gpus && rc_gpu_type(tally.items[i].text))
+			continue;
 		begin_entry(words, start, option);
 		rc_put_format(words, "%s%s:%" PRId64, prefix, tally.items[i].text,
 			      tally.items[i].number);
 	}
 }
 
-/* A second --gres would replace the first, so GPUs per node share one with the other resources. */
+/*
+ * A second --gres would replace the first, so GPUs per node share one with the other resources.
+ * Slurm 26.05 refuses a GPU there beside --gpus-per-node.
+ */
 static void put_resources(struct rc_buf *words, const struct rc_request *request,
 			  enum rc_gpu_mode mode)
 {
@@ -181,13 +186,14 @@ static void put_resources(struct rc_buf *words, const struct rc_request *request
 	if (mode != RC_GPU_GPUS && rc_has(request, RC_GPUS_PER_NODE))
 		rc_put_format(words, "--gres=gpu:%s%s%" PRId64, type ? type : "", type ? ":" : "",
 			      rc_number(request, RC_GPUS_PER_NODE));
-	put_entries(words, start, "gres", "", rc_items(request, RC_GRES));
+	put_entries(words, start, "gres", "", rc_items(request, RC_GRES), mode != RC_GPU_GPUS);
 	end_list(words, start);
 
 	start = words->len;
-	put_entries(words, start, "tres-per-task", "gres/", rc_items(request, RC_GRES_PER_TASK));
+	put_entries(words, start, "tres-per-task", "gres/", rc_items(request, RC_GRES_PER_TASK),
+		    true);
 	put_entries(words, start, "tres-per-task", "license/",
-		    rc_items(request, RC_LICENSES_PER_TASK));
+		    rc_items(request, RC_LICENSES_PER_TASK), true);
 	end_list(words, start);
 }
 

@@ -67,6 +67,8 @@ flags() {
 	gives '--gpus=a100:2' flags '{"gpus":2,"gpu_type":"a100"}'
 	gives '--gres=gpu:a100:2,mps:50' flags '{"gpus_per_node":2,"gpu_type":"a100","gres":{"mps":50}}'
 	gives '--gpus-per-node=2 --gres=mps:50' flags '{"gpus_per_node":2,"gres":{"mps":50}}' --gpu=gpus
+	gives '--gpus-per-node=1 : --gpus-per-node=a100:1,t4:2 --gres=mps:5' \
+		flags '{"components":[{"gpus_per_node":1},{"gres":{"gpu:a100":1,"mps":5,"gpu:t4":2}}]}' --gpu=gpus
 	gives '--ntasks=1 --gpus-per-task=2' flags '{"gpus_per_task":2}'
 	gives '--gpus=a100:1,t4:2' flags '{"gres_per_job":{"gpu:a100":1,"gpu:t4":2}}'
 }
