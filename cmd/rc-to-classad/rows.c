@@ -2,8 +2,6 @@
 #include "core/units.h"
 #include "rc-to-classad/job.h"
 
-enum { MAX_CELLS = 1 << 20 };
-
 struct table {
 	struct rc_map columns;
 	struct rc_list names;
@@ -20,9 +18,9 @@ static bool fill_row(struct rc_arena *arena, struct table *table, struct rc_list
 		size_t column = rc_map_add(arena, &table->columns, name);
 
 		if (column == table->names.len) {
-			if (column * rows > MAX_CELLS)
+			if ((column + 1) * rows > RC_MAX_OWN_VALUES)
 				return rc_refuse(err, "the jobs have more than %d lines in all",
-						 MAX_CELLS);
+						 RC_MAX_OWN_VALUES);
 			table->values =
 				rc_grow(arena, table->values, column, sizeof *table->values);
 			table->values[column] = rc_alloc(arena, rows, sizeof **table->values);

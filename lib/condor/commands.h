@@ -28,13 +28,6 @@ const struct rc_submit_command *rc_submit_command(const char *name);
 #define RC_INDEX_MACRO "SLURM_ARRAY_TASK_ID"
 #define RC_INDEX_ENVIRONMENT "\"" RC_INDEX_MACRO "=$INT(" RC_INDEX_MACRO ")\""
 
-/*
- * One queue statement must serve jobs that differ, as HTCondor 25 takes no second.  So such a
- * command is "NAME = $(rc_$(Process).NAME)", and "rc_0.NAME" has the value for the first job.
- */
-#define RC_OWN_PREFIX "rc_"
-#define RC_OWN_VALUE "$(" RC_OWN_PREFIX "$(Process).%s)"
-
 /* Whether the line, "name = value", can change which slots a job matches. */
 bool rc_bears_on_matchmaking(const char *line);
 

@@ -7,10 +7,19 @@
 
 enum { MAX_DEPTH = 100, MAX_MEMORY_MIB = 192, WORK_PER_REFERENCE = 16 };
 
+static bool is_own_value(const char *name)
+{
+	const char *job = rc_after_any_case(name, RC_OWN_PREFIX);
+
+	return job && rc_is_digit(*job) && job[strspn(job, RC_DIGITS)] == '.';
+}
+
 struct rc_macro *rc_find_macro(struct rc_macros *macros, const char *name)
 {
 	size_t position;
 
+	if (macros->own_names.len && rc_map_find(&macros->own_names, name, &position))
+		return &macros->own_items[position];
 	return rc_map_find(&macros->names, name, &position) ? &macros->items[position] : NULL;
 }
 
@@ -28,14 +37,18 @@ struct rc_macro *rc_resolve_macro(struct rc_macros *macros, const char *name)
 bool rc_add_macro(struct rc_macros *macros, const char *name, struct rc_macro **macro,
 		  struct rc_error *err)
 {
-	size_t count = macros->names.len;
-
 	if ((*macro = rc_find_macro(macros, name)))
 		return true;
-	if (count == RC_MAX_MACROS)
-		return rc_fail(err, "more than %d names are defined", RC_MAX_MACROS);
-	macros->items = rc_grow(macros->arena, macros->items, count, sizeof **macro);
-	*macro = &macros->items[rc_map_add(macros->arena, &macros->names, name)];
+
+	bool is_own = !macros->subsystem && is_own_value(name);
+	struct rc_map *names = is_own ? &macros->own_names : &macros->names;
+	struct rc_macro **items = is_own ? &macros->own_items : &macros->items;
+	size_t most = is_own ? RC_MAX_OWN_VALUES : RC_MAX_MACROS;
+
+	if (names->len == most)
+		return rc_fail(err, "more than %zu names are defined", most);
+	*items = rc_grow(macros->arena, *items, names->len, sizeof **macro);
+	*macro = &(*items)[rc_map_add(macros->arena, names, name)];
 	**macro = (struct rc_macro){ name, "" };
 	return true;
 }

@@ -11,6 +11,14 @@
 
 enum { RC_MAX_MACROS = 4096, RC_MAX_EXPANSION_KIB = 1024, RC_MAX_MACRO_WORK = 300000000 };
 
+/*
+ * One queue statement must serve jobs that differ, as HTCondor 25 takes no second.  So such a
+ * command is "NAME = $(rc_$(Process).NAME)", and "rc_0.NAME" has the value for the first job.
+ */
+#define RC_OWN_PREFIX "rc_"
+#define RC_OWN_VALUE "$(" RC_OWN_PREFIX "$(Process).%s)"
+enum { RC_MAX_OWN_VALUES = 1 << 18 };
+
 /* What a value can depend on, beyond the text of the file. */
 enum rc_dependence {
 	RC_ON_ITEM = 1 << 0,    /* a queue statement's item */
@@ -38,6 +46,9 @@ struct rc_macros {
 	const char *subsystem;  /* whose SUBSYSTEM.NAME hides NAME; NULL in a submit file */
 	struct rc_macro *items; /* in the order of their first definition */
 	struct rc_map names;
+	/* The jobs' own values, kept apart as they are many and each job needs but a few. */
+	struct rc_macro *own_items;
+	struct rc_map own_names;
 	struct rc_buf text; /* the expansions under way, innermost last */
 	long work;
 };

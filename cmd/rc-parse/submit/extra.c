@@ -26,13 +26,9 @@ static bool read_custom(struct submit_job *job, const struct rc_macro *macro, bo
 	return true;
 }
 
-/* Whether the definition only serves to give each job its index, or its own values. */
+/* Whether the definition only serves to give each job its index, or the array its throttle. */
 static bool is_of_array(const struct submit_job *job, const struct rc_macro *macro)
 {
-	const char *own = rc_after(macro->name, RC_OWN_PREFIX);
-
-	if (own && rc_is_digit(*own) && own[strspn(own, RC_DIGITS)] == '.')
-		return true;
 	if (rc_choice("max_materialize", macro->name) == 0)
 		return job->at_once;
 	return job->has_index &&
