@@ -131,6 +131,7 @@ static void read_word(struct reading *r, const char *word, bool is_assigned, boo
 	}
 }
 
+/* Elsewhere than at the start of a command, NAME= is a label, as in echo NAME=$NAME. */
 static void read_script(struct reading *r, const char *at)
 {
 	for (bool begins_line = true; *at;) {
@@ -139,9 +140,10 @@ static void read_script(struct reading *r, const char *at)
 
 		if (begins_line && *at == '#')
 			len = strcspn(at, "\n");
-		else if (len && len <= LONGEST_NAME)
+		else if (len && len <= LONGEST_NAME && (begins_line || at[len] != '='))
 			read_word(r, memcpy(word, at, len), at[len] == '=', begins_line);
-		begins_line = *at == '\n' || (begins_line && rc_is_space(*at));
+		begins_line = *at == '\n' ||
+			      (begins_line && (rc_is_space(*at) || strcmp(word, "export") == 0));
 		at += len ? len : 1;
 	}
 }
@@ -202,6 +204,23 @@ const char *rc_peek_at_script(struct rc_arena *arena, const char *path)
 
 	close(fd);
 	return is_script ? text : NULL;
+}
+
+struct rc_list rc_interpreter_for(struct rc_arena *arena, const char *path)
+{
+	const char *script = access(path, X_OK) == 0 ? NULL : rc_peek_at_script(arena, path);
+	const char *line = script ? strchr(script, '!') + 1 : "";
+	struct rc_list words = { 0 };
+
+	line = rc_trimmed(arena, line, strcspn(line, "\r\n"));
+	if (*line != '/')
+		return words;
+
+	size_t len = strcspn(line, " \t");
+	rc_list_add(arena, &words, rc_copy(arena, line, len), 0);
+	if (line[len])
+		rc_list_add(arena, &words, rc_skip_spaces(line + len), 0);
+	return words;
 }
 
 void rc_keep_first_run(struct rc_run *run, struct rc_request *part, struct rc_place place)

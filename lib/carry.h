@@ -27,6 +27,12 @@ void rc_name_losses(const struct rc_carry *carry, struct rc_place place, bool ev
 /* The start of a file that begins with "#!"; or NULL. */
 const char *rc_peek_at_script(struct rc_arena *arena, const char *path);
 
+/*
+ * Both schedulers take a script that is not executable, but only where they make a copy of it.  For
+ * such a file, the one or two words that the kernel would put before its name; otherwise none.
+ */
+struct rc_list rc_interpreter_for(struct rc_arena *arena, const char *path);
+
 /* For a scheduler with fixed amounts: gives a component those of its first run, losing the rest. */
 void rc_keep_first_run(struct rc_run *run, struct rc_request *part, struct rc_place place);
 

@@ -299,23 +299,18 @@ static bool add_jobs(const struct job *job, struct rc_list *lines, struct rc_err
 
 bool make_commands(struct job *job, struct rc_list *lines, struct rc_error *err)
 {
-	const char *executable = job->executable;
-
-	if (!check_jobs(job, err) ||
-	    (executable && !escape_macros(&job->run->arena, executable, &executable, err)))
+	if (!check_jobs(job, err))
 		return false;
 	if (job->parallel)
 		add_line(job, lines, "universe", "parallel");
-	if (executable)
-		add_line(job, lines, "executable", executable);
-	if (executable && given_value(job->given, "shell")) /* which would count over it */
-		add_line(job, lines, "shell", "");
+	if (job->executable && !add_executable(job, lines, err))
+		return false;
 	if (job->held)
 		add_line(job, lines, "hold", "true");
 	if (!add_jobs(job, lines, err))
 		return false;
 	warn_of_appended(job, *lines);
-	if (executable) {
+	if (job->executable) {
 		warn_of_undefined(job, *lines);
 		rc_list_add(&job->run->arena, lines, queue_statement(job), 0);
 	}

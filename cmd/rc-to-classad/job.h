@@ -31,6 +31,7 @@ struct job {
 	struct given *given;    /* NULL without --exec */
 	struct rc_indices array;
 	struct rc_carry carry;
+	struct rc_list call; /* if the executable cannot run by itself, the words that run it */
 };
 
 /* What HTCondor cannot express goes to rc_lose; what it would misread is a refusal. */
@@ -58,7 +59,12 @@ bool escape_macros(struct rc_arena *arena, const char *text, const char **escape
 /* Whether condor_submit would change a value that begins or ends as this one does. */
 bool needs_quotes(const char *text);
 
-/* launch.c.  Adds the commands for another scheduler's files, arguments and mail. */
+/* launch.c.  Sets the call for a script that is not executable, which HTCondor would hold. */
+void plan_call(struct job *job, const char *script);
+
+bool add_executable(const struct job *job, struct rc_list *lines, struct rc_error *err);
+
+/* Adds the commands for another scheduler's files, arguments and mail. */
 bool add_launch(const struct job *job, size_t part, struct rc_list *lines, struct rc_error *err);
 
 /* Sets the launch's variables and an array's index, beside any environment that the job has. */

@@ -1,8 +1,16 @@
 /* Another scheduler's launch as submit commands.  The request's own extra.condor counts over it. */
 #include "condor/launch.h"
 
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "core/units.h"
+#include "filter/action.h"
 #include "rc-to-classad/job.h"
+#include "rc-to-classad/writer.h"
+
+enum { PROCESS_DIGITS = 5 };
 
 static const char *number(const struct job *job, int64_t amount, int width)
 {
@@ -16,6 +24,16 @@ static const char *padded(const struct job *job, const char *macro, int width)
 				 strcmp(macro, RC_INDEX_MACRO) == 0 ? "$INT(%s)" : "$(%s)", macro);
 }
 
+/* Scripts calculate with it, so it is an integer: the cluster's digits, then the process's. */
+static const char *task_number(const struct job *job, int width)
+{
+	int digits = (int)rc_max(PROCESS_DIGITS, (int64_t)strlen(number(job, job->array.count, 0)));
+
+	return rc_format(&job->run->arena, "%s%s",
+			 padded(job, "Cluster", (int)rc_max(0, width - digits)),
+			 padded(job, "Process", digits));
+}
+
 static const char *job_name(const struct job *job)
 {
 	const char *path = job->executable ? job->executable : "condor",
@@ -24,6 +42,28 @@ static const char *job_name(const struct job *job)
 	return rc_has(job->parts, RC_NAME) ? rc_text(job->parts, RC_NAME)
 	       : slash                     ? slash + 1
 					   : path;
+}
+
+/* NULL if $ENV(PWD) serves.  It can be stale, and HTCondor acts on the quotes in it. */
+static const char *awkward_folder(const struct job *job)
+{
+	const char *variable = getenv("PWD");
+	char path[PATH_MAX], here[PATH_MAX];
+
+	if (!getcwd(here, sizeof here) || (variable && !strpbrk(variable, "'\"$\n") &&
+					   realpath(variable, path) && strcmp(path, here) == 0))
+		return NULL;
+	return rc_format(&job->run->arena, "%s", here);
+}
+
+/* NULL for a fact that HTCondor is to fill in, or that is a number. */
+static const char *known_text(const struct job *job, const char *fact)
+{
+	if (strcmp(fact, RC_JOB_NAME) == 0)
+		return job_name(job);
+	if (strcmp(fact, RC_USER) == 0 && !getenv("USER"))
+		return rc_caller();
+	return strcmp(fact, RC_SUBMIT_FOLDER) == 0 ? awkward_folder(job) : NULL;
 }
 
 /* NULL for those that are no plain number here. */
@@ -71,7 +111,7 @@ static const char *spell_fact(const struct job *job, size_t part, const char *fa
 	if (strcmp(fact, RC_INDEX) == 0)
 		return padded(job, job->executable ? RC_INDEX_MACRO : "Process", width);
 	if (strcmp(fact, RC_JOB_NUMBER) == 0 && rc_has(job->parts, RC_ARRAY))
-		return rc_format(&job->run->arena, "%s.$(Process)", padded(job, "Cluster", width));
+		return task_number(job, width);
 	if (strstr(RC_JOB_NUMBER RC_ARRAY_NUMBER, fact))
 		return padded(job, "Cluster", width);
 	if ((text = spell_count(job, part, fact, width)) || (text = rc_spelling_of(macros, fact)))
@@ -87,10 +127,9 @@ static bool spell(const struct job *job, size_t part, const char *template, cons
 	bool ok = true;
 
 	for (struct rc_piece piece = { template }; ok && rc_next_piece(arena, &piece);) {
-		bool is_name = piece.is_fact && strcmp(piece.text, RC_JOB_NAME) == 0;
-		const char *plain = is_name ? job_name(job) : piece.text;
+		const char *plain = piece.is_fact ? known_text(job, piece.text) : piece.text;
 
-		if (piece.is_fact && !is_name)
+		if (piece.is_fact && !plain)
 			rc_put(&text, spell_fact(job, part, piece.text, piece.width));
 		else if (strpbrk(plain, "\r\n"))
 			ok = rc_refuse(err, RC_QUOTED " holds a newline", plain);
@@ -133,6 +172,56 @@ static bool is_gap(const struct job *job, size_t part, const char *names)
 	return job->executable && !has_own(job, part, names) && !given_value(job->given, names);
 }
 
+/* Whether the name finds the script in the job's folder, be that this one or a copy elsewhere. */
+static bool can_travel(const struct job *job, const char *name)
+{
+	return !name[strspn(name, RC_LETTERS RC_DIGITS "_.-")] &&
+	       !job->carry.launch.paths[RC_FOLDER] &&
+	       is_gap(job, 0, rc_launch_commands[RC_FOLDER]) &&
+	       is_gap(job, 0, "transfer_input_files|should_transfer_files");
+}
+
+void plan_call(struct job *job, const char *script)
+{
+	struct rc_arena *arena = &job->run->arena;
+	struct rc_list words = rc_interpreter_for(arena, script);
+	const char *name = rc_after(script, "./") ? script + strlen("./") : script;
+	char path[PATH_MAX];
+
+	if (!words.len)
+		return;
+	if (!is_gap(job, 0, rc_launch_commands[RC_ARGUMENTS_COMMAND]) ||
+	    rc_has(job->parts, RC_JOB_LINES) || !realpath(script, path)) {
+		rc_lose(job->run, job->place, "script",
+			"HTCondor holds a job whose script is not executable (try chmod +x)");
+		return;
+	}
+	rc_list_add(arena, &words,
+		    can_travel(job, name) ? rc_format(arena, "./%s", name)
+					  : rc_format(arena, "%s", path),
+		    0);
+	job->call = words;
+}
+
+bool add_executable(const struct job *job, struct rc_list *lines, struct rc_error *err)
+{
+	const struct rc_list *call = &job->call;
+	const char *program = call->len ? call->items[0].text : job->executable;
+	const char *script = call->len ? rc_after(call->items[call->len - 1].text, "./") : NULL;
+
+	if (!check_executable(program, err) ||
+	    !escape_macros(&job->run->arena, program, &program, err))
+		return false;
+	add_line(job, lines, "executable", program);
+	if (call->len)
+		add_line(job, lines, "transfer_executable", "false");
+	if (script)
+		add_line(job, lines, "transfer_input_files", script);
+	if (given_value(job->given, "shell")) /* which would count over it */
+		add_line(job, lines, "shell", "");
+	return true;
+}
+
 static bool add_text(const struct job *job, size_t part, const char *names, const char *template,
 		     struct rc_list *lines, struct rc_error *err)
 {
@@ -164,17 +253,31 @@ static bool add_paths(const struct job *job, size_t part, struct rc_list *lines,
 	return true;
 }
 
+/* As templates. */
+static struct rc_list arguments_of(const struct job *job)
+{
+	struct rc_arena *arena = &job->run->arena;
+	struct rc_list own = rc_plain_templates(arena, rc_items(job->parts, RC_ARGUMENTS));
+	struct rc_list words = { 0 };
+
+	if (!own.len)
+		own = job->carry.launch.arguments;
+	for (size_t i = 1; i < job->call.len; i++)
+		rc_list_add(arena, &words, rc_plain_template(arena, job->call.items[i].text), 0);
+	for (size_t i = 0; i < own.len; i++)
+		rc_list_add(arena, &words, own.items[i].text, 0);
+	return words;
+}
+
 static bool add_arguments(const struct job *job, size_t part, struct rc_list *lines,
 			  struct rc_error *err)
 {
 	struct rc_arena *arena = &job->run->arena;
-	struct rc_list words = rc_plain_templates(arena, rc_items(job->parts, RC_ARGUMENTS));
+	struct rc_list words = arguments_of(job);
 	struct rc_buf value = { 0 };
 	const char *word;
 	bool ok = true;
 
-	if (!words.len)
-		words = job->carry.launch.arguments;
 	if (!words.len || has_own(job, part, rc_launch_commands[RC_ARGUMENTS_COMMAND]))
 		return true;
 	for (size_t i = 0;

@@ -1,7 +1,6 @@
 #include "rc-to-classad/writer.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "condor/launch.h"
 #include "core/text.h"
@@ -149,9 +148,8 @@ static bool prepare_move(const struct writer *writer, struct job *job, struct rc
 					program ? rc_peek_at_script(arena, program) : NULL };
 	if (!rc_carry_over(&job->carry, request, err))
 		return false;
-	if (program && job->carry.from_script && access(program, X_OK) != 0)
-		rc_warn(job->run, rc_whole_file(program), NULL,
-			"HTCondor holds a job whose script is not executable (try chmod +x)");
+	if (program && (job->carry.from_script || job->carry.launch.usually_inherits))
+		plan_call(job, program);
 	return true;
 }
 

@@ -113,9 +113,31 @@ static void put_environment(struct spelling *s, struct rc_list entries, bool onl
 	}
 }
 
+/* The template of a job that numbers its tasks in its own way, or NULL. */
+static const char *own_index(const struct spelling *s, struct rc_list entries)
+{
+	const char *index = NULL, *array = rc_text(s->request, RC_ARRAY);
+
+	for (size_t i = 0; i < entries.len; i++)
+		if (rc_after(entries.items[i].text, RC_INDEX_MACRO "="))
+			index = entries.items[i].text + strlen(RC_INDEX_MACRO "=");
+	return index && strcmp(index, RC_INDEX) != 0 && (!array || strcmp(index, array) != 0)
+		       ? index
+		       : NULL;
+}
+
+/* It comes last, as the commands before it need Slurm's. */
+static void put_own_index(struct spelling *s, struct rc_list entries)
+{
+	const char *index = own_index(s, entries);
+
+	if (index)
+		put_command(s, "export " RC_INDEX_MACRO "=", index, "\n");
+}
+
 static void put_paths(struct spelling *s, const char *const *paths)
 {
-	static const char *const commands[] = { "cd -- ", "exec <", "exec >", "exec 2>" };
+	static const char *const commands[] = { "CDPATH= cd -- ", "exec <", "exec >", "exec 2>" };
 
 	for (enum rc_path path = 0; path < RC_PATH_COUNT; path++)
 		if (path == RC_STDERR && paths[path] && paths[RC_STDOUT] &&
@@ -150,6 +172,7 @@ static void put_each(struct spelling *s, const struct rc_launch *launch, bool wi
 		put_paths(s, own.paths);
 		put_environment(s, own.environment, false);
 		put_arguments(s, own.arguments);
+		put_own_index(s, own.environment);
 		rc_put(&s->commands, ";;\n");
 	}
 	rc_put(&s->commands, "esac\n");
@@ -179,6 +202,16 @@ static unsigned own_parts(const struct spelling *s, const struct rc_launch *laun
 	return parts;
 }
 
+/* Slurm puts the folder before a file's name, and only then looks for patterns. */
+static const char *path_as_option(const struct spelling *s, enum rc_path path, const char *template)
+{
+	if (path == RC_FOLDER && strpbrk(template, "%\\"))
+		return NULL;
+	if (path != RC_FOLDER && rc_choice("none", template) == 0) /* that would be /dev/null */
+		return rc_format(s->arena, "./%s", template);
+	return as_option(s, template, path != RC_FOLDER);
+}
+
 /* Adds the options for the paths if all can be, or else if asked those that can.  Returns the rest.
  */
 static unsigned add_paths(struct spelling *s, const struct rc_launch *launch, unsigned own,
@@ -189,7 +222,7 @@ static unsigned add_paths(struct spelling *s, const struct rc_launch *launch, un
 
 	for (enum rc_path path = 0; path < RC_PATH_COUNT; path++)
 		if (launch->paths[path] &&
-		    !(values[path] = as_option(s, launch->paths[path], path != RC_FOLDER)))
+		    !(values[path] = path_as_option(s, path, launch->paths[path])))
 			rest |= 1U << path;
 	for (enum rc_path path = 0; path < RC_PATH_COUNT; path++)
 		if (values[path] && (!rest || in_part))
@@ -216,7 +249,7 @@ static void add_mail(struct spelling *s, const struct rc_launch *launch)
 static bool add_export(struct spelling *s, struct rc_list entries)
 {
 	struct rc_buf list = { 0 };
-	bool all = true;
+	bool all = !own_index(s, entries);
 
 	for (size_t i = 0; i < entries.len; i++) {
 		const char *entry = as_option(s, entries.items[i].text, false);
@@ -266,6 +299,7 @@ static void spell_with_script(struct spelling *s, const struct rc_launch *launch
 	if (own)
 		put_each(s, launch, own & OWN_PATHS);
 	put_environment(s, launch->variables, true);
+	put_own_index(s, launch->environment);
 }
 
 static void lose_odd_names(struct spelling *s, struct rc_list entries, struct rc_list *losses)

@@ -159,10 +159,15 @@ static bool is_shell_script(struct rc_arena *arena, const char *script)
 /* HTCondor too takes a relative path from where the job was submitted, not from where it runs. */
 static const char *script_that_calls(struct rc_arena *arena, const char *program)
 {
+	struct rc_list interpreter = rc_interpreter_for(arena, program);
 	struct rc_buf script = { 0 };
 
-	rc_put_format(&script, "#!/bin/sh\nexec %s",
-		      *program == '/' ? "" : "\"$SLURM_SUBMIT_DIR\"/");
+	rc_put(&script, "#!/bin/sh\nexec ");
+	for (size_t i = 0; i < interpreter.len; i++) {
+		rc_put_quoted(&script, interpreter.items[i].text);
+		rc_put_char(&script, ' ');
+	}
+	rc_put(&script, *program == '/' ? "" : "\"$SLURM_SUBMIT_DIR\"/");
 	rc_put_quoted(&script, program);
 	rc_put(&script, " \"$@\"\n");
 	return rc_buf_keep(arena, &script);

@@ -51,6 +51,7 @@ struct study {
 	int64_t count;       /* of the jobs that are looked at */
 	const char **values; /* RC_LAUNCH_COMMANDS for each of those; NULL where unknown */
 	bool carried[RC_LAUNCH_COMMANDS];
+	const char *notification, *notify_user; /* NULL unless known, and the same for all jobs */
 	bool too_many_names;
 };
 
@@ -162,6 +163,11 @@ static const char *digits_of(struct study *study, int64_t number, int width)
 	return rc_format(study->arena, "%0*" PRId64, width, number);
 }
 
+static void keep_if_shared(const char **shared, const char *value, int64_t job)
+{
+	*shared = !job || (*shared && value && strcmp(*shared, value) == 0) ? value : NULL;
+}
+
 static void expand_jobs(struct study *study)
 {
 	study->values =
@@ -175,6 +181,8 @@ static void expand_jobs(struct study *study)
 		for (int i = 0; i < RC_LAUNCH_COMMANDS; i++)
 			study->values[job * RC_LAUNCH_COMMANDS + i] =
 				expand(study, rc_launch_commands[i]);
+		keep_if_shared(&study->notification, expand(study, "notification"), job);
+		keep_if_shared(&study->notify_user, expand(study, "notify_user"), job);
 	}
 }
 
@@ -291,16 +299,16 @@ static bool describe_mail(struct study *study, struct rc_launch *launch)
 					   RC_ON_FAILURE,
 					   RC_ON_END | RC_ON_FAILURE,
 					   RC_ON_END | RC_ON_FAILURE };
-	const char *when = expand(study, "notification"), *user = expand(study, "notify_user");
+	const char *when = study->notification, *user = study->notify_user;
 	int choice = !when   ? -1
 		     : *when ? rc_choice("-|never|start|error|complete|always", when)
 			     : 0;
 
-	if (choice < 0 || !user)
+	if (choice < 0 || !user || strstr(user, SOME_CLUSTER) || strstr(user, "$$("))
 		return false;
 	launch->mail |= events[choice];
 	if (*user)
-		launch->mail_user = template_of(study->arena, user, -1);
+		launch->mail_user = rc_plain_template(study->arena, user);
 	return true;
 }
 

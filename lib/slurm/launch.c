@@ -98,6 +98,8 @@ static bool describe_export(struct rc_arena *arena, const char *value, struct rc
 	if (strpbrk(value, "\"'")) /* which may hide a comma */
 		return false;
 	launch->environment.len = 0;
+	if (rc_choice("NIL", value) < 0) /* otherwise Slurm starts from the user's login */
+		rc_put(&names, "HOME,USER,LOGNAME");
 	for (size_t i = 0; i < items.len; i++) {
 		const char *item = items.items[i].text;
 

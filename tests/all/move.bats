@@ -39,6 +39,7 @@ task() {
 	gives '--output=x.%j.0 --error=/dev/null' to_slurm 'executable = x' 'output = $(executable).$(Cluster).$(Process)' queue
 	gives "--export='ALL,A=1,B=2 3' --mail-type=END,FAIL --mail-user=a@b" \
 		to_slurm 'environment = A=1;B=2 3' 'getenv = true' 'notification = Complete' 'notify_user = a@b' queue
+	refuses '"notify_user = ' to_slurm 'notification = Error' 'notify_user = $(x)@b' 'queue x in (a b)'
 	refuses 'the arguments over (try --script)' to_slurm 'arguments = a' queue
 	refuses 'the output file over' to_slurm 'output = $(x)' 'queue x in (a b)'
 	refuses '"output = $(x)"' rc-to-sbatch --strict <<<'{"extra":{"condor":["output = $(x)"]}}'
@@ -79,22 +80,69 @@ task() {
 		'#SBATCH --mail-type=FAIL --mail-user=a@b' 'echo $SLURM_ARRAY_TASK_MAX # of $SLURM_ARRAY_JOB_ID'
 	same "$err" ''
 	local file='n-$(Cluster)_$INT(SLURM_ARRAY_TASK_ID,%03d)%.out'
-	holds "$out" "initialdir = run;output = $file;error = $file;notification = Error;notify_user = a@b;getenv = PATH;"
+	holds "$out" "initialdir = run;output = $file;error = $file;notification = Error;notify_user = a@b;getenv = HOME,USER,LOGNAME,PATH;"
 	holds "$out" '"A=b SLURM_ARRAY_TASK_ID=$INT(SLURM_ARRAY_TASK_ID) SLURM_CPUS_PER_TASK=2 SLURM_ARRAY_TASK_MAX=3 '
+	holds "$(to_condor '#SBATCH -a 1-3 -o %j' true)" 'output = $(Cluster)$INT(Process,%05d);'
 	try 0 to_condor true
 	holds "$out" 'output = slurm-$(Cluster).out;error = slurm-$(Cluster).out;getenv = true;'
 	args job.sh "a 'b" '' '"$(c)' | rc-to-classad --executable=job.sh >new.sub
 	holds "$(<new.sub)" "arguments = \"'a ''b' '' \"\"\$(DOLLAR)(c)\""
 }
 
-@test "a script that sbatch would run and HTCondor would not is pointed out" {
-	script '#SBATCH --mem=1M'
-	warns 'chmod +x' rc-to-classad --executable=job.sh < <(rc-parse job.sh)
+@test "a script that is not executable is run through its interpreter" {
+	printf '%s\n' '#! /bin/sh -e -u ' '#SBATCH --mem=1M' >job.sh
+	try 0 rc-to-classad --strict --executable=job.sh < <(args job.sh a)
+	holds "$out" $'executable = /bin/sh\ntransfer_executable = false\ntransfer_input_files = job.sh\n'
+	holds "$out" "arguments = \"'-e -u' ./job.sh a\""
+	try 0 rc-to-classad --strict --executable=job.sh < <(args --chdir=run job.sh)
+	holds "$out" "arguments = \"'-e -u' $(pwd -P)/job.sh\""
+	printf '%s\n' 'executable = job.sh' queue >job.sub
+	refuses 'chmod +x' rc-to-classad --strict --exec -- true job.sub < <(rc-parse job.sh)
+
+	printf '%s\n' '#!/usr/bin/awk -f' 'BEGIN { print ARGV[1] }' >job.awk
+	sub 'arguments = a' queue | rc-to-sbatch --strict --script=job.awk >new.sh
+	gives a task 0
+}
+
+@test "a name that sbatch would take for something else still names its file" {
+	gives '--output=./none --error=/dev/null' to_slurm 'output = none' queue
+	script pwd
+	mkdir -p d%j other/d%j
+	sub 'initialdir = d%j' 'output = o' queue | rc-to-sbatch --strict --script=job.sh >new.sh
+	CDPATH=$PWD/other task 0
+	same "$(<d%j/o)" "$PWD/d%j"
+}
+
+@test "jobs that number their own tasks keep those numbers" {
+	script 'echo "$SLURM_ARRAY_TASK_ID $1"'
+	sub 'n = $(Process) + 1' 'environment = SLURM_ARRAY_TASK_ID=$INT(n)' 'arguments = $(Process)' 'queue 2' |
+		rc-to-sbatch --strict --script=job.sh >new.sh
+	gives '2 1' task 1
+	refuses 'the environment over' to_slurm 'environment = SLURM_ARRAY_TASK_ID=7' queue
+}
+
+@test "the job's folder and user do not rest on variables that are unset, stale or hold a quote" {
+	mkdir "bob's" && cd "bob's"
+	holds "$(to_condor 'cd $SLURM_SUBMIT_DIR')" "SLURM_SUBMIT_DIR='$(dirname "$(pwd -P)")/bob''s'"
+	cd ..
+	holds "$(to_condor '#SBATCH -o %u' 'cd $SLURM_SUBMIT_DIR')" "SLURM_SUBMIT_DIR='\$ENV(PWD)'"
+	try 0 env -u USER PWD=/ rc-to-classad --executable=job.sh < <(rc-parse job.sh)
+	holds "$out" "SLURM_SUBMIT_DIR=$(pwd -P)"
+	holds "$out" "output = $(id -un)"
+}
+
+@test "a file with more values of single jobs than a file may have names is read back" {
+	seq 1500 >items
+	sub 'request_memory = 1G' 'arguments = $(x)' 'output = $(x).o' 'error = $(x).e' 'queue x from items' |
+		rc-to-classad --strict --executable=x >new.sub
+	gives $'1500\narguments = 1500\noutput = 1500.o\nerror = 1500.e' jq -r '.job_lines | length, last' < <(rc-parse new.sub)
 }
 
 @test "what cannot move is named, placement first" {
 	warns srun to_condor '#SBATCH --comment=x --dependency=afterok:1' '# sbcast' 'time srun a $SLURM_JOB_NODELIST'
 	same "$(grep -oE 'dependency|srun|sbcast|comment|NODELIST' <<<"$err" | xargs)" 'dependency srun comment NODELIST'
+	warns 'nothing will set its SLURM_NODELIST' to_condor 'export SLURM_MINE=1' 'echo SLURM_NODELIST=$SLURM_NODELIST $SLURM_MINE'
+	lacks "$err" MINE
 	sub 'log = a.log' 'requirements = a' 'request_gpus = 1' 'gpus_minimum_capability = 8' queue >request
 	warns log rc-to-sbatch request
 	same "$(grep -oP '"\K\w+' <<<"$err" | xargs)" 'requirements gpus_minimum_capability log'

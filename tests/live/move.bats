@@ -19,7 +19,7 @@ is_done() {
 # wrote JOB LINE...: once each job has ended, the files of run/ have these lines, with N for its number.
 wrote() {
 	eventually is_done "$(printf '%s\n' "${@:2}" | grep -c ':end$')"
-	same "$(cd run && grep '' -- * | sed -E "s/job$1\b/jobN/g")" "$(printf '%s\n' "${@:2}")"
+	same "$(cd run && grep -H '' -- * | sed -E "s/job$1\b/jobN/g")" "$(printf '%s\n' "${@:2}")"
 }
 
 @test "a batch script with an array, output files and Slurm's variables" {
@@ -37,6 +37,17 @@ wrote() {
 	fi
 	wrote "$job" "demo-jobN-02.out:jobN 2/2 2 here mine <a 'b>" demo-jobN-02.out:end \
 		"demo-jobN-06.out:jobN 6/2 2 here mine <a 'b>" demo-jobN-06.out:end jobN-2.err:/run jobN-6.err:/run
+}
+
+@test "a batch script that is not executable, needs its home and calculates with its number" {
+	mkdir run
+	script '#SBATCH --array=1 --mem=200M --export=NONE --output=run/out' 'echo "$1 $((SLURM_JOB_ID > 0)) ${HOME:+home}"' 'echo end'
+	if on_slurm; then
+		sbatch job.sh a
+	else
+		args job.sh a | rc-to-classad --strict --executable=job.sh | _CONDOR_SUBMIT_ALLOW_GETENV=false condor_submit
+	fi
+	wrote 0 'out:a 1 home' out:end
 }
 
 # submit_file LINE...: submits job.sh with these lines, and prints the job's number.
