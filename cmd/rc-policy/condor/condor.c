@@ -126,6 +126,7 @@ void put_condor_hosts(const struct compiler *c, const char *macro, const struct 
 	}
 }
 
+/* A site's time loses a millisecond: 100 minutes, kept as hours, come back as 6000.000000000001. */
 static void put_amounts(const struct compiler *c)
 {
 	rc_put(c->out,
@@ -134,7 +135,7 @@ static void put_amounts(const struct compiler *c)
 	       "\n# What a job asks of one slot.  A startd would also heed _condor_Request*.\n");
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++)
 		if (r == TIME && c->time.name[0])
-			rc_put_format(c->out, "%s = (%" PRId64 " * ($(RC_JOB)%s ?: 0))\n",
+			rc_put_format(c->out, "%s = (%" PRId64 " * ($(RC_JOB)%s ?: 0) - 0.001)\n",
 				      amounts[r].macro, c->time.unit_seconds,
 				      rc_after(c->time.name, "MY."));
 		else

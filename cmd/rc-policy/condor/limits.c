@@ -148,25 +148,32 @@ static void put_submit_requirement(const struct compiler *c)
 
 static void put_default_time(const struct compiler *c)
 {
-	rc_put(c->out,
-	       "\n# A job that states no time has no end.  If no class takes it so, it gets the time of the first\n"
-	       "# that then does.\nRC_DEFAULT_SECONDS = (");
+	const char *name =
+		c->time.name[0] ? rc_after(c->time.name, "MY.") : "AllowedExecuteDuration";
+	const char *unit = c->time.name[0] && c->time.unit_seconds > 1
+				   ? rc_format(c->arena, " / %" PRId64 ".0", c->time.unit_seconds)
+				   : "";
+
+	rc_put_format(
+		c->out,
+		"\n# A job that states no time has no end.  If no class takes it so, it gets the time of the first\n"
+		"# that then does.  The slots publish this rule, for rc-rank --check.\n"
+		"RcTimeAttribute = \"%s\"\n"
+		"RcDefaultTime = (($(RC_TIME_SECONDS) <= 0 && !($(SUBMIT_REQUIREMENT_RcPolicy))) =!= true ? undefined : \\\n    ",
+		name);
 	for (size_t i = 0; i < c->policy->class_count; i++) {
 		const struct class *class = &c->policy->classes[i];
 
 		if (class->jobs.max[TIME].grains && !class->jobs.above[TIME].text)
-			rc_put_format(c->out, "%s ? %" PRId64 " : \\\n    ", takes(c, class, TIME),
-				      condor_units(TIME, class->jobs.max[TIME].grains));
+			rc_put_format(c->out, "%s ? %" PRId64 "%s : \\\n    ",
+				      takes(c, class, TIME),
+				      condor_units(TIME, class->jobs.max[TIME].grains), unit);
 	}
-	rc_put_format(
-		c->out,
-		"0)\nJOB_TRANSFORM_RcPolicy @=end\n"
-		"  EVALMACRO RcNeedsTime ($(RC_TIME_SECONDS) <= 0 && !($(SUBMIT_REQUIREMENT_RcPolicy)) && $(RC_DEFAULT_SECONDS) > 0) =?= true\n"
-		"  if $(RcNeedsTime)\n    EVALSET %s $(RC_DEFAULT_SECONDS)%s\n  endif\n@end\n",
-		c->time.name[0] ? rc_after(c->time.name, "MY.") : "AllowedExecuteDuration",
-		c->time.name[0] && c->time.unit_seconds > 1
-			? rc_format(c->arena, " / %" PRId64 ".0", c->time.unit_seconds)
-			: "");
+	rc_put_format(c->out,
+		      "undefined)\nJOB_TRANSFORM_RcPolicy @=end\n"
+		      "  EVALMACRO RcNeedsTime !isUndefined($(RcDefaultTime))\n"
+		      "  if $(RcNeedsTime)\n    EVALSET %s $(RcDefaultTime)\n  endif\n@end\n",
+		      name);
 }
 
 /* Under a consumption policy, START sees the request after its rounding, not before. */
@@ -209,7 +216,9 @@ void put_condor_limits(const struct compiler *c)
 	       "  RC_LIMITS_ADDED = true\n"
 	       "  SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) RcPolicy\n");
 	if (has_limit(c->policy, TIME))
-		rc_put(c->out, "  JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) RcPolicy\n");
+		rc_put(c->out,
+		       "  JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) RcPolicy\n"
+		       "  SYSTEM_STARTD_ATTRS = $(SYSTEM_STARTD_ATTRS) RcTimeAttribute RcDefaultTime\n");
 	put_rounding(c, VCPUS, "CONSUMPTION_CPUS", "RequestCpus");
 	put_rounding(c, RAM, "CONSUMPTION_MEMORY", "RequestMemory");
 	put_rounding(c, RAM_PER_CPU, "CONSUMPTION_MEMORY", "RequestMemory");

@@ -311,3 +311,13 @@ check() {
 	gives '' rc-policy --check --strict <<<'{"classes":[{"name":"all","max":{"vcpus":8}}]}'
 	rejects '--user needs a value' rc-policy --policy="$ROOT/man/examples/policy.json" --user= <<<'{"vcpus":1}'
 }
+
+@test "a limit of 100 minutes takes a job of as many in hours, and not a second more" {
+	local takes
+	rc-policy --emit=condor --time-attribute=Hours:h >conf <<<'{"classes":[{"name":"a","max":{"time":"100m"}}]}'
+	takes=$(rc-rank --param=RC_TAKEN --config=conf)
+	for hours in 1.666666666666667=true 6001/3600.0=false 0=false; do
+		echo "Hours = ${hours%=*}" >job
+		gives "${hours#*=}" rc-rank --eval="$takes" --job=job <<<'Name = "m"'
+	done
+}
