@@ -120,6 +120,31 @@ large_policy() {
 	done
 }
 
+# verdict USER 'LINE;...' [OPTION...]: what rc-rank says of the dry run, on the pool in the file ads.
+verdict() {
+	printf '%s\n' executable=/bin/true "${2//;/$'\n'}" queue | lab-as "$1" condor_submit -dry-run - -file - >job
+	or_no rc-rank --check --job=job --user="$1" --format=json "${@:3}" ads | jq -r '[.verdict, .suggestion[]?] | join(": ")'
+}
+
+# bats test_tags=slow
+@test "a default time in a site's unit is within its class, and rc-rank foresees it" {
+	enforce --time-attribute=Hours:h <<<'{"classes": [{"name": "a", "max": {"ram": "1000MiB", "time": "100m"}}]}'
+	echo 'STARTD_ATTRS = Unwelcome' >>/lab/files/policy.conf
+	reconfigure schedd negotiator startd
+	condor_status -long >ads
+	condor_config_val -schedd -dump >schedd.conf
+	for config in '' --config=schedd.conf; do
+		same "$(verdict bob request_memory=1 ${config:+"$config"})" starts
+		same "$(verdict bob request_memory=2000 ${config:+"$config"})" 'impossible: request_memory = 1000M'
+		same "$(verdict bob +Hours=2 ${config:+"$config"})" 'impossible: +Hours = 1.666666666666667'
+	done
+	table <<-'END'
+		untimed   | bob | request_memory=1000;@short      | - | ran short 1 1000
+		suggested | bob | +Hours=1.666666666666667;@short | - | ran short 1 128
+	END
+	probe table
+}
+
 @test "classes name accounts, Unix groups and patterns, and bound memory per CPU" {
 	echo '{"classes": [{"name": "a", "nodes": ["F?LL*"], "accounts": ["Lab"], "max": {"ram_per_cpu": "1000MiB", "nodes": 1}},
 		{"name": "b", "nodes": ["s*.lab.test", "fre?"], "unix_groups": ["carol"]}]}' >policy.json

@@ -111,6 +111,18 @@ static void end_activity(struct machine *machine, struct match *slot)
 	reset(machine, slot, "NumDynamicSlots", integer_value(0));
 }
 
+static void note_default_time(struct check *check, struct machine *machine, struct match *slot)
+{
+	const char *attribute = string_in(&slot->ev, slot->slot.ad, "RcTimeAttribute");
+
+	if (attribute && *attribute) {
+		struct name *name = name_of(check, attribute);
+
+		name->traits |= BY_POLICY;
+		check->time_attribute = machine->time_attribute = name->text;
+	}
+}
+
 struct machine emptied(struct check *check, struct match *slot)
 {
 	struct evaluation *ev = &slot->ev;
@@ -131,5 +143,6 @@ struct machine emptied(struct check *check, struct match *slot)
 							 : NULL;
 	free_resources(check, &machine, slot);
 	end_activity(&machine, slot);
+	note_default_time(check, &machine, slot);
 	return machine;
 }

@@ -63,7 +63,7 @@ static void watch_values(void *watcher, const struct ad *ad, const char *name,
 	struct rc_arena *arena = &account->trial->check->run->arena;
 	struct fact *fact = account->facts;
 
-	if (rc_choice("my|target|CurrentTime", name) >= 0)
+	if (rc_choice("my|target|CurrentTime", name) >= 0 || (!found && rc_after(name, "_condor_")))
 		return;
 	while (fact < account->facts + account->count && strcasecmp(fact->name, name) != 0)
 		fact++;
@@ -157,6 +157,17 @@ static struct account *account_for(struct account *accounts, const struct trial 
 	return NULL;
 }
 
+/* A user knows what was asked, so the rounded request is told only where it is to blame. */
+static void undo_rounding(struct trial *trial, const struct node *clause, const struct scope *side)
+{
+	struct match *match = &trial->match;
+	struct ad *rounded = match->job.ad;
+
+	match->ev.job = match->job.ad = trial->asked;
+	if (is_true(evaluate(&match->ev, clause, side)))
+		match->ev.job = match->job.ad = rounded;
+}
+
 static void gather(struct account *accounts, struct trial *trial, size_t condition)
 {
 	struct evaluation *ev = &trial->match.ev;
@@ -169,6 +180,7 @@ static void gather(struct account *accounts, struct trial *trial, size_t conditi
 		return;
 	account->machines++;
 	account->trial = trial;
+	undo_rounding(trial, clause, side);
 	ev->watch = watch_values;
 	ev->watcher = account;
 	evaluate(ev, clause, side);

@@ -12,6 +12,7 @@ static const struct amount usual[] = {
 	{ "RequestGPUs", "request_gpus", "GPUs", "", "", 1 },
 	{ "GPUsMinCapability", "gpus_minimum_capability", NULL, "", "", 10 },
 	{ "GPUsMinMemory", "gpus_minimum_memory", NULL, " MiB", "M", 1 },
+	{ "AllowedExecuteDuration", "allowed_execute_duration", NULL, "", "", 1 },
 };
 
 size_t condition_of(size_t clause)
@@ -86,6 +87,7 @@ static void add_custom_amount(struct check *check, struct job *job, const struct
 void begin_job(struct check *check, struct job *job, struct evaluation *ev)
 {
 	const struct node *requirements = attribute_node(ev, job->ad, "Requirements");
+	const char *time = check->time_attribute;
 
 	if (!requirements)
 		return;
@@ -94,6 +96,10 @@ void begin_job(struct check *check, struct job *job, struct evaluation *ev)
 	for (size_t i = 0; i < RC_LENGTH(usual); i++)
 		if (attribute_node(ev, job->ad, usual[i].attribute))
 			add_amount(check, job, usual[i]);
+	if (time && attribute_node(ev, job->ad, time)) /* even in hours, a step is a minute */
+		add_amount(check, job,
+			   (struct amount){ time, rc_format(ev->arena, "+%s", time), NULL, "", "",
+					    60 });
 	for (size_t i = 0; i < job->count; i++)
 		add_custom_amount(check, job, job->clauses[i]);
 }

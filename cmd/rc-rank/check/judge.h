@@ -17,7 +17,8 @@ enum trait {
 	BY_SCHEDD = 1 << 4,    /* added to a job when it is queued */
 	BY_TRANSFORM = 1 << 5, /* changed then by the site */
 	BY_SUBMIT = 1 << 6,    /* added by condor_submit, and not by rc-to-classad */
-	IN_SHAPE = 1 << 7,     /* it has been sought in some job */
+	BY_POLICY = 1 << 7, /* the time, which rc-policy's transform gives to a job without one */
+	IN_SHAPE = 1 << 8,  /* it has been sought in some job */
 };
 
 /* A set of conditions: one for each amount, then the machine's START, then the job's clauses. */
@@ -38,6 +39,7 @@ struct machine {
 	const char *closed; /* why it takes no job for now, or NULL */
 	const char *hiding; /* a resource with devices that its ad does not describe, or NULL */
 	int64_t hidden;     /* how many */
+	const char *time_attribute; /* the job's, if its policy has a default for it; or NULL */
 	bool partitionable, consuming;
 	bool draining; /* so that its ad does not show what it will take */
 };
@@ -52,12 +54,14 @@ struct check {
 
 	struct machine *machines;
 	size_t count;
-	struct rc_map published; /* the names that any machine has */
-	const char *gap;         /* why a job might run on a machine that is not here, or NULL */
-	const char *rewritten;   /* a transform that may do anything to a job, or NULL */
-	const char *narrowed;    /* one that adds to its Requirements, or NULL */
-	bool mixed;              /* the machines differ in Arch or OpSys */
-	int64_t update_seconds;  /* between a machine's reports to the collector */
+	struct rc_map published;    /* the names that any machine has */
+	const char *gap;            /* why a job might run on a machine that is not here, or NULL */
+	const char *rewritten;      /* a transform that may do anything to a job, or NULL */
+	const char *narrowed;       /* one that adds to its Requirements, or NULL */
+	const char *appended;       /* a setting by which condor_submit does, or NULL */
+	const char *time_attribute; /* that of some machine, or NULL */
+	bool mixed;                 /* the machines differ in Arch or OpSys */
+	int64_t update_seconds;     /* between a machine's reports to the collector */
 
 	struct rc_map positions;
 	struct name *names;
@@ -67,7 +71,7 @@ struct check {
 /* Something that a job asks for by a number, and that a submit line can lower. */
 struct amount {
 	const char *attribute, *command;
-	const char *resource;      /* NULL for a property of its GPUs */
+	const char *resource;      /* NULL for its time, and for a property of its GPUs */
 	const char *unit, *suffix; /* in a sentence, and in a submit line */
 	int steps;                 /* in one unit */
 };
@@ -100,8 +104,10 @@ struct trial {
 	const struct job *job;
 	const struct machine *machine;
 	struct match match;
+	struct ad *asked; /* the job before a consumption policy rounds it */
 	struct reading read;
 	bool hasty; /* one proof is enough */
+	bool timed; /* the job has the time with which it will be queued */
 
 	conditions failed; /* for good */
 	conditions blamed; /* the amounts that a failed clause read */
@@ -167,7 +173,7 @@ const char *clause_text(struct check *check, const struct node *clause);
 struct obstacles {
 	struct check *check;
 	const struct job *job;
-	conditions *failed;
+	conditions *failed, *blamed;
 };
 
 /* The machines of which a reason speaks: those that meet these conditions. */

@@ -17,8 +17,7 @@ static const struct {
 	  "slot6* slot7* slot8* slot9*" },
 	{ AT_MATCH, "QDate EnteredCurrentStatus ServerTime LastRejMatch* Submitter* Submittor*" },
 	{ BY_SCHEDD,
-	  "Owner User OsUser GlobalJobId Scheduler ScheddInterval TotalSubmitProcs AuthToken* x509* "
-	  "AllowedExecuteDuration" /* under a policy of rc-policy that limits time */ },
+	  "Owner User OsUser GlobalJobId Scheduler ScheddInterval TotalSubmitProcs AuthToken* x509*" },
 	{ BY_SUBMIT,
 	  "ClusterId ProcId Cmd Args Arguments Iwd In Out Err Environment ImageSize DiskUsage "
 	  "ExecutableSize FileSystemDomain CondorVersion CondorPlatform JobPrio JobLeaseDuration "
@@ -56,13 +55,15 @@ struct name *name_of(struct check *check, const char *text)
 	return &check->names[at];
 }
 
-static bool is_unsettled(const struct job *job, const struct name *name, const struct node *found)
+static bool is_unsettled(const struct trial *trial, const struct name *name,
+			 const struct node *found)
 {
+	const struct job *job = trial->job;
 	bool missing = !found || (found->kind == LITERAL && found->value.type == UNDEFINED);
 	unsigned traits = AT_MATCH;
 
 	if (job->origin != QUEUED)
-		traits |= BY_TRANSFORM | (missing ? BY_SCHEDD : 0);
+		traits |= BY_TRANSFORM | (missing ? BY_SCHEDD : 0) | (trial->timed ? 0 : BY_POLICY);
 	if (job->origin == SKETCH && missing)
 		traits |= BY_SUBMIT;
 	return name->traits & traits;
@@ -74,7 +75,7 @@ static void watch_job(struct trial *trial, struct name *name, const struct node 
 	struct check *check = trial->check;
 
 	trial->read.asks |= name->asks;
-	if (is_unsettled(trial->job, name, found))
+	if (is_unsettled(trial, name, found))
 		trial->read.doubt = name->text;
 	else if (name->asks & trial->unsettled)
 		trial->read.doubt = trial->unsettled_by;

@@ -25,7 +25,7 @@ static void tell_of_amount(const struct obstacles *obstacles, size_t which, stru
 		if (obstacles->failed[i] & others.met)
 			continue;
 		begin_trial(&trial, check, obstacles->job, &check->machines[i]);
-		trial.match.job.ad = obstacles->job->ad; /* as asked, not as a policy rounds it */
+		trial.match.job.ad = trial.asked;
 		if (!largest || offered_of(&trial, which) > most) {
 			most = offered_of(&trial, which);
 			asked = asked_of(&trial, which);

@@ -1,4 +1,4 @@
-/* What the schedd's configuration says that no ad shows: other pools, growth and transforms. */
+/* What the schedd's configuration says that no ad shows: other pools, growth, changes to jobs. */
 #include <strings.h>
 
 #include "core/text.h"
@@ -56,7 +56,9 @@ static void note_change(struct check *check, const char *transform, const char *
 		*(only_adds(&check->arena, value) ? &check->narrowed : &check->rewritten) =
 			transform;
 	else
-		name_of(check, attribute)->traits |= BY_TRANSFORM;
+		name_of(check, attribute)->traits |=
+			strcasecmp(transform, "JOB_TRANSFORM_RcPolicy") == 0 ? BY_POLICY
+									     : BY_TRANSFORM;
 }
 
 static void read_step(struct check *check, const char *transform, const char *line)
@@ -95,6 +97,37 @@ static void read_transforms(struct check *check, struct config *config)
 	}
 }
 
+/* The first word of each item of the setting names an attribute. */
+static void note_added(struct check *check, struct config *config, const char *setting,
+		       const char *separators)
+{
+	struct rc_list items = rc_split(&check->arena, setting_of(config, setting), separators);
+
+	for (size_t i = 0; i < items.len; i++) {
+		struct rc_list words =
+			rc_split(&check->arena, items.items[i].text, RC_SPACES "+[=");
+		const char *name = words.len ? words.items[0].text : "";
+
+		name_of(check, rc_after_any_case(name, "MY.") ? name + strlen("MY.") : name)
+			->traits |= BY_SUBMIT;
+	}
+}
+
+/* What condor_submit adds at this site, and an ad from rc-to-classad lacks. */
+static void read_additions(struct check *check, struct config *config)
+{
+	static const char *const lists[] = { "SUBMIT_ATTRS", "SUBMIT_EXPRS",
+					     "SYSTEM_SUBMIT_ATTRS" };
+	static const char *const clauses[] = { "APPEND_REQUIREMENTS", "APPEND_REQ_VANILLA" };
+
+	for (size_t i = 0; i < RC_LENGTH(lists); i++)
+		note_added(check, config, lists[i], RC_SPACES ",");
+	note_added(check, config, "EXTENDED_SUBMIT_COMMANDS", "\n;");
+	for (size_t i = 0; i < RC_LENGTH(clauses); i++)
+		if (*setting_of(config, clauses[i]))
+			check->appended = clauses[i];
+}
+
 void read_site(struct check *check, struct config *config)
 {
 	if (is_set(config, "FLOCK_COLLECTOR_HOSTS"))
@@ -108,4 +141,5 @@ void read_site(struct check *check, struct config *config)
 	if (!rc_scan_digits(setting_of(config, "UPDATE_INTERVAL"), &check->update_seconds))
 		check->update_seconds = 5 * RC_MINUTE;
 	read_transforms(check, config);
+	read_additions(check, config);
 }

@@ -1,6 +1,6 @@
 /*
- * The least change with which a job starts.  Machines that fail the same conditions are taken
- * together, and nothing is suggested that has not passed a trial on one of them.
+ * The least change with which a job starts.  Machines that fail the same conditions for the same
+ * amounts are taken together, and nothing is suggested that has not passed a trial on one of them.
  */
 #include <math.h>
 
@@ -16,7 +16,7 @@ static const double misspelling_cost = 0.01, waiver_cost = 2;
 struct draft {
 	const struct obstacles *obstacles;
 	struct job job;
-	conditions failed; /* by the machines that it is for */
+	size_t example; /* of the machines that it is for */
 	conditions lowered;
 	int64_t asked[MAX_AMOUNTS], steps[MAX_AMOUNTS];
 	struct value *values[MAX_AMOUNTS]; /* in the job's ad */
@@ -24,9 +24,15 @@ struct draft {
 	double cost;
 };
 
+static bool are_alike(const struct obstacles *obstacles, size_t a, size_t b)
+{
+	return obstacles->failed[a] == obstacles->failed[b] &&
+	       obstacles->blamed[a] == obstacles->blamed[b];
+}
+
 static bool is_for(const struct draft *draft, size_t machine)
 {
-	return draft->obstacles->failed[machine] == draft->failed &&
+	return are_alike(draft->obstacles, machine, draft->example) &&
 	       !draft->obstacles->check->machines[machine].closed;
 }
 
@@ -94,7 +100,7 @@ static void reword(struct draft *draft, size_t machine)
 		const struct node *clause = old->clauses[i];
 		bool changed = false;
 
-		if (i < old->own && draft->failed & ONLY(condition_of(i)) &&
+		if (i < old->own && draft->obstacles->failed[machine] & ONLY(condition_of(i)) &&
 		    !holds(&trial, clause)) {
 			clause = respelled(draft, clause, &changed);
 			clause = changed && holds(&trial, clause) ? clause : NULL;
@@ -187,7 +193,7 @@ static size_t best_example(struct draft *draft, size_t machine)
 
 static bool make_draft(struct draft *draft, const struct obstacles *obstacles, size_t machine)
 {
-	*draft = (struct draft){ obstacles, *obstacles->job, obstacles->failed[machine] };
+	*draft = (struct draft){ obstacles, *obstacles->job, machine };
 	machine = best_example(draft, machine);
 	reword(draft, machine);
 	if (!lower(draft, machine))
@@ -234,7 +240,7 @@ static struct rc_list lines_of(struct rc_arena *arena, const struct draft *draft
 }
 
 /* Of the machines whose failures are not yet tried, one with the fewest; or the count of all. */
-static size_t next_kind(const struct obstacles *obstacles, const conditions *tried, size_t count)
+static size_t next_kind(const struct obstacles *obstacles, const size_t *tried, size_t count)
 {
 	size_t best = obstacles->check->count;
 	int fewest = CONDITION_COUNT + 1;
@@ -244,7 +250,7 @@ static size_t next_kind(const struct obstacles *obstacles, const conditions *tri
 		bool skip = !failed || obstacles->check->machines[i].closed;
 
 		for (size_t j = 0; j < count; j++)
-			skip |= tried[j] == failed;
+			skip |= are_alike(obstacles, tried[j], i);
 		if (!skip && __builtin_popcountll(failed) < fewest) {
 			fewest = __builtin_popcountll(failed);
 			best = i;
@@ -256,14 +262,14 @@ static size_t next_kind(const struct obstacles *obstacles, const conditions *tri
 struct rc_list suggest(const struct obstacles *obstacles)
 {
 	struct draft draft, best = { .cost = HUGE_VAL };
-	conditions tried[MAX_KINDS];
+	size_t tried[MAX_KINDS];
 
 	for (size_t count = 0; count < MAX_KINDS && !obstacles->check->broken; count++) {
 		size_t machine = next_kind(obstacles, tried, count);
 
 		if (machine == obstacles->check->count)
 			break;
-		tried[count] = obstacles->failed[machine];
+		tried[count] = machine;
 		if (make_draft(&draft, obstacles, machine) && draft.cost < best.cost)
 			best = draft;
 	}

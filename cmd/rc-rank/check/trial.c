@@ -200,6 +200,22 @@ static void find_unsettled(struct trial *trial)
 	}
 }
 
+/* Does what the schedd will, by the rule in the slot's ad.  The schedd sees no slot's resources. */
+static void give_default_time(struct trial *trial)
+{
+	struct match *match = &trial->match;
+
+	trial->timed = true;
+
+	struct value time = evaluate_attribute(&match->ev, "RcDefaultTime", &match->slot);
+	trial->timed = !trial->read.doubt && !match->ev.unknown && !(trial->read.traits & RESOURCE);
+	trial->read = (struct reading){ 0 };
+	if (is_number(time)) {
+		match->ev.job = match->job.ad = overlay(match->ev.arena, match->job.ad);
+		rc_set_attribute(match->job.ad, trial->machine->time_attribute, time);
+	}
+}
+
 void begin_trial(struct trial *trial, struct check *check, const struct job *job,
 		 const struct machine *machine)
 {
@@ -212,6 +228,9 @@ void begin_trial(struct trial *trial, struct check *check, const struct job *job
 	begin_match(match, &check->scratch, machine->ad, job->ad);
 	match->ev.watch = watch_trial;
 	match->ev.watcher = trial;
+	if (machine->time_attribute && job->origin != QUEUED)
+		give_default_time(trial);
+	trial->asked = match->job.ad;
 
 	struct ad *consumed = machine->consuming ? job_as_consumed(match, &shortage) : NULL;
 	if (trial->read.doubt)

@@ -55,7 +55,8 @@ static void add_reason(struct check *check, struct finding *finding, const char 
 static void explain_refusal(struct check *check, const struct job *job, struct finding *finding)
 {
 	struct obstacles obstacles = {
-		check, job, rc_alloc(&check->run->arena, check->count, sizeof(conditions))
+		check, job, rc_alloc(&check->run->arena, check->count, sizeof(conditions)),
+		rc_alloc(&check->run->arena, check->count, sizeof(conditions))
 	};
 	struct trial trial;
 
@@ -63,6 +64,7 @@ static void explain_refusal(struct check *check, const struct job *job, struct f
 		begin_trial(&trial, check, job, &check->machines[i]);
 		run_trial(&trial, EVERY);
 		obstacles.failed[i] = trial.failed;
+		obstacles.blamed[i] = trial.blamed;
 	}
 	if (check->broken || !check->count)
 		return;
@@ -135,6 +137,10 @@ static const char *why_unpromised(const struct check *check, const struct job *j
 	if (check->narrowed && job->origin != QUEUED)
 		return rc_format(&check->run->arena,
 				 "the schedd adds to the job's Requirements (%s)", check->narrowed);
+	if (check->appended && job->origin == SKETCH)
+		return rc_format(&check->run->arena,
+				 "condor_submit adds to the job's Requirements (%s)",
+				 check->appended);
 	if (check->mixed && job->origin == SKETCH)
 		return "condor_submit will ask for its own Arch and OpSys, and the machines differ in those";
 	return NULL;

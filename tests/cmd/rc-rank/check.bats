@@ -147,6 +147,56 @@ judged() {
 	judged unknown --user=bob --config=conf
 }
 
+@test "a limit in START is told with what was asked, and lowered on the machines that the user may have" {
+	local rounds=('Disk = 9999999' 'MachineResources = "Memory Cpus"' 'ConsumptionCpus = 1' 'ConsumptionMemory = quantize(TARGET.RequestMemory, {128})')
+	{
+		machine 'Start = TARGET.Owner == "alice"'
+		machine "${rounds[@]}" 'Start = max({TARGET.RequestMemory, TARGET._condor_RequestMemory}) <= 4000 && TARGET.AllowedExecuteDuration < 100'
+	} >pool
+	dry_run RequestMemory=6000 AllowedExecuteDuration=50 >job
+	cp pool slots
+	judged impossible --user=bob
+	holds "$out" $'RequestMemory is 6000\n  try: request_memory = 3968M' # 31 * 128
+	sed -i 's/=6000/=3990/' job
+	judged impossible --user=bob
+	holds "$out" 'RequestMemory is 4096'
+	sed -i 's/=3990/=1/; s/Duration=50/Duration=500/' job
+	judged impossible --user=bob
+	holds "$out" 'try: allowed_execute_duration = 99'
+}
+
+@test "a job without a time gets the one that the slots' policy tells" {
+	dry_run >job
+	machine 'Start = TARGET.Hours <= 1.5' 'RcTimeAttribute = "Hours"' \
+		'RcDefaultTime = TARGET.Hours > 0 =?= true ? undefined : TARGET.Owner == "bob" ? 1 : 2' >slots
+	printf '%s\n' 'JOB_TRANSFORM_NAMES = RcPolicy' 'JOB_TRANSFORM_RcPolicy = EVALSET Hours 1' >conf
+	judged starts --user=bob
+	judged starts --user=bob --config=conf
+	judged impossible --user=alice
+	judged unknown
+	sed 's/RcPolicy/Site/' conf >site.conf
+	judged unknown --user=alice --config=site.conf
+	sed -i '1a Hours=3' job
+	judged impossible --user=bob --config=conf
+	holds "$out" 'try: +Hours = 1.5'
+	sed -i /^Rc/d slots
+	judged unknown --user=bob --config=conf
+}
+
+@test "an ad from rc-to-classad lacks what the site has condor_submit add" {
+	rc-to-classad --format=ad <<<'{}' >job
+	machine 'Disk = 9999' 'Start = TARGET.Dept == "physics"' >slots
+	try 1 rc-rank --check --job=job slots
+	for setting in 'SUBMIT_ATTRS = Other, +Dept' $'EXTENDED_SUBMIT_COMMANDS @=end\n Other = true\n Dept = "text"\n@end'; do
+		echo "$setting" >conf
+		holds "$(rc-rank --check --job=job --config=conf slots)" 'Job 1: unknown'
+	done
+	machine 'Disk = 9999' >slots
+	gives 'Job 1: starts' rc-rank --check --job=job --config=conf slots
+	echo 'APPEND_REQUIREMENTS = TARGET.HasScratch' >conf
+	holds "$(rc-rank --check --job=job --config=conf slots)" 'Job 1: unknown'
+}
+
 @test "a listing that is cut short, wherever, never gives a proof" {
 	local size at status ends
 	dry_run RequestCpus=99 >job
