@@ -71,15 +71,40 @@ static const char *lacking_for(const struct rc_cluster_index *view, const char *
 	return NULL;
 }
 
-void doubt_if_partial(struct job *job)
+static const char *lacking_part(const struct job *job)
 {
 	const char *lacking = NULL;
 
 	for (size_t i = 0; job->verdict >= IMPOSSIBLE && i < job->reasons.len; i++)
 		if (job->reasons.items[i].number >= IMPOSSIBLE &&
 		    !(lacking = lacking_for(job->view, job->reasons.items[i].text)))
-			return;
-	if (!lacking)
+			break;
+	return lacking;
+}
+
+/* An unmodelled rule that might overturn the verdict, in a partition that the job may use. */
+static const char *lacking_rule(const struct job *job)
+{
+	if (job->verdict < STALLS || job->verdict == UNKNOWN || !job->components)
+		return NULL;
+	rc_each (const struct rc_partition, p, job->view->cluster.partitions)
+		for (size_t i = 0; i < p->unmodelled.len * job->count; i++) {
+			const struct rc_request *request = &job->components[i % job->count].request;
+			const char *rule = p->unmodelled.items[i / job->count].text;
+			struct rc_list names = rc_items(request, RC_PARTITIONS);
+
+			if ((!names.len || rc_list_find(&names, p->name)) &&
+			    reach_of(rule, request) >= job->verdict)
+				return rule;
+		}
+	return NULL;
+}
+
+void doubt_if_partial(struct job *job)
+{
+	const char *lacking = lacking_part(job);
+
+	if (!lacking && !(lacking = lacking_rule(job)))
 		return;
 	for (size_t i = 0; i < job->reasons.len; i++)
 		job->reasons.items[i].number = rc_min(job->reasons.items[i].number, UNKNOWN);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "filter/command.h"
+#include "rc-parse/conf/conf.h"
 #include "rc-parse/encoding.h"
 #include "rc-parse/pool/pool.h"
 #include "rc-parse/queue/queue.h"
@@ -48,7 +49,9 @@ static const struct reader {
 	{ "sbatch-args", .read_args = read_sbatch_args, .locate = locate_script },
 	{ "submit", .knows_text = is_submit_file, .read_text = read_submit_file },
 	{ "submit-args", .read_args = read_submit_args, .locate = locate_submit_file },
+	{ "slurm-conf", .knows_dump = is_slurm_conf, .read_dump = read_slurm_conf },
 	{ "scontrol", .knows_dump = is_scontrol, .read_dump = read_scontrol },
+	{ "slurm-json", .knows_report = is_slurm_report, .read_report = read_slurm_report },
 	{ "slurm-jobs", .read_list = read_job_list },
 	{ "condor-status", .knows_report = is_condor_ad, .read_report = read_condor_ad,
 	  .knows_dump = is_long_ads, .read_dump = read_long_ads },
@@ -128,7 +131,7 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 			request.place = json->place;
 			return sink_take(source->sink, &request, err);
 		}
-		if (rc_is_cluster(record))
+		if (rc_is_cluster(record) && !is_slurm_report(record))
 			return copy_cluster(source, record, err);
 		if (source->by_content && unread_record(record))
 			return rc_fail(err, UNREAD_MESSAGE, unread_record(record));
@@ -232,7 +235,9 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	if (!is_json && is_yaml(in->window))
 		return each_yaml(in, read_record, source, err);
 
-	int max_mib = rc_shelve(&source->shelf, in) ? RC_MAX_CLUSTER_MIB : RC_MAX_RECORD_MIB;
+	int max_mib = begins_as_slurm_report(in->window) ? MAX_REPORT_MIB
+		      : rc_shelve(&source->shelf, in)    ? RC_MAX_CLUSTER_MIB
+							 : RC_MAX_RECORD_MIB;
 	bool ok = rc_each_json(in, max_mib, read_record, source, err);
 	rc_shelf_free(&source->shelf);
 	return ok;

@@ -208,13 +208,19 @@ void rc_unload_cluster(struct rc_cluster_index *view)
 	rc_arena_free(&view->arena);
 }
 
+/* A record written by hand is taken at its word.  One from slurm.conf has no version. */
+static bool is_from_slurm(const struct rc_config *config)
+{
+	return config->version || config->scheduler_options.items;
+}
+
 bool rc_lost_partitions(const struct rc_cluster_index *view)
 {
-	return !view->has_partitions && view->config->version;
+	return !view->has_partitions && is_from_slurm(view->config);
 }
 
 bool rc_lost_qos(const struct rc_cluster_index *view)
 {
-	return !view->cluster.qos.len && view->config->version &&
+	return !view->cluster.qos.len && is_from_slurm(view->config) &&
 	       rc_listed(view->config->enforce, "limits");
 }

@@ -20,6 +20,50 @@ static bool is_root(const struct job *job)
 	return job->asker->user && strcmp(job->asker->user, "root") == 0;
 }
 
+static bool asks_for_gpus(const struct rc_request *request)
+{
+	return rc_has(request, RC_GPUS) || rc_has(request, RC_GPUS_PER_NODE) ||
+	       rc_has(request, RC_GPUS_PER_SOCKET) || rc_has(request, RC_GPUS_PER_TASK);
+}
+
+static bool asks_for_remote_license(const struct rc_request *request)
+{
+	struct rc_list licenses = rc_items(request, RC_LICENSES);
+	bool remote = rc_has(request, RC_LICENSES_PER_TASK);
+
+	for (size_t i = 0; i < licenses.len; i++)
+		remote |= strchr(licenses.items[i].text, '@') != NULL;
+	return remote;
+}
+
+enum verdict reach_of(const char *rule, const struct rc_request *request)
+{
+	bool gpus = asks_for_gpus(request), no_memory = rc_memory_field(request) == RC_NO_FIELD;
+	bool no_cpus = !rc_has(request, RC_VCPUS) && !rc_has(request, RC_VCPUS_PER_GPU);
+	const struct {
+		const char *rules;
+		bool decides;
+		enum verdict otherwise;
+	} reaches[] = {
+		{ "DefMemPerNode", no_memory, STARTS },
+		{ "Devices",
+		  rc_has(request, RC_GRES) || rc_has(request, RC_GRES_PER_JOB) ||
+			  rc_has(request, RC_GRES_PER_SOCKET) || rc_has(request, RC_GRES_PER_TASK),
+		  gpus ? STALLS : STARTS },
+		{ "DynamicNodes|SelectTypeParameters", true },
+		{ "Flags", !rc_has(request, RC_PARTITIONS), STALLS },
+		{ "JobDefaults", gpus && (no_memory || no_cpus), STARTS },
+		{ "NodeFeaturesPlugins", rc_has(request, RC_FEATURES), STARTS },
+		{ "RemoteLicenses", asks_for_remote_license(request), STARTS },
+		{ "ReservationAccess", rc_has(request, RC_RESERVATION), STARTS },
+	};
+
+	for (size_t i = 0; i < RC_LENGTH(reaches); i++)
+		if (rc_choice(reaches[i].rules, rule) >= 0)
+			return reaches[i].decides ? REJECTED : reaches[i].otherwise;
+	return UNCHECKED;
+}
+
 static void check_access(struct job *job, const struct component *c, struct variant *v)
 {
 	const struct rc_partition *p = v->partition;
@@ -27,8 +71,10 @@ static void check_access(struct job *job, const struct component *c, struct vari
 		!p->allow_groups.len || is_root(job) ? MEMBER : membership_of(job, p->allow_groups);
 
 	for (size_t i = 0; i < p->unmodelled.len; i++)
-		find(job, UNCHECKED, "partition %s has %s, of which the record has no details",
-		     p->name, p->unmodelled.items[i].text);
+		if (reach_of(p->unmodelled.items[i].text, &c->request) > STARTS)
+			find(job, UNCHECKED,
+			     "partition %s has %s, of which the record has no details", p->name,
+			     p->unmodelled.items[i].text);
 	if (p->needs_reservation && !rc_has(&c->request, RC_RESERVATION))
 		bar(job, v, REJECTS, "has no reservation, and partition %s has ReqResv", p->name);
 	if (p->root_only && !is_root(job))

@@ -15,6 +15,9 @@ void bar(const struct job *job, struct variant *variant, enum admission admissio
 void delay(const struct job *job, struct variant *variant, enum admission admission,
 	   const char *format, ...) RC_PRINTF(4, 5);
 
+/* The worst verdict on a request that one of a partition's unmodelled rules could overturn. */
+enum verdict reach_of(const char *rule, const struct rc_request *request);
+
 /* " (text)", or nothing for NULL. */
 const char *aside(const struct job *job, const char *text);
 

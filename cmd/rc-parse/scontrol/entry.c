@@ -4,6 +4,12 @@
 #include "rc-parse/scontrol/scontrol.h"
 #include "record/cluster_values.h"
 
+void entry_put(struct entry *entry, const char *key, const char *value)
+{
+	rc_list_add(entry->scratch, &entry->keys, key, 0);
+	rc_list_add(entry->scratch, &entry->values, value, 0);
+}
+
 const char *entry_value(const struct entry *entry, const char *keys)
 {
 	for (size_t i = 0; i < entry->keys.len; i++)
@@ -35,6 +41,24 @@ struct rc_list entry_names(const struct entry *entry, const char *keys)
 
 	return rc_split(&entry->survey->arena, value && strcmp(value, "ALL") != 0 ? value : "",
 			",");
+}
+
+/* license = name [":" count], with commas between or, in Slurm 26.05, semicolons */
+struct rc_list entry_licenses(struct entry *entry)
+{
+	struct rc_arena *arena = &entry->survey->arena;
+	struct rc_list all = rc_split(arena, or_empty(entry_value(entry, "Licenses")), ",;");
+
+	for (size_t i = 0; i < all.len && entry_fits(entry, all.len, "licenses"); i++) {
+		const char *name = all.items[i].text, *colon = strrchr(name, ':');
+
+		all.items[i].number = 1;
+		if (colon && rc_is_digit(colon[1]))
+			all.items[i] =
+				(struct rc_item){ rc_copy(arena, name, (size_t)(colon - name)),
+						  parse_number(entry, "Licenses", colon + 1, 1) };
+	}
+	return all;
 }
 
 struct rc_array entry_weights(struct entry *entry, const char *key)

@@ -214,7 +214,7 @@ void read_association(struct entry *entry)
 	a->is_default |= is_default && rc_choice("Yes", is_default) == 0;
 	if (has_key(entry, "QOS")) {
 		a->qos = entry_names(entry, "QOS");
-		a->default_qos = entry_text(entry, "Def QOS");
+		a->default_qos = entry_text(entry, "Def QOS|DefaultQOS");
 	}
 	read_priority(entry, &a->priority);
 	read_limits(entry, &a->limits);

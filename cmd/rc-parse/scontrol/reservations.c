@@ -26,24 +26,6 @@ static struct rc_array reserved_cores(struct entry *entry)
 	return all;
 }
 
-/* license = name [":" count], with commas between or, in Slurm 26.05, semicolons */
-static struct rc_list reserved_licenses(struct entry *entry)
-{
-	struct rc_arena *arena = &entry->survey->arena;
-	struct rc_list all = rc_split(arena, or_empty(entry_value(entry, "Licenses")), ",;");
-
-	for (size_t i = 0; i < all.len && entry_fits(entry, all.len, "licenses"); i++) {
-		const char *name = all.items[i].text, *colon = strrchr(name, ':');
-
-		all.items[i].number = 1;
-		if (colon && rc_is_digit(colon[1]))
-			all.items[i] =
-				(struct rc_item){ rc_copy(arena, name, (size_t)(colon - name)),
-						  parse_number(entry, "Licenses", colon + 1, 1) };
-	}
-	return all;
-}
-
 void read_reservation(struct entry *entry)
 {
 	const char *name = entry_text(entry, "ReservationName");
@@ -65,7 +47,7 @@ void read_reservation(struct entry *entry)
 	r->active = entry_says(entry, "State", "ACTIVE");
 	r->nodes = entry_text(entry, "Nodes");
 	r->cores = reserved_cores(entry);
-	r->licenses = reserved_licenses(entry);
+	r->licenses = entry_licenses(entry);
 	r->partition = entry_text(entry, "PartitionName");
 	r->flags = entry_names(entry, "Flags");
 	r->users = entry_names(entry, "Users");

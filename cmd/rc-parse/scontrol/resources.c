@@ -164,6 +164,9 @@ static void read_access(struct entry *entry, struct rc_partition *p)
 	p->unmodelled = (struct rc_list){ 0 };
 	if (entry_names(entry, "AllocNodes").len) /* a request does not say where it is submitted */
 		rc_list_add(&entry->survey->arena, &p->unmodelled, "AllocNodes", 0);
+	for (size_t i = 0; i < entry->unmodelled.len; i++)
+		rc_list_add(&entry->survey->arena, &p->unmodelled, entry->unmodelled.items[i].text,
+			    0);
 }
 
 /* Slurm 26.05 has one key, Exclusive, for what were three. */
@@ -209,6 +212,29 @@ void read_partition(struct entry *entry)
 	read_access(entry, p);
 	read_sharing(entry, p);
 	read_rules(entry, &p->rules);
+}
+
+void note_unmodelled(struct survey *survey, const char *name)
+{
+	struct notes *notes = survey->notes;
+
+	if (!rc_list_find(&notes->unmodelled, name))
+		rc_list_add(&survey->arena, &notes->unmodelled, name, 0);
+}
+
+/* Only the text shows the cluster's mode of preemption in a partition that has none of its own. */
+void settle_partitions(struct survey *survey)
+{
+	const struct notes *notes = survey->notes;
+	const struct rc_config *config = survey->cluster.config.items;
+
+	rc_each (struct rc_partition, p, survey->cluster.partitions) {
+		if (rc_list_find(&p->preempt_mode, "CLUSTER_GLOBAL"))
+			p->preempt_mode = config ? config->preempt_mode : (struct rc_list){ 0 };
+		for (size_t i = 0; i < notes->unmodelled.len; i++)
+			rc_list_add(&survey->arena, &p->unmodelled, notes->unmodelled.items[i].text,
+				    0);
+	}
 }
 
 void read_license(struct entry *entry)

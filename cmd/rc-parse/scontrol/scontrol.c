@@ -95,9 +95,8 @@ bool is_scontrol(struct rc_input *in)
 static void add_pair(struct entry *entry, const char *key, size_t key_len, const char *value,
 		     size_t value_len)
 {
-	rc_list_add(entry->scratch, &entry->keys, rc_trimmed(entry->scratch, key, key_len), 0);
-	rc_list_add(entry->scratch, &entry->values, rc_trimmed(entry->scratch, value, value_len),
-		    0);
+	entry_put(entry, rc_trimmed(entry->scratch, key, key_len),
+		  rc_trimmed(entry->scratch, value, value_len));
 }
 
 /* Free text runs to the end of its line, and may hold anything. */
@@ -302,22 +301,31 @@ static bool read_record(struct reading *r, struct rc_error *err)
 
 static bool finish(struct survey *survey, struct rc_error *err)
 {
-	(void)err;
+	const struct notes *notes = survey->notes;
+
+	if (notes->install && !notes->install(survey, err))
+		return false;
 	count_heterogeneous_jobs(survey);
 	drop_cut_accounting(survey);
 	mark_default_accounts(survey);
+	settle_partitions(survey);
 	settle_topologies(survey);
 	keep_named_groups(survey);
 	warn_of_gaps(survey);
 	return true;
 }
 
-bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
+bool begin_cluster(struct sink *sink, struct rc_error *err)
 {
 	static const struct surveyor surveyor = { "a Slurm cluster", sizeof(struct notes),
 						  .finish = finish };
 
-	if (!begin_survey(sink, &surveyor, err))
+	return begin_survey(sink, &surveyor, err);
+}
+
+bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err)
+{
+	if (!begin_cluster(sink, err))
 		return rc_at(err, in->place);
 
 	struct reading r = { { in, in->place }, sink->survey };

@@ -10,6 +10,15 @@
 bool is_scontrol(struct rc_input *in);
 bool read_scontrol(struct rc_input *in, struct sink *sink, struct rc_error *err);
 
+/* The same in JSON, of which one record may be far larger than a request. */
+enum { MAX_REPORT_MIB = 64 };
+bool is_slurm_report(jv record);
+bool begins_as_slurm_report(const char *text);
+bool read_slurm_report(struct sink *sink, jv record, struct rc_error *err);
+
+/* Sees to it that the sink has the survey of a Slurm cluster. */
+bool begin_cluster(struct sink *sink, struct rc_error *err);
+
 /* The survey's notes. */
 struct notes {
 	struct rc_list expected;        /* the partitions that the nodes say they are in */
@@ -22,7 +31,14 @@ struct notes {
 	bool within_accounting;    /* assoc_mgr has begun, and has not come past its associations */
 	bool has_association_table;
 	struct rc_list unix_groups, users; /* "name:members" and "name", numbered with the gid */
+	struct rc_list unmodelled;         /* in every partition */
+	/* A slurm.conf that has been read, and what adds it to the survey at the end. */
+	struct conf *conf;
+	bool (*install)(struct survey *survey, struct rc_error *err);
 };
+
+/* Says that the input cannot show a rule of the whole cluster.  The name is not copied. */
+void note_unmodelled(struct survey *survey, const char *name);
 
 /* A dump that is cut between records shows in nodes and partitions that name missing ones. */
 void expect_partitions(struct survey *survey, struct rc_list names);
@@ -31,6 +47,7 @@ void expect_partitions(struct survey *survey, struct rc_list names);
 void count_heterogeneous_jobs(struct survey *survey);
 void drop_cut_accounting(struct survey *survey);
 void mark_default_accounts(struct survey *survey);
+void settle_partitions(struct survey *survey);
 void settle_topologies(struct survey *survey);
 void keep_named_groups(struct survey *survey);
 void warn_of_gaps(struct survey *survey);
@@ -43,7 +60,11 @@ struct entry {
 	struct rc_error *err;
 	struct rc_place place;
 	bool failed; /* then err is set, and the getters below go on returning nothing */
+	struct rc_list unmodelled; /* constant names of a partition's rules that its format lacks */
 };
+
+/* Copies neither. */
+void entry_put(struct entry *entry, const char *key, const char *value);
 
 /* The value of the first of the keys, "a|b", that is there and not a word for nothing; or NULL. */
 const char *entry_value(const struct entry *entry, const char *keys);
@@ -53,6 +74,7 @@ bool entry_says(const struct entry *entry, const char *keys, const char *choices
 /* These copy what they return into the survey. */
 const char *entry_text(const struct entry *entry, const char *keys);
 struct rc_list entry_names(const struct entry *entry, const char *keys);
+struct rc_list entry_licenses(struct entry *entry);
 struct rc_array entry_weights(struct entry *entry, const char *key);
 
 /* RC_UNSET if there is none. */

@@ -57,8 +57,7 @@ static bool check_line(const struct rc_input *in, size_t len, struct rc_error *e
 	if (memchr(in->window, '\0', len))
 		return rc_fail_at(err, in->place, "a NUL byte: this is not a text file");
 	if (in->place.line == 1 && in->window[len - 1] != '\n' && cr && cr[1])
-		return rc_fail_at(err, rc_whole_file(in->place.file),
-				  "the lines end in CR alone (try tr '\\r' '\\n')");
+		return rc_fail_at(err, rc_whole_file(in->place.file), CR_ALONE);
 	return len <= MAX_RECORD_BYTES || too_large(in->place, err);
 }
 

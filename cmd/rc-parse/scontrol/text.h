@@ -7,6 +7,8 @@
 
 #include "filter/input.h"
 
+#define CR_ALONE "the lines end in CR alone (try tr '\\r' '\\n')"
+
 struct dump {
 	struct rc_input *in;
 	struct rc_place place; /* of the rest's first line */

@@ -1,0 +1,270 @@
+/* The settings of the whole cluster, and its topology. */
+#include "core/text.h"
+#include "core/units.h"
+#include "rc-parse/conf/lines.h"
+#include "rc-parse/dialect.h"
+#include "record/cluster_index.h"
+
+void settle_memory(struct entry *line)
+{
+	const char *cpus = value_of(line, "DefCpuPerGPU"), *memory = value_of(line, "DefMemPerGPU");
+
+	if (value_of(line, "DefMemPerNode"))
+		set_value(line, "DefMemPerCPU", NULL);
+	if (value_of(line, "MaxMemPerNode"))
+		set_value(line, "MaxMemPerCPU", NULL);
+	set_value(line, "JobDefaults",
+		  rc_format(line->scratch, "DefCpuPerGPU=%s,DefMemPerGPU=%s", or_empty(cpus),
+			    or_empty(memory)));
+}
+
+static struct rc_list words_of(struct entry *line, const char *key)
+{
+	return rc_split(line->scratch, or_empty(value_of(line, key)), ",");
+}
+
+/* Makes the value those of the words, each "word=what|implies|it", that it names or implies. */
+static void close_over(struct entry *entry, const char *key, const char *words)
+{
+	struct rc_list all = rc_split(entry->scratch, words, " "), given = words_of(entry, key);
+	struct rc_buf text = { 0 };
+
+	for (size_t i = 0; i < all.len; i++) {
+		const char *rule = all.items[i].text, *causes = strchr(rule, '=');
+		const char *word = rc_copy(entry->scratch, rule, (size_t)(causes - rule));
+		bool holds = rc_listed(given, word);
+
+		for (size_t g = 0; g < given.len; g++)
+			holds |= rc_choice(causes + 1, given.items[g].text) >= 0;
+		if (holds)
+			rc_put_format(&text, "%s,", word);
+	}
+	set_value(entry, key, rc_buf_keep(entry->scratch, &text));
+}
+
+static void complete_tres(struct entry *entry)
+{
+	struct rc_list given = words_of(entry, "AccountingStorageTRES");
+	struct rc_list all = rc_split(
+		entry->scratch,
+		rc_format(entry->scratch, "cpu,mem,energy,node,billing,fs/disk,vmem,pages,%s,%s",
+			  or_empty(value_of(entry, "AccountingStorageTRES")),
+			  rc_listed(given, "gres/gpu") ? "gres/gpumem,gres/gpuutil" : ""),
+		",");
+	struct rc_map seen = { 0 };
+	struct rc_buf text = { 0 };
+
+	for (size_t i = 0, before = 0; i < all.len; i++, before = seen.len)
+		if (rc_map_add(entry->scratch, &seen, all.items[i].text) == before)
+			rc_put_format(&text, "%s,", all.items[i].text);
+	set_value(entry, "AccountingStorageTRES", rc_buf_keep(entry->scratch, &text));
+}
+
+/* The name of a plug-in may lack its kind, and "none" is none. */
+static void complete_plug_ins(struct entry *entry)
+{
+	static const char *const kinds[][3] = {
+		{ "SchedulerType", "sched", "backfill" },
+		{ "SelectType", "select", "cons_tres" },
+		{ "PriorityType", "priority", "multifactor" },
+		{ "TopologyPlugin", "topology", "none" },
+		{ "PreemptType", "preempt", "none" },
+		{ "BurstBufferType", "burst_buffer", "none" },
+		{ "TaskPlugin", "task", "none" },
+		{ "AccountingStorageType", "accounting_storage", "none" },
+	};
+
+	for (size_t i = 0; i < RC_LENGTH(kinds); i++) {
+		const char *name = value_of(entry, kinds[i][0]), *rest;
+
+		if (!name)
+			name = kinds[i][2];
+		else if ((rest = rc_after(name, kinds[i][1])) && *rest == '/')
+			name = rest + 1;
+		set_value(entry, kinds[i][0],
+			  strcmp(name, "none") == 0
+				  ? NULL
+				  : rc_format(entry->scratch, "%s/%s", kinds[i][1], name));
+	}
+}
+
+/* Those of the database are not in the file, but may have come from scontrol. */
+static void install_licenses(struct entry *entry)
+{
+	struct survey *survey = entry->survey;
+	struct rc_list own = entry_licenses(entry), *all = &survey->cluster.licenses;
+
+	if (!all->items && value_of(entry, "AccountingStorageType"))
+		note_unmodelled(survey, "RemoteLicenses");
+	for (size_t i = 0; i < all->len; i++)
+		if (strchr(all->items[i].text, '@'))
+			rc_list_add(&survey->arena, &own, all->items[i].text, all->items[i].number);
+	*all = (struct rc_list){ 0 };
+	rc_state_list(&survey->arena, all);
+	for (size_t i = 0; i < own.len && entry_fits(entry, own.len, "licenses"); i++) {
+		struct rc_item *known = rc_list_find(all, own.items[i].text);
+
+		if (known)
+			known->number = rc_plus(known->number, own.items[i].number);
+		else
+			rc_list_add(&survey->arena, all, own.items[i].text, own.items[i].number);
+	}
+}
+
+static void complete_settings(struct entry *entry)
+{
+	complete_plug_ins(entry);
+	complete_tres(entry);
+	settle_memory(entry);
+	set_default(entry, "MaxArraySize", "1001");
+	set_default(entry, "MaxJobCount", "10000");
+	set_default(entry, "MaxTasksPerNode", "512");
+	if (entry_says(entry, "SelectType", "select/cons_tres"))
+		set_default(entry, "SelectTypeParameters", "CR_CORE_MEMORY");
+	if (entry_says(entry, "PriorityDecayHalfLife", "0"))
+		set_value(entry, "PriorityDecayHalfLife", "00:00:00");
+	set_value(entry, "EnforcePartLimits",
+		  entry_says(entry, "EnforcePartLimits", "all")                 ? "ALL"
+		  : entry_says(entry, "EnforcePartLimits", "any|yes|up|true|1") ? "ANY"
+										: "NO");
+	close_over(entry, "AccountingStorageEnforce",
+		   "associations=1|2|all|limits|qos|safe|wckeys limits=2|all|safe nojobs= "
+		   "nosteps=nojobs qos=all safe=all wckeys=all");
+	close_over(
+		entry, "PrivateData",
+		"accounts=all|account events=all|event jobs=all|job nodes=all|node "
+		"partitions=all|partition reservations=all|reservation usage=all users=all|user");
+}
+
+/* Only scontrol show config has the version and the date. */
+bool install_settings(struct conf *conf)
+{
+	struct rc_cluster *cluster = &conf->survey->cluster;
+	const struct rc_config *shown = cluster->config.items;
+	struct entry *entry = &conf->settings;
+	const char *name = cluster->name;
+	int64_t date = cluster->date;
+
+	*entry = copy_of(conf, entry, &conf->survey->arena);
+	complete_settings(entry);
+	set_value(entry, "SLURM_VERSION", shown ? shown->version : NULL);
+	set_default(entry, "ClusterName", or_empty(name));
+	cluster->config.len = 0;
+	conf->survey->keys[RC_CONFIG] = (struct rc_map){ 0 };
+	read_config(entry);
+	cluster->date = date;
+	install_licenses(entry);
+	if (value_of(entry, "NodeFeaturesPlugins"))
+		note_unmodelled(conf->survey, "NodeFeaturesPlugins");
+	return !entry->failed || rc_at(conf->err, rc_whole_file(conf->given[SLURM_CONF]));
+}
+
+/* Both forms of a topology are put into the words of scontrol show topoconf. */
+static void put_member(struct entry *topology, const char *kind, const char *name,
+		       const char *nodes, const char *children)
+{
+	entry_put(topology, kind, rc_format(topology->scratch, "%s", or_empty(name)));
+	entry_put(topology, "nodes", rc_format(topology->scratch, "%s", or_empty(nodes)));
+	entry_put(topology, "children", rc_format(topology->scratch, "%s", or_empty(children)));
+}
+
+static void put_size(struct entry *topology, const char *size)
+{
+	entry_put(topology, rc_format(topology->scratch, "- %s", size), "");
+}
+
+static bool put_yaml_members(struct entry *entry, jv list, const char *kind, struct rc_error *err)
+{
+	for (struct child each = { list }; next_child(&each);) {
+		if (!check_object(each.value, rc_format(entry->scratch, "%s|nodes|children", kind),
+				  err))
+			return false;
+		for (struct child part = { each.value }; next_child(&part);)
+			if (!rc_json_is(part.value, JV_KIND_STRING) &&
+			    !rc_json_is(part.value, JV_KIND_NULL))
+				return rc_json_unexpected(part.value, "a text", err) ||
+				       blame_child(err, kind, &part);
+		put_member(entry, rc_format(entry->scratch, "- %s", kind),
+			   string_of(rc_json_get(each.value, kind)),
+			   string_of(rc_json_get(each.value, "nodes")),
+			   string_of(rc_json_get(each.value, "children")));
+	}
+	return true;
+}
+
+bool add_yaml_topology(const struct rc_json_record *json, void *data, struct rc_error *err)
+{
+	struct conf *conf = data;
+	jv object = json->object, block = rc_json_get(object, "block");
+	struct entry *entry = &conf->topologies[!rc_json_is(rc_json_get(object, "cluster_default"),
+							    JV_KIND_TRUE)];
+	const char *name = string_of(rc_json_get(object, "topology")), *size;
+
+	if (!check_object(object, "topology|cluster_default|flat|tree|block|ring|torus3d", err))
+		return false;
+	if (!*name)
+		return rc_fail(err, "this topology has no name");
+	entry->scratch = &conf->survey->arena;
+	entry_put(entry, "- topology", rc_format(entry->scratch, "%s", name));
+	for (struct child kind = { object }; next_child(&kind);)
+		if (rc_json_length(kind.value))
+			entry_put(entry, rc_format(entry->scratch, "%s", kind.key), "");
+	for (struct child each = { rc_json_get(block, "block_sizes") }; next_child(&each);) {
+		if (!number_text(entry->scratch, each.value, &size, err))
+			return blame_child(err, "block_sizes", &each);
+		put_size(entry, size);
+	}
+	return put_yaml_members(entry, rc_json_get(rc_json_get(object, "tree"), "switches"),
+				"switch", err) &&
+	       put_yaml_members(entry, rc_json_get(block, "blocks"), "block", err) &&
+	       survey_fits(conf->survey, err);
+}
+
+static void put_conf_topology(struct conf *conf, struct entry *entry, const char *kind)
+{
+	bool is_tree = strcmp(kind, "tree") == 0;
+
+	entry_put(entry, "- topology", "default");
+	entry_put(entry, kind, "");
+	rc_each (struct entry, line, conf->lines[TOPOLOGY_LINE]) {
+		const char *name = value_of(line, is_tree ? "SwitchName" : "BlockName");
+		struct rc_list sizes = words_of(line, "BlockSizes");
+
+		if (name)
+			put_member(entry, is_tree ? "- switch" : "- block", name,
+				   value_of(line, "Nodes"), value_of(line, "Switches"));
+		for (size_t i = 0; i < sizes.len; i++)
+			put_size(entry, sizes.items[i].text);
+	}
+}
+
+bool install_topology(struct conf *conf)
+{
+	struct rc_cluster *cluster = &conf->survey->cluster;
+	struct notes *notes = conf->survey->notes;
+	const char *kind = ((struct rc_config *)cluster->config.items)->topology;
+	enum file file = conf->given[TOPOLOGY_YAML] ? TOPOLOGY_YAML : TOPOLOGY_CONF;
+	struct entry entry = copy_of(conf, &conf->topologies[0], &conf->survey->arena);
+	const struct entry *others = &conf->topologies[1];
+
+	if (file == TOPOLOGY_CONF && (!conf->given[file] || !kind))
+		return true;
+	if (notes->shown.kind || cluster->topologies.len)
+		return rc_fail_at(
+			conf->err, rc_whole_file(conf->given[file]),
+			"this takes the place of scontrol's topology: give one or the other");
+	for (size_t i = 0; i < others->keys.len; i++)
+		entry_put(&entry, others->keys.items[i].text, others->values.items[i].text);
+	if (file == TOPOLOGY_CONF)
+		put_conf_topology(conf, &entry, kind);
+	entry_put(&entry, "...", "");
+	read_topoconf(&entry);
+	if (entry.failed)
+		return rc_at(conf->err, rc_whole_file(conf->given[file]));
+	if (file == TOPOLOGY_CONF) { /* its one topology has no name */
+		notes->shown = *(struct rc_topology *)cluster->topologies.items;
+		notes->shown.kind = kind;
+		cluster->topologies = (struct rc_array){ 0 };
+	}
+	return true;
+}
