@@ -104,20 +104,31 @@ bool is_slurm_conf(struct rc_input *in)
 	return file_of(in->window) != FILE_COUNT;
 }
 
+/* If the text is a backslash with no more than blanks and a comment after it: the line's end. */
+static const char *after_continuation(const char *text)
+{
+	const char *next = text + 1 + strspn(text + 1, " \t\r");
+
+	if (!strchr("#\n", *next) || text[1] == '#')
+		return NULL;
+	next += strcspn(next, "\n");
+	return next + (*next == '\n');
+}
+
 /* A backslash joins lines, or makes the next character plain.  Returns the rest of the text. */
 static const char *take_line(const char *text, struct rc_buf *line)
 {
-	for (line->len = 0; *text && *text != '\n'; text++) {
-		const char *next = *text == '\\' ? text + 1 + strspn(text + 1, " \t\r") : text;
+	const char *next;
 
-		if (*text == '#')
-			text += strcspn(text, "\n") - 1;
-		else if (*text == '\\' && strchr("#\n", *next) && (next > text + 1 || *next != '#'))
-			text = next + strcspn(next, "\n") - !strchr(next, '\n');
-		else if (rc_after(text, RC_NO_BREAK_SPACE))
-			rc_put_char(line, (text++, ' '));
-		else
-			rc_put_char(line, *(text += *text == '\\'));
+	for (line->len = 0; *text && *text != '\n'; text = next) {
+		if (*text == '#') {
+			next = text + strcspn(text, "\n");
+		} else if ((next = rc_after(text, RC_NO_BREAK_SPACE))) {
+			rc_put_char(line, ' ');
+		} else if (*text != '\\' || !(next = after_continuation(text))) {
+			next = text + 1 + (*text == '\\');
+			rc_put_char(line, next[-1]);
+		}
 	}
 	rc_put_char(line, '\0');
 	return text + (*text == '\n');
@@ -219,11 +230,12 @@ static bool install(struct survey *survey, struct rc_error *err)
 
 bool read_slurm_conf(struct rc_input *in, struct sink *sink, struct rc_error *err)
 {
-	enum file file = is_slurm_conf(in) ? file_of(in->window) : SLURM_CONF;
-
 	if (!begin_cluster(sink, err))
 		return rc_at(err, in->place);
+	if (!rc_input_rest(in, err))
+		return false;
 
+	enum file told = file_of(in->window), file = told < FILE_COUNT ? told : SLURM_CONF;
 	struct notes *notes = sink->survey->notes;
 	if (!notes->conf)
 		notes->conf = rc_alloc(&sink->survey->arena, 1, sizeof *notes->conf);

@@ -246,7 +246,7 @@ static void keep_line(struct conf *conf, enum line kind, struct entry line)
 		if (rc_choice(NEVER_INHERITED, defaults->keys.items[i].text) < 0)
 			set_default(&line, defaults->keys.items[i].text,
 				    defaults->values.items[i].text);
-	if (defaults && rc_choice("DEFAULT", line.values.items[0].text) == 0) {
+	if (defaults && entry_says(&line, kinds[kind].first, "DEFAULT")) {
 		conf->defaults[kind] = line;
 		return;
 	}

@@ -96,7 +96,7 @@ static void install_licenses(struct entry *entry)
 
 	if (!all->items && value_of(entry, "AccountingStorageType"))
 		note_unmodelled(survey, "RemoteLicenses");
-	for (size_t i = 0; i < all->len; i++)
+	for (size_t i = 0; all->items && i < all->len; i++)
 		if (strchr(all->items[i].text, '@'))
 			rc_list_add(&survey->arena, &own, all->items[i].text, all->items[i].number);
 	*all = (struct rc_list){ 0 };

@@ -369,15 +369,18 @@ bool is_slurm_report(jv record)
 	return has_section;
 }
 
+/* Our own records have lists of the same names, whose items begin with their name or account. */
 bool begins_as_slurm_report(const char *text)
 {
 	const char *key = *(text = rc_skip_spaces(text)) == '{' ? rc_skip_spaces(text + 1) : "";
-	const char *rest;
+	const char *rest = NULL;
 
-	for (size_t i = 0; *key == '"' && i < RC_LENGTH(sections); i++)
-		if ((rest = rc_after(key + 1, sections[i].name)) && *rest == '"')
-			return rest[strspn(rest + 1, RC_SPACES ":[") + 1] == '{';
-	return false;
+	for (size_t i = 0; *key == '"' && !rest && i < RC_LENGTH(sections); i++)
+		rest = rc_after(key + 1, sections[i].name);
+	if (!rest || *rest != '"' || *(rest += 1 + strspn(rest + 1, RC_SPACES ":[")) != '{')
+		return false;
+	rest = rc_skip_spaces(rest + 1);
+	return !rc_after(rest, "\"name") && !rc_after(rest, "\"account\"");
 }
 
 bool read_slurm_report(struct sink *sink, jv record, struct rc_error *err)
