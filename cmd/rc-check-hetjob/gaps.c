@@ -1,6 +1,8 @@
 /* What the cluster record lacks, and so cannot be checked. */
+#include "core/text.h"
+#include "core/units.h"
 #include "rc-check-hetjob/checker.h"
-#include "rc-check-hetjob/job/findings.h"
+#include "rc-check-hetjob/judge.h"
 
 /* Slurm's accounts all descend from root, but sacctmgr does not show how unless it is asked to. */
 static bool lacks_parents(const struct rc_cluster *cluster)
@@ -54,36 +56,74 @@ void load_slurm_cluster(struct rc_run *run, const char *name, struct rc_cluster_
 		warn_of_gaps(run, name, view);
 }
 
-/* The part that might overturn the reason, or NULL.  A record written by hand is taken at its word.
- */
-static const char *lacking_for(const struct rc_cluster_index *view, const char *reason)
+/* A record written by hand is taken at its word. */
+static bool lost_config(const struct rc_cluster_index *view)
 {
 	const struct rc_nodes *nodes = view->cluster.nodes.len ? view->cluster.nodes.items : NULL;
-	bool from_slurm = nodes && nodes->cores != RC_UNSET;
 
-	if (rc_lost_partitions(view))
-		return "partitions";
-	if (from_slurm && !view->cluster.config.len && strstr(reason, "memory"))
-		return "config";
-	/* A QOS can lift a partition's bounds, and counts over an association's limits. */
-	if (rc_lost_qos(view) && (strstr(reason, " allows ") || strstr(reason, "(MinNodes)")))
-		return "qos";
-	return NULL;
+	return !view->cluster.config.len && nodes && nodes->cores != RC_UNSET;
 }
 
-static const char *lacking_part(const struct job *job)
+static void *copy_of(struct rc_arena *arena, const void *items, size_t count, size_t size)
 {
-	const char *lacking = NULL;
-
-	for (size_t i = 0; job->verdict >= IMPOSSIBLE && i < job->reasons.len; i++)
-		if (job->reasons.items[i].number >= IMPOSSIBLE &&
-		    !(lacking = lacking_for(job->view, job->reasons.items[i].text)))
-			break;
-	return lacking;
+	return memcpy(rc_alloc(arena, count, size), items, count * size);
 }
 
-/* An unmodelled rule that might overturn the verdict, in a partition that the job may use. */
-static const char *lacking_rule(const struct job *job)
+/* A QOS can lift a partition's bounds, and counts over an association's limits. */
+static void assume_generous_qos(struct rc_arena *arena, struct rc_cluster_index *view,
+				struct rc_config *config)
+{
+	struct rc_list enforced = config->enforce;
+
+	config->enforce = (struct rc_list){ 0 };
+	for (size_t i = 0; i < enforced.len; i++)
+		if (rc_choice("limits|safe", enforced.items[i].text) < 0)
+			rc_list_add(arena, &config->enforce, enforced.items[i].text, 0);
+	rc_each (struct rc_partition, partition, view->cluster.partitions)
+		partition->max_seconds = partition->min_nodes = partition->max_nodes = RC_UNSET;
+}
+
+/* The configuration says whether memory is shared out at all, and how much a job gets unasked. */
+static void assume_free_memory(struct rc_arena *arena, struct rc_cluster_index *view,
+			       struct rc_config *config, struct rc_request *request)
+{
+	size_t count;
+	struct rc_request *parts = rc_parts(request, &count);
+
+	if (request->components)
+		parts = request->components = copy_of(arena, parts, count, sizeof *parts);
+	for (size_t i = 0; i < count; i++)
+		if (rc_memory_field(&parts[i]) != RC_NO_FIELD)
+			rc_clear(&parts[i], rc_memory_field(&parts[i]));
+	config->rules.per_node_bytes = RC_MIB;
+	rc_each (struct rc_partition, partition, view->cluster.partitions)
+		partition->rules =
+			(struct rc_memory_rules){ .cpus_per_gpu = partition->rules.cpus_per_gpu };
+}
+
+const char *assume_the_best(struct job *job, struct rc_request *request)
+{
+	bool lost_qos = rc_lost_qos(job->view);
+
+	if (!lost_qos && !lost_config(job->view))
+		return NULL;
+
+	struct rc_cluster_index *view = copy_of(job->arena, job->view, 1, sizeof *view);
+	struct rc_config *config = copy_of(job->arena, view->config, 1, sizeof *config);
+	struct rc_array *partitions = &view->cluster.partitions;
+
+	partitions->items = copy_of(job->arena, partitions->items, partitions->len,
+				    sizeof(struct rc_partition));
+	view->config = config;
+	job->view = view;
+	if (lost_qos)
+		assume_generous_qos(job->arena, view, config);
+	else
+		assume_free_memory(job->arena, view, config, request);
+	return lost_qos ? "qos" : "config";
+}
+
+const char *lacking_rule(const struct job *job)
 {
 	if (job->verdict < STALLS || job->verdict == UNKNOWN || !job->components)
 		return NULL;
@@ -98,17 +138,4 @@ static const char *lacking_rule(const struct job *job)
 				return rule;
 		}
 	return NULL;
-}
-
-void doubt_if_partial(struct job *job)
-{
-	const char *lacking = lacking_part(job);
-
-	if (!lacking && !(lacking = lacking_rule(job)))
-		return;
-	for (size_t i = 0; i < job->reasons.len; i++)
-		job->reasons.items[i].number = rc_min(job->reasons.items[i].number, UNKNOWN);
-	job->verdict = UNKNOWN;
-	job->rejected = false;
-	find(job, UNKNOWN, "but that depends on the cluster's %s, which the record lacks", lacking);
 }

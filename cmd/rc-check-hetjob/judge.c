@@ -175,6 +175,13 @@ static bool leaves_partition_open(const struct job *job)
 	return false;
 }
 
+static void take_back(struct job *job, const char *doubt)
+{
+	for (size_t i = 0; i < job->reasons.len; i++)
+		job->reasons.items[i].number = job->verdict = UNKNOWN;
+	find(job, UNKNOWN, "%s", doubt);
+}
+
 /* Takes back the job's proof unless it also holds for the other reading of the cluster. */
 static void confirm(struct job *job, struct job other, struct rc_request *request,
 		    const char *doubt)
@@ -182,11 +189,26 @@ static void confirm(struct job *job, struct job other, struct rc_request *reques
 	if (job->verdict < IMPOSSIBLE || job->hasty)
 		return;
 	judge_once(&other, request);
-	if (other.verdict >= IMPOSSIBLE)
-		return;
-	for (size_t i = 0; i < job->reasons.len; i++)
-		job->reasons.items[i].number = job->verdict = UNKNOWN;
-	find(job, UNKNOWN, "%s", doubt);
+	if (other.verdict < IMPOSSIBLE)
+		take_back(job, doubt);
+}
+
+#define LACKING "but that depends on the cluster's %s, which the record lacks"
+
+/* A verdict must hold whatever a part that the record lacks would have said. */
+static void doubt_if_partial(struct job *job, struct job other, struct rc_request request)
+{
+	bool is_proof = job->verdict >= IMPOSSIBLE;
+	enum verdict before = job->verdict;
+	const char *part;
+
+	if (is_proof && rc_lost_partitions(job->view))
+		take_back(job, rc_format(job->arena, LACKING, "partitions"));
+	else if (is_proof && (part = assume_the_best(&other, &request)))
+		confirm(job, other, &request, rc_format(job->arena, LACKING, part));
+	if ((part = lacking_rule(job)))
+		take_back(job, rc_format(job->arena, LACKING, part));
+	job->rejected &= job->verdict == before;
 }
 
 /* An exclusive job can meet a lower limit that it otherwise would not. */
@@ -211,7 +233,7 @@ void judge(struct job *job, struct rc_request *request)
 	struct job other = *job;
 	struct asker earlier = *job->asker;
 	judge_once(job, request);
-	doubt_if_partial(job);
+	doubt_if_partial(job, other, *request);
 	other.asker = &earlier;
 	for (size_t i = 0; job->asker->release > NEWEST_RELEASE && i < RC_LENGTH(releases); i++) {
 		earlier.release = releases[i];

@@ -15,6 +15,26 @@ UNI=$ROOT/tests/data/jobs/uni
 	done
 }
 
+@test "a proof stands without a part unless that part could overturn it, whatever its words" {
+	rc-parse "$UNI"/*.txt >whole.json
+	while read -r part verdict words; do
+		jq -c "del(.$part)" whole.json >c.json
+		read -ra words <<<"$words"
+		args "${words[@]}" | or_no rc-check-hetjob --cluster=c.json --user=alice --format=json >said 2>/dev/null
+		same "$part ${words[*]} $(jq -r .verdict said)" "$part ${words[*]} $verdict"
+	done <<-'END'
+		qos unknown -p debug -t 60
+		qos unknown -p debug,cpu -t 5000
+		qos impossible -t 5000 -N7
+		qos impossible --array=1-5000
+		qos impossible -N6 : -N1
+		config unknown --mem=2T
+		config unknown -c2 : --mem-per-cpu=2T
+		config impossible -p memory
+		config impossible -N6 : -N1
+	END
+}
+
 @test "without any one part, no other figure is published" {
 	figures() { rc-glue --site=S | awk '/^dn:/ { dn = $2 } /^GLUE2ComputingShare(Max|Default|Free|Used|Total)/ { print dn, $0 }' | sort; }
 	rc-parse "$UNI"/*.txt >whole.json
