@@ -81,8 +81,8 @@ on_cluster() {
 		on_cluster "$policy" >both
 		grep -q 'admitted.*to keep it' both
 		grep -q refused both
-		# Slurm does not show the script the tasks that --ntasks-per-gpu replaces or implies.
-		gives '' awk -F'\t' '$1 ~ /ntasks-per-gpu/ { if ($1 ~ /-n[0-9]/ && $1 ~ /--gpus|--gres/) next; sub(/:.*/, "", $3); sub(/:.*/, "", $4) }
+		# Slurm does not show the script whether --ntasks-per-gpu implies the tasks, so the advice may differ.
+		gives '' awk -F'\t' '$1 ~ /ntasks-per-gpu/ { sub(/:.*/, "", $3); sub(/:.*/, "", $4) }
 			$3 != $4' both
 	done
 }

@@ -50,8 +50,8 @@ def contradictions:
         | unless(.filter[0] != "refused"; "rc-policy refuses what one node holds"),
           of_policy(.filter[0]; {cpus: 16, ram: (64 * pow(2; 30)), gpus: 4}),
           (select(gets_spare_cpus | not) | of_policy(.filter[1]; {cpus: 6, ram: (20 * pow(2; 30)), gpus: 2})),
-          # Slurm does not show the script --overcommit, nor the tasks that --ntasks-per-gpu replaces.
-          unless(.filter == .lua or ((.request | .overcommit or (.tasks and .tasks_per_gpu)) and ([.filter, .lua] | transpose | all(.[0] == .[1] or .[1] == "doubt")));
+          # Slurm does not show the script --overcommit.
+          unless(.filter == .lua or (.request.overcommit and ([.filter, .lua] | transpose | all(.[0] == .[1] or .[1] == "doubt")));
             "the filter says \(.filter), and job_submit.lua \(.lua)"))
   else
     # What is rejected for the amounts alone must not be accepted by those who know the nodes.

@@ -50,6 +50,18 @@ local function gpu_count(tres)
   return sum
 end
 
+--- The --ntasks that --ntasks-per-gpu has replaced by fewer.  Only its CPUs are left in the job.
+---@param job Job
+---@return number?
+local function replaced_tasks(job)
+  local gpus = max(gpu_count(job.tres_per_job), gpu_count(job.tres_per_node) * (job.min_nodes or 1))
+  local task_cpus = positive(job.cpus_per_task) or 1
+  local planned = gpus * max((job.ntasks_per_tres or 0) * task_cpus, gpu_count(job.cpus_per_tres))
+  if positive(job.ntasks_per_tres) and gpus > 0 and (job.min_cpus or 0) > planned then
+    return ceil(job.min_cpus / task_cpus)
+  end
+end
+
 ---@param job Job
 ---@return Span nodes
 ---@return Span tasks on the fullest of them
@@ -62,6 +74,7 @@ local function layout_of(job)
     or positive(task_gpus and ceil(gpus / task_gpus))
   local per_node = positive(job.ntasks_per_node) or positive(per_gpu * node_gpus)
     or positive(task_gpus and ceil(node_gpus / task_gpus))
+  local most_tasks = tasks and max(tasks, replaced_tasks(job) or 0)
   local least = positive(job.min_nodes) or 1
   local nodes = span(least, max(least, positive(job.max_nodes) or ENDLESS))
   local loose_gpus = gpus > 0 and not task_gpus and per_gpu == 0
@@ -72,7 +85,7 @@ local function layout_of(job)
       nodes = span(max(least, ceil(gpus / node_gpus)))
     elseif tasks and per_node then
       least = max(least, ceil(tasks / per_node))
-      nodes = span(least, loose_gpus and ENDLESS or least)
+      nodes = span(least, loose_gpus and ENDLESS or max(least, ceil(most_tasks / per_node)))
     elseif not tasks and gpus == 0 and not (job.req_nodes or ""):find("[,[]") then
       nodes = span(least)
     end
@@ -82,8 +95,8 @@ local function layout_of(job)
     nodes.most = max(nodes.least, min(nodes.most, gpus))
   end
   if not tasks then return nodes, per_gpu > 0 and span(1, per_node or ENDLESS) or span(per_node or 1) end
-  nodes = span(min(nodes.least, tasks), min(nodes.most, tasks))
-  local share = share_of(tasks, nodes)
+  nodes = span(min(nodes.least, tasks), min(nodes.most, most_tasks))
+  local share = span(share_of(tasks, nodes).least, share_of(most_tasks, nodes).most)
   return nodes, span(min(share.least, per_node or ENDLESS), min(share.most, per_node or ENDLESS)), tasks
 end
 
@@ -119,7 +132,8 @@ local function cpus_of(job, nodes, tasks, gpus)
 
   -- scontrol can ask for more CPUs than the tasks need, and these may all be on one node.
   local planned = positive(job.num_tasks) and job.num_tasks * task_cpus or nodes.least * cpus.most
-  if (job.min_cpus or 0) > max(planned, gpu_count(job.tres_per_job) * gpu_count(job.cpus_per_tres)) then
+  planned = max(planned, gpu_count(job.tres_per_job) * gpu_count(job.cpus_per_tres))
+  if (job.min_cpus or 0) > planned and not replaced_tasks(job) then
     local share = share_of(job.min_cpus, nodes)
     cpus = larger(cpus, job.ntasks_per_tres and span(0, share.most) or share)
   end
