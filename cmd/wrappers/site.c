@@ -1,8 +1,8 @@
-/* The site's own rules.  They are filters of requests, whose refusals and holds count. */
+/* The site's own rules.  They are filters of requests, which may refuse, hold or change one. */
 #include "core/text.h"
 #include "wrappers/wrapper.h"
 
-struct ruling {
+struct marks {
 	struct wrapper *w;
 	struct rc_list refusals;
 	size_t holds;
@@ -10,23 +10,23 @@ struct ruling {
 
 static bool take_request(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
-	struct ruling *ruling = data;
+	struct marks *marks = data;
 	jv refused = rc_json_get(json->object, "refused");
 
 	(void)err;
 	if (rc_json_is(refused, JV_KIND_STRING))
-		add(ruling->w, &ruling->refusals,
-		    rc_format(ruling->w->arena, "%s", jv_string_value(refused)));
-	ruling->holds += rc_json_is(rc_json_get(json->object, "hold"), JV_KIND_TRUE);
+		add(marks->w, &marks->refusals,
+		    rc_format(marks->w->arena, "%s", jv_string_value(refused)));
+	marks->holds += rc_json_is(rc_json_get(json->object, "hold"), JV_KIND_TRUE);
 	return true;
 }
 
-static struct ruling ruling_in(struct wrapper *w, const char *requests)
+static struct marks marks_in(struct wrapper *w, const char *requests)
 {
-	struct ruling ruling = { w };
+	struct marks marks = { w };
 
-	each_record(w, requests, take_request, &ruling);
-	return ruling;
+	each_record(w, requests, take_request, &marks);
+	return marks;
 }
 
 /* The first line that a filter said, without the name and the place that ours put before it. */
@@ -38,9 +38,19 @@ static const char *gist(struct wrapper *w, const char *said, const char *otherwi
 	return held ? held + strlen("warning: held: ") : *line ? line : otherwise;
 }
 
-/* False if the filter fails.  Sets *hold to the reason for one, unless that is set already. */
+/* A filter may write nothing, or the same requests in other words. */
+static void take_changes(struct wrapper *w, const char *requests, const char *written,
+			 struct ruling *ruling)
+{
+	const char *tidy = *written ? output_of(w, ours(w, "rc-parse --from=json"), written) : NULL;
+
+	if (tidy && strcmp(tidy, requests) != 0)
+		ruling->changed = tidy;
+}
+
+/* Adds to the ruling, in which the first reason for a hold stays.  False if the filter fails. */
 static bool apply(struct wrapper *w, struct rc_question filter, const char *requests,
-		  const char **hold)
+		  struct ruling *ruling)
 {
 	struct rc_answer answer;
 
@@ -49,14 +59,16 @@ static bool apply(struct wrapper *w, struct rc_question filter, const char *requ
 	if (answer.status == RC_DONE && strcmp(answer.text, requests) == 0)
 		return true;
 
-	struct ruling ruling = ruling_in(w, answer.text);
-	if (answer.status == RC_REFUSED && !ruling.refusals.len)
-		add(w, &ruling.refusals,
-		    gist(w, answer.said, "the site's check does not allow it"));
-	if (ruling.refusals.len)
-		refuse(w, ruling.refusals, NULL);
-	else if (!*hold && ruling.holds > ruling_in(w, requests).holds)
-		*hold = gist(w, answer.said, "the site's check asks for it");
+	struct marks marks = marks_in(w, answer.text);
+	if (answer.status == RC_REFUSED && !marks.refusals.len)
+		add(w, &marks.refusals, gist(w, answer.said, "the site's check does not allow it"));
+	if (marks.refusals.len) {
+		refuse(w, marks.refusals, NULL);
+		return true;
+	}
+	if (!ruling->hold && marks.holds > marks_in(w, requests).holds)
+		ruling->hold = gist(w, answer.said, "the site's check asks for it");
+	take_changes(w, requests, answer.text, ruling);
 	return true;
 }
 
@@ -81,17 +93,19 @@ struct site_rules begin_site_rules(struct wrapper *w, const char *requests, cons
 	return rules;
 }
 
-const char *apply_site_rules(struct wrapper *w, struct site_rules rules)
+struct ruling apply_site_rules(struct wrapper *w, struct site_rules rules)
 {
 	struct rc_item check = { w->site.wrappers.check };
-	const char *hold = NULL;
+	struct ruling ruling = { 0 };
 
-	if (rules.policy && !apply(w, rules.question, rules.requests, &hold) && rules.cluster) {
+	if (rules.policy && !apply(w, rules.question, rules.requests, &ruling) && rules.cluster) {
 		rules.cluster = NULL; /* a bad record must not switch the policy off */
-		apply(w, pose_to_policy(w, &rules), rules.requests, &hold);
+		apply(w, pose_to_policy(w, &rules), rules.requests, &ruling);
 	}
+
+	const char *requests = ruling.changed ? ruling.changed : rules.requests;
 	if (check.text)
-		apply(w, pose(w, (struct rc_list){ &check, 1 }, rules.requests), rules.requests,
-		      &hold);
-	return hold;
+		apply(w, pose(w, (struct rc_list){ &check, 1 }, requests), requests, &ruling);
+	ruling.check_changed = ruling.changed && ruling.changed != requests;
+	return ruling;
 }

@@ -18,14 +18,22 @@ static struct verdict judge(struct wrapper *w, const char *option, const char *p
 	return verdict_of(w, command, request);
 }
 
-struct verdict first_verdict(struct wrapper *w, const char *request, const char **hold)
+struct verdict saved_verdict(struct wrapper *w, const char *request)
 {
 	const char *path = rc_site_file(&w->site, RC_CLUSTER_FILE);
-	struct site_rules rules = begin_site_rules(w, request, path);
-	struct verdict verdict =
-		path ? judge(w, "--no-suggest", path, request) : (struct verdict){ STARTS };
 
-	*hold = apply_site_rules(w, rules);
+	return path ? judge(w, "--no-suggest", path, request) : (struct verdict){ STARTS };
+}
+
+/* The record says nothing of the hardware and the defaults of a cluster that the job names. */
+struct verdict first_verdict(struct wrapper *w, const char *request, struct ruling *ruling)
+{
+	bool is_local = !strstr(request, "\"clusters\":");
+	struct site_rules rules = begin_site_rules(
+		w, request, is_local ? rc_site_file(&w->site, RC_CLUSTER_FILE) : NULL);
+	struct verdict verdict = saved_verdict(w, request);
+
+	*ruling = apply_site_rules(w, rules);
 	return verdict;
 }
 

@@ -21,27 +21,17 @@ static const char *text_of(struct wrapper *w, jv value)
 	return texts.len ? joined(w, texts, "; ") : NULL;
 }
 
-static const char *json_of(struct wrapper *w, jv value)
-{
-	if (!rc_json_is(value, JV_KIND_OBJECT))
-		return NULL;
-
-	jv dump = jv_dump_string(jv_copy(value), 0);
-	const char *text = text_of(w, dump);
-	jv_free(dump);
-	return text;
-}
-
 static void describe(struct wrapper *w, jv line, struct verdict *verdict)
 {
 	const char *reason = text_of(w, rc_json_get(line, "reasons"));
 	const char *submit_lines = text_of(w, rc_json_get(line, "suggestion"));
+	jv repaired = rc_json_get(line, "repaired");
 
 	verdict->rejected = rc_json_is(rc_json_get(line, "rejected"), JV_KIND_TRUE);
 	verdict->reason = reason ? reason : "";
 	verdict->advice = submit_lines ? rc_format(w->arena, "try %s", submit_lines)
 				       : text_of(w, rc_json_get(line, "advice"));
-	verdict->repaired = json_of(w, rc_json_get(line, "repaired"));
+	verdict->repaired = rc_json_is(repaired, JV_KIND_OBJECT) ? json_of(w, repaired) : NULL;
 }
 
 static bool take_line(const struct rc_json_record *json, void *data, struct rc_error *err)

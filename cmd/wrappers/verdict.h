@@ -17,11 +17,11 @@ struct verdict {
 
 struct verdict verdict_of(struct wrapper *w, struct rc_list judge, const char *requests);
 
-/*
- * slurm.c.  Applies the site's rules, and sets *hold to what they return.  The verdict is by the
- * saved record, if there is one, and is quick, as it seeks no way out.
- */
-struct verdict first_verdict(struct wrapper *w, const char *request, const char **hold);
+/* slurm.c.  By the saved record, if there is one.  It is quick, as it seeks no way out. */
+struct verdict saved_verdict(struct wrapper *w, const char *request);
+
+/* The same, with the site's rules applied meanwhile.  The verdict is without their changes. */
+struct verdict first_verdict(struct wrapper *w, const char *request, struct ruling *ruling);
 
 /* Whether Slurm would take the job and not start it, to the harm of its owner or of others. */
 bool is_stuck(const struct verdict *verdict, const char *request);

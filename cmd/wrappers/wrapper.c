@@ -144,3 +144,12 @@ bool each_record(struct wrapper *w, const char *text, rc_json_fn *use, void *dat
 
 	return rc_each_json(&in, RC_MAX_CLUSTER_MIB, use, data, &err) && run.status == RC_DONE;
 }
+
+const char *json_of(struct wrapper *w, jv value)
+{
+	jv dump = jv_dump_string(jv_copy(value), 0);
+	const char *text = rc_format(w->arena, "%s", jv_string_value(dump));
+
+	jv_free(dump);
+	return text;
+}

@@ -54,6 +54,7 @@ const char *lend(struct wrapper *w, const char *text);
 
 /* Calls use on each record of a filter's output.  False if that is not JSON. */
 bool each_record(struct wrapper *w, const char *text, rc_json_fn *use, void *data);
+const char *json_of(struct wrapper *w, jv value);
 
 /* real.c.  The next command of that name along PATH, or NULL. */
 const char *find_real(struct rc_arena *arena, const char *name);
@@ -107,7 +108,13 @@ struct site_rules {
 
 struct site_rules begin_site_rules(struct wrapper *w, const char *requests, const char *cluster);
 
-/* Applies the policy, and then the site's own check.  Returns a reason to hold the job, or NULL. */
-const char *apply_site_rules(struct wrapper *w, struct site_rules rules);
+struct ruling {
+	const char *hold;    /* a reason to hold the job, or NULL */
+	const char *changed; /* the requests as the rules want them, or NULL if they are so */
+	bool check_changed;  /* some change is not the policy's */
+};
+
+/* Applies the policy, and then the site's own check to what the policy leaves. */
+struct ruling apply_site_rules(struct wrapper *w, struct site_rules rules);
 
 #endif

@@ -135,6 +135,70 @@ sbatch: try --partition=p1'
 	same "$out$err" 'condor_submit: the job was refused: no class takes the job: all: vcpus 5 is over the limit of 4 (and 4995 more like it)'
 }
 
+# Ten nodes of 8 CPUs and 32 GiB, without a default time or memory.
+limit_to() {
+	echo "{\"classes\":[{\"name\":\"all\",\"max\":$1}]}" >policy.json
+	export RC_POLICY=$PWD/policy.json
+}
+
+# As a user whom the policy binds, whoever runs the test.
+submit() {
+	sbatch --uid=bob "$@"
+}
+
+@test "what the policy closes is added to the job's line, and said" {
+	around sbatch 'tee checked'
+	limit_to '{"vcpus":4,"ram":"10GiB","time":"1h"}'
+	gives '<--uid=bob><-t5><--mem=1G><--wrap=true>' submit -t5 --mem=1G --wrap=true
+	try 0 submit -N 1-3 -n8 --mem=1G -t5 --wrap=true
+	same "$out" '<--uid=bob><-n8><--mem=1G><-t5><--wrap=true><--nodes=2><--ntasks-per-node=4>'
+	same "$err" "sbatch: warning: the site's rules changed the job: it gets --nodes=2 --ntasks-per-node=4 in place of --nodes=1-3"
+	same "$(jq .nodes checked)" 2
+	script '#SBATCH -c1' '#SBATCH hetjob' '#SBATCH -c2 -t5'
+	warns 'component 0 gets --mem=10240M' submit job.sh x
+	same "$out" '<--uid=bob><--mem=10240M><--time=0-01:00:00><:><--uid=bob><--mem=10240M><job.sh><x>'
+	warns 'in place of --mem-per-cpu=3414M' submit -Ht5 -c3 --mem-per-cpu 3414 --wrap=true
+	same "$out" '<--uid=bob><-Ht5><-c3><--wrap=true><--mem=10240M>'
+	gives '<--uid=bob><-Mother><--wrap=true>' submit -Mother --wrap=true
+	same "$(grep -c 'changed a job of bob' log)" 3
+	around sbatch '' '"mode": "trial", "timeout": 100'
+	gives '<--uid=bob><--wrap=true>' submit --wrap=true
+	holds "$(<log)" 'would have changed a job of bob: it gets --mem=10240M'
+}
+
+@test "a change that no option can make is asked of the user, or left to the compiled policy" {
+	around sbatch
+	limit_to '{"ram":"10GiB"}'
+	script '#SBATCH -c3 --mem-per-cpu=3414'
+	refuses 'take it only if it gets --mem=10240M in place of --mem-per-cpu=3414M' submit job.sh
+	refuses 'only if component 0 gets --mem=10240M' submit -c1 : --mem-per-cpu=1G --wrap=true
+	echo 'JobSubmitPlugins = lua' >>live/config
+	gives '<--uid=bob><job.sh>' submit job.sh
+	unset RC_POLICY
+	around sbatch 'jq "del(.exclusive)"'
+	echo 'JobSubmitPlugins = lua' >>live/config
+	script '#SBATCH --exclusive'
+	refuses 'only if it goes without --exclusive' sbatch job.sh
+}
+
+@test "the site's check may change a job, which is then judged as it has become" {
+	around sbatch 'jq ".nodes = 10 | del(.exclusive) | .account = \"a b\""'
+	warns 'in place of --nodes=11 --exclusive' sbatch -N11 --exclusive --wrap=true
+	same "$out" '<--wrap=true><--account=a b><--nodes=10>'
+	[[ ! -e asked ]]
+	around sbatch 'jq "{components: [., .]}"'
+	refuses 'another number of components' sbatch -n1 --wrap=true
+	for same in 'jq -S .' 'exit 0' 'echo fine'; do
+		around sbatch "$same"
+		gives '<-c2><-t5><--wrap=true>' sbatch -c2 -t5 --wrap=true
+		around condor_submit "$same"
+		gives $'<>request_cpus = 2\nqueue' condor_submit <<<$'request_cpus = 2\nqueue'
+	done
+	around condor_submit 'jq ".vcpus = 1"'
+	warns 'did not pass it as it is' condor_submit <<<$'request_cpus = 2\nqueue'
+	holds "$out" '<hold = true>'
+}
+
 @test "a byte that is not UTF-8 skips no check" {
 	around sbatch
 	script $'#SBATCH -N10 --comment=caf\xE9' $'# \xE9' '#SBATCH hetjob' '#SBATCH -N1'

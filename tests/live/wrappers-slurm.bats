@@ -100,6 +100,17 @@ reconfigured() {
 	same "$(<out)" 'physics none a b'
 }
 
+@test "without the compiled policy, a job still ends up within its class" {
+	as_installed
+	echo '{"classes": [{"name": "c", "max": {"vcpus": 2, "time": "10m"}}]}' >policy.json
+	export RC_POLICY=$PWD/policy.json
+	warns 'changed the job' lab-as alice sbatch --parsable -H -n4 job.sh
+	same "$(recorded "$out" 'TimeLimit|NumNodes|Command')" "TimeLimit=00:10:00 NumNodes=2-2 Command=$PWD/job.sh"
+	warns 'changed the job' lab-as alice timeout 100 srun -n4 sh -c 'squeue -h -j "$SLURM_JOB_ID" -o "%l %D"'
+	same "$(sort -u <<<"$out")" '10:00 2'
+	refuses 'only if it gets --time' lab-as alice timeout 100 salloc -n1 : -n1 true
+}
+
 # bats test_tags=slow
 @test "a held job shows why, and its owner can release it" {
 	as_installed

@@ -1,8 +1,13 @@
 /*
- * The program behind cli_filter.lua:  cli_filter COMMAND NAME=VALUE... [: NAME=VALUE...]...
- * It gets the options of a job's components so far, as Slurm shows them to the hook.
+ * The program behind cli_filter.lua:  cli_filter COMMAND NAME=VALUE... [: NAME=VALUE...]... [:]
+ * It gets the options of a job's components so far, as Slurm shows them to the hook, and writes a
+ * line NAME=VALUE for each option that the hook is to set in the last of them.  A colon at the
+ * end says that more may follow.
  */
+#include <stdio.h>
+
 #include "core/text.h"
+#include "wrappers/change.h"
 #include "wrappers/verdict.h"
 
 /* The exit statuses, beside RC_REFUSED.  After the second, later components need no check. */
@@ -52,12 +57,68 @@ static const char *request_of(struct wrapper *w)
 			 joined(w, parts, ","));
 }
 
-/* An allocation has somebody waiting for it, who is better warned than held. */
-static int judge(struct wrapper *w, const char *request)
+static bool names_option(struct rc_list words, const char *word)
 {
-	struct verdict verdict = first_verdict(w, request, &(const char *){ NULL });
+	for (size_t i = 0; i < words.len; i++)
+		if (strncmp(words.items[i].text, word, strcspn(word, "=") + 1) == 0)
+			return true;
+	return false;
+}
+
+static bool is_inherited(const char *word)
+{
+	struct rc_sbatch_cursor cursor = { { &(struct rc_item){ word }, 1 } };
+	struct rc_sbatch_arg arg;
+	struct rc_error ignored;
+
+	return rc_sbatch_next(&cursor, &arg, &ignored) && arg.option &&
+	       arg.option->traits & RC_CARRIED;
+}
+
+/* The hook can set an option, but can neither take one away nor keep it from later components. */
+static bool can_set(const struct edit *edit, bool is_last)
+{
+	for (size_t i = 0; i < edit->lost.len; i++)
+		if (!names_option(edit->gained, edit->lost.items[i].text))
+			return false;
+	for (size_t i = 0; i < edit->gained.len; i++)
+		if (strchr(edit->gained.items[i].text, '\n') ||
+		    (!is_last && is_inherited(edit->gained.items[i].text)))
+			return false;
+	return true;
+}
+
+/* Returns the request that the job then has.  Earlier components have had their turn. */
+static const char *make_change(struct wrapper *w, const char *request, const struct ruling *ruling,
+			       bool is_last)
+{
+	struct change change = change_between(w, request, ruling->changed);
+	size_t newest = change.count ? change.count - 1 : 0;
+	const char *story = story_of(w, change, newest);
+
+	if (!story)
+		return request;
+	if (change.reshapes || !can_set(&change.parts[newest], is_last)) {
+		demand_change(w, ruling, story);
+	} else if (may_change(w, story)) {
+		for (size_t i = 0; i < change.parts[newest].gained.len; i++)
+			puts(change.parts[newest].gained.items[i].text + strlen("--"));
+		return ruling->changed;
+	}
+	return request;
+}
+
+/* An allocation has somebody waiting for it, who is better warned than held. */
+static int judge(struct wrapper *w, const char *request, bool is_last)
+{
+	struct ruling ruling;
+	struct verdict verdict = first_verdict(w, request, &ruling);
 	struct cluster cluster;
 
+	if (ruling.changed) {
+		request = make_change(w, request, &ruling, is_last);
+		verdict = saved_verdict(w, request);
+	}
 	if (!(verdict.rejected || is_stuck(&verdict, request)) || !ask_cluster(w, &cluster))
 		return GO_ON;
 	verdict = full_verdict(w, cluster.path, request);
@@ -85,5 +146,8 @@ int main(int argc, char *argv[])
 	if (argc < 2 || !begin(&w, argv[1], argv + 2))
 		return GO_ON;
 	hide_variables(&w, "SBATCH_");
-	return (request = request_of(&w)) ? judge(&w, request) : GO_ON;
+
+	bool is_last = strcmp(argv[argc - 1], ":") != 0 || !w.args.len;
+	w.args.len -= !is_last;
+	return (request = request_of(&w)) ? judge(&w, request, is_last) : GO_ON;
 }

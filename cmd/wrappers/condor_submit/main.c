@@ -166,11 +166,13 @@ static void check(struct wrapper *w)
 	    !make_rereadable(w, file.path) || !(requests = requests_of(w, "submit-args", w->args)))
 		return;
 
-	const char *reason = apply_site_rules(w, begin_site_rules(w, requests, NULL));
+	struct ruling ruling = apply_site_rules(w, begin_site_rules(w, requests, NULL));
 	if (pool && !(traits & (OTHER_POOL | NO_DRY_RUN)))
 		stop_if_impossible(w, &file, pool);
-	if (reason)
-		hold(w, reason, traits & SPOOLS);
+	/* No line that could be added to a submit file changes only some of its jobs. */
+	if (ruling.hold || ruling.changed)
+		hold(w, ruling.hold ? ruling.hold : "the site's check did not pass it as it is",
+		     traits & SPOOLS);
 }
 
 int main(int argc, char *argv[])

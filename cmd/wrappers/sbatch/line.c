@@ -1,4 +1,5 @@
-/* sbatch's command line, and the options that are added to it.  All else stays as it was typed. */
+/* sbatch's command line, and the options that are changed in it.  All else stays as it was typed.
+ */
 #include "core/text.h"
 #include "schedulers.h"
 #include "wrappers/sbatch/sbatch.h"
@@ -141,7 +142,12 @@ const char *comment_for(struct wrapper *w, const char *request, const char *reas
 				     : hold_note(w, reason);
 }
 
-/* The last group serves all further components of the script, so those get a copy of it. */
+/* The last group serves all further components of the script. */
+static struct rc_list group_of(const struct line *line, size_t component)
+{
+	return line->groups[component < line->count ? component : line->count - 1];
+}
+
 static struct rc_list line_with(struct wrapper *w, const struct line *line,
 				const struct rc_list *additions, size_t count)
 {
@@ -150,7 +156,7 @@ static struct rc_list line_with(struct wrapper *w, const struct line *line,
 	for (size_t i = 0; i < count || i < line->count; i++) {
 		if (i)
 			add(w, &words, ":");
-		add_all(w, &words, line->groups[i < line->count ? i : line->count - 1]);
+		add_all(w, &words, group_of(line, i));
 		if (i < count)
 			add_all(w, &words, additions[i]);
 	}
@@ -165,6 +171,48 @@ struct rc_list held_line(struct wrapper *w, const struct line *line, const char 
 	add(w, &options, "--hold");
 	add(w, &options, rc_format(w->arena, "--comment=%s", comment));
 	return line_with(w, line, &options, 1);
+}
+
+/* An option that shares its word with another, as in -Hn4, does not count. */
+static bool is_among(struct wrapper *w, const struct rc_sbatch_arg *arg, struct rc_list options)
+{
+	if (!arg->option || (arg->word[1] != '-' && arg->word[1] != arg->option->letter))
+		return false;
+	for (size_t i = 0; i < options.len; i++) {
+		const char *name = options.items[i].text + strlen("--");
+
+		if (strcmp(rc_copy(w->arena, name, strcspn(name, "=")), arg->option->name) == 0)
+			return true;
+	}
+	return false;
+}
+
+static struct rc_list group_without(struct wrapper *w, struct rc_list group, struct rc_list lost)
+{
+	struct rc_sbatch_cursor cursor = { group };
+	struct rc_list kept = { 0 };
+	struct rc_sbatch_arg arg;
+	struct rc_error ignored;
+
+	for (size_t first = 0; rc_sbatch_more(&cursor) && rc_sbatch_next(&cursor, &arg, &ignored);
+	     first = cursor.next)
+		if (cursor.letters || !is_among(w, &arg, lost))
+			add_all(w, &kept,
+				(struct rc_list){ group.items + first, cursor.next - first });
+	return kept;
+}
+
+struct rc_list changed_line(struct wrapper *w, const struct line *line, struct change change)
+{
+	struct line pruned = { rc_alloc(w->arena, change.count, sizeof *line->groups), change.count,
+			       line->rest };
+	struct rc_list *gained = rc_alloc(w->arena, change.count, sizeof *gained);
+
+	for (size_t i = 0; i < change.count; i++) {
+		pruned.groups[i] = group_without(w, group_of(line, i), change.parts[i].lost);
+		gained[i] = change.parts[i].gained;
+	}
+	return line_with(w, &pruned, gained, change.count);
 }
 
 /* A component inherits the exclusions of the one before, so every one is told its own. */

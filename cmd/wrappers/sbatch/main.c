@@ -103,6 +103,31 @@ static void stop_if_stuck(struct wrapper *w, const struct line *line, const char
 	}
 }
 
+/*
+ * Returns the request that the job then has.  The new line is read again, as no option undoes some
+ * directives, and a later component may inherit an option that it should not have.
+ */
+static const char *make_change(struct wrapper *w, struct line *line, const char *request,
+			       const struct ruling *ruling)
+{
+	struct change change = change_between(w, request, ruling->changed);
+	const char *story = story_of(w, change, 0);
+
+	if (!story)
+		return request;
+
+	struct rc_list args = changed_line(w, line, change);
+	const char *result = change.reshapes ? NULL : request_with(w, line, args);
+	if (!result || story_of(w, change_between(w, result, ruling->changed), 0)) {
+		demand_change(w, ruling, story);
+	} else if (may_change(w, story)) {
+		w->args = args;
+		split_line(w, line);
+		return result;
+	}
+	return request;
+}
+
 static void check(struct wrapper *w)
 {
 	struct line line;
@@ -113,10 +138,14 @@ static void check(struct wrapper *w)
 		return;
 	w->user = owner_of(w, request);
 
-	const char *reason;
-	struct verdict verdict = first_verdict(w, request, &reason);
-	if (reason)
-		hold(w, &line, request, &(struct verdict){ .reason = reason });
+	struct ruling ruling;
+	struct verdict verdict = first_verdict(w, request, &ruling);
+	if (ruling.changed) {
+		request = make_change(w, &line, request, &ruling);
+		verdict = saved_verdict(w, request);
+	}
+	if (ruling.hold)
+		hold(w, &line, request, &(struct verdict){ .reason = ruling.hold });
 	if (verdict.rejected)
 		submit_and_explain(w, request);
 	else if (is_stuck(&verdict, request))

@@ -2,6 +2,7 @@
 #ifndef WRAPPERS_SBATCH_H
 #define WRAPPERS_SBATCH_H
 
+#include "wrappers/change.h"
 #include "wrappers/verdict.h"
 
 /* line = group (":" group)* [script argument*] */
@@ -26,6 +27,9 @@ const char *extra_option(struct wrapper *w, const char *request, const char *nam
 const char *comment_for(struct wrapper *w, const char *request, const char *reason);
 
 struct rc_list held_line(struct wrapper *w, const struct line *line, const char *comment);
+
+/* Takes out the options that are lost, as far as they are on the line, and adds the others. */
+struct rc_list changed_line(struct wrapper *w, const struct line *line, struct change change);
 
 /* Adds the options in which the repaired request differs, and lists them for people as edits. */
 struct rc_list repaired_line(struct wrapper *w, const struct line *line, const char *request,
