@@ -60,12 +60,17 @@ static void report_rejection(struct job *job, const struct component *c, const s
 		     called(job, c), v->partition->name);
 }
 
+static bool needs_all_partitions(const struct job *job)
+{
+	const char *enforce = job->view->config->enforce_part_limits;
+
+	return enforce && rc_choice("ALL", enforce) == 0 && !job->anywhere;
+}
+
 /* One partition that takes the component is enough, unless the site enforces the limits of all. */
 static bool check_admission(struct job *job, const struct component *c)
 {
-	const char *enforce = job->view->config->enforce_part_limits;
-	bool needs_all = enforce && rc_choice("ALL", enforce) == 0 && !job->anywhere,
-	     admitted = false;
+	bool needs_all = needs_all_partitions(job), admitted = false;
 	const struct variant *end = c->variants + c->variant_count;
 
 	for (const struct variant *v = c->variants; v < end; v++) {
@@ -137,6 +142,14 @@ static void place(struct job *job)
 		check_joint_allocation(job);
 }
 
+/* A doubt about a partition that the job does without matters only where all must take it. */
+static void report_doubts(struct job *job, const struct component *c)
+{
+	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
+		if (v->doubt && (v == c->chosen || needs_all_partitions(job)))
+			find(job, UNCHECKED, "%s", v->doubt);
+}
+
 static void judge_once(struct job *job, struct rc_request *request)
 {
 	if (!read_components(job, request) || !check_array(job) || !check_licenses(job) ||
@@ -164,6 +177,8 @@ static void judge_once(struct job *job, struct rc_request *request)
 			return;
 	if (check_each_allocation(job))
 		place(job);
+	for (size_t i = 0; i < job->count; i++)
+		report_doubts(job, &job->components[i]);
 	bill(job);
 }
 

@@ -122,6 +122,7 @@ static const struct field partition_fields[] = {
 	{ "exclusive_user", FLAG, AT(exclusive_user) },
 	{ "exclusive_topology", FLAG, AT(exclusive_topology) },
 	{ "oversubscribe", TEXT, AT(oversubscribe) },
+	{ "alternate", TEXT, AT(alternate) },
 	{ "select_options", NAMES, AT(select_options) },
 	{ "preempt_mode", NAMES, AT(preempt_mode) },
 	{ "topology", TEXT, AT(topology) },

@@ -122,6 +122,7 @@ struct rc_partition {
 	bool exclusive_user, exclusive_topology; /* the second implies exclusive */
 	const char *oversubscribe;               /* "YES:2" or "FORCE:4" */
 	const char *topology;                    /* see rc_topology_of */
+	const char *alternate;                   /* takes its jobs while it is DRAIN or INACTIVE */
 	int64_t max_cpus_per_socket, priority_factor;
 	struct rc_array billing; /* of struct rc_weight */
 };

@@ -67,6 +67,9 @@ static bool holds_layout(struct fit *fit)
 		(holds(fit, "sockets", rc_number(request, RC_SOCKETS_PER_NODE), node->sockets) &&
 		 holds(fit, "cores a socket", rc_number(request, RC_CORES_PER_SOCKET),
 		       rc_divide_up(node->cpus / node->threads, node->sockets)))) &&
+	       (node->cores < 1 ||
+		holds(fit, "CPUs in one socket", rc_number(request, RC_TASKS_PER_SOCKET),
+		      rc_times(node->cores, node->threads))) &&
 	       (node->disk_bytes == RC_UNSET ||
 		holds(fit, "MiB of disk", rc_divide_up(rc_number(request, RC_DISK), RC_MIB),
 		      node->disk_bytes / RC_MIB)) &&
@@ -105,13 +108,12 @@ static bool holds_cpus(struct fit *fit)
 				? rc_max(1, v->tasks_per_node)
 				: rc_max(lot_of_tasks(fit),
 					 v->one_node && !v->tasks_per_node ? v->tasks : 1);
+	int64_t open_cores = p->max_cpus_per_socket > 0
+				     ? rc_times(p->max_cpus_per_socket / node->threads, sockets)
+				     : RC_ENDLESS;
 
 	count_threads(fit);
-	if (p->max_cpus_per_socket > 0)
-		limit_cpus(fit,
-			   rc_times(p->max_cpus_per_socket / node->threads * fit->offer.threads,
-				    sockets),
-			   "under MaxCPUsPerSocket");
+	limit_cpus(fit, rc_times(open_cores, fit->offer.threads), "under MaxCPUsPerSocket");
 	if (per_socket)
 		limit_cpus(fit, rc_times(rc_times(per_socket, sockets), v->task_cpus),
 			   "under its tasks per socket");
@@ -121,7 +123,8 @@ static bool holds_cpus(struct fit *fit)
 	if (!holds(fit, "CPUs", v->node_cpus, fit->offer.gives.of[0]))
 		return false;
 	if (most != RC_UNSET && v->whole_nodes &&
-	    !holds(fit, "CPUs, being exclusive,", node->cpus, most))
+	    !holds(fit, "CPUs, being exclusive,",
+		   rc_min(node->cpus, rc_times(open_cores, node->threads)), most))
 		return false;
 	/* Before 26.05, the cores that are kept for the system counted against the limit. */
 	if (most != RC_UNSET && most < node->cpus + rc_max(0, node->spec_cpus))

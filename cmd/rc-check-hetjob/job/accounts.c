@@ -109,7 +109,7 @@ static bool find_association(struct job *job, struct component *c, struct varian
 	return false;
 }
 
-static const char *default_qos(const struct rc_association *a)
+const char *default_qos(const struct rc_association *a)
 {
 	if (a && a->default_qos)
 		return a->default_qos;

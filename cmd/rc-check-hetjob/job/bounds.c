@@ -64,6 +64,11 @@ enum verdict reach_of(const char *rule, const struct rc_request *request)
 	return UNCHECKED;
 }
 
+bool is_closed(const struct rc_partition *p)
+{
+	return p->state && rc_choice("DRAIN|INACTIVE", p->state) >= 0;
+}
+
 static void check_access(struct job *job, const struct component *c, struct variant *v)
 {
 	const struct rc_partition *p = v->partition;
@@ -84,13 +89,14 @@ static void check_access(struct job *job, const struct component *c, struct vari
 		    "is of user %.80s, who is in none of the AllowGroups of partition %s",
 		    job->asker->user, p->name);
 	else if (member == PERHAPS_MEMBER)
-		find(job, UNCHECKED,
-		     "partition %s has AllowGroups, and the record does not say who is in them "
-		     "(add getent group)",
-		     p->name);
+		v->doubt = rc_format(
+			job->arena,
+			"partition %s has AllowGroups, and the record does not say who is in them "
+			"(add getent group)",
+			p->name);
 	if (p->state && job->queued && rc_choice("DRAIN", p->state) == 0)
 		return;
-	if (p->state && rc_choice("DRAIN|INACTIVE", p->state) >= 0)
+	if (is_closed(p))
 		delay(job, v, REJECTS, "needs partition %s, which is %s", p->name, p->state);
 	else if (p->state && rc_choice("UP", p->state) < 0)
 		delay(job, v, ACCEPTS_IF_IT_FITS, "needs partition %s, which is %s", p->name,

@@ -120,6 +120,7 @@ struct variant {
 	const char *cpus_cause, *memory_cause; /* the setting behind an amount, or NULL */
 
 	struct bar bar;
+	const char *doubt;   /* what may bar it too, for all that the record says; or NULL */
 	struct supply needs; /* CPUs, then resources counted per job, then counted features */
 	struct offers offers[VIEW_COUNT];
 	const struct network *network; /* NULL on a flat cluster */
@@ -195,6 +196,9 @@ void apply_bounds(struct job *job, const struct component *component, struct var
 void apply_memory_rules(struct job *job, const struct component *component,
 			struct variant *variant);
 
+/* Whether a partition takes no new jobs. */
+bool is_closed(const struct rc_partition *partition);
+
 /* What a breach of a partition's limits comes to: a rejection, if the site enforces them. */
 enum admission on_breach(const struct job *job, enum admission otherwise);
 
@@ -211,6 +215,9 @@ int64_t least_minutes(const struct component *component);
 /* The same, or else the partition's default. */
 int64_t run_minutes(const struct component *component, const struct variant *variant);
 
+/* The QOS of a job that names none.  The association may be NULL. */
+const char *default_qos(const struct rc_association *association);
+
 enum { MAX_ACCOUNT_DEPTH = 32 }; /* which also ends a circle of parents */
 const struct rc_association *parent_of(const struct job *job, const struct rc_association *child);
 
@@ -221,6 +228,9 @@ bool account_among(const struct job *job, const struct component *component,
 /* Whether the user is in one of the Unix groups. */
 enum membership { OUTSIDER, PERHAPS_MEMBER, MEMBER };
 enum membership membership_of(const struct job *job, struct rc_list groups);
+
+/* NULL if the record has none of that name. */
+const struct rc_reservation *reservation_named(const struct job *job, const char *name);
 
 /* Whether a reservation is in force at the record's date. */
 bool is_active(const struct job *job, const struct rc_reservation *reservation);

@@ -1,4 +1,5 @@
 /* Which reservations a component may use, and which keep their nodes from it. */
+#include "core/text.h"
 #include "rc-check-hetjob/job/findings.h"
 
 static bool has_flag(const struct rc_reservation *r, const char *flag)
@@ -13,13 +14,24 @@ bool is_active(const struct job *job, const struct rc_reservation *r)
 	return r->active || (date > 0 && r->start >= 0 && r->start <= date && date < r->end);
 }
 
-/* A later reservation is none of a job's business, unless its time limit reaches into it. */
+static bool recurs(const struct rc_reservation *r)
+{
+	for (size_t i = 0; i < r->flags.len; i++)
+		if (rc_choice("HOURLY|DAILY|WEEKDAY|WEEKEND|WEEKLY", r->flags.items[i].text) >= 0)
+			return true;
+	return false;
+}
+
+/*
+ * A later reservation is none of a job's business, unless its time limit reaches into it.  A job
+ * without a limit starts once the reservation is over, which one that recurs never is.
+ */
 static bool is_in_the_way(const struct job *job, const struct rc_reservation *r, int64_t minutes)
 {
 	int64_t date = job->view->cluster.date;
 
-	return is_active(job, r) || (date > 0 && minutes < ENDLESS_MINUTES && r->start > date &&
-				     r->start - date < minutes * RC_MINUTE);
+	return is_active(job, r) || (date > 0 && (minutes < ENDLESS_MINUTES || recurs(r)) &&
+				     r->start > date && r->start - date < minutes * RC_MINUTE);
 }
 
 bool withholds(const struct job *job, const struct rc_reservation *r, const struct component *c,
@@ -70,7 +82,7 @@ static enum membership access_to(const struct job *job, const struct component *
 	return r->groups.len ? membership_of(job, r->groups) : MEMBER;
 }
 
-static const struct rc_reservation *reservation_named(const struct job *job, const char *name)
+const struct rc_reservation *reservation_named(const struct job *job, const char *name)
 {
 	rc_each (const struct rc_reservation, r, job->view->cluster.reservations)
 		if (strcmp(r->name, name) == 0)
@@ -104,7 +116,7 @@ static bool add_named(struct job *job, struct component *c, struct variant v, co
 	return add_feature_variants(job, c, v);
 }
 
-/* Without being asked, Slurm first tries each magnetic reservation that is open to the job. */
+/* Unasked, Slurm first tries each magnetic reservation that is open to an ordinary job. */
 bool add_reservation_variants(struct job *job, struct component *c, struct variant v)
 {
 	const char *text = rc_text(&c->request, RC_RESERVATION);
@@ -120,7 +132,7 @@ bool add_reservation_variants(struct job *job, struct component *c, struct varia
 
 		drawn.reservation = r;
 		drawn.magnetic = true;
-		if (has_flag(r, "MAGNETIC") && is_active(job, r) &&
+		if (has_flag(r, "MAGNETIC") && job->count == 1 && is_active(job, r) &&
 		    access_to(job, c, &v, r) == MEMBER && !add_feature_variants(job, c, drawn))
 			return false;
 	}

@@ -180,6 +180,8 @@ static bool is_sure(const struct auditor *a, const struct limit *limit)
 
 	if (limit->qos)
 		return !guessed || a->own->v->partition->qos;
+	if (limit->lacks_factor)
+		return false;
 	if (!cluster->qos.len)
 		return !cluster->config.len;
 	rc_each (const struct rc_qos, qos, cluster->qos)

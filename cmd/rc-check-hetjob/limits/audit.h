@@ -9,9 +9,10 @@ struct limit {
 	const struct rc_qos *qos;                 /* that sets it, or else */
 	const struct rc_association *association; /* this one does */
 	enum rc_limit_kind kind;
-	const char *name; /* a TRES, "jobs", "submitted" or "time" */
-	int64_t amount;   /* after Relative and LimitFactor */
-	int64_t spent;    /* of a budget, or RC_UNSET */
+	const char *name;  /* a TRES, "jobs", "submitted" or "time" */
+	int64_t amount;    /* after Relative and LimitFactor */
+	int64_t spent;     /* of a budget, or RC_UNSET */
+	bool lacks_factor; /* the record does not say whether a LimitFactor raises it */
 };
 
 /* Visits each limit that holds for the variant and that no other replaces. */

@@ -1,5 +1,7 @@
 /* Which limits hold for a variant: those of its first QOS, then its second, then its associations.
  */
+#include <strings.h>
+
 #include "rc-check-hetjob/limits/audit.h"
 
 int64_t scaled(int64_t amount, int64_t millionths)
@@ -75,6 +77,15 @@ static int64_t limit_factor(const struct variant *v)
 					  RC_UNIT_FACTOR));
 }
 
+/* A factor serves to set one QOS apart, so the default one is taken to have none. */
+static bool lacks_factor(const struct variant *v)
+{
+	const struct rc_qos *own = v->own_qos;
+
+	return own && own->limit_millionths == RC_UNSET &&
+	       strcasecmp(own->name, default_qos(v->association)) != 0;
+}
+
 static void each_of_association(const struct job *job, const struct variant *v,
 				const struct rc_association *a, limit_visitor *visit, void *data)
 {
@@ -84,8 +95,11 @@ static void each_of_association(const struct job *job, const struct variant *v,
 				limit_from(&a->limits, kind, &a->limits.of[kind].items[i]);
 
 			limit.association = a;
-			if ((kind == RC_GROUP || kind == RC_EACH_JOB) && is_on_tres(&limit))
+			if ((kind == RC_GROUP || kind == RC_EACH_JOB) && is_on_tres(&limit)) {
 				limit.amount = scaled(limit.amount, limit_factor(v));
+				limit.lacks_factor =
+					lacks_factor(v) && job->view->cluster.config.len;
+			}
 			if (!is_replaced(job, v, &limit))
 				visit(&limit, data);
 		}

@@ -9,20 +9,10 @@ static int64_t tier_of(const struct variant *v)
 	return v->partition->tier == RC_UNSET ? 1 : v->partition->tier;
 }
 
-static size_t place_in(struct rc_list names, const struct variant *v)
-{
-	const struct rc_item *item = rc_list_find(&names, v->partition->name);
-
-	return item ? (size_t)(item - names.items) : !v->partition->is_default;
-}
-
 /* Slurm orders a job's partitions by tier, and then as they are named. */
-static bool precedes(const struct component *c, const struct variant *a, const struct variant *b)
+static bool precedes(const struct variant *a, const struct variant *b)
 {
-	struct rc_list names = rc_items(&c->request, RC_PARTITIONS);
-
-	return tier_of(a) != tier_of(b) ? tier_of(a) > tier_of(b)
-					: place_in(names, a) < place_in(names, b);
+	return tier_of(a) != tier_of(b) ? tier_of(a) > tier_of(b) : a->place < b->place;
 }
 
 static const struct variant *first_variant(const struct component *c)
@@ -30,7 +20,7 @@ static const struct variant *first_variant(const struct component *c)
 	const struct variant *first = c->variants;
 
 	for (const struct variant *v = first; v < c->variants + c->variant_count; v++)
-		if (precedes(c, v, first))
+		if (precedes(v, first))
 			first = v;
 	return first;
 }
@@ -185,10 +175,10 @@ static const struct variant *tested_variant(const struct job *job, const struct 
 	const struct variant *taken = NULL, *last = c->variants;
 
 	for (const struct variant *v = last + 1; v < c->variants + c->variant_count; v++)
-		if (!precedes(c, v, last))
+		if (!precedes(v, last))
 			last = v;
 	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
-		if ((!taken || precedes(c, v, taken)) && (v == last || passes(job, v)))
+		if ((!taken || precedes(v, taken)) && (v == last || passes(job, v)))
 			taken = v;
 	return taken ? taken : last;
 }

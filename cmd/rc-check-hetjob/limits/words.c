@@ -105,6 +105,8 @@ static const char *adjustment(const struct limit *limit)
 	if (limit->qos)
 		return is_on_tres(limit) && rc_listed(limit->qos->flags, "Relative") ? ", Relative"
 										     : "";
+	if (limit->lacks_factor)
+		return ", unless the QOS has a LimitFactor: add sacctmgr -P show qos format=Name,LimitFactor";
 	return limit->amount != amount_in(limit->association->limits.of[limit->kind], limit->name)
 		       ? " times the QOS's LimitFactor"
 		       : "";

@@ -235,6 +235,8 @@ void read_qos(struct entry *entry)
 	}
 	read_priority(entry, &qos->priority);
 	read_factor(entry, "UsageFactor", &qos->usage_millionths);
+	if (has_key(entry, "LimitFactor"))
+		qos->limit_millionths = 0; /* an empty column says that there is none */
 	read_factor(entry, "LimitFactor", &qos->limit_millionths);
 	/* sacctmgr has the percentages of a relative QOS, and scontrol what they come to. */
 	if (has_key(entry, "Name") || !rc_listed(qos->flags, "Relative"))

@@ -4,14 +4,22 @@
 #include "rc-parse/scontrol/scontrol.h"
 #include "record/cluster_values.h"
 
+/* Where slurm.conf says UNLIMITED, scontrol shows the largest number that there is. */
+static int64_t read_memory(struct entry *entry, const char *key)
+{
+	return entry_says(entry, key, "9223372036854775807")
+		       ? RC_EIB
+		       : above(0, entry_number(entry, key, RC_MIB));
+}
+
 static void read_rules(struct entry *entry, struct rc_memory_rules *rules)
 {
 	struct rc_list defaults = entry_names(entry, "JobDefaults");
 
-	rules->per_cpu_bytes = above(0, entry_number(entry, "DefMemPerCPU", RC_MIB));
-	rules->per_node_bytes = above(0, entry_number(entry, "DefMemPerNode", RC_MIB));
-	rules->max_per_cpu_bytes = above(0, entry_number(entry, "MaxMemPerCPU", RC_MIB));
-	rules->max_per_node_bytes = above(0, entry_number(entry, "MaxMemPerNode", RC_MIB));
+	rules->per_cpu_bytes = read_memory(entry, "DefMemPerCPU");
+	rules->per_node_bytes = read_memory(entry, "DefMemPerNode");
+	rules->max_per_cpu_bytes = read_memory(entry, "MaxMemPerCPU");
+	rules->max_per_node_bytes = read_memory(entry, "MaxMemPerNode");
 	for (size_t i = 0; i < defaults.len; i++) {
 		const char *value;
 
@@ -209,6 +217,7 @@ void read_partition(struct entry *entry)
 	p->priority_factor = entry_number(entry, "PriorityJobFactor", 1);
 	p->billing = entry_weights(entry, "TRESBillingWeights");
 	p->qos = entry_text(entry, "QoS");
+	p->alternate = entry_text(entry, "Alternate");
 	read_access(entry, p);
 	read_sharing(entry, p);
 	read_rules(entry, &p->rules);

@@ -17,6 +17,8 @@ answer() {
 
 # The dumps of one say nothing of the user's groups.  The other names an empty partition.
 MISSED='uni-038|uni-097'
+# Memory under CR_Socket, two counts of GPUs, a component's billing by type of GPU, and a deadline.
+MISSED+='|centre-035|centre-056|centre-095|centre-126'
 
 # bats test_tags=slow
 @test "every recorded job has Slurm's verdict and allocation, and nearly all its rejection" {
@@ -100,4 +102,41 @@ MISSED='uni-038|uni-097'
 	lacks "$out" '"verdict":"starts"'
 	answer alice -n4 --mem-per-cpu=3G
 	holds "$out" '"verdict":"starts"'
+}
+
+@test "a job goes to its reservation's partition, and from a closed one to the alternate" {
+	at dept
+	answer alice --reservation=course -G2
+	holds "$out" '"verdict":"starts","reasons":[],"placement":[{"component":0,"partition":"teach"'
+	answer alice -p older -G1
+	holds "$out" '"verdict":"starts","reasons":[],"placement":[{"component":0,"partition":"dgx"'
+	try 0 rc-check-hetjob --cluster=cluster.json --format=json <<<'{"partitions":["gone"],"job":{"id":"7","user":"alice","state":"PENDING"}}'
+	holds "$out" '"partition":"gone"' # it was there before the partition closed
+	at dept '(.partitions[] | select(.name == "gone")).alternate = "older"'
+	answer alice -p older
+	holds "$out" 'needs partition older, which is INACTIVE'
+}
+
+@test "a doubt about groups counts only for a partition that the job needs" {
+	doubt='(.partitions[] | select(.name == "mpi")).allow_groups = ["no-such-group"]'
+	at dept "$doubt"
+	answer alice -p mpi -N2
+	holds "$out" '"verdict":"unknown"'
+	answer alice -p mpi,dgx -G1
+	holds "$out" '"verdict":"starts"'
+	at dept "$doubt"' | .config.enforce_part_limits = "ALL" | del(.partitions[].min_nodes)'
+	answer alice -p mpi,dgx -G1
+	holds "$out" '"verdict":"unknown"'
+}
+
+@test "without LimitFactor in the record, an association's limit is a proof only under the default QOS" {
+	at centre 'del(.qos[].limit_factor)'
+	answer carol -c16 -q standby
+	holds "$out" '"verdict":"unknown"'
+	holds "$out" 'add sacctmgr -P show qos format=Name,LimitFactor'
+	answer carol -c16
+	holds "$out" '"verdict":"impossible"'
+	at centre '(.associations[] | select(.user == "carol")).qos += ["long"]'
+	answer carol -c16 -q long
+	holds "$out" '"verdict":"impossible"'
 }
