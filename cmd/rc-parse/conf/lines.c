@@ -197,6 +197,9 @@ static const char *words_in(struct conf *conf, const char *key, char *value)
 /* The value as scontrol would spell it; or NULL, with an error. */
 static const char *spelling(struct conf *conf, const char *key, char *value)
 {
+	/* In a partition, this is not the same as none: it lifts the cluster's limit. */
+	if (rc_after_any_case(key, "MaxMemPer") && rc_choice("UNLIMITED|INFINITE", value) >= 0)
+		return UNLIMITED_MEMORY;
 	if (rc_choice(NUMBERS "|" TIMES, key) >= 0 &&
 	    rc_choice("|UNLIMITED|INFINITE|-1", value) >= 0)
 		return "";

@@ -31,7 +31,7 @@ static const char partition_keys[] =
 	"MaxCPUsPerNode=maximums.cpus_per_node MaxCPUsPerSocket=maximums.cpus_per_socket "
 	"PriorityJobFactor=priority.job_factor PriorityTier=priority.tier "
 	"Exclusive=partition.exclusive? OverSubscribe=partition.oversubscribe? "
-	"PreemptMode=preempt_mode?";
+	"PreemptMode=preempt_mode? Alternate=alternate?";
 static const char reservation_keys[] =
 	"ReservationName=name Nodes=node_list Licenses=licenses PartitionName=partition "
 	"Flags=flags Users=users Groups=groups Accounts=accounts";

@@ -4,10 +4,9 @@
 #include "rc-parse/scontrol/scontrol.h"
 #include "record/cluster_values.h"
 
-/* Where slurm.conf says UNLIMITED, scontrol shows the largest number that there is. */
 static int64_t read_memory(struct entry *entry, const char *key)
 {
-	return entry_says(entry, key, "9223372036854775807")
+	return entry_says(entry, key, UNLIMITED_MEMORY)
 		       ? RC_EIB
 		       : above(0, entry_number(entry, key, RC_MIB));
 }

@@ -112,6 +112,9 @@ bool is_getent(const char *line);
 /* Notes a node's own Topology=, which is a list of "topology:switch". */
 void join_topologies(struct entry *entry);
 
+/* What scontrol shows where slurm.conf sets a partition's memory to UNLIMITED. */
+#define UNLIMITED_MEMORY "9223372036854775807"
+
 /* Slurm shows 0 for no default and no limit. */
 static inline int64_t above(int64_t usual, int64_t number)
 {

@@ -115,3 +115,10 @@ verdict() {
 	warns 'so Slurm takes 8' rc-parse slurm.conf
 	holds "$out" '"cpus":8'
 }
+
+@test "a partition's UNLIMITED lifts the cluster's limit on memory" {
+	cp "$DATA"/jobs/dept/{slurm,gres}.conf .
+	gives starts verdict -p dgx --mem=400G
+	sed -i 's/ MaxMemPerNode=UNLIMITED//' slurm.conf
+	gives impossible verdict -p dgx --mem=400G
+}

@@ -66,3 +66,8 @@ verdict() {
 	(($(wc -c <many.json) > 4 * MiB))
 	holds "$(rc-parse many.json)" '"names":"n[0-1999]"'
 }
+
+@test "a partition's alternate is read" {
+	jq '.partitions[0].alternate = "cpu"' "$FORMS"/26.05/partitions.json | rc-parse "$FORMS"/26.05/nodes.json - >record
+	gives '["cpu"]' jq -c '[.partitions[].alternate | values]' record
+}
