@@ -135,6 +135,10 @@ static void load(struct rc_run *run, const char *name, struct policy *policy,
 		rc_load_cluster(run, (struct rc_list){ &(struct rc_item){ given.cluster }, 1 },
 				cluster);
 		policy->cluster = cluster;
+		if (filters())
+			rc_take_for(cluster->shelf, user);
+		else
+			rc_take_all(cluster->shelf);
 	}
 	if (!run->stopped)
 		load_policy(run, name, policy);

@@ -79,6 +79,19 @@ UNI=$ROOT/tests/data/jobs/uni
 	rejects 'associations.size: unknown field' rc-parse bad.json
 }
 
+@test "a policy knows a user's default account, and its MaxWall, from a long record" {
+	{
+		printf '%s\n' 'Account|User|ParentName|MaxWall' 'root|||' 'paid||root|00:20:00'
+		seq -f 'paid|u%.0f||' 5000
+	} >table.txt
+	rc-parse "$UNI"/{config,nodes,partitions}.txt table.txt 2>/dev/null |
+		jq -c '(.associations[] | select(.user)).default = true' >c.json
+	(($(wc -c <c.json) > 100000))
+	echo '{"classes":[{"name":"c","accounts":["paid"],"max":{"time":"30m"}}]}' >policy.json
+	warns 'the job gets --time=20' rc-policy --policy=policy.json --cluster=c.json --user=u7 <<<'{"vcpus":1}'
+	gives "$(rc-policy --emit=slurm --cluster=<(jq . c.json) policy.json)" rc-policy --emit=slurm --cluster=c.json policy.json
+}
+
 # bats test_tags=slow
 @test "100,000 associations are recorded, and read back" {
 	awk 'BEGIN { print "Account|User|ParentName|QOS|MaxJobs|MaxTRES|MaxSubmit|MaxWall"; print "root|||||||"
