@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets out and the units
 # slurm.conf and the files beside it, against what slurmctld made of them.
 load ../../helper
 

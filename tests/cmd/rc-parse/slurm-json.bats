@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # helper.bash sets the units
 # Slurm's JSON.  data/forms has one cluster as JSON and as text, from Slurm 24.11 and 26.05.
 load ../../helper
 
