@@ -105,12 +105,26 @@ static enum answer fits_later(struct job *job)
 	return !run_planner(job, EVER) ? FITS : place_exactly(job, EVER);
 }
 
+/* Slurm may hold a heterogeneous job for a partition or a wish that no node can ever meet. */
+static const struct component *find_dead_choice(const struct job *job)
+{
+	for (const struct component *c = job->components; c < job->components + job->count; c++)
+		for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
+			if (job->count > 1 && !has_room(job, v) &&
+			    (v->partition != c->chosen->partition ||
+			     v->preferred != c->chosen->preferred))
+				return c;
+	return NULL;
+}
+
 /* The planner's success is a placement in itself, so the solver is asked only when it fails. */
 static void place(struct job *job)
 {
 	const char *unmodelled = planner_unmodelled(job);
 	const struct component *stuck = run_planner(job, NOW);
 
+	if (!stuck && job->wary)
+		stuck = find_dead_choice(job);
 	if (stuck && job->hasty) {
 		find(job, STALLS, "Slurm's planner will not place %s", called(job, stuck));
 		return;

@@ -6,8 +6,13 @@ enum { STEPS_A_VARIANT = 2000, STEPS_AN_OFFER = 20, STEPS_A_SEGMENT = 100 };
 struct job try_request(struct effort *effort, struct rc_run *run, struct rc_request *request)
 {
 	const struct asker *asker = effort->asker;
-	struct job job = { run,         &run->arena,   asker,
-			   asker->view, .hasty = true, .budget = effort->steps };
+	struct job job = { run,
+			   &run->arena,
+			   asker,
+			   asker->view,
+			   .wary = effort->wary,
+			   .hasty = true,
+			   .budget = effort->steps };
 
 	if (effort->steps <= 0) {
 		job.verdict = UNKNOWN;

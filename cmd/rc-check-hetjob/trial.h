@@ -10,6 +10,7 @@
 struct effort {
 	const struct asker *asker;
 	long steps; /* that are left */
+	bool wary;  /* as in a job */
 };
 
 /*

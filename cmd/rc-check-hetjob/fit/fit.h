@@ -52,4 +52,11 @@ static inline bool is_usable(const struct variant *variant, enum view view)
 	return variant->bar.verdict <= (view == EVER ? WAITS : STARTS);
 }
 
+/* False if the variant is sure not to find its nodes, even alone. */
+static inline bool has_room(const struct job *job, const struct variant *variant)
+{
+	return fewest_alone(job, variant) <=
+	       rc_min(variant->max_nodes, count_suitable(job, variant));
+}
+
 #endif

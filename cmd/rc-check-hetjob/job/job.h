@@ -173,6 +173,7 @@ struct job {
 	bool anywhere;            /* a component without a partition may be put in any */
 	bool hasty;               /* only whether it starts is asked, and not why it does not */
 	bool queued;              /* Slurm has accepted it, so the rules of submission are past */
+	bool wary; /* it is to start for sure, and also if it is submitted a little later */
 	long budget;
 	enum verdict verdict;
 	bool rejected; /* by Slurm at submission, even if that is no proof of the verdict */

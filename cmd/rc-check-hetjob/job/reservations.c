@@ -30,8 +30,12 @@ static bool is_in_the_way(const struct job *job, const struct rc_reservation *r,
 {
 	int64_t date = job->view->cluster.date;
 
-	return is_active(job, r) || (date > 0 && (minutes < ENDLESS_MINUTES || recurs(r)) &&
-				     r->start > date && r->start - date < minutes * RC_MINUTE);
+	if (is_active(job, r) || date <= 0 || r->start <= date ||
+	    (minutes >= ENDLESS_MINUTES && !recurs(r)))
+		return is_active(job, r);
+
+	int64_t gap = r->start - date, margin = job->wary ? rc_min(gap / 4, RC_HOUR) : 0;
+	return gap - margin < minutes * RC_MINUTE;
 }
 
 bool withholds(const struct job *job, const struct rc_reservation *r, const struct component *c,

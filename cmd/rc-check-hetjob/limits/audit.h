@@ -22,13 +22,6 @@ void each_limit(const struct job *job, const struct variant *variant, limit_visi
 
 bool has_limits(const struct job *job, const struct variant *variant);
 
-/* False if the variant is sure not to find its nodes, even alone. */
-static inline bool has_room(const struct job *job, const struct variant *variant)
-{
-	return fewest_alone(job, variant) <=
-	       rc_min(variant->max_nodes, count_suitable(job, variant));
-}
-
 /* An amount times a factor in millionths, if that is stated. */
 int64_t scaled(int64_t amount, int64_t millionths);
 

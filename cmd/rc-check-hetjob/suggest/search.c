@@ -216,7 +216,7 @@ static struct suggestion confirm(const struct job *job, struct rc_request *reque
 
 struct suggestion suggest(const struct job *job, struct rc_request *request)
 {
-	struct effort effort = { job->asker, 2 * STEPS_A_MOMENT };
+	struct effort effort = { job->asker, 2 * STEPS_A_MOMENT, .wary = true };
 
 	if (job->verdict <= UNCHECKED || job->verdict == UNKNOWN)
 		return (struct suggestion){ 0 };

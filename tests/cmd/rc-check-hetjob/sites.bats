@@ -46,6 +46,8 @@ MISSED+='|centre-035|centre-056|centre-095|centre-126'
 	answer carol -p cpu -N6 -t 25:00:00
 	holds "$out" '"verdict":"waits"'
 	holds "$out" 'from 2030-01-02T00:00:00, before its time limit ends'
+	answer carol -p cpu -N6 -t 25:00:00 -w c06
+	same "$(jq .suggestion.time <<<"$out")" $((23 * 3600))
 }
 
 @test "a job cannot span switches that nothing joins" {
