@@ -94,7 +94,7 @@ static const char *sockets_of(struct conf *conf, struct node *node, struct entry
 	bool *near = rc_alloc(entry->scratch, (size_t)sockets, sizeof *near);
 	bool listed = false, bound = false, unbound = false, detects = false;
 
-	if (!spend(conf, sockets + (int64_t)node->devices.len))
+	if (!spend(conf, sockets / 64 + (int64_t)node->devices.len))
 		return NULL;
 	for (size_t i = 0; i < node->devices.len; i++) {
 		const struct entry *line = &lines[node->devices.items[i].number];

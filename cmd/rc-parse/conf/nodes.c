@@ -75,7 +75,7 @@ static bool specialize(struct conf *conf, struct entry *line, struct shape s)
 
 	bool *kept = rc_alloc(line->scratch, (size_t)all, sizeof *kept);
 	bool *cpus = rc_alloc(line->scratch, (size_t)(all * each), sizeof *cpus);
-	if (!spend(conf, all * each) || (list && !mark_ids(conf, list, 1, cpus, s.cpus)))
+	if (!spend(conf, all * each / 16) || (list && !mark_ids(conf, list, 1, cpus, s.cpus)))
 		return rc_blame(conf->err, "CPUSpecList");
 	if (!list)
 		choose_spec_cores(line, s, kept);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # helper.bash sets out and the units
 # slurm.conf and the files beside it, against what slurmctld made of them.
+# shellcheck disable=SC2154 # the helper sets out, MiB and GiB
 load ../../helper
 
 DATA=$ROOT/tests/data

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # helper.bash sets the units
 # Slurm's JSON.  data/forms has one cluster as JSON and as text, from Slurm 24.11 and 26.05.
+# shellcheck disable=SC2154 # the helper sets out, MiB and GiB
 load ../../helper
 
 FORMS=$ROOT/tests/data/forms
