@@ -7,11 +7,15 @@
 #include "condor/fold.h"
 #include "condor/launch.h"
 #include "core/units.h"
+#include "foreign/launch.h"
 #include "slurm/launch.h"
 
 enum { MAX_SCRIPT_BYTES = 1 << 20, MAX_NAMES = 256, LONGEST_NAME = 63 };
 
-static const struct rc_habits *const schedulers[] = { &rc_sbatch_habits, &rc_submit_habits, NULL };
+static const struct rc_habits *const schedulers[] = {
+	&rc_sbatch_habits, &rc_submit_habits, &rc_pbs_habits, &rc_lsf_habits,
+	&rc_sge_habits,    &rc_flux_habits,   NULL,
+};
 
 static void note(struct rc_carry *carry, const char *subject, const char *text, int64_t effect)
 {
@@ -29,6 +33,8 @@ static bool has_directives(const char *script, const struct rc_habits *habits)
 {
 	const char *at = habits->directive ? script : NULL;
 
+	if (script && habits->claims)
+		return habits->claims(script);
 	while (at && (at = strstr(at, habits->directive)) && at > script && at[-1] != '\n')
 		at++;
 	return at;
@@ -81,7 +87,7 @@ static bool carry_entries(struct rc_carry *carry, struct rc_request *request,
 struct reading {
 	struct rc_carry *carry;
 	const struct rc_habits *habits;
-	bool is_origin, in_array;
+	bool is_origin, in_array, has_parts;
 	struct rc_map seen;
 };
 
@@ -107,6 +113,15 @@ static void add_variable(struct reading *r, const struct rc_spelling *variable)
 			    rc_format(arena, "%s=%s", variable->name, variable->value), 0);
 }
 
+static bool can_set(const struct reading *r, const struct rc_spelling *variable)
+{
+	bool is_total = strstr(RC_JOB_CPUS RC_NODE_COUNT RC_HOST_FILE, variable->value);
+
+	if (r->carry->target != &rc_sbatch_habits)
+		return strcmp(variable->value, RC_HOST_FILE) != 0;
+	return !(is_total && r->has_parts); /* Slurm's variables tell of the first component */
+}
+
 static void read_word(struct reading *r, const char *word, bool is_assigned, bool begins_line)
 {
 	struct rc_arena *arena = &r->carry->run->arena;
@@ -114,10 +129,10 @@ static void read_word(struct reading *r, const char *word, bool is_assigned, boo
 
 	while (variable->name && strcmp(variable->name, word) != 0)
 		variable++;
-	if (variable->name) {
+	if (variable->name && can_set(r, variable)) {
 		if (!is_assigned)
 			add_variable(r, variable);
-	} else if (rc_after(word, r->habits->prefix)) {
+	} else if (variable->name || rc_after(word, r->habits->prefix)) {
 		if (is_new(r, word) && !is_assigned)
 			note(r->carry, "script", rc_format(arena, "nothing will set its %s", word),
 			     RC_NO_EFFECT);
@@ -158,7 +173,7 @@ bool rc_carry_over(struct rc_carry *carry, struct rc_request *request, struct rc
 
 	for (size_t i = 0; schedulers[i]; i++) {
 		struct reading r = { carry, schedulers[i], .in_array = rc_has(parts, RC_ARRAY),
-				     .seen.exact = true };
+				     .has_parts = count > 1, .seen.exact = true };
 
 		if (r.habits == target)
 			continue;
@@ -168,11 +183,14 @@ bool rc_carry_over(struct rc_carry *carry, struct rc_request *request, struct rc
 		if (r.is_origin && r.habits->key && !carry_entries(carry, request, r.habits, err))
 			return false;
 		for (const struct rc_spelling *v = r.habits->variables; r.is_origin && v->name; v++)
-			if (v->always)
+			if (v->always && can_set(&r, v))
 				add_variable(&r, v);
-		if (carry->script && (r.is_origin || !at_home))
+		if (carry->script && (r.is_origin || !(at_home || r.habits->claims)))
 			read_script(&r, carry->script);
 	}
+	if (carry->launch.runs_at_home && target != &rc_sbatch_habits && carry->script &&
+	    !strstr(carry->script, "_O_WORKDIR"))
+		note(carry, "script", "it will not start in the home directory", RC_NO_EFFECT);
 	return true;
 }
 

@@ -10,7 +10,7 @@
 
 #define SITE_FOLDER "/etc/rc-tools/"
 
-enum shape { PATH, CHOICE, SIZE, DURATION, TIME_ATTRIBUTE };
+enum shape { PATH, CHOICE, SIZE, DURATION, TIME_ATTRIBUTE, NAMES, ALLOCATION_RULES };
 
 #define AT(member) offsetof(struct rc_profile, member)
 static const struct setting {
@@ -31,6 +31,13 @@ static const struct setting {
 	{ "wrappers.timeout", DURATION, AT(wrappers.timeout_seconds) },
 	{ "wrappers.check", PATH, AT(wrappers.check) },
 	{ "wrappers.log", PATH, AT(wrappers.log) },
+	{ "lsf.unit", CHOICE, AT(lsf.unit), "unknown|KB|MB|GB|TB" },
+	{ "lsf.scope", CHOICE, AT(lsf.scope), RC_LSF_SCOPES },
+	{ "sge.memory", NAMES, AT(sge.memory) },
+	{ "sge.memory_scope", CHOICE, AT(sge.memory_scope), RC_SGE_SCOPES },
+	{ "sge.gpu", NAMES, AT(sge.gpu) },
+	{ "sge.gpu_scope", CHOICE, AT(sge.gpu_scope), RC_SGE_SCOPES },
+	{ "sge.environments", ALLOCATION_RULES, AT(sge.environments) },
 };
 #undef AT
 
@@ -60,11 +67,34 @@ static const char *beside_profile(const struct reader *r, const char *path)
 		     : rc_format(r->arena, "./%s", path);
 }
 
+static bool read_rules(struct reader *r, jv object, struct rc_list *rules, struct rc_error *err)
+{
+	if (!rc_json_is(object, JV_KIND_OBJECT))
+		return rc_json_unexpected(object, "an object", err);
+	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);) {
+		const char *rule =
+			rc_json_is(m.value, JV_KIND_STRING) ? jv_string_value(m.value) : "";
+		int word = rc_choice("$pe_slots|$fill_up|$round_robin", rule);
+		int64_t slots = 0;
+
+		if (word < 0 && !(rc_amount_read(m.value, RC_COUNT, &slots, err) && slots))
+			return rc_fail_in(err, m.key,
+					  "must be $pe_slots, $fill_up, $round_robin or a number");
+		rule = slots  ? rc_format(r->arena, "%" PRId64, slots)
+		       : word ? "$fill_up"
+			      : "$pe_slots";
+		rc_list_add(r->arena, rules, rc_format(r->arena, "%s=%s", m.key, rule), 0);
+	}
+	return true;
+}
+
 static bool read_value(struct reader *r, const struct setting *setting, jv value,
 		       struct rc_error *err)
 {
 	void *member = (char *)&r->profile + setting->offset;
 
+	if (setting->shape == ALLOCATION_RULES)
+		return read_rules(r, value, member, err);
 	if ((setting->shape == SIZE || setting->shape == DURATION) &&
 	    rc_json_is(value, JV_KIND_NUMBER))
 		return rc_json_whole(value, member, err);
@@ -76,6 +106,9 @@ static bool read_value(struct reader *r, const struct setting *setting, jv value
 	case PATH:
 		*(const char **)member = beside_profile(r, text);
 		return *text || rc_fail(err, "the path is empty");
+	case NAMES:
+		*(const char **)member = text;
+		return *text || rc_fail(err, "the name is empty");
 	case CHOICE:
 		return (*(int *)member = rc_choice(setting->choices, text)) >= 0 ||
 		       rc_fail(err, RC_QUOTED " is not one of %s", text, setting->choices);

@@ -17,6 +17,11 @@ enum rc_wrapper_mode { RC_ENFORCE, RC_TRIAL, RC_OFF };
 #define RC_PLUGIN_HABITS "mend|check"
 enum rc_plugin_habit { RC_PLUGINS_MEND, RC_PLUGINS_CHECK };
 
+/* What an amount of another scheduler's counts for.  Grid Engine books a job's on one host. */
+#define RC_LSF_SCOPES "unknown|task|host|job"
+#define RC_SGE_SCOPES "unknown|slot|host|job"
+enum rc_site_scope { RC_UNKNOWN_SCOPE, RC_EACH_SLOT, RC_EACH_HOST, RC_WHOLE_JOB };
+
 /* What is not stated is zero, which for a choice is its first alternative. */
 struct rc_profile {
 	const char *files[RC_SITE_FILE_COUNT];
@@ -28,6 +33,14 @@ struct rc_profile {
 		int64_t timeout_seconds;
 		const char *check, *log;
 	} wrappers;
+	struct {
+		int unit, scope; /* a power of 1024; enum rc_site_scope */
+	} lsf;
+	struct {
+		const char *memory, *gpu; /* names of resources: "a|b" */
+		int memory_scope, gpu_scope;
+		struct rc_list environments; /* name=allocation rule */
+	} sge;
 };
 
 /* Reports an error, and stops the run, if there is a profile that is not sound. */

@@ -6,6 +6,7 @@
 #include "filter/command.h"
 #include "rc-parse/conf/conf.h"
 #include "rc-parse/encoding.h"
+#include "rc-parse/foreign/foreign.h"
 #include "rc-parse/pool/pool.h"
 #include "rc-parse/queue/queue.h"
 #include "rc-parse/sbatch/sbatch.h"
@@ -45,6 +46,12 @@ static const struct reader {
 	{ "cwl", is_cwl, .read_steps = read_cwl },
 	{ "k8s", is_k8s, .read_steps = read_k8s },
 	{ "wdl", is_wdl, read_wdl, .knows_text = is_wdl_source, .read_text = read_wdl_source },
+	{ "pbs", .knows_text = is_pbs_script, .read_text = read_pbs_script },
+	{ "openpbs", .read_text = read_openpbs_script },
+	{ "torque", .read_text = read_torque_script },
+	{ "lsf", .knows_text = is_lsf_script, .read_text = read_lsf_script },
+	{ "sge", .knows_text = is_sge_script, .read_text = read_sge_script },
+	{ "flux", .knows_text = is_flux_script, .read_text = read_flux_script },
 	{ "sbatch", .knows_text = is_sbatch_script, .read_text = read_sbatch_script },
 	{ "sbatch-args", .read_args = read_sbatch_args, .locate = locate_script },
 	{ "submit", .knows_text = is_submit_file, .read_text = read_submit_file },
@@ -191,6 +198,8 @@ static bool read_any_text(struct rc_input *in, struct source *source, struct rc_
 		is_wdl_source(in->window) ? NULL : unread_format(in->window, reader != NULL);
 	if (unread)
 		return rc_fail_at(err, rc_whole_file(in->place.file), UNREAD_MESSAGE, unread);
+	if (reader && !reader->knows_record && !check_one_scheduler(in, err))
+		return false;
 	if (reader)
 		return reader->read_text(in, sink, err);
 	if (rc_after(rc_skip_spaces(in->window), "#!"))

@@ -83,6 +83,7 @@ static const char *spell_count(const struct job *job, size_t part, const char *f
 		  rc_has(&job->parts[part], RC_TASKS) ? rc_number(&job->parts[part], RC_TASKS)
 						      : rc_times(slots->count, slots->tasks),
 		  true },
+		{ RC_JOB_CPUS, rc_times(slots->count, slots->cpus), slots->cpus },
 		{ RC_NODE_CPUS, slots->cpus, slots->cpus },
 		{ RC_TASK_CPUS,
 		  rc_has(&job->parts[part], RC_VCPUS)
@@ -104,6 +105,7 @@ static const char *spell_fact(const struct job *job, size_t part, const char *fa
 		{ "$ENV(PWD)", RC_SUBMIT_FOLDER },
 		{ "/tmp", RC_SCRATCH_FOLDER },
 		{ "$$([RequestCpus])", RC_TASK_CPUS },
+		{ "$$([RequestCpus])", RC_JOB_CPUS },
 		{ NULL },
 	};
 	const char *text;

@@ -6,6 +6,12 @@
 #include "slurm/launch.h"
 #include "slurm/words.h"
 
+/* Writes each host once for each of its tasks, which Slurm lists as in "4(x2),1". */
+#define HOST_FILE                                                                                  \
+	"$(f=$(mktemp) && scontrol show hostnames | awk -v t=\"$SLURM_TASKS_PER_NODE\" '"          \
+	"!left { split(t, all, \",\"); split(all[++i], n, \"[(x)]+\"); left = n[2] ? n[2] : 1 } "  \
+	"{ for (j = 0; j < n[1]; j++) print; left-- }' >\"$f\" && echo \"$f\")"
+
 static const struct rc_spelling in_shell[] = {
 	{ "$SLURM_JOB_ID", RC_JOB_NUMBER },
 	{ "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}", RC_ARRAY_NUMBER },
@@ -17,9 +23,11 @@ static const struct rc_spelling in_shell[] = {
 	{ "${SLURM_CPUS_PER_TASK:-1}", RC_TASK_CPUS },
 	{ "$((${SLURM_CPUS_PER_TASK:-1} * ${SLURM_TASKS_PER_NODE%%[!0-9]*}))", RC_NODE_CPUS },
 	{ "${SLURM_MEM_PER_NODE:-$((SLURM_MEM_PER_CPU * SLURM_CPUS_ON_NODE))}", RC_NODE_MIB },
+	{ "$((${SLURM_CPUS_PER_TASK:-1} * ${SLURM_NTASKS:-1}))", RC_JOB_CPUS },
 	{ "${SLURM_NTASKS:-1}", RC_TASK_COUNT },
 	{ "$SLURM_JOB_NUM_NODES", RC_NODE_COUNT },
 	{ "$SLURMD_NODENAME", RC_HOST },
+	{ HOST_FILE, RC_HOST_FILE },
 	{ "$SLURM_JOB_USER", RC_USER },
 	{ "$SLURM_SUBMIT_DIR", RC_SUBMIT_FOLDER },
 	{ "${TMPDIR:-/tmp}", RC_SCRATCH_FOLDER },
@@ -31,6 +39,7 @@ struct spelling {
 	const struct rc_request *request;
 	struct rc_list options;
 	struct rc_buf commands;
+	bool appends;
 };
 
 /* The value of an option, or NULL if it cannot say that. */
@@ -138,13 +147,15 @@ static void put_own_index(struct spelling *s, struct rc_list entries)
 static void put_paths(struct spelling *s, const char *const *paths)
 {
 	static const char *const commands[] = { "CDPATH= cd -- ", "exec <", "exec >", "exec 2>" };
+	static const char *const appending[] = { "CDPATH= cd -- ", "exec <", "exec >>", "exec 2>>" };
 
 	for (enum rc_path path = 0; path < RC_PATH_COUNT; path++)
 		if (path == RC_STDERR && paths[path] && paths[RC_STDOUT] &&
 		    strcmp(paths[path], paths[RC_STDOUT]) == 0)
 			rc_put(&s->commands, "exec 2>&1\n");
 		else if (paths[path])
-			put_command(s, commands[path], paths[path], " || exit\n");
+			put_command(s, (s->appends ? appending : commands)[path], paths[path],
+				    " || exit\n");
 }
 
 /* Arguments that sbatch itself was given count over these. */
@@ -222,11 +233,14 @@ static unsigned add_paths(struct spelling *s, const struct rc_launch *launch, un
 
 	for (enum rc_path path = 0; path < RC_PATH_COUNT; path++)
 		if (launch->paths[path] &&
-		    !(values[path] = path_as_option(s, path, launch->paths[path])))
+		    ((launch->files_at_home && *launch->paths[path] != '/') ||
+		     !(values[path] = path_as_option(s, path, launch->paths[path]))))
 			rest |= 1U << path;
 	for (enum rc_path path = 0; path < RC_PATH_COUNT; path++)
 		if (values[path] && (!rest || in_part))
 			add_option(s, rc_sbatch_paths[path], values[path]);
+	if (launch->appends && (values[RC_STDOUT] || values[RC_STDERR]))
+		add_option(s, "open-mode", "append");
 	return rest;
 }
 
@@ -292,8 +306,12 @@ static void spell_with_script(struct spelling *s, const struct rc_launch *launch
 
 	if (in_script && (launch->paths[RC_STDOUT] || own >> RC_STDOUT & 1))
 		add_option(s, "output", "/dev/null");
+	if (launch->files_at_home)
+		rc_put(&s->commands, "cd || exit\n");
 	if (in_script && !(own & OWN_PATHS))
 		put_paths(s, launch->paths);
+	if (launch->runs_at_home && !launch->files_at_home)
+		rc_put(&s->commands, "cd || exit\n");
 	put_environment(s, launch->environment, false);
 	put_arguments(s, launch->arguments);
 	if (own)
@@ -316,7 +334,7 @@ static void lose_odd_names(struct spelling *s, struct rc_list entries, struct rc
 const char *spell_launch(struct rc_arena *arena, const struct rc_launch *launch,
 			 struct rc_request *first, bool has_script, struct rc_list *losses)
 {
-	struct spelling s = { arena, first };
+	struct spelling s = { arena, first, .appends = launch->appends };
 
 	if (!has_script && !launch->entries.len) /* as for nearly every request of a long stream */
 		return "";

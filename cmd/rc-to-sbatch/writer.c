@@ -2,6 +2,7 @@
 
 #include "condor/commands.h"
 #include "core/text.h"
+#include "foreign/directives.h"
 #include "rc-to-sbatch/buffers.h"
 #include "rc-to-sbatch/launch.h"
 #include "rc-to-sbatch/script.h"
@@ -18,10 +19,14 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 
 	if (!rc_input_rest(in, err))
 		return false;
-	if (!rc_after(in->window, "#!"))
+
+	const char *text = in->window;
+	if (rc_dialects_of(text))
+		text = writer->cleaned = rc_without_directives(&in->run->lasting, text);
+	if (!rc_after(text, "#!"))
 		return rc_fail_at(err, in->place,
 				  "a batch script must begin with #!, as in #!/bin/sh");
-	for (struct rc_script_line line = { .next = in->window }; rc_script_next(&line);) {
+	for (struct rc_script_line line = { .next = text }; rc_script_next(&line);) {
 		writer->script_is_foreign |= line.kind == RC_LINE_PBS || line.kind == RC_LINE_BSUB;
 		writer->script_separators += line.kind == RC_LINE_SEPARATOR;
 		crlf |= line.crlf;
@@ -33,7 +38,7 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 	/* sbatch sets this variable for --gpus-per-node, but not for --gres. */
 	if (writer->style.gpu == RC_GPU_AUTO && strstr(in->window, "SLURM_GPUS_PER_NODE"))
 		writer->style.gpu = RC_GPU_GPUS;
-	writer->writes_buffer_lines = rc_header_is_unbroken(in->window);
+	writer->writes_buffer_lines = rc_header_is_unbroken(text);
 	rc_put_bytes(&writer->script, in->window, in->len + 1);
 	return true;
 }
@@ -187,7 +192,9 @@ static void add_own_arguments(const struct writer *writer, const struct rc_reque
 /* Chooses the script that sbatch gets.  Commands can go only into one for a shell. */
 static void choose_body(struct writer *writer, struct rc_arena *arena, struct rc_list *losses)
 {
-	writer->body = writer->script.len ? writer->script.data : NULL;
+	writer->body = writer->cleaned      ? writer->cleaned
+		       : writer->script.len ? writer->script.data
+					    : NULL;
 	if (!writer->body)
 		return;
 	if (!writer->only_calls_program &&

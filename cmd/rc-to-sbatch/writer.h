@@ -11,12 +11,13 @@ enum format { LINE, NUL, SCRIPT, JSON };
 struct writer {
 	enum format format;
 	struct rc_style style;
-	struct rc_list command;   /* for --exec, or empty */
-	struct rc_buf script;     /* for --script, NUL-terminated, or empty */
-	const char *script_name;  /* without its folder; NULL for stdin */
-	const char *program;      /* the file of --script or --executable; NULL for stdin */
-	bool only_calls_program;  /* --executable */
-	bool script_is_foreign;   /* it has #PBS or #BSUB lines */
+	struct rc_list command;  /* for --exec, or empty */
+	struct rc_buf script;    /* for --script, NUL-terminated, or empty */
+	const char *script_name; /* without its folder; NULL for stdin */
+	const char *program;     /* the file of --script or --executable; NULL for stdin */
+	bool only_calls_program; /* --executable */
+	const char *cleaned; /* it without another scheduler's directives, or NULL if it has none */
+	bool script_is_foreign;   /* it still has #PBS or #BSUB lines */
 	bool writes_buffer_lines; /* as lines of the script, where they can be, and not as --bb */
 	size_t script_separators;
 	bool stdin_is_input;

@@ -21,10 +21,12 @@
 #define RC_JOB_NAME "\1x"
 #define RC_TASK_CPUS "\1c"
 #define RC_NODE_CPUS "\1C"
+#define RC_JOB_CPUS "\1T"
 #define RC_NODE_MIB "\1m"
 #define RC_TASK_COUNT "\1t"
 #define RC_NODE_COUNT "\1N"
 #define RC_HOST "\1h"
+#define RC_HOST_FILE "\1H" /* with a line for each task; only Slurm can make it */
 #define RC_USER "\1u"
 #define RC_SUBMIT_FOLDER "\1d"
 #define RC_SCRATCH_FOLDER "\1s"
@@ -68,6 +70,8 @@ struct rc_launch {
 	const char *inherited;            /* of the user's environment: "", "*" or "A,B" */
 	const char *mail_user;
 	unsigned mail;
+	bool appends;                     /* to the files of output */
+	bool runs_at_home, files_at_home; /* and not where it was submitted */
 
 	/* What the old scheduler does unasked, for a writer that makes the whole job. */
 	const char *usual_output;
@@ -92,6 +96,8 @@ struct rc_habits {
 	const struct rc_spelling *variables;
 	const char *prefix;   /* of all variables that only it sets */
 	const char *commands; /* that work only under it: "a|b" */
+	/* Or NULL.  In place of a directive; then no other script is searched for the variables. */
+	bool (*claims)(const char *script);
 };
 
 #endif

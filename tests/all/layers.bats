@@ -6,7 +6,7 @@ load ../helper
 # files and those of later lines.  Layers on one line do not see each other.
 LIBRARY='requests.[ch] carry.[ch] profile.[ch]
 schedulers.[ch]
-slurm/ condor/
+slurm/ condor/ foreign/
 record/
 json/
 filter/
@@ -14,7 +14,7 @@ core/'
 declare -gA COMMANDS=(
 	[rc-check-hetjob]=$'main.c\naudit/\n(checker|gaps|explain).[ch]\nsuggest/\n[a-z]*\\.[ch]$\nlimits/\nfit/\njob/\nsolver/'
 	[rc-glue]=$'main.c\nrender/ publish/ query/\nglue.[ch]'
-	[rc-parse]=$'(main|formats).[ch]\nconf/ queue/ wdl/\nworkflow/ sbatch/ scontrol/ submit/ pool/\nformula/ yaml/\n[a-z]*\\.[ch]$'
+	[rc-parse]=$'(main|formats).[ch]\nconf/ queue/ wdl/\nworkflow/ sbatch/ scontrol/ submit/ pool/ foreign/\nformula/ yaml/\n[a-z]*\\.[ch]$'
 	[rc-rank]=$'(main|modes|report).[ch]\nexplain/ check/\nmatch/\nconfig[a-z_]*.[ch]\nclassad/'
 	[rc-policy]=$'main.c\ncondor/ slurm/\n(admit|emit).[ch]\ncluster/\n[a-z]*\\.[ch]$'
 )

@@ -112,7 +112,7 @@ past_limits() {
 
 @test "the variables of many #PBS -v lines add up" {
 	script '#PBS -v a' '#PBS -N x' '#PBS -v b' "$(lines 4000 "#PBS -v $(run_of 50 c)")"
-	try 0 bounded job.sh
+	try 0 bounded --from=sbatch job.sh
 	same "$(jq -r '.extra.sbatch[]' <<<"$out")" "--export=a,b$(run_of 4000 ",$(run_of 50 c)")"
 }
 

@@ -5,7 +5,7 @@ load ../../helper
 
 parse() {
 	script "$@"
-	rc-parse job.sh
+	rc-parse --from=sbatch job.sh
 }
 
 @test "a directive is #SBATCH in column 1, with or without a space" {

@@ -145,7 +145,7 @@ json() {
 	rejects 'a Nextflow script' json $'#!/usr/bin/env nextflow\nworkflow {}'
 	rejects 'a Nextflow script' json $'process align {\n  queue "long"\n  cpus 8\n}'
 	rejects 'a Snakemake job script' json $'#!/bin/sh\n# properties = {"threads": 8}\ntrue'
-	rejects 'a Grid Engine script' json $'#!/bin/sh\n#$ -pe smp 8\ntrue'
+	rejects 'an OAR script' json $'#!/bin/sh\n#OAR -l core=8\ntrue'
 	for text in $'params.reads = "a"\nprocess.cpus = 4' $'profiles {\n  slurm {}\n}' $'// site\nprocess {\n  queue = "long"\n}'; do
 		rejects 'a Nextflow configuration' json "$text"
 	done

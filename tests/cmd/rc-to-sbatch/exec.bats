@@ -99,7 +99,7 @@ stub() {
 }
 
 @test "--script keeps #PBS lines from overriding the request" {
-	script '#PBS -l mem=1gb' true
+	script '#SBATCH -c1' '#PBS -l mem=1gb' true
 	try 0 rc-to-sbatch --script=job.sh <<<'{"ram":"8G"}'
 	same "$(rc-parse <<<"$out" | jq .ram_per_node)" $((8 * GiB))
 }
