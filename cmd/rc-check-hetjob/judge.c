@@ -23,8 +23,11 @@ static void explain_stall(struct job *job, const struct component *stuck)
 		     node_names(job->view, job->arena, taken), called(job, stuck));
 	else
 		find(job, STALLS,
-		     "the job could fit, but Slurm's planner does not find the nodes for %s",
-		     called(job, stuck));
+		     "the job could fit, but Slurm's planner does not find the nodes for %s%s",
+		     called(job, stuck),
+		     stuck->variants->network
+			     ? ", as it picks them along the network (TopologyPlugin)"
+			     : "");
 }
 
 /* Slurm validates the preferred features alone, and no reservation that the job did not name. */

@@ -66,6 +66,8 @@ MISSED+='|centre-035|centre-056|centre-095|centre-126'
 	holds "$out" MaxMemPerCPU
 	answer alice -N1 -n4 --ntasks-per-socket=1
 	holds "$out" 'under its tasks per socket'
+	answer alice -p gpu -N2 --gpus=8
+	holds "$out" TopologyPlugin
 }
 
 @test "a line that sbatch or Slurm rejects as typed never starts" {
