@@ -15,3 +15,16 @@ load pools/pool
 	same "$(condor_status -constraint 'SlotTypeID == 0' -af Machine)" node02.lab.test
 	condor_status -long | rc-policy --check --slots=- "$ROOT/tests/live/pools/debian/policy.json"
 }
+
+# bats test_tags=slow
+@test "steering is not in force until a restart, and a drained machine is still in the pool" {
+	jq '.steer = [{jobs: {above: {vcpus: 1}}, to: {nodes: ["node01"]}}]' "$ROOT/tests/live/pools/debian/policy.json" >policy.json
+	rc-policy --emit=condor policy.json >/lab/files/policy.conf 2>/dev/null
+	reconfigure startd
+	condor_drain node03.lab.test >/dev/null
+	eventually gives Drained condor_status -constraint 'Name == "slot1@node03.lab.test"' -af State
+	condor_status -long >ads
+	refuses '(restart the startd): node01.lab.test, node02.lab.test' rc-policy --check --slots=ads policy.json
+	holds "$err" 'shows no Start: node03.lab.test'
+	lacks "$err" 'not in the pool'
+}

@@ -5,7 +5,12 @@
 enum { MAX_LINE_MIB = 16 };
 
 /* What an ad shows, or all ads of a machine.  A later state hides an earlier one. */
-enum state { CURRENT, OTHER_POLICY, NO_POLICY };
+enum state { NO_START, CURRENT, NOT_STEERED, OTHER_POLICY, NO_POLICY };
+
+struct slot {
+	enum state state; /* by its Start, which a drain takes out of the ad */
+	bool has_state, partitionable, consuming;
+};
 
 struct pool {
 	const struct compiler *compiler;
@@ -15,27 +20,30 @@ struct pool {
 	struct rc_map names;
 	bool is_offered[MAX_RULES]; /* each steering rule's attribute is true somewhere */
 	struct rc_buf machine;      /* of the ad being read, with a NUL */
-	enum state state;
-	bool has_start;
+	struct slot slot;
 };
 
 static void end_ad(struct pool *pool)
 {
+	struct slot slot = pool->slot;
 	size_t at;
 
-	if (pool->machine.len && pool->has_start) {
+	if (slot.state == CURRENT && pool->compiler->policy->steer_count && slot.partitionable &&
+	    !slot.consuming)
+		slot.state = NOT_STEERED;
+	if (pool->machine.len && (slot.state != NO_START || slot.has_state)) {
 		if (!rc_map_find(&pool->names, pool->machine.data, &at)) {
 			const char *name =
 				rc_copy(&pool->arena, pool->machine.data, pool->machine.len - 1);
 
 			at = rc_map_add(&pool->arena, &pool->names, name);
-			rc_list_add(&pool->arena, &pool->machines, name, CURRENT);
+			rc_list_add(&pool->arena, &pool->machines, name, NO_START);
 		}
 		pool->machines.items[at].number =
-			rc_max(pool->machines.items[at].number, pool->state);
+			rc_max(pool->machines.items[at].number, slot.state);
 	}
 	pool->machine.len = 0;
-	pool->has_start = false;
+	pool->slot = (struct slot){ NO_START };
 }
 
 /* What follows "name =", or NULL. */
@@ -59,13 +67,15 @@ static void read_line(struct pool *pool, const char *line)
 		rc_put_bytes(&pool->machine, value, strcspn(value, "\""));
 		rc_put_char(&pool->machine, '\0');
 	}
-	if ((value = value_of(line, "Start"))) {
-		pool->has_start = true;
-		pool->state = strstr(value, pool->stamps[0]) || strstr(value, pool->stamps[1])
-				      ? CURRENT
-			      : strstr(value, "\"" STAMP) ? OTHER_POLICY
-							  : NO_POLICY;
-	}
+	if ((value = value_of(line, "Start")))
+		pool->slot.state = strstr(value, pool->stamps[0]) || strstr(value, pool->stamps[1])
+					   ? CURRENT
+				   : strstr(value, "\"" STAMP) ? OTHER_POLICY
+							       : NO_POLICY;
+	if ((value = value_of(line, "PartitionableSlot")))
+		pool->slot.partitionable = rc_after_any_case(value, "true");
+	pool->slot.consuming |= value_of(line, "ConsumptionCpus") != NULL;
+	pool->slot.has_state |= value_of(line, "State") != NULL;
 	for (size_t i = 0; i < policy->steer_count; i++)
 		if (policy->steers[i].attribute &&
 		    (value = value_of(line, policy->steers[i].attribute)))
@@ -129,6 +139,22 @@ static const char *machines_in(struct pool *pool, enum state state)
 	return some_of(&pool->arena, &names);
 }
 
+static void report_machines(struct pool *pool, const char *file)
+{
+	const struct policy *policy = pool->compiler->policy;
+	const char *unseen = machines_in(pool, NO_START);
+
+	if (policy->class_count || policy->steer_count)
+		report(pool, file, "no policy is in force", machines_in(pool, NO_POLICY));
+	report(pool, file, "another policy is in force", machines_in(pool, OTHER_POLICY));
+	report(pool, file,
+	       "steering is not in force without CONSUMPTION_POLICY (restart the startd)",
+	       machines_in(pool, NOT_STEERED));
+	if (unseen)
+		rc_warn(pool->compiler->run, rc_whole_file(file), NULL,
+			"not checked, as a drained machine shows no Start: %s", unseen);
+}
+
 static void report_rules(struct pool *pool)
 {
 	const struct policy *policy = pool->compiler->policy;
@@ -156,10 +182,8 @@ void check_pool(const struct compiler *c, const char *file)
 	for (size_t i = 0; i < RC_LENGTH(pool.stamps); i++)
 		pool.stamps[i] = rc_format(&pool.arena, "\"%s\"", condor_stamp(c, i == 1));
 	rc_each_input(c->run, (struct rc_list){ &(struct rc_item){ file }, 1 }, read_ads, &pool);
-	if (!c->run->stopped && (c->policy->class_count || c->policy->steer_count))
-		report(&pool, file, "no policy is in force", machines_in(&pool, NO_POLICY));
 	if (!c->run->stopped) {
-		report(&pool, file, "another policy is in force", machines_in(&pool, OTHER_POLICY));
+		report_machines(&pool, file);
 		report_rules(&pool);
 	}
 	rc_buf_free(&pool.machine);

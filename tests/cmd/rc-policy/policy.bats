@@ -272,6 +272,9 @@ check() {
 	gives '' rc-policy --check --slots=- policy.json < <(sed 's/$/\r/' ads)
 	refuses 'steer[0].to.attribute: true on no machine: Big' rc-policy --check --slots=<(sed 's/Big = true/Big = false/' ads) policy.json
 	refuses 'classes[0].nodes: not in the pool: n2' rc-policy --check --slots=<(head -n 4 ads) policy.json
+	warns 'a drained machine shows no Start: n2.site' rc-policy --check --slots=<(sed '6s/.*/State = "Drained"/' ads) policy.json
+	refuses '(restart the startd): n2.site' rc-policy --check --slots=<(sed '6a PartitionableSlot = true' ads) policy.json
+	gives '' rc-policy --check --slots=<(sed '6a PartitionableSlot = true\nConsumptionCpus = 1' ads) policy.json
 	ad n2 </dev/null >>ads
 	sed 's/"a"/"b"/' policy.json | rc-policy --emit=condor | ad n3 >>ads
 	refuses 'no policy is in force: n2.site' rc-policy --check --slots=ads policy.json
