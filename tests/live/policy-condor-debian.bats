@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # lab: condor-lab pools/debian
+# shellcheck disable=SC2154 # helper.bash sets err
 load ../helper
 load pools/pool
 
