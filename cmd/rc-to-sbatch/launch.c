@@ -147,7 +147,8 @@ static void put_own_index(struct spelling *s, struct rc_list entries)
 static void put_paths(struct spelling *s, const char *const *paths)
 {
 	static const char *const commands[] = { "CDPATH= cd -- ", "exec <", "exec >", "exec 2>" };
-	static const char *const appending[] = { "CDPATH= cd -- ", "exec <", "exec >>", "exec 2>>" };
+	static const char *const appending[] = { "CDPATH= cd -- ", "exec <", "exec >>",
+						 "exec 2>>" };
 
 	for (enum rc_path path = 0; path < RC_PATH_COUNT; path++)
 		if (path == RC_STDERR && paths[path] && paths[RC_STDOUT] &&

@@ -162,11 +162,15 @@ static bool is_shell_script(struct rc_arena *arena, const char *script)
 }
 
 /* HTCondor too takes a relative path from where the job was submitted, not from where it runs. */
-static const char *script_that_calls(struct rc_arena *arena, const char *program)
+static const char *script_that_calls(struct rc_arena *arena, const char *program,
+				     const char *cleaned)
 {
 	struct rc_list interpreter = rc_interpreter_for(arena, program);
 	struct rc_buf script = { 0 };
 
+	if (cleaned) /* whose #! line the file itself may lack */
+		interpreter = rc_split(
+			arena, rc_copy(arena, cleaned + 2, strcspn(cleaned + 2, "\n")), RC_SPACES);
 	rc_put(&script, "#!/bin/sh\nexec ");
 	for (size_t i = 0; i < interpreter.len; i++) {
 		rc_put_quoted(&script, interpreter.items[i].text);
@@ -201,7 +205,7 @@ static void choose_body(struct writer *writer, struct rc_arena *arena, struct rc
 	    (!*writer->commands || is_shell_script(arena, writer->body)))
 		return;
 	if (writer->program) {
-		writer->body = script_that_calls(arena, writer->program);
+		writer->body = script_that_calls(arena, writer->program, writer->cleaned);
 		return;
 	}
 	writer->commands = "";

@@ -153,6 +153,13 @@ moved() {
 	warns 'not carried over: "-W depend=afterok:1"' moved '#PBS -W depend=afterok:1' true
 }
 
+@test "a script for another interpreter is called through the one that -S names" {
+	printf '%s\n' "#\$ -cwd -S $PWD/other" 'echo $NSLOTS' >old.job
+	ln -s /bin/sh other
+	rc-parse old.job | rc-to-sbatch --script=old.job >new.sh
+	gives 6 env SLURM_SUBMIT_DIR="$PWD" SLURM_NTASKS=2 SLURM_CPUS_PER_TASK=3 sh new.sh
+}
+
 @test "HTCondor gets the variables that it can set" {
 	script '#$ -cwd -l h_vmem=1G' 'echo $NSLOTS'
 	chmod +x job.sh
