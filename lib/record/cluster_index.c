@@ -61,9 +61,13 @@ bool rc_listed(struct rc_list list, const char *name)
 
 bool rc_selects(const struct rc_cluster_index *view, const char *option)
 {
-	for (size_t i = 0; i < view->config->select_options.len; i++)
-		if (rc_after_any_case(view->config->select_options.items[i].text, option))
+	for (size_t i = 0; i < view->config->select_options.len; i++) {
+		const char *rest =
+			rc_after_any_case(view->config->select_options.items[i].text, option);
+
+		if (rest && (!*rest || strcasecmp(rest, "_Memory") == 0))
 			return true;
+	}
 	return false;
 }
 

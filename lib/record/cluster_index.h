@@ -52,7 +52,7 @@ int64_t rc_count_nodes(struct rc_spans nodes);
 /* Whether a name is in the list, in any case. */
 bool rc_listed(struct rc_list list, const char *name);
 
-/* Whether an option of SelectTypeParameters begins so. */
+/* Whether SelectTypeParameters has the option, with or without "_Memory" after it. */
 bool rc_selects(const struct rc_cluster_index *view, const char *option);
 
 #endif
