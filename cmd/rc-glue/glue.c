@@ -7,10 +7,12 @@
 
 const struct class_info classes[CLASS_COUNT] = {
 	[SERVICE] = { "ComputingService", "Service" },
+	[ENDPOINT] = { "ComputingEndpoint", "Endpoint" },
 	[SHARE] = { "ComputingShare", "Share" },
 	[MANAGER] = { "ComputingManager", "Manager" },
 	[ENVIRONMENT] = { "ExecutionEnvironment", "Resource" },
 	[POLICY] = { "MappingPolicy", "Policy" },
+	[ACCESS] = { "AccessPolicy", "Policy" },
 };
 
 /* LDAP names an attribute after the class that defines it. */
@@ -20,6 +22,7 @@ const struct class_info classes[CLASS_COUNT] = {
 #define OF_SHARE(name, type, traits) OF(SHARE, "ComputingShare", name, type, traits)
 #define OF_MANAGER(name, type) OF(MANAGER, "ComputingManager", name, type, 0)
 #define OF_ENVIRONMENT(name, type, traits) OF(ENVIRONMENT, "ExecutionEnvironment", name, type, traits)
+#define NOTE(name, type) { CLASS_COUNT, name, type }
 /* clang-format on */
 
 const struct attribute_info attributes[ATTRIBUTE_COUNT] = {
@@ -38,12 +41,26 @@ const struct attribute_info attributes[ATTRIBUTE_COUNT] = {
 			     LINK,
 			     NOT_IN_XML | NOT_IN_JSON,
 			     { "ServiceAdminDomainForeignKey" } },
+	[SERVICE_ENDPOINT] = { SERVICE, "EndpointID", LINK, MANY },
 	/* The XML schema takes this for a local ID, which a URI with escapes is not. */
 	[SERVICE_SHARE] = { SERVICE, "ShareID", LINK, MANY | NOT_IN_XML },
 	[SERVICE_MANAGER] = { SERVICE, "ManagerID", LINK, MANY },
 	[SERVICE_SERVICE] = { SERVICE, "ServiceID", LINK, MANY | ALWAYS_IN_JSON },
 	[SERVICE_CONTACT] = { SERVICE, "ContactID", LINK, MANY | ALWAYS_IN_JSON },
 	[SERVICE_LOCATION] = { SERVICE, "LocationID", LINK, ALWAYS_IN_JSON },
+
+	[URL] = OF(ENDPOINT, "Endpoint", "URL", TEXT, 0),
+	[ENDPOINT_CAPABILITY] = OF(ENDPOINT, "Endpoint", "Capability", TEXT, MANY),
+	[INTERFACE] = OF(ENDPOINT, "Endpoint", "InterfaceName", TEXT, 0),
+	[ENDPOINT_QUALITY] = OF(ENDPOINT, "Endpoint", "QualityLevel", TEXT, 0),
+	[HEALTH] = OF(ENDPOINT, "Endpoint", "HealthState", TEXT, 0),
+	[ENDPOINT_STATE] = OF(ENDPOINT, "Endpoint", "ServingState", TEXT, 0),
+	[ENDPOINT_SERVICE] = { ENDPOINT,
+			       "ServiceID",
+			       LINK,
+			       0,
+			       { "EndpointServiceForeignKey",
+				 "ComputingEndpointComputingServiceForeignKey" } },
 
 	[QUEUE] = OF_SHARE("MappingQueue", TEXT, 0),
 	[MAX_WALL_TIME] = OF_SHARE("MaxWallTime", U64, LIMIT),
@@ -63,6 +80,12 @@ const struct attribute_info attributes[ATTRIBUTE_COUNT] = {
 	[FREE_SLOTS_WITH_DURATION] = OF_SHARE("FreeSlotsWithDuration", TEXT, 0),
 	[USED_SLOTS] = OF_SHARE("UsedSlots", U32, 0),
 	[REQUESTED_SLOTS] = OF_SHARE("RequestedSlots", U32, 0),
+	[SHARE_ENDPOINT] = { SHARE,
+			     "EndpointID",
+			     LINK,
+			     MANY,
+			     { "ShareEndpointForeignKey",
+			       "ComputingShareComputingEndpointForeignKey" } },
 	[SHARE_RESOURCE] = { SHARE,
 			     "ResourceID",
 			     LINK,
@@ -111,12 +134,52 @@ const struct attribute_info attributes[ATTRIBUTE_COUNT] = {
 	[SCHEME] = OF(POLICY, "Policy", "Scheme", TEXT, 0),
 	[RULE] = OF(POLICY, "Policy", "Rule", TEXT, MANY),
 	[POLICY_SHARE] = { POLICY, "ShareID", LINK, 0, { "MappingPolicyShareForeignKey" } },
+	[POLICY_ENDPOINT] = { POLICY, "EndpointID", LINK, 0, { "AccessPolicyEndpointForeignKey" } },
 	[POLICY_DOMAIN] = { POLICY, "DomainID", LINK, NOT_IN_JSON },
 	[POLICY_USERS] = { POLICY,
 			   "UserDomainID",
 			   LINK,
 			   MANY | NOT_IN_XML | ALWAYS_IN_JSON,
 			   { "PolicyUserDomainForeignKey" } },
+
+	[CREATED] = OF(CLASS_COUNT, "Entity", "CreationTime", TEXT, 0),
+	[VALIDITY] = OF(CLASS_COUNT, "Entity", "Validity", U64, LIMIT),
+
+	[SLOT_DEFINITION] = NOTE("SlotDefinition", TEXT),
+	[MAX_NODE_SLOTS] = NOTE("MaxSlotsOnOneNode", U64),
+	[MAX_NODES] = NOTE("MaxNodesPerJob", U64),
+	[MAX_NODE_MEMORY] = NOTE("MaxMainMemoryOnOneNode", U64),
+	[MAX_GPUS] = NOTE("MaxAcceleratorSlotsPerJob", U64),
+	[MAX_NODE_GPUS] = NOTE("MaxAcceleratorSlotsOnOneNode", U64),
+	[MIN_NODES] = NOTE("MinNodesPerJob", U64),
+	[USUAL_SLOTS] = NOTE("UsualMaxSlotsPerJob", U64),
+	[USUAL_NODE_SLOTS] = NOTE("UsualMaxSlotsOnOneNode", U64),
+	[USUAL_NODES] = NOTE("UsualMaxNodesPerJob", U64),
+	[USUAL_MEMORY] = NOTE("UsualMaxMainMemory", U64),
+	[USUAL_NODE_MEMORY] = NOTE("UsualMaxMainMemoryOnOneNode", U64),
+	[USUAL_GPUS] = NOTE("UsualMaxAcceleratorSlotsPerJob", U64),
+	[USUAL_NODE_GPUS] = NOTE("UsualMaxAcceleratorSlotsOnOneNode", U64),
+	[USUAL_WALL_TIME] = NOTE("UsualMaxWallTime", U64),
+	[UNLIMITED] = NOTE("Unlimited", TEXT),
+	[UNPUBLISHED_RULE] = NOTE("UnpublishedRules", TEXT),
+	[ACCESS_NOTE] = NOTE("Access", TEXT),
+	[DEFAULT_SLOT_MEMORY] = NOTE("DefaultMainMemoryPerSlot", U64),
+	[DEFAULT_NODE_MEMORY] = NOTE("DefaultMainMemoryPerNode", TEXT),
+	[DEFAULT_GPU_MEMORY] = NOTE("DefaultMainMemoryPerAccelerator", U64),
+	[DEFAULT_GPU_SLOTS] = NOTE("DefaultSlotsPerAccelerator", U64),
+	[ALLOCATION_UNIT] = NOTE("AllocationUnit", TEXT),
+	[STRICT_LIMITS] = NOTE("EnforcePartLimits", TEXT),
+	[SHARE_INSTANCES] = NOTE("InstancesInService", TEXT),
+	[MEASURED] = NOTE("MeasuredAt", TEXT),
+	[FREE_NODE_SLOTS] = NOTE("MaxFreeSlotsOnOneNode", U64),
+	[FREE_SLOT_DISTRIBUTION] = NOTE("FreeSlotDistribution", TEXT),
+	[FREE_MEMORY_DISTRIBUTION] = NOTE("FreeMemoryDistribution", TEXT),
+	[ACCELERATOR_TYPE] = NOTE("AcceleratorType", TEXT),
+	[TOTAL_GPUS] = NOTE("TotalPhysicalAccelerators", U64),
+	[GPUS] = NOTE("PhysicalAccelerators", U64),
+	[GPU_MODELS] = NOTE("AcceleratorModels", TEXT),
+	[MIN_SCRATCH] = NOTE("MinScratchSize", U64),
+	[MAX_SCRATCH] = NOTE("MaxScratchSize", U64),
 };
 
 struct entity *add_entity(struct document *document, enum class class, const char *id,
@@ -133,8 +196,13 @@ struct entity *add_entity(struct document *document, enum class class, const cha
 void add_text(struct document *document, struct entity *entity, enum attribute attribute,
 	      const char *text)
 {
-	if (text && *text)
-		rc_list_add(&document->arena, &entity->values, text, attribute);
+	if (!text || !*text)
+		return;
+	if (attribute >= FIRST_NOTE) {
+		text = rc_format(&document->arena, "%s=%s", attributes[attribute].name, text);
+		attribute = OTHER_INFO;
+	}
+	rc_list_add(&document->arena, &entity->values, text, attribute);
 }
 
 void add_number(struct document *document, struct entity *entity, enum attribute attribute,

@@ -2,11 +2,12 @@
 #ifndef GLUE_H
 #define GLUE_H
 
+#include "core/units.h"
 #include "record/cluster.h"
 
 /* In the order of the XML schema.  The AdminDomain, with its contacts, is for the site to publish.
  */
-enum class { SERVICE, SHARE, MANAGER, ENVIRONMENT, POLICY, CLASS_COUNT };
+enum class { SERVICE, ENDPOINT, SHARE, MANAGER, ENVIRONMENT, POLICY, ACCESS, CLASS_COUNT };
 
 extern const struct class_info {
 	const char *name;
@@ -25,11 +26,19 @@ enum attribute {
 	SERVICE_WAITING_JOBS,
 	SERVICE_SUSPENDED_JOBS,
 	SERVICE_DOMAIN,
+	SERVICE_ENDPOINT,
 	SERVICE_SHARE,
 	SERVICE_MANAGER,
 	SERVICE_SERVICE,
 	SERVICE_CONTACT,
 	SERVICE_LOCATION,
+	URL,
+	ENDPOINT_CAPABILITY,
+	INTERFACE,
+	ENDPOINT_QUALITY,
+	HEALTH,
+	ENDPOINT_STATE,
+	ENDPOINT_SERVICE,
 	QUEUE,
 	MAX_WALL_TIME,
 	MAX_MULTI_SLOT_WALL_TIME,
@@ -48,6 +57,7 @@ enum attribute {
 	FREE_SLOTS_WITH_DURATION,
 	USED_SLOTS,
 	REQUESTED_SLOTS,
+	SHARE_ENDPOINT,
 	SHARE_RESOURCE,
 	SHARE_SERVICE,
 	PRODUCT_NAME,
@@ -73,9 +83,52 @@ enum attribute {
 	SCHEME,
 	RULE,
 	POLICY_SHARE,
+	POLICY_ENDPOINT,
 	POLICY_DOMAIN,
 	POLICY_USERS,
+
+	/* The writers take these from struct rendering. */
+	CREATED,
+	VALIDITY,
+
+	/* Notes say what the standard cannot, as NAME=VALUE under OtherInfo. */
+	SLOT_DEFINITION,
+	MAX_NODE_SLOTS,
+	MAX_NODES,
+	MAX_NODE_MEMORY,
+	MAX_GPUS,
+	MAX_NODE_GPUS,
+	MIN_NODES,
+	USUAL_SLOTS,
+	USUAL_NODE_SLOTS,
+	USUAL_NODES,
+	USUAL_MEMORY,
+	USUAL_NODE_MEMORY,
+	USUAL_GPUS,
+	USUAL_NODE_GPUS,
+	USUAL_WALL_TIME,
+	UNLIMITED,
+	UNPUBLISHED_RULE,
+	ACCESS_NOTE,
+	DEFAULT_SLOT_MEMORY,
+	DEFAULT_NODE_MEMORY,
+	DEFAULT_GPU_MEMORY,
+	DEFAULT_GPU_SLOTS,
+	ALLOCATION_UNIT,
+	STRICT_LIMITS,
+	SHARE_INSTANCES,
+	MEASURED,
+	FREE_NODE_SLOTS,
+	FREE_SLOT_DISTRIBUTION,
+	FREE_MEMORY_DISTRIBUTION,
+	ACCELERATOR_TYPE,
+	TOTAL_GPUS,
+	GPUS,
+	GPU_MODELS,
+	MIN_SCRATCH,
+	MAX_SCRATCH,
 	ATTRIBUTE_COUNT,
+	FIRST_NOTE = SLOT_DEFINITION,
 };
 
 enum type { TEXT, U32, U64, TRUTH, LINK };
@@ -96,14 +149,8 @@ extern const struct attribute_info {
 	const char *ldap[2]; /* after "GLUE2".  Some links have two names there, and some none */
 } attributes[ATTRIBUTE_COUNT];
 
-/* The values that say what the standard cannot, as KEY=VALUE under OtherInfo. */
-#define SLOT_DEFINITION "SlotDefinition=one logical CPU"
-#define MAX_SLOTS_ON_ONE_NODE "MaxSlotsOnOneNode="
-#define MAX_MEMORY_ON_ONE_NODE "MaxMainMemoryOnOneNode="
-#define MAX_NODES_PER_JOB "MaxNodesPerJob="
-#define FREE_SLOTS_ON_ONE_NODE "MaxFreeSlotsOnOneNode="
-#define FREE_SLOT_DISTRIBUTION "FreeSlotDistribution="
-
+#define ONE_LOGICAL_CPU "one logical CPU"
+#define TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 #define MEGABYTE INT64_C(1000000)
 
 struct entity {
@@ -137,7 +184,20 @@ const char *value_of(const struct entity *entity, enum attribute attribute);
 
 static inline bool belongs_to(enum attribute attribute, enum class class)
 {
+	class = class == ACCESS ? POLICY : class;
 	return attributes[attribute].class == class || attributes[attribute].class == CLASS_COUNT;
+}
+
+/* The tighter of two limits, either of which may be none. */
+static inline int64_t tighter(int64_t a, int64_t b)
+{
+	return a < 0 || b < 0 ? rc_max(a, b) : rc_min(a, b);
+}
+
+/* Rounded down, and RC_UNSET if the bytes are. */
+static inline int64_t megabytes(int64_t bytes)
+{
+	return bytes < 0 ? RC_UNSET : bytes / MEGABYTE;
 }
 
 /* write_*.c */
@@ -156,7 +216,7 @@ void write_json(struct rc_buf *out, const struct document *document, const struc
 enum { MAX_DOCUMENT_MIB = 256 };
 bool check_size(const struct document *document, struct rc_error *err);
 
-/* read_*.c: they keep the shares, managers and environments. */
+/* read_*.c: they keep the shares, managers, environments and mapping policies. */
 bool read_ldif(struct rc_input *in, struct document *document, struct rc_error *err);
 bool read_json(struct rc_input *in, struct document *document, struct rc_error *err);
 

@@ -14,7 +14,7 @@ enum { NOT_GIVEN = -1, LDIF, XML, JSON, TABLE };
 
 static struct publisher wanted;
 static struct {
-	const char *base_dn, *request;
+	const char *base_dn, *request, *vo;
 	int format;
 	bool query;
 } given = { .format = NOT_GIVEN };
@@ -28,8 +28,13 @@ static const struct rc_option options[] = {
 	{ "base-dn", "DN", "publish under this entry of an existing tree", .text = &given.base_dn },
 	{ "rule", "[QUEUE=]RULE", "who may use the queues, as in VO:atlas",
 	  .texts = &wanted.rules },
+	{ "endpoint", "[INTERFACE=]URL", "where jobs are submitted", .texts = &wanted.endpoints },
+	{ "omit", "QUEUE", "publish no share for this partition", .texts = &wanted.omitted },
+	{ "no-own-rules", NULL, "promise that no plug-in, policy or START keeps a job out",
+	  .flag = &wanted.no_own_rules },
 	{ "query", NULL, "read published LDIF or JSON, and show its shares", .flag = &given.query },
 	{ "request", "FILE", "say which shares accept this job", .text = &given.request },
+	{ "vo", "NAME", "the virtual organization of the job's owner", .text = &given.vo },
 	{ "format", "ldif|xml|json|table", "of the output (ldif; for a query, table)",
 	  .choice = &given.format },
 	{ NULL },
@@ -51,6 +56,14 @@ static bool is_rule(const char *text)
 	return *text != '=' && !strchr("=:", text[strlen(text) - 1]);
 }
 
+static bool is_endpoint(const char *text)
+{
+	size_t len = strcspn(text, "=:");
+	const char *url = len && text[len] == '=' ? text + len + 1 : text;
+
+	return strchr(url, ':') && is_uri(url);
+}
+
 static const char *misuse(void)
 {
 	if (!given.query && !wanted.site)
@@ -58,14 +71,15 @@ static const char *misuse(void)
 	if (given.query && wanted.site)
 		return "--site and --query exclude each other";
 	if (given.query &&
-	    (wanted.service_id || wanted.service_type || given.base_dn || wanted.rules.len))
-		return "--service-id, --service-type, --base-dn and --rule are for --site";
+	    (wanted.service_id || wanted.service_type || given.base_dn || wanted.rules.len ||
+	     wanted.endpoints.len || wanted.omitted.len || wanted.no_own_rules))
+		return "--service-id, --service-type, --base-dn, --rule, --endpoint, --omit and --no-own-rules are for --site";
 	if (given.query && (given.format == LDIF || given.format == XML))
 		return "--query writes a table or JSON";
 	if (given.query)
 		return NULL;
-	if (given.request || given.format == TABLE)
-		return "--request and --format=table are for --query";
+	if (given.request || given.vo || given.format == TABLE)
+		return "--request, --vo and --format=table are for --query";
 	if (!*rc_skip_spaces(wanted.site))
 		return "--site needs a name";
 	if (wanted.service_id && !is_uri(wanted.service_id))
@@ -73,40 +87,62 @@ static const char *misuse(void)
 	for (size_t i = 0; i < wanted.rules.len; i++)
 		if (!is_rule(wanted.rules.items[i].text))
 			return "--rule needs a rule, such as VO:atlas";
+	for (size_t i = 0; i < wanted.endpoints.len; i++)
+		if (!is_endpoint(wanted.endpoints.items[i].text))
+			return "--endpoint needs a URL, such as https://ce.example.org:443/arex";
 	return given.base_dn && !strchr(given.base_dn, '=') ? "--base-dn needs a DN, such as o=glue"
 							    : NULL;
 }
 
-static bool format_time(char *text, size_t size, struct rc_error *err)
+static bool tell_time(int64_t *now, struct rc_error *err)
 {
 	static const int64_t year_10000 = 253402300800;
 	const char *fixed = getenv("SOURCE_DATE_EPOCH");
-	int64_t seconds = time(NULL);
 
-	if (fixed && *fixed && (!rc_parse_count(fixed, &seconds, err) || seconds >= year_10000))
-		return rc_fail_in(err, "SOURCE_DATE_EPOCH", RC_QUOTED " is not a time in seconds",
-				  fixed);
-	return strftime(text, size, "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){ seconds })) > 0;
+	*now = time(NULL);
+	return !fixed || !*fixed || (rc_parse_count(fixed, now, err) && *now < year_10000) ||
+	       rc_fail_in(err, "SOURCE_DATE_EPOCH", RC_QUOTED " is not a time in seconds", fixed);
 }
 
-static void publish(struct rc_run *run, struct rc_list files)
+static const char *time_text(struct rc_arena *arena, time_t seconds)
+{
+	char text[64];
+
+	return rc_copy(arena, text, strftime(text, sizeof text, TIME_FORMAT, gmtime(&seconds)));
+}
+
+/* The record's date is on the cluster's wall clock, which is taken to be this machine's. */
+static const char *date_of(struct rc_arena *arena, const struct rc_cluster *cluster)
+{
+	if (cluster->date <= 0)
+		return NULL;
+
+	struct tm clock = *gmtime(&(time_t){ cluster->date });
+	clock.tm_isdst = -1;
+	return time_text(arena, mktime(&clock));
+}
+
+static void publish(struct rc_run *run, struct rc_list files, time_t now)
 {
 	static void (*const writers[])(struct rc_buf *, const struct document *,
 				       const struct rendering *) = { write_ldif, write_xml,
 								     write_json };
-	char created[32];
+	struct rc_profile profile = rc_load_profile(run);
 	struct publisher publisher = wanted;
 	struct rc_cluster_index view = { 0 };
 	struct rc_error err;
 
+	if (run->stopped)
+		return;
 	rc_load_cluster(run, rc_or_site_file(run, files, RC_CLUSTER_FILE), &view);
-	if (!run->stopped && !(format_time(created, sizeof created, &err) &&
-			       describe_cluster(&publisher, &view, &err)))
+	publisher.has_policy = rc_site_file(&profile, RC_POLICY_FILE);
+	publisher.measured = date_of(&run->lasting, &view.cluster);
+	if (!run->stopped && !describe_cluster(&publisher, &view, &err))
 		rc_report(run, RC_BAD_INPUT, &err);
 	if (!run->stopped)
 		writers[given.format == NOT_GIVEN ? LDIF : given.format](
 			&run->out, &publisher.document,
-			&(struct rendering){ created, given.base_dn });
+			&(struct rendering){ time_text(&run->lasting, now), given.base_dn });
 	rc_arena_free(&publisher.document.arena);
 	rc_unload_cluster(&view);
 }
@@ -114,20 +150,25 @@ static void publish(struct rc_run *run, struct rc_list files)
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
 	const char *mistake = misuse();
+	struct rc_error err;
+	int64_t now;
 
 	if (mistake)
 		rc_misuse(run, "%s", mistake);
+	else if (!tell_time(&now, &err))
+		rc_report(run, RC_BAD_INPUT, &err);
 	else if (given.query)
-		query(run, operands->words, given.request, given.format == JSON);
+		query(run, operands->words,
+		      &(struct question){ given.request, given.vo, now, given.format == JSON });
 	else
-		publish(run, operands->words);
+		publish(run, operands->words, now);
 }
 
 int main(int argc, char *argv[])
 {
 	static const struct rc_command command = {
 		"rc-glue",
-		"--site=NAME [OPTION...] [CLUSTER]\n--query [--request=FILE] [--format=table|json] [FILE...]",
+		"--site=NAME [OPTION...] [CLUSTER]\n--query [--request=FILE] [--vo=NAME] [--format=table|json] [FILE...]",
 		"Publish a cluster record in GLUE 2, or say which published queues take a job.",
 		options,
 		work,

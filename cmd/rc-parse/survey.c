@@ -54,7 +54,7 @@ struct rc_nodes *add_node(struct survey *survey, const char *name, const struct 
 				    node->threads,   node->hardware_threads, node->spec_cpus,
 				    node->ram_bytes, node->spec_ram_bytes,   node->disk_bytes,
 				    node->weight,    node->job_cpus,         node->down,
-				    node->reserved };
+				    node->reserved,  node->job_ram_bytes,    node->job_gpus };
 
 	for (size_t i = 0; i < RC_LENGTH(numbers); i++)
 		rc_put_format(&key, "%" PRId64 " ", numbers[i]);
@@ -75,12 +75,13 @@ struct rc_nodes *add_node(struct survey *survey, const char *name, const struct 
 bool add_busy_node(struct survey *survey, const char *name, struct rc_busy use,
 		   struct rc_error *err)
 {
-	char key[128];
+	char key[160];
 
 	if (use.cpus <= 0 && use.ram_bytes <= 0 && use.closed_cpus < 0 && use.free_cpus < 0)
 		return true;
-	snprintf(key, sizeof key, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
-		 use.cpus, use.ram_bytes, use.closed_cpus, use.free_cpus, use.job_cpus);
+	snprintf(key, sizeof key,
+		 "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64, use.cpus,
+		 use.ram_bytes, use.closed_cpus, use.free_cpus, use.job_cpus, use.job_ram_bytes);
 
 	struct rc_busy *group = find_or_add(survey, RC_BUSY, key);
 	*group = use;

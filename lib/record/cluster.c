@@ -80,6 +80,8 @@ static const struct field node_fields[] = {
 	{ "weight", COUNT, AT(weight) },
 	{ "down", FLAG, AT(down) },
 	{ "job_cpus", COUNT, AT(job_cpus) },
+	{ "job_ram", BYTES, AT(job_ram_bytes) },
+	{ "job_gpus", COUNT, AT(job_gpus) },
 	{ "arch", TEXT, AT(arch) },
 	{ "os", TEXT, AT(os) },
 	{ "cores", COUNT, AT(cores) },
@@ -253,6 +255,7 @@ static const struct field busy_fields[] = {
 	{ "closed_cpus", COUNT, AT(closed_cpus) },
 	{ "free_cpus", COUNT, AT(free_cpus) },
 	{ "job_cpus", COUNT, AT(job_cpus) },
+	{ "job_ram", BYTES, AT(job_ram_bytes) },
 	{ NULL },
 };
 #undef AT

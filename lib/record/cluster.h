@@ -89,12 +89,16 @@ struct rc_binding {
 	struct rc_ids sockets;
 };
 
+/* The disk of an HTCondor machine is rounded down, by less than one part in so many. */
+#define RC_POOL_DISK_STEPS INT64_C(128)
+
 /* Where a part has hosts, rc_cluster_read has expanded them from its host list, and sorted them. */
 struct rc_nodes {
 	const char *names, *arch, *os;
 	struct rc_hosts hosts;
 	int64_t cpus, sockets, threads, ram_bytes, disk_bytes, weight;
-	int64_t job_cpus; /* the most that one job can get, where a node is divided into slots */
+	/* The most that one job can get, where a node is divided into slots. */
+	int64_t job_cpus, job_ram_bytes, job_gpus;
 	struct rc_list gres, features;
 	bool down;
 
@@ -221,12 +225,12 @@ struct rc_association {
 	struct rc_limits limits;
 };
 
-/* What is in use on each of some nodes.  The last three are set only if they do not follow. */
+/* What is in use on each of some nodes.  The last four are set only if they do not follow. */
 struct rc_busy {
 	const char *names;
 	struct rc_hosts hosts;
 	int64_t cpus, ram_bytes;
-	int64_t closed_cpus, free_cpus, job_cpus;
+	int64_t closed_cpus, free_cpus, job_cpus, job_ram_bytes;
 };
 
 #define RC_JOB_STATES "running|waiting|suspended"

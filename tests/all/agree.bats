@@ -39,7 +39,7 @@ compiled() {
 # contradictions FOLDER <cases
 contradictions() {
 	rc-parse "$1"/{config,nodes,partitions}.txt >cluster.json
-	rc-glue --site=S cluster.json >site.ldif
+	rc-glue --site=S --no-own-rules cluster.json >site.ldif
 	answers >rows
 	or_no rc-check-hetjob --cluster=cluster.json --format=json requests >verdicts
 	rc-parse --usage requests >usages

@@ -29,7 +29,7 @@ read_as() {
 	job) set -- rc-rank --job=- slots.ads ;;
 	config) set -- rc-rank --job=job.ad --config=- slots.ads ;;
 	query) set -- rc-glue --query ;;
-	request) set -- rc-glue --query --request=- glue.ldif ;;
+	request) set -- env SOURCE_DATE_EPOCH=0 rc-glue --query --request=- glue.ldif ;;
 	esac
 	(
 		[[ ${RC_SANITIZED:-} ]] || ulimit -v 524288

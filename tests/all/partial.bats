@@ -39,7 +39,7 @@ UNI=$ROOT/tests/data/jobs/uni
 	figures() { rc-glue --site=S | awk '/^dn:/ { dn = $2 } /^GLUE2ComputingShare(Max|Default|Free|Used|Total)/ { print dn, $0 }' | sort; }
 	rc-parse "$UNI"/*.txt >whole.json
 	figures <whole.json >all
-	for part in qos associations busy reservations; do
+	for part in config qos associations busy reservations; do
 		echo "$part"
 		gives '' comm -13 all <(jq -c "del(.$part)" whole.json | figures)
 	done

@@ -40,6 +40,24 @@ occupy() {
 	same "$(share '"\(.TotalJobs) \(.RequestedSlots)"')" '0 0'
 }
 
+# answer REQUEST: whether the share accepts it, and has room.
+answer() {
+	or_no rc-glue --query --format=json --request=<(echo "$1") glue.json 2>/dev/null | jq -r '"\(.accepts) \(.room_now)"'
+}
+
+@test "a job is accepted only if some slot has its memory and disk" {
+	eventually slot_cpus_are 62 true
+	publish
+	disk=$(condor_status -af 'int(TotalSlotDisk)' | sort -n | tail -n 1)
+	same "$(answer "{\"ram\":\"8192MiB\",\"disk\":$((disk * 1024 / 8))}")" 'true true'
+	same "$(answer '{"ram":"8193MiB"}')" 'false false'
+	same "$(answer "{\"disk\":$((disk * 1024 * 2))}")" 'false false'
+	same "$(answer '{"gpus":1}')" 'false false'
+	# The static machine has 3072 MiB, in three slots.
+	condor_status -long static.lab.test | rc-parse | rc-glue --site=LAB --format=json >glue.json
+	same "$(answer '{"ram":"1024MiB"}'), $(answer '{"ram":"1025MiB"}')" 'true true, false false'
+}
+
 @test "a busy pool's figures are those of condor_status and condor_q" {
 	occupy shared 3 1024
 	occupy shared '1 + 1' 1024

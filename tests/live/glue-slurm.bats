@@ -117,6 +117,28 @@ cpus() {
 	done
 }
 
+# answer PARTITION OPTION...: whether its share accepts that job, and has room.
+answer() {
+	or_no rc-glue --query --format=json --request=<(args "${@:2}") glue.json 2>/dev/null |
+		jq -r --arg queue "$1" 'select(.queue == $queue) | "\(.accepts) \(.room_now)"'
+}
+
+@test "a query says yes to a job that Slurm starts, and no to one that it refuses" {
+	eventually is_idle
+	take -p all -w big --mem=30000
+	publish
+	for words in '--tmp=500G' '--mem=2T' '-N2 -n5 --ntasks-per-node=2' '-N2 -c13' '--gpus=1'; do
+		read -ra words <<<"$words"
+		same "${words[*]} $(answer all "${words[@]}")" "${words[*]} false false"
+		try 1 sbatch --test-only -p all "${words[@]}" --wrap=true
+	done
+	same "$(answer whole)" 'false false'
+	same "$(answer all -c13 --mem=2001)" 'true false'
+	try 1 take -p all -c13 --mem=2001
+	same "$(answer all -c13 --mem=2000)" 'true true'
+	take -p all -c13 --mem=2000
+}
+
 # squeue --array loses the last task of such a range.
 @test "every task of an array with a step is a job" {
 	eventually is_idle

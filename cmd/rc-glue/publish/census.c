@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-glue/publish/figures.h"
+#include "record/gres.h"
 
 static void add_run(struct rc_arena *arena, struct rc_array *runs, struct run run)
 {
@@ -46,7 +47,9 @@ bool take_census(struct census *census, struct rc_error *err)
 					  jobs->state);
 	if (!find_busy_runs(census, &busy_runs, err))
 		return false;
-	census->knows_use = view->cluster.busy.items;
+	census->knows_use = view->cluster.busy.items && view->cluster.nodes.len;
+	rc_each (const struct rc_nodes, group, view->cluster.nodes)
+		census->lost_config |= group->cores >= 0 && !view->cluster.config.len;
 
 	const struct run *busy = busy_runs.items;
 	for (size_t i = 0, next = 0; i < view->hosts.len; i++) {
@@ -99,7 +102,17 @@ int64_t working_cpus(const struct run *run)
 	return rc_max(0, cpus - (run->busy ? rc_max(0, run->busy->closed_cpus) : 0));
 }
 
-static bool hands_out_memory(const struct rc_cluster_index *view)
+int64_t gpus_of(const struct rc_nodes *group)
+{
+	int64_t gpus = 0;
+
+	for (size_t i = 0; i < group->gres.len; i++)
+		if (rc_gpu_type(group->gres.items[i].text))
+			gpus = rc_plus(gpus, group->gres.items[i].number);
+	return gpus;
+}
+
+bool hands_out_memory(const struct rc_cluster_index *view)
 {
 	const struct rc_list *options = &view->config->select_options;
 
@@ -123,18 +136,20 @@ int64_t free_cpus(const struct census *census, const struct run *run)
 	return busy->free_cpus < 0 ? idle : rc_min(idle, busy->free_cpus);
 }
 
-void add_bar(struct rc_arena *arena, struct histogram *histogram, int64_t amount, int64_t nodes)
+void add_bar(struct rc_arena *arena, struct histogram *histogram, struct bar bar)
 {
-	if (amount <= 0)
+	if (bar.amount <= 0)
 		return;
 	histogram->bars = rc_grow(arena, histogram->bars, histogram->len, sizeof *histogram->bars);
-	histogram->bars[histogram->len++] = (struct bar){ amount, nodes };
+	histogram->bars[histogram->len++] = bar;
 }
 
 static int larger_first(const void *left, const void *right)
 {
 	const struct bar *a = left, *b = right;
 
+	if (a->amount == b->amount)
+		return (a->megabytes < b->megabytes) - (a->megabytes > b->megabytes);
 	return (a->amount < b->amount) - (a->amount > b->amount);
 }
 
@@ -147,7 +162,7 @@ void sort_bars(struct histogram *histogram)
 		return;
 	qsort(bars, histogram->len, sizeof *bars, larger_first);
 	for (size_t i = 1; i < histogram->len; i++) {
-		if (bars[i].amount == bars[last].amount)
+		if (larger_first(&bars[i], &bars[last]) == 0)
 			bars[last].nodes += bars[i].nodes;
 		else
 			bars[++last] = bars[i];
@@ -155,13 +170,16 @@ void sort_bars(struct histogram *histogram)
 	histogram->len = last + 1;
 }
 
-const char *bars_text(struct rc_arena *arena, const struct histogram *histogram)
+const char *bars_text(struct rc_arena *arena, const struct histogram *histogram, bool with_memory)
 {
 	struct rc_buf text = { 0 };
 
-	for (size_t i = 0; i < histogram->len; i++)
-		rc_put_format(&text, "%s%" PRId64 ":%" PRId64, i ? "," : "",
-			      histogram->bars[i].amount, histogram->bars[i].nodes);
+	for (size_t i = 0; i < histogram->len; i++) {
+		rc_put_format(&text, "%s%" PRId64, i ? "," : "", histogram->bars[i].amount);
+		if (with_memory)
+			rc_put_format(&text, ":%" PRId64, histogram->bars[i].megabytes);
+		rc_put_format(&text, ":%" PRId64, histogram->bars[i].nodes);
+	}
 	return text.len ? rc_buf_keep(arena, &text) : NULL;
 }
 

@@ -1,17 +1,20 @@
-/* The service, and a share with its policy for each partition. */
+/* The service, and a share for each partition. */
 #include "rc-glue/publish/publish.h"
 
 #include <inttypes.h>
 
 #include "core/text.h"
-#include "core/units.h"
+#include "slurm/rules.h"
 
 enum { MAX_PARTITIONS = 1000, MAX_NODE_GROUPS = 20000, MAX_QOS = 1000 };
 
 /* Each partition is measured run by run, and names each kind of node that it has. */
 enum { MAX_RUNS = 10000000, MAX_LINKS_MIB = 32 };
 
-static const char *encoded(struct rc_arena *arena, const char *name)
+/* A busy cluster has nearly as many amounts of free memory as it has nodes. */
+enum { MAX_MEMORY_BARS = 256 };
+
+const char *encoded(struct rc_arena *arena, const char *name)
 {
 	struct rc_buf text = { 0 };
 
@@ -50,49 +53,66 @@ static const char *serving_state(const struct rc_partition *partition)
 	return state < 0 ? "closed" : states[state];
 }
 
-static void add_note(struct document *document, struct entity *share, const char *key,
-		     int64_t number)
-{
-	add_text(document, share, OTHER_INFO,
-		 rc_format(&document->arena, "%s%" PRId64, key, number));
-}
-
 static void add_free_slots(struct document *document, struct entity *share,
 			   const struct queue *queue)
 {
-	const char *spread = bars_text(&document->arena, &queue->free);
+	struct rc_arena *arena = &document->arena;
+	struct histogram memory = queue->free_memory;
 
 	add_number(document, share, FREE_SLOTS, queue->free_slots);
 	add_text(document, share, FREE_SLOTS_WITH_DURATION,
-		 queue->max_seconds < 0 ? rc_format(&document->arena, "%" PRId64, queue->free_slots)
-					: rc_format(&document->arena, "%" PRId64 ":%" PRId64,
-						    queue->free_slots, queue->max_seconds));
-	add_note(document, share, FREE_SLOTS_ON_ONE_NODE, spread ? queue->free.bars[0].amount : 0);
-	if (spread)
-		add_text(document, share, OTHER_INFO,
-			 rc_format(&document->arena, FREE_SLOT_DISTRIBUTION "%s", spread));
+		 queue->max.seconds < 0 ? rc_format(arena, "%" PRId64, queue->free_slots)
+					: rc_format(arena, "%" PRId64 ":%" PRId64,
+						    queue->free_slots, queue->max.seconds));
+	add_number(document, share, FREE_NODE_SLOTS,
+		   queue->free.len ? queue->free.bars[0].amount : 0);
+	add_text(document, share, FREE_SLOT_DISTRIBUTION, bars_text(arena, &queue->free, false));
+	memory.len = memory.len < MAX_MEMORY_BARS ? memory.len : MAX_MEMORY_BARS;
+	add_text(document, share, FREE_MEMORY_DISTRIBUTION, bars_text(arena, &memory, true));
 }
 
-/* MaxSlotsPerJob is left out where no node works, as readers take 0 for "not filled in". */
-static void add_figures(struct document *document, struct entity *share, const struct queue *queue,
-			bool has_nodes)
+/* Readers take 0 in the standard's limits for "not filled in", so it is left out of those. */
+static void add_limits(struct document *document, struct entity *share, const struct queue *queue)
 {
-	add_text(document, share, OTHER_INFO, SLOT_DEFINITION);
-	add_number(document, share, MAX_WALL_TIME, queue->max_seconds);
+	const struct limits *max = &queue->max, *usual = &queue->usual;
+	const struct {
+		enum attribute max_name, usual_name;
+		int64_t max, usual;
+	} rows[] = {
+		{ MAX_WALL_TIME, USUAL_WALL_TIME, max->seconds, usual->seconds },
+		{ MAX_SLOTS_PER_JOB, USUAL_SLOTS, max->slots, usual->slots },
+		{ MAX_MAIN_MEMORY, USUAL_MEMORY, max->megabytes, usual->megabytes },
+		{ MAX_NODE_SLOTS, USUAL_NODE_SLOTS, max->node_slots, usual->node_slots },
+		{ MAX_NODES, USUAL_NODES, max->nodes, usual->nodes },
+		{ MAX_NODE_MEMORY, USUAL_NODE_MEMORY, max->node_megabytes, usual->node_megabytes },
+		{ MAX_GPUS, USUAL_GPUS, max->gpus, usual->gpus },
+		{ MAX_NODE_GPUS, USUAL_NODE_GPUS, max->node_gpus, usual->node_gpus },
+	};
+
+	add_text(document, share, ACCELERATOR_TYPE, max->gpus >= 0 ? "GPU" : NULL);
+	for (size_t i = 0; i < RC_LENGTH(rows); i++) {
+		bool fits = rows[i].max || !(attributes[rows[i].max_name].traits & LIMIT);
+
+		if (fits)
+			add_number(document, share, rows[i].max_name, rows[i].max);
+		if (!fits || rows[i].usual != rows[i].max)
+			add_number(document, share, rows[i].usual_name, rows[i].usual);
+	}
 	add_number(document, share, MAX_MULTI_SLOT_WALL_TIME,
-		   queue->max_slots == 1 ? RC_UNSET : queue->max_seconds);
+		   max->slots == 1 ? RC_UNSET : max->seconds);
+	add_text(document, share, UNLIMITED,
+		 queue->knows_limits && max->seconds < 0 ? "WallTime" : NULL);
+}
+
+static void add_figures(struct document *document, struct entity *share, const struct queue *queue)
+{
+	add_text(document, share, SLOT_DEFINITION, ONE_LOGICAL_CPU);
+	add_limits(document, share, queue);
+	if (queue->unit == RC_ENDLESS)
+		add_text(document, share, ALLOCATION_UNIT, "node");
+	else if (queue->unit > 1)
+		add_number(document, share, ALLOCATION_UNIT, queue->unit);
 	add_number(document, share, DEFAULT_WALL_TIME, queue->default_seconds);
-	if (queue->max_slots > 0)
-		add_number(document, share, MAX_SLOTS_PER_JOB, queue->max_slots);
-	if (has_nodes && queue->max_node_slots >= 0)
-		add_note(document, share, MAX_SLOTS_ON_ONE_NODE, queue->max_node_slots);
-	if (queue->max_nodes > 0)
-		add_note(document, share, MAX_NODES_PER_JOB, queue->max_nodes);
-	if (queue->max_node_ram_bytes > 0)
-		add_note(document, share, MAX_MEMORY_ON_ONE_NODE,
-			 queue->max_node_ram_bytes / MEGABYTE);
-	if (queue->max_ram_bytes > 0)
-		add_number(document, share, MAX_MAIN_MEMORY, queue->max_ram_bytes / MEGABYTE);
 	add_job_counts(document, share, &queue->load);
 	if (queue->free_slots >= 0)
 		add_free_slots(document, share, queue);
@@ -100,71 +120,79 @@ static void add_figures(struct document *document, struct entity *share, const s
 	add_number(document, share, REQUESTED_SLOTS, queue->load.cpus[RC_WAITING]);
 }
 
-/* LDAP refuses a value that is there already. */
-static void add_once(struct document *document, struct entity *entity, enum attribute attribute,
-		     const char *text)
+/* Where Slurm has no default, a job that states no memory takes all of a node's. */
+static void add_defaults(struct publisher *p, struct entity *share,
+			 const struct rc_partition *partition)
 {
-	const char *known;
+	const struct rc_cluster_index *view = p->census.view;
+	struct rc_memory_rules rules = rc_memory_rules_in(view, partition);
+	const char *enforced = view->config->enforce_part_limits;
 
-	for (size_t at = 0; (known = next_value(entity, attribute, &at));)
-		if (strcmp(known, text) == 0)
-			return;
-	add_text(document, entity, attribute, text);
+	if (enforced && rc_choice("ALL|ANY", enforced) >= 0)
+		add_text(&p->document, share, STRICT_LIMITS, enforced);
+	if (rules.cpus_per_gpu)
+		add_number(&p->document, share, DEFAULT_GPU_SLOTS, rules.cpus_per_gpu);
+	if (!hands_out_memory(view) || p->census.lost_config)
+		return;
+	if (rules.per_gpu_bytes)
+		add_number(&p->document, share, DEFAULT_GPU_MEMORY, megabytes(rules.per_gpu_bytes));
+	if (rules.per_cpu_bytes)
+		add_number(&p->document, share, DEFAULT_SLOT_MEMORY,
+			   megabytes(rules.per_cpu_bytes));
+	else if (rules.per_node_bytes)
+		add_number(&p->document, share, DEFAULT_NODE_MEMORY,
+			   megabytes(rules.per_node_bytes));
+	else if (view->config->select_options.len)
+		add_text(&p->document, share, DEFAULT_NODE_MEMORY, "all");
 }
 
-/* The length of the QUEUE in QUEUE=RULE, or 0.  A rule's own "=" come after its ":". */
-static size_t queue_length(const char *rule)
-{
-	size_t len = strcspn(rule, "=:");
-
-	return rule[len] == '=' ? len : 0;
-}
-
-static void add_policy(struct publisher *p, const struct entity *share, const char *queue)
-{
-	struct document *document = &p->document;
-	struct entity *policy = add_entity(
-		document, POLICY, id_under(&document->arena, share->id, "policy", ""), share);
-
-	for (size_t i = 0; i < p->rules.len; i++) {
-		const char *rule = p->rules.items[i].text;
-		size_t len = queue_length(rule);
-
-		if (len && (strlen(queue) != len || strncmp(rule, queue, len) != 0))
-			continue;
-		p->rules.items[i].number = true;
-		rule += len + (len > 0);
-		add_once(document, policy, RULE, rule);
-		if (rc_after_any_case(rule, "VO:"))
-			add_once(document, policy, POLICY_USERS, rule + strlen("VO:"));
-	}
-	if (!value_of(policy, RULE))
-		add_text(document, policy, RULE, p->rules.len ? "NONE" : "ALL");
-	/* The XML and JSON schemas want a user domain, even where no VO is named. */
-	if (!value_of(policy, POLICY_USERS))
-		add_text(document, policy, POLICY_USERS, value_of(policy, RULE));
-	add_text(document, policy, SCHEME, "basic");
-	add_text(document, policy, POLICY_SHARE, share->id);
-	add_text(document, policy, POLICY_DOMAIN,
-		 encoded(&document->arena, value_of(policy, POLICY_USERS)));
-}
-
+/* An environment counts the nodes of the whole cluster, so a share that has fewer says so. */
 static void link_environments(struct publisher *p, struct entity *share, struct rc_array runs,
 			      struct rc_arena *scratch)
 {
 	const struct rc_nodes *groups = p->census.view->cluster.nodes.items;
-	bool *linked = rc_alloc(scratch, p->document.count, sizeof *linked);
+	struct {
+		bool linked;
+		int64_t nodes;
+	} *kinds = rc_alloc(scratch, p->document.count, sizeof *kinds);
 
+	rc_each (const struct run, run, runs)
+		kinds[p->environments[run->group - groups]].nodes +=
+			run->group->down ? 0 : node_count(run);
 	rc_each (const struct run, run, runs) {
 		size_t at = p->environments[run->group - groups];
 		const char *id = p->document.entities[at]->id;
 
-		if (linked[at])
+		if (kinds[at].linked)
 			continue;
-		linked[at] = true;
+		kinds[at].linked = true;
 		p->link_bytes += strlen(id);
 		add_text(&p->document, share, SHARE_RESOURCE, id);
+		if (kinds[at].nodes != p->in_service[at])
+			add_text(&p->document, share, SHARE_INSTANCES,
+				 rc_format(&p->document.arena, "%" PRId64 " %s", kinds[at].nodes,
+					   id));
 	}
+}
+
+/* In GB. */
+static int64_t largest_disk(const struct publisher *p, struct rc_array runs)
+{
+	int64_t bytes = 0;
+
+	rc_each (const struct run, run, runs)
+		bytes = rc_max(bytes, most_disk_bytes(p, run->group));
+	return bytes < 1000 * MEGABYTE || bytes == RC_ENDLESS ? RC_UNSET : megabytes(bytes) / 1000;
+}
+
+static bool is_omitted(struct publisher *p, const struct rc_partition *partition)
+{
+	bool omitted = false;
+
+	for (size_t i = 0; p->census.view->has_partitions && i < p->omitted.len; i++)
+		if (strcmp(p->omitted.items[i].text, partition->name) == 0)
+			omitted = (p->omitted.items[i].number = true);
+	return omitted;
 }
 
 static void add_share(struct publisher *p, const struct rc_partition *partition)
@@ -176,18 +204,24 @@ static void add_share(struct publisher *p, const struct rc_partition *partition)
 		add_entity(document, SHARE,
 			   id_under(&document->arena, p->service->id, "share", name), p->service);
 	struct rc_arena scratch = { 0 };
-	struct census census = { &scratch, view, p->census.runs, p->census.knows_use };
+	struct census census = { &scratch, view, p->census.runs, p->census.knows_use,
+				 p->census.lost_config };
 	struct rc_array runs = runs_of(&census, partition);
 	struct queue queue = measure_queue(&census, partition, runs);
 
 	add_text(document, share, NAME, name);
 	add_text(document, share, QUEUE, view->has_partitions ? name : NULL);
 	add_text(document, share, SERVING_STATE, serving_state(partition));
-	add_figures(document, share, &queue, view->cluster.nodes.len);
+	add_figures(document, share, &queue);
+	add_number(document, share, MIN_NODES,
+		   partition->min_nodes > 1 ? partition->min_nodes : RC_UNSET);
+	add_number(document, share, MAX_DISK_SPACE, largest_disk(p, runs));
+	add_defaults(p, share, partition);
+	add_text(document, share, MEASURED, p->measured);
 	link_environments(p, share, runs, &scratch);
 	add_text(document, share, SHARE_SERVICE, p->service->id);
 	add_text(document, p->service, SERVICE_SHARE, share->id);
-	add_policy(p, share, name);
+	describe_access(p, share, partition, queue.unpublished);
 	p->runs += runs.len;
 	rc_arena_free(&scratch);
 }
@@ -235,8 +269,13 @@ static bool is_sound(const struct publisher *p, struct rc_error *err)
 				return false;
 	for (size_t i = 0; i < p->rules.len; i++)
 		if (!p->rules.items[i].number)
-			return rc_fail_in(err, "--rule", RC_QUOTED " names no queue of the cluster",
+			return rc_fail_in(err, "--rule",
+					  RC_QUOTED " names no queue that is published",
 					  p->rules.items[i].text);
+	for (size_t i = 0; i < p->omitted.len; i++)
+		if (!p->omitted.items[i].number)
+			return rc_fail_in(err, "--omit", RC_QUOTED " names no queue of the cluster",
+					  p->omitted.items[i].text);
 	return true;
 }
 
@@ -265,12 +304,14 @@ bool describe_cluster(struct publisher *p, const struct rc_cluster_index *view,
 			if (strcmp(other->name, partition->name) == 0)
 				return rc_fail_in(err, "partitions", RC_QUOTED " is there twice",
 						  other->name);
-		add_share(p, partition);
+		if (!is_omitted(p, partition))
+			add_share(p, partition);
 		if (p->runs > MAX_RUNS || p->link_bytes > MAX_LINKS_MIB * RC_MIB)
 			return rc_fail(
 				err,
 				"the partitions together have more than %d runs of like nodes, or %d MiB of links to them",
 				MAX_RUNS, MAX_LINKS_MIB);
 	}
+	describe_endpoints(p);
 	return is_sound(p, err);
 }

@@ -1,6 +1,5 @@
-/* A share's answer to a job.  Publishers round sizes down, so a job's are too, lest it just miss.
- */
-#include <inttypes.h>
+/* A share's answer to a job: no if what it publishes rules the job out, yes if that covers it. */
+#include <strings.h>
 
 #include "core/text.h"
 #include "core/units.h"
@@ -36,152 +35,262 @@ static void hold_to(struct hearing *h, enum answer answer, int64_t need, const c
 				 unit, name, limit));
 }
 
-static void hold_to_attribute(struct hearing *h, int64_t need, const char *unit,
-			      enum attribute limit)
+static int64_t largest_node(const struct share *share, bool in_megabytes)
 {
-	hold_to(h, NO, need, unit, attributes[limit].name, h->share->at[limit]);
-}
-
-static bool has_room(const struct node_kind *kind, struct room room, int64_t slot_bytes)
-{
-	int64_t bytes = rc_max(room.ram_bytes, rc_times(slot_bytes, rc_max(0, kind->cpus)));
-
-	return (kind->cpus < 0 || kind->cpus >= room.slots) &&
-	       (kind->megabytes < 0 || kind->megabytes >= bytes / MEGABYTE);
-}
-
-/* How many of the share's nodes may be that large; RC_UNSET if that is not known. */
-static int64_t nodes_for(const struct share *share, struct room room, int64_t slot_bytes)
-{
-	int64_t count = share->kinds.len ? 0 : RC_UNSET;
+	int64_t largest = 0;
 
 	rc_each (const struct node_kind, kind, share->kinds)
-		if (has_room(kind, room, slot_bytes))
-			count = rc_sum_if_known(count, kind->count);
-	return count;
+		largest = rc_max(largest, in_megabytes ? kind->megabytes : kind->cpus);
+	return largest;
 }
 
-/* A task never spans nodes.  RC_UNSET if the number is not known. */
-static int64_t room_for_tasks(const struct share *share, const struct need *need)
+/* Past the usual limit a job may still run, under another QOS. */
+static void hold_to_both(struct hearing *h, int64_t need, const char *unit, enum attribute max,
+			 enum attribute usual)
 {
-	int64_t sum = share->kinds.len && need->tasks ? 0 : RC_UNSET;
-
-	rc_each (const struct node_kind, kind, share->kinds) {
-		if (sum < 0 || kind->cpus < 0 || kind->count < 0)
-			return RC_UNSET;
-
-		int64_t tasks = kind->cpus / need->task.slots;
-		if (need->task.ram_bytes && kind->megabytes >= 0)
-			tasks = rc_min(tasks, rc_times(rc_plus(kind->megabytes, 1), MEGABYTE) /
-						      need->task.ram_bytes);
-		if (has_room(kind, need->every, need->slot_bytes))
-			sum = rc_plus(sum, rc_times(tasks, kind->count));
-	}
-	return sum;
+	hold_to(h, NO, need, unit, attributes[max].name, h->share->at[max]);
+	hold_to(h, UNKNOWN, need, unit, attributes[usual].name, h->share->at[usual]);
 }
 
-static int64_t all_megabytes(const struct share *share)
+/* For what the site adds to a job, of which the figures give only an idea. */
+static void doubt_past(struct hearing *h, int64_t need, const char *unit, enum attribute max,
+		       enum attribute usual)
 {
-	int64_t sum = share->kinds.len ? 0 : RC_UNSET;
+	enum attribute limit = h->share->at[usual] < 0 ? max : usual;
 
-	rc_each (const struct node_kind, kind, share->kinds)
-		sum = kind->megabytes < 0 || kind->count < 0
-			      ? RC_UNSET
-			      : rc_sum_if_known(sum,
-						rc_times(rc_plus(kind->megabytes, 1), kind->count));
-	return sum;
+	if (h->answer == YES)
+		hold_to(h, UNKNOWN, need, unit, attributes[limit].name, h->share->at[limit]);
 }
 
-static void hold_to_count(struct hearing *h, const struct need *need, struct room room,
-			  int64_t nodes)
+static void hold_to_time(struct hearing *h, const struct demand *demand)
 {
-	struct rc_arena *arena = h->share->arena;
-	int64_t fitting = nodes_for(h->share, room, need->slot_bytes);
+	const int64_t *at = h->share->at;
+	enum attribute limit = demand->slots > 1 ? MAX_MULTI_SLOT_WALL_TIME : MAX_WALL_TIME;
 
-	if (h->answer != NO && fitting >= 0 && fitting < nodes)
-		object(h, NO,
-		       rc_format(arena,
-				 "of nodes with %" PRId64 " slots and %" PRId64
-				 " MB%s the job needs %" PRId64 ", and there are %" PRId64,
-				 room.slots,
-				 (need->slot_bytes ? need->slot_bytes : room.ram_bytes) / MEGABYTE,
-				 need->slot_bytes ? " for each slot that they have" : "", nodes,
-				 fitting));
-}
-
-static void hold_to_nodes(struct hearing *h, const struct need *need)
-{
-	const struct share *share = h->share;
-	const char *queue = value_of(share->entity, QUEUE);
-
-	if (h->answer != NO)
-		hold_to(h, NO, need->fullest.slots, "slots on one node", "the most there",
-			share->node_slots);
-	hold_to(h, NO, need->fullest.ram_bytes / MEGABYTE, "MB on one node", "the most there",
-		share->node_megabytes);
-	hold_to_count(h, need, need->every, need->nodes);
-	hold_to_count(h, need, need->fullest, 1);
-	if (need->queues.len && !(queue && rc_list_find(&need->queues, queue)))
-		object(h, queue ? NO : UNKNOWN,
-		       queue ? "the job names another queue" : "MappingQueue is unknown");
+	hold_to_both(h, demand->seconds, "seconds", limit, USUAL_WALL_TIME);
+	if (at[limit] >= 0 || !demand->seconds)
+		return;
+	if (at[MAX_WALL_TIME] >= 0)
+		hold_to(h, UNKNOWN, demand->seconds, "seconds",
+			"MaxMultiSlotWallTime is unknown, but MaxWallTime", at[MAX_WALL_TIME]);
+	else if (!value_of(h->share->entity, UNLIMITED))
+		object(h, UNKNOWN, "MaxWallTime is unknown");
 }
 
 static void hold_to_limits(struct hearing *h, const struct demand *demand)
 {
 	const int64_t *at = h->share->at;
 
-	hold_to_attribute(h, demand->slots, "slots", MAX_SLOTS_PER_JOB);
+	hold_to_both(h, demand->slots, "slots", MAX_SLOTS_PER_JOB, USUAL_SLOTS);
 	if (demand->slots > 1 && at[MAX_SLOTS_PER_JOB] < 0)
 		object(h, UNKNOWN, "MaxSlotsPerJob is unknown");
 	if (demand->count == 1)
-		hold_to(h, NO, demand->nodes, "nodes", "MaxNodesPerJob", h->share->max_nodes);
-	hold_to_attribute(h, demand->seconds, "seconds",
-			  demand->slots > 1 ? MAX_MULTI_SLOT_WALL_TIME : MAX_WALL_TIME);
-	if (demand->slots > 1 && at[MAX_MULTI_SLOT_WALL_TIME] < 0)
-		hold_to(h, UNKNOWN, demand->seconds, "seconds",
-			"MaxMultiSlotWallTime is unknown, but MaxWallTime", at[MAX_WALL_TIME]);
-	hold_to_attribute(h, demand->ram_bytes / MEGABYTE, "MB", MAX_MAIN_MEMORY);
-	hold_to_attribute(h, demand->disk_bytes / (1000 * MEGABYTE), "GB of disk", MAX_DISK_SPACE);
+		hold_to_both(h, demand->nodes, "nodes", MAX_NODES, USUAL_NODES);
+	hold_to_time(h, demand);
+	hold_to_both(h, megabytes(demand->ram_bytes), "MB", MAX_MAIN_MEMORY, USUAL_MEMORY);
+	hold_to_both(h, demand->gpus, "GPUs", MAX_GPUS, USUAL_GPUS);
+	hold_to(h, NO, megabytes(demand->disk_bytes) / 1000, "GB of disk", "MaxDiskSpace",
+		at[MAX_DISK_SPACE]);
 }
 
-enum answer accepts(const struct share *share, const struct demand *demand, struct rc_list *reasons)
+static void hold_to_nodes(struct hearing *h, const struct need *need)
 {
+	struct need least = *need;
+	const struct share *share = h->share;
+	const char *queue = value_of(share->entity, QUEUE), *lack;
+
+	if (h->answer != NO)
+		hold_to_both(h, need->fullest.slots, "slots on one node", MAX_NODE_SLOTS,
+			     USUAL_NODE_SLOTS);
+	if (h->answer != NO)
+		hold_to_both(h, need->fullest.gpus, "GPUs on one node", MAX_NODE_GPUS,
+			     USUAL_NODE_GPUS);
+	hold_to_both(h, megabytes(need->fullest.ram_bytes), "MB on one node", MAX_NODE_MEMORY,
+		     USUAL_NODE_MEMORY);
+	/* Under a limit on memory, Slurm may lower what each CPU of a whole node gets. */
+	if (share->at[MAX_NODE_MEMORY] >= 0)
+		least.slot_bytes = 0;
+	if (h->answer != NO && (lack = shortage(share, share->kinds, &least)))
+		object(h, NO, lack);
+	if (need->nodes < share->at[MIN_NODES])
+		object(h,
+		       need->states_nodes && need->most_nodes < share->at[MIN_NODES] ? NO : UNKNOWN,
+		       rc_format(share->arena, "MinNodesPerJob is %" PRId64, share->at[MIN_NODES]));
+	if (need->queues.len && !(queue && rc_list_find(&need->queues, queue)))
+		object(h, queue ? NO : UNKNOWN,
+		       queue ? "the job names another queue" : "MappingQueue is unknown");
+}
+
+/* A share that names no environment has only its limits to vouch for a job. */
+static void doubt_without_nodes(struct hearing *h, const struct demand *demand)
+{
+	const int64_t *at = h->share->at;
+
+	if (demand->ram_bytes && at[MAX_MAIN_MEMORY] < 0)
+		object(h, UNKNOWN, "neither MaxMainMemory nor the memory of the nodes is known");
+	if (demand->disk_bytes && at[MAX_DISK_SPACE] < 0)
+		object(h, UNKNOWN, "neither MaxDiskSpace nor the disk of the nodes is known");
+	if (demand->gpus && at[MAX_GPUS] < 0)
+		object(h, UNKNOWN, "nothing is published of GPUs");
+	if (demand->nodes > 1)
+		object(h, UNKNOWN, "the number of nodes is unknown");
+}
+
+/* MaxSlotsOnOneNode is enough for a job that needs nothing else of a node. */
+static bool needs_only_slots(const struct share *share, const struct need *need)
+{
+	return need->nodes == 1 && !need->fullest.ram_bytes && !need->gpus && !need->disk_bytes &&
+	       rc_times(rc_max(1, need->tasks), need->fullest.slots) <= share->at[MAX_NODE_SLOTS];
+}
+
+static void doubt_nodes(struct hearing *h, const struct demand *demand, const struct need *asked)
+{
+	const struct share *share = h->share;
+	struct need need = as_given(share, *asked);
+	const char *lack = shortage(share, share->sure_kinds, &need);
+	int64_t node_mb =
+		need.all_memory ? largest_node(share, true) : megabytes(need.fullest.ram_bytes);
+	int64_t node_slots = need.exclusive ? largest_node(share, false) : 0;
+
+	if (lack && !needs_only_slots(share, &need))
+		object(h, UNKNOWN,
+		       rc_format(share->arena, "%s that are known and in service", lack));
+	/* Components never share a node, and any may take those that another needs. */
+	else if (demand->count > 1 &&
+		 (need.most_nodes > need.nodes ||
+		  nodes_for(share->sure_kinds, &need, need.fullest) < demand->nodes))
+		object(h, UNKNOWN, "the components may need the same nodes");
+	doubt_past(h, demand->nodes, "nodes", MAX_NODES, USUAL_NODES);
+	doubt_past(h, node_slots, "slots on a whole node", MAX_NODE_SLOTS, USUAL_NODE_SLOTS);
+	doubt_past(h, rc_times(node_slots, need.nodes), "slots on whole nodes", MAX_SLOTS_PER_JOB,
+		   USUAL_SLOTS);
+	if (need.states_memory && !need.all_memory)
+		return;
+	doubt_past(h, node_mb, "MB on one node", MAX_NODE_MEMORY, USUAL_NODE_MEMORY);
+	doubt_past(h,
+		   rc_max(rc_times(node_mb, need.nodes),
+			  megabytes(rc_times(need.tasks, need.task.ram_bytes))),
+		   "MB", MAX_MAIN_MEMORY, USUAL_MEMORY);
+}
+
+/* Such a site holds a job to all that it would like, and not only to what it needs. */
+static void doubt_wishes(struct hearing *h, const struct demand *demand, const struct need *need)
+{
+	const char *strict = value_of(h->share->entity, STRICT_LIMITS);
+
+	if (!strict)
+		return;
+	doubt_past(h, demand->wanted_seconds, "seconds", MAX_WALL_TIME, USUAL_WALL_TIME);
+	doubt_past(h, need->states_nodes ? need->most_nodes : 0, "nodes", MAX_NODES, USUAL_NODES);
+	if (need->queues.len > 1 && rc_choice("ALL", strict) == 0)
+		object(h, UNKNOWN, "the site wants every queue that the job names to accept it");
+}
+
+/* Whether a rule means every member of the VO, none, or perhaps some.  The VO may be NULL. */
+static enum answer is_meant(const char *rule, const char *vo)
+{
+	const char *name = rc_after_any_case(rule, "VO:"),
+		   *group = rc_after_any_case(rule, "VOMS:/");
+
+	if (rc_choice("ALL|NONE", rule) >= 0)
+		return rc_choice("ALL", rule) == 0 ? YES : NO;
+	if (!vo)
+		return UNKNOWN;
+	if (!name && !group)
+		return strcasecmp(rule, vo) == 0 ? YES : UNKNOWN;
+
+	const char *rest = rc_after_any_case(name ? name : group, vo);
+	return !rest || (*rest && *rest != '/') ? NO : *rest ? UNKNOWN : YES;
+}
+
+static void hold_to_policy(struct hearing *h, const char *vo)
+{
+	const struct share *share = h->share;
+	enum answer allowed = NO, denied = NO;
+
+	if (!share->rules.len) {
+		if (vo || value_of(share->entity, ACCESS_NOTE))
+			object(h, UNKNOWN, "the share's mapping policy is unknown");
+		return;
+	}
+	for (size_t i = 0; i < share->rules.len; i++) {
+		const char *rule = share->rules.items[i].text,
+			   *denial = rc_after_any_case(rule, "DENY:");
+		enum answer *sum = denial ? &denied : &allowed,
+			    meant = is_meant(denial ? denial : rule, vo);
+
+		*sum = meant > *sum ? meant : *sum;
+	}
+	if (allowed != YES || denied != NO)
+		object(h, allowed == NO || denied == YES ? NO : UNKNOWN,
+		       rc_format(share->arena, "the mapping policy is %s%s%s",
+				 share->rules.items[0].text,
+				 share->rules.len > 1 ? " and more" : "",
+				 vo || allowed == NO ? "" : " (try --vo)"));
+}
+
+static void hold_to_state(struct hearing *h)
+{
+	const struct share *share = h->share;
 	const char *state = value_of(share->entity, SERVING_STATE);
+	const char *rules = value_of(share->entity, UNPUBLISHED_RULE);
+
+	if (state && rc_choice("closed|draining", state) >= 0)
+		object(h, NO, rc_format(share->arena, "the share is %s", state));
+	else if (state && rc_choice("production|queueing", state) < 0)
+		object(h, UNKNOWN, "ServingState is unknown");
+	if (rules)
+		object(h, UNKNOWN,
+		       rc_format(share->arena, "the site has rules that are not published: %s",
+				 rules));
+}
+
+enum answer accepts(const struct share *share, const struct demand *demand, const char *vo,
+		    struct rc_list *reasons)
+{
 	struct hearing h = { share, reasons, YES };
 
+	if (demand->contradiction)
+		object(&h, NO, demand->contradiction);
+	else if (share->expired)
+		object(&h, UNKNOWN, "what is published has expired");
+	else if (demand->is_split)
+		object(&h, UNKNOWN, "the components name different queues: ask for each by itself");
+	if (h.answer != YES)
+		return h.answer;
 	hold_to_limits(&h, demand);
 	for (size_t i = 0; i < demand->count && (i == 0 || h.answer != NO); i++)
 		hold_to_nodes(&h, &demand->needs[i]);
-	if (h.answer != NO) {
+	if (h.answer != NO)
 		hold_to(&h, NO, demand->nodes, "nodes", "their number",
-			nodes_for(share, (struct room){ 0 }, 0));
-		hold_to(&h, NO, demand->ram_bytes / MEGABYTE, "MB", "that of all nodes",
-			all_megabytes(share));
-	}
-	for (size_t i = 0; i < demand->count && h.answer != NO; i++)
-		hold_to(&h, NO, demand->needs[i].tasks, "tasks", "the room for them on all nodes",
-			room_for_tasks(share, &demand->needs[i]));
-	if (state && rc_choice("closed|draining", state) >= 0)
-		object(&h, NO, rc_format(share->arena, "the share is %s", state));
+			nodes_for(share->kinds, &(struct need){ 0 }, (struct room){ 0 }));
+	hold_to_state(&h);
+	hold_to_policy(&h, vo);
 	if (demand->open)
 		object(&h, UNKNOWN, demand->open);
+	if (!share->kinds.len)
+		doubt_without_nodes(&h, demand);
+	for (size_t i = 0; i < demand->count && h.answer == YES; i++) {
+		doubt_nodes(&h, demand, &demand->needs[i]);
+		doubt_wishes(&h, demand, &demand->needs[i]);
+	}
 	return h.answer;
 }
 
 /* RC_UNSET if the share does not say. */
 static int64_t nodes_with_room(const struct share *share, int64_t slots)
 {
-	int64_t nodes =
-		share->free.len || (share->free_node_slots >= 0 && share->free_node_slots < slots)
-			? 0
-			: RC_UNSET;
+	int64_t nodes = share->free.len || (share->at[FREE_NODE_SLOTS] >= 0 &&
+					    share->at[FREE_NODE_SLOTS] < slots)
+				? 0
+				: RC_UNSET;
 
 	rc_each (const struct pair, free, share->free)
 		nodes = rc_sum_if_known(nodes, free->slots >= slots ? free->number : 0);
 	return nodes;
 }
 
-enum answer has_room_now(const struct share *share, const struct demand *demand)
+static enum answer has_free_slots(const struct share *share, const struct demand *demand)
 {
 	const struct need *need = demand->needs;
 	int64_t slots = share->at[FREE_SLOTS];
@@ -202,13 +311,46 @@ enum answer has_room_now(const struct share *share, const struct demand *demand)
 	if (demand->count > 1 || need->exclusive)
 		return UNKNOWN;
 	if (demand->nodes == 1 &&
-	    (demand->slots <= share->free_node_slots || (slots > 0 && demand->slots == 1)))
+	    (demand->slots <= share->at[FREE_NODE_SLOTS] || (slots > 0 && demand->slots == 1)))
 		return YES;
 	return nodes_with_room(share, need->fullest.slots) >=
 				       rc_max(demand->nodes,
 					      rc_divide_up(demand->slots, need->fullest.slots)) &&
-			       (share->max_nodes < 0 ||
-				demand->slots / need->fullest.slots <= share->max_nodes)
+			       (share->at[MAX_NODES] < 0 ||
+				demand->slots / need->fullest.slots <= share->at[MAX_NODES])
 		       ? YES
 		       : UNKNOWN;
+}
+
+/* Nothing says which GPUs are free, nor whether the free nodes are those with the disk. */
+static bool is_known_now(const struct share *share, const struct need *need)
+{
+	rc_each (const struct node_kind, kind, share->sure_kinds)
+		if (kind->disk_megabytes < megabytes(need->disk_bytes))
+			return false;
+	return !need->gpus && (share->kinds.len || !need->disk_bytes);
+}
+
+enum answer has_room_now(const struct share *share, const struct demand *demand)
+{
+	enum answer answer = has_free_slots(share, demand);
+	struct need need = as_given(share, *demand->needs);
+
+	if (share->old_load || demand->is_split)
+		return UNKNOWN;
+	if (answer == NO)
+		return NO;
+	if (shortage(share, share->free_kinds, demand->needs) &&
+	    nodes_for(share->free_kinds, &(struct need){ 0 }, (struct room){ 0 }) ==
+		    nodes_with_room(share, 1))
+		return NO;
+	if (need.all_memory)
+		need.every.ram_bytes = need.fullest.ram_bytes =
+			rc_times(largest_node(share, true), MEGABYTE);
+	if (!is_known_now(share, &need))
+		return UNKNOWN;
+	if (!need.fullest.ram_bytes && !need.all_memory)
+		return answer;
+	return share->free_kinds.len && !shortage(share, share->free_kinds, &need) ? answer
+										   : UNKNOWN;
 }

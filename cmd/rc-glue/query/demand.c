@@ -2,15 +2,15 @@
 #include "rc-glue/query/query.h"
 #include "record/usage.h"
 
-/* What the published figures can be held against.  GPUs are counted, but leave the answer open. */
+/* What the published figures can be held against. */
 static const enum rc_field modelled[] = {
-	RC_RAM,           RC_RAM_PER_CPU, RC_RAM_PER_NODE,
-	RC_VCPUS,         RC_TASKS,       RC_TASKS_PER_NODE,
-	RC_NODES,         RC_MAX_NODES,   RC_MIN_CPUS_PER_NODE,
-	RC_DISK,          RC_TIME,        RC_MIN_TIME,
-	RC_PARTITIONS,    RC_ACCOUNT,     RC_EXCLUSIVE,
-	RC_OVERSUBSCRIBE, RC_OVERCOMMIT,  RC_ARRAY,
-	RC_USE_MIN_NODES, RC_SPREAD,      RC_PREFERRED_FEATURES,
+	RC_RAM,           RC_RAM_PER_CPU,   RC_RAM_PER_NODE,
+	RC_VCPUS,         RC_TASKS,         RC_TASKS_PER_NODE,
+	RC_NODES,         RC_MAX_NODES,     RC_MIN_CPUS_PER_NODE,
+	RC_GPUS,          RC_GPUS_PER_NODE, RC_GPUS_PER_TASK,
+	RC_GPU_TYPE,      RC_DISK,          RC_TIME,
+	RC_MIN_TIME,      RC_PARTITIONS,    RC_EXCLUSIVE,
+	RC_OVERSUBSCRIBE, RC_USE_MIN_NODES, RC_SPREAD,
 	RC_NO_FIELD,
 };
 
@@ -21,19 +21,35 @@ static struct need need_of(struct rc_arena *arena, const struct rc_request *requ
 	int64_t asked_cpus = rc_number(request, RC_MIN_CPUS_PER_NODE);
 	struct need need = {
 		.nodes = usage.nodes.least,
-		.every = { rc_max(usage.cpus.floor, asked_cpus), usage.ram_bytes.floor },
-		.fullest = { rc_max(usage.cpus.node.least, asked_cpus),
-			     usage.ram_bytes.node.least },
+		.every = { rc_max(usage.cpus.floor, asked_cpus), usage.ram_bytes.floor,
+			   usage.gpus.floor },
+		.fullest = { rc_max(usage.cpus.node.least, asked_cpus), usage.ram_bytes.node.least,
+			     usage.gpus.node.least },
+		.most_nodes = usage.nodes.most,
+		.most_node_tasks = usage.tasks.node.most,
+		.gpus = usage.gpus.job.least,
+		.disk_bytes = rc_number(request, RC_DISK),
+		.cpu_bytes = rc_number(request, RC_RAM_PER_CPU),
+		.sought_slots = usage.tasks.job.least > 1
+					? rc_times(usage.tasks_per_node, usage.task_cpus.least)
+					: 0,
+		.states_cpus = rc_has(request, RC_VCPUS),
+		.states_nodes = rc_has(request, RC_NODES) || rc_has(request, RC_MAX_NODES),
+		.states_memory = rc_memory_field(request) != RC_NO_FIELD,
+		.all_memory = request->at[RC_RAM_PER_NODE].state == RC_WORD,
 		.exclusive = rc_takes_whole_nodes(request),
 	};
 
 	if (!rc_has(request, RC_OVERCOMMIT)) {
 		need.tasks = usage.tasks.job.least;
+		need.task.gpus = rc_number(request, RC_GPUS_PER_TASK);
 		need.task.slots = usage.task_cpus.least;
 		need.task.ram_bytes =
 			rc_max(rc_number(request, RC_RAM),
 			       rc_times(rc_number(request, RC_RAM_PER_CPU), need.task.slots));
 	}
+	if (rc_text(request, RC_GPU_TYPE))
+		need.gpu_model = rc_format(arena, "%s", rc_text(request, RC_GPU_TYPE));
 	/* Slurm charges for every CPU of a whole node, unless the job leaves its threads idle. */
 	if (need.exclusive && !rc_has(request, RC_HINT) && !rc_has(request, RC_THREADS_PER_CORE))
 		need.slot_bytes = rc_number(request, RC_RAM_PER_CPU);
@@ -49,12 +65,37 @@ static const char *why_open(struct rc_arena *arena, const struct rc_request *req
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (request->at[field].state == RC_EXPR)
 			return "an amount of the job's is an expression";
-	if (rc_usage_asked(request).gpus.job.least)
-		return "GLUE 2.0 says nothing of GPUs";
+	if (rc_has(request, RC_GPUS) + rc_has(request, RC_GPUS_PER_NODE) +
+		    rc_has(request, RC_GPUS_PER_TASK) >
+	    1)
+		return "the job counts its GPUs in several ways, which a scheduler may refuse";
+	if (rc_has(request, RC_GPUS_PER_TASK) && !rc_has(request, RC_TASKS))
+		return "the job has GPUs for each task and no number of tasks, which Slurm may refuse";
 	return unknown == RC_NO_FIELD
 		       ? NULL
 		       : rc_format(arena, "the job has %s, which GLUE 2.0 does not describe",
 				   rc_fields[unknown].name);
+}
+
+static const char *contradiction_in(struct rc_arena *arena, const struct rc_request *request)
+{
+	struct rc_usage usage = rc_usage_asked(request);
+	int64_t room = rc_times(usage.nodes.most, usage.tasks_per_node),
+		gpus = rc_number(request, RC_GPUS);
+
+	if (room && usage.task_count > room)
+		return rc_format(arena,
+				 "the job has %" PRId64 " tasks, and its nodes take only %" PRId64,
+				 usage.task_count, room);
+	return gpus && gpus < usage.nodes.least ? "the job has fewer GPUs than nodes" : NULL;
+}
+
+static bool same_names(struct rc_list a, struct rc_list b)
+{
+	for (size_t i = 0; a.len == b.len && i < a.len; i++)
+		if (strcmp(a.items[i].text, b.items[i].text) != 0)
+			return false;
+	return a.len == b.len;
 }
 
 bool read_demand(struct rc_arena *arena, struct rc_request *request, struct demand *demand,
@@ -69,6 +110,7 @@ bool read_demand(struct rc_arena *arena, struct rc_request *request, struct dema
 				   usage.cpus.job.least,
 				   usage.nodes.least,
 				   usage.ram_bytes.job.least,
+				   usage.gpus.job.least,
 				   .count = demand->count,
 				   .needs = rc_alloc(arena, demand->count, sizeof *demand->needs) };
 	for (size_t i = 0; i < demand->count; i++) {
@@ -79,6 +121,11 @@ bool read_demand(struct rc_arena *arena, struct rc_request *request, struct dema
 		demand->seconds = parts[i].at[time].state == RC_WORD
 					  ? RC_ENDLESS
 					  : rc_max(demand->seconds, rc_number(&parts[i], time));
+		demand->wanted_seconds =
+			rc_max(demand->wanted_seconds, rc_range_of(&parts[i], RC_TIME).most);
+		demand->is_split |= !same_names(demand->needs[0].queues, demand->needs[i].queues);
+		if (!demand->contradiction)
+			demand->contradiction = contradiction_in(arena, &parts[i]);
 		if (!demand->open)
 			demand->open = why_open(arena, &parts[i]);
 	}

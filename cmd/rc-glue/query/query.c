@@ -26,6 +26,7 @@ enum { QUEUE_COLUMNS = 12 };
 
 struct inquiry {
 	struct rc_run *run;
+	const struct question *question;
 	struct document document;
 	struct demand demand;
 	size_t answers[YES + 1];
@@ -96,8 +97,9 @@ static void put_json(struct rc_buf *out, const struct share *share, const struct
 	}
 	for (size_t i = 0; i < RC_LENGTH(columns); i++)
 		put_figure(out, columns[i].key, share->at[columns[i].attribute]);
-	put_figure(out, "max_slots_on_one_node", share->node_slots);
-	put_figure(out, "free_slots_on_one_node", share->free_node_slots);
+	put_figure(out, "max_slots_on_one_node", share->at[MAX_NODE_SLOTS]);
+	put_figure(out, "free_slots_on_one_node", share->at[FREE_NODE_SLOTS]);
+	put_figure(out, "max_gpus_per_job", share->at[MAX_GPUS]);
 	rc_put_format(out, ",\"multicore\":%s,\"accepts\":%s,\"room_now\":%s",
 		      words[verdict->multicore], words[verdict->accepts], words[verdict->room_now]);
 	put_texts(out, share->arena, "reasons", verdict->reasons);
@@ -139,13 +141,13 @@ static void put_row(struct rc_buf *out, const struct share *share, const struct 
 			      printable(share->arena, share->flags.items[i].text));
 }
 
-static struct verdict judge(const struct share *share, const struct demand *demand)
+static struct verdict judge(const struct share *share, const struct demand *demand, const char *vo)
 {
 	int64_t most = share->at[MAX_SLOTS_PER_JOB];
 	struct verdict verdict = { most < 0 ? UNKNOWN : most > 1 ? YES : NO, UNKNOWN, UNKNOWN };
 
 	if (demand->given) {
-		verdict.accepts = accepts(share, demand, &verdict.reasons);
+		verdict.accepts = accepts(share, demand, vo, &verdict.reasons);
 		verdict.room_now = has_room_now(share, demand);
 		if (verdict.accepts < verdict.room_now)
 			verdict.room_now = verdict.accepts;
@@ -154,8 +156,9 @@ static struct verdict judge(const struct share *share, const struct demand *dema
 }
 
 /* Returns how many there were. */
-static size_t report_shares(struct inquiry *q, bool as_json)
+static size_t report_shares(struct inquiry *q)
 {
+	bool as_json = q->question->as_json;
 	struct rc_list index = index_document(&q->document);
 	size_t count = 0;
 
@@ -166,9 +169,9 @@ static size_t report_shares(struct inquiry *q, bool as_json)
 			continue;
 		if (!count++ && !as_json)
 			put_heading(&q->run->out, q->demand.given);
-		study_share(&share, &q->document, &index);
+		study_share(&share, &q->document, &index, q->question->now);
 
-		struct verdict verdict = judge(&share, &q->demand);
+		struct verdict verdict = judge(&share, &q->demand, q->question->vo);
 		q->answers[verdict.accepts]++;
 		if (as_json)
 			put_json(&q->run->out, &share, &verdict);
@@ -200,16 +203,17 @@ static bool read_published(struct rc_input *in, void *document, struct rc_error 
 	return (first == '{' || first == '[' ? read_json : read_ldif)(in, document, err);
 }
 
-void query(struct rc_run *run, struct rc_list files, const char *request_file, bool as_json)
+void query(struct rc_run *run, struct rc_list files, const struct question *question)
 {
-	struct inquiry q = { run };
+	const char *request_file = question->request_file;
+	struct inquiry q = { run, question };
 
 	if (request_file)
 		rc_each_request(run, (struct rc_list){ &(struct rc_item){ request_file, 0 }, 1 },
 				take_request, &q);
 	rc_each_input(run, files, read_published, &q.document);
 
-	size_t count = report_shares(&q, as_json);
+	size_t count = report_shares(&q);
 	if (!run->stopped && (!count || (q.demand.given && !q.answers[YES])))
 		rc_tell(run, RC_REFUSED, (struct rc_place){ 0 },
 			!count ? "the input has no ComputingShare"

@@ -8,7 +8,8 @@
 enum answer { NO, UNKNOWN, YES };
 
 struct node_kind {
-	int64_t cpus, megabytes, count;
+	int64_t cpus, megabytes, gpus, disk_megabytes, count;
+	const char *gpu_models; /* "MODEL:COUNT,...", or NULL */
 };
 
 struct pair {
@@ -19,49 +20,76 @@ struct pair {
 struct share {
 	struct rc_arena *arena;
 	const struct entity *entity;
-	int64_t at[ATTRIBUTE_COUNT];                   /* its own, and those of its manager */
-	int64_t node_slots, node_megabytes, max_nodes; /* the most for one job */
-	int64_t free_node_slots;
-	struct rc_array kinds; /* of node; none unless all are known */
-	struct rc_array free,
-		offers;       /* pairs: slots on so many nodes, and slots for so many seconds */
+	int64_t at[ATTRIBUTE_COUNT]; /* its own, and those of its manager */
+	/* Kinds of node: the most that it may have, and the least.  None if it names no
+	 * environment. */
+	struct rc_array kinds, sure_kinds;
+	struct rc_array free;       /* pairs: slots on so many nodes */
+	struct rc_array free_kinds; /* some or all of the same, with their memory */
+	struct rc_array offers;     /* pairs: slots for so many seconds */
+	struct rc_list rules;       /* of its mapping policies */
+	bool expired,
+		old_load;     /* it is past its Validity; or its load was measured that long ago */
 	struct rc_list flags; /* what is wrong with the figures */
 };
 
-/* shares.c.  The index has the document's managers and environments. */
+/* shares.c.  The index has the document's managers, environments and mapping policies. */
 struct rc_list index_document(struct document *document);
-void study_share(struct share *share, const struct document *document, const struct rc_list *index);
+void study_share(struct share *share, const struct document *document, const struct rc_list *index,
+		 int64_t now);
 
 /* On one node. */
 struct room {
-	int64_t slots, ram_bytes;
+	int64_t slots, ram_bytes, gpus;
 };
 
 /* The least that a job needs.  What is open may turn out to be more. */
 struct demand {
 	bool given;
-	int64_t slots, nodes, ram_bytes, disk_bytes, seconds;
+	int64_t slots, nodes, ram_bytes, gpus, disk_bytes, seconds;
+	int64_t wanted_seconds; /* the time limit, where the job would do with less */
+	bool is_split;          /* its components name different queues */
 	size_t count;
 	struct need { /* of a component */
-		int64_t nodes, tasks;
+		int64_t nodes, most_nodes, tasks, most_node_tasks, gpus, disk_bytes;
 		struct room every, fullest, task;
-		int64_t slot_bytes; /* for every slot that a node has */
-		bool exclusive;
+		int64_t slot_bytes;   /* for every slot that a node has */
+		int64_t cpu_bytes;    /* for every slot that it is given */
+		int64_t sought_slots; /* Slurm looks for nodes with room for all the tasks that one
+					 may get */
+		const char *gpu_model;
+		bool exclusive, states_nodes, states_cpus, states_memory, all_memory;
 		struct rc_list queues;
 	} * needs;
-	const char *open; /* why an answer can be no better than unknown, or NULL */
+	const char *open;          /* why an answer can be no better than unknown, or NULL */
+	const char *contradiction; /* why no scheduler takes the job, or NULL */
 };
 
 /* demand.c */
 bool read_demand(struct rc_arena *arena, struct rc_request *request, struct demand *demand,
 		 struct rc_error *err);
 
-/* answer.c.  Unless the answer is yes, *reasons say why. */
-enum answer accepts(const struct share *share, const struct demand *demand,
+/* nodes.c.  How many nodes may be that large; RC_UNSET if that is not known. */
+int64_t nodes_for(struct rc_array kinds, const struct need *need, struct room room);
+
+/* What the nodes are known to lack for the component, within the share's limits; or NULL. */
+const char *shortage(const struct share *share, struct rc_array kinds, const struct need *need);
+
+/* With what the share may add: its defaults, and the rest of a core or a node. */
+struct need as_given(const struct share *share, struct need need);
+
+/* answer.c.  Unless the answer is yes, *reasons say why.  The VO may be NULL. */
+enum answer accepts(const struct share *share, const struct demand *demand, const char *vo,
 		    struct rc_list *reasons);
 enum answer has_room_now(const struct share *share, const struct demand *demand);
 
 /* query.c */
-void query(struct rc_run *run, struct rc_list files, const char *request_file, bool as_json);
+struct question {
+	const char *request_file, *vo;
+	int64_t now;
+	bool as_json;
+};
+
+void query(struct rc_run *run, struct rc_list files, const struct question *question);
 
 #endif

@@ -1,7 +1,9 @@
 /* Reading a share's figures with due suspicion. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
+#include "core/map.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-glue/query/query.h"
@@ -43,19 +45,18 @@ static int64_t figure_of(struct share *share, const struct entity *entity, enum 
 	return number > RC_JSON_MAX_EXACT ? RC_UNSET : number;
 }
 
-static const char *note_text(const struct share *share, const char *key)
+/* Makes each note in OtherInfo a value of its own attribute. */
+static void unpack_notes(struct entity *entity)
 {
-	const char *note;
+	for (struct rc_item *value = entity->values.items;
+	     value && value < entity->values.items + entity->values.len; value++)
+		for (enum attribute a = FIRST_NOTE;
+		     value->number == OTHER_INFO && a < ATTRIBUTE_COUNT; a++) {
+			const char *rest = rc_after(value->text, attributes[a].name);
 
-	for (size_t at = 0; (note = next_value(share->entity, OTHER_INFO, &at));)
-		if (rc_after(note, key))
-			return rc_after(note, key);
-	return NULL;
-}
-
-static int64_t note_of(struct share *share, const char *key)
-{
-	return figure(share, key, note_text(share, key), false);
+			if (rest && *rest == '=')
+				*value = (struct rc_item){ rest + 1, a };
+		}
 }
 
 static int by_key(const void *left, const void *right)
@@ -78,20 +79,22 @@ static void keep_first_values(struct entity *entity)
 	entity->values.len = kept;
 }
 
-/* An environment is found by its ID and a manager by its service's, each after its class's number.
- */
+/* After its class's number: an environment's ID, a manager's service or a policy's share. */
 struct rc_list index_document(struct document *document)
 {
 	struct rc_list index = { 0 };
 
 	for (size_t i = 0; i < document->count; i++) {
 		struct entity *entity = document->entities[i];
-		const char *key =
-			entity->class == MANAGER ? value_of(entity, MANAGER_SERVICE) : entity->id;
+		const char *key = entity->class == MANAGER  ? value_of(entity, MANAGER_SERVICE)
+				  : entity->class == POLICY ? value_of(entity, POLICY_SHARE)
+							    : entity->id;
 
+		unpack_notes(entity);
 		if (!key || entity->class == SHARE)
 			continue;
-		keep_first_values(entity);
+		if (entity->class != POLICY)
+			keep_first_values(entity);
 		rc_list_add(&document->arena, &index,
 			    rc_format(&document->arena, "%d%s", entity->class, key), (int64_t)i);
 	}
@@ -118,10 +121,86 @@ static void add_item(struct share *share, struct rc_array *array, const void *it
 	memcpy((char *)array->items + array->len++ * size, item, size);
 }
 
+/* Any number of shares may have one ID.  Past so many values, their policy counts as unknown. */
+enum { MAX_RULES = 4096 };
+
+static void find_rules(struct share *share, const struct document *document,
+		       const struct rc_list *index)
+{
+	struct rc_item sought = { rc_format(share->arena, "%d%s", POLICY, share->entity->id) };
+	size_t low = 0, high = index->len, steps = 0;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (by_key(&index->items[middle], &sought) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < index->len && !by_key(&index->items[low], &sought) && steps < MAX_RULES;
+	     low++) {
+		struct rc_list values = document->entities[index->items[low].number]->values;
+
+		for (size_t i = 0; i < values.len && steps++ < MAX_RULES; i++)
+			if (values.items[i].number == RULE)
+				rc_list_add(share->arena, &share->rules, values.items[i].text, 0);
+	}
+	if (steps >= MAX_RULES)
+		share->rules = rc_split(share->arena, "UNDEFINEDVALUE", ",");
+}
+
+/* The share's own count of nodes in service is RC_UNSET if it has all of the environment's. */
+static void add_kind(struct share *share, const struct entity *nodes, int64_t own_count)
+{
+	int64_t total = figure_of(share, nodes, TOTAL_INSTANCES);
+	int64_t down = rc_max(0, figure_of(share, nodes, UNAVAILABLE_INSTANCES));
+	struct node_kind kind = {
+		tighter(figure_of(share, nodes, LOGICAL_CPUS),
+			figure_of(share, nodes, MAX_NODE_SLOTS)),
+		tighter(figure_of(share, nodes, MAIN_MEMORY_SIZE),
+			figure_of(share, nodes, MAX_NODE_MEMORY)),
+		tighter(figure_of(share, nodes, GPUS), figure_of(share, nodes, MAX_NODE_GPUS)),
+		figure_of(share, nodes, MAX_SCRATCH),
+		own_count < 0 ? total : tighter(total, rc_plus(own_count, down)),
+		nodes ? value_of(nodes, GPU_MODELS) : NULL,
+	};
+	struct node_kind sure = {
+		rc_max(1, kind.cpus),
+		rc_max(0, kind.megabytes),
+		rc_max(0, kind.gpus),
+		rc_max(0, figure_of(share, nodes, MIN_SCRATCH)),
+		own_count >= 0 ? own_count
+		: total < 0    ? 1
+			       : rc_max(0, total - down),
+		kind.gpu_models ? kind.gpu_models : "",
+	};
+
+	add_item(share, &share->kinds, &kind, sizeof kind);
+	add_item(share, &share->sure_kinds, &sure, sizeof sure);
+}
+
+/* From notes of "COUNT ID": the counts, each at the position of its ID in the map. */
+static struct rc_list own_counts(struct share *share, struct rc_map *ids)
+{
+	struct rc_list counts = { 0 };
+	const char *note;
+
+	for (size_t at = 0; (note = next_value(share->entity, SHARE_INSTANCES, &at));) {
+		int64_t count;
+		const char *id = rc_scan_digits(note, &count);
+
+		if (id && rc_map_add(share->arena, ids, rc_skip_spaces(id)) == counts.len)
+			rc_list_add(share->arena, &counts, id, count);
+	}
+	return counts;
+}
+
 static void find_kinds(struct share *share, const struct document *document,
 		       const struct rc_list *index)
 {
-	struct rc_list ids = { 0 };
+	struct rc_map counted = { .exact = true };
+	struct rc_list ids = { 0 }, counts = own_counts(share, &counted);
 	const char *id;
 
 	/* LDAP has two names for the link, and so gives most IDs twice. */
@@ -133,13 +212,11 @@ static void find_kinds(struct share *share, const struct document *document,
 		if (i && by_key(&ids.items[i - 1], &ids.items[i]) == 0)
 			continue;
 
-		const struct entity *nodes =
-			find(share, document, index, ENVIRONMENT, ids.items[i].text);
-		struct node_kind kind = { figure_of(share, nodes, LOGICAL_CPUS),
-					  figure_of(share, nodes, MAIN_MEMORY_SIZE),
-					  figure_of(share, nodes, TOTAL_INSTANCES) };
-
-		add_item(share, &share->kinds, &kind, sizeof kind);
+		size_t at;
+		add_kind(share, find(share, document, index, ENVIRONMENT, ids.items[i].text),
+			 counts.len && rc_map_find(&counted, ids.items[i].text, &at)
+				 ? counts.items[at].number
+				 : RC_UNSET);
 	}
 }
 
@@ -178,6 +255,53 @@ static struct rc_array pairs_of(struct share *share, const char *name, const cha
 	return pairs;
 }
 
+/* item = slots ":" megabytes ":" nodes.  None if any is bad. */
+static struct rc_array free_kinds_of(struct share *share, const char *text)
+{
+	struct rc_list items = rc_split(share->arena, text ? text : "", ",");
+	struct rc_array kinds = { 0 };
+
+	for (size_t i = 0; i < items.len; i++) {
+		struct node_kind kind = { .gpus = RC_UNSET, .disk_megabytes = RC_UNSET };
+		const char *end = rc_scan_digits(items.items[i].text, &kind.cpus);
+
+		if (!end || *end != ':' || !(end = rc_scan_digits(end + 1, &kind.megabytes)) ||
+		    *end != ':' || !(end = rc_scan_digits(end + 1, &kind.count)) || *end) {
+			FLAG(share,
+			     "FreeMemoryDistribution " RC_QUOTED " is not a list of SLOTS:MB:NODES",
+			     text);
+			return (struct rc_array){ 0 };
+		}
+		add_item(share, &kinds, &kind, sizeof kind);
+	}
+	return kinds;
+}
+
+/* Whether the share's Validity has passed since that time, which is in UTC unless it has a zone. */
+static bool is_past(struct share *share, enum attribute since, int64_t now)
+{
+	const char *text = value_of(share->entity, since);
+	struct tm time = { 0 };
+
+	if (!text || is_placeholder(text) || share->at[VALIDITY] < 0)
+		return false;
+
+	const char *zone = strptime(text, "%Y-%m-%dT%H:%M:%S", &time);
+	if (zone && *zone == '.')
+		zone += 1 + strspn(zone + 1, RC_DIGITS);
+	if (!zone || (*zone && !strptime(zone, "%z", &time))) {
+		FLAG(share, "%s " RC_QUOTED " is no time", attributes[since].name, text);
+		return true;
+	}
+
+	int64_t offset = time.tm_gmtoff;
+	bool past = now - (timegm(&time) - offset) > share->at[VALIDITY];
+	if (past)
+		FLAG(share, "%s is %s, and the Validity of %" PRId64 " seconds has passed",
+		     attributes[since].name, text, share->at[VALIDITY]);
+	return past;
+}
+
 static void check_at_most(struct share *share, const char *what, int64_t number,
 			  enum attribute bound)
 {
@@ -197,7 +321,7 @@ static void check_figures(struct share *share)
 	check_at_most(share, "FreeSlots + UsedSlots",
 		      rc_max(0, at[FREE_SLOTS]) + rc_max(0, at[USED_SLOTS]), TOTAL_SLOTS);
 	check_at_most(share, "FreeSlotsWithDuration", offered, FREE_SLOTS);
-	check_at_most(share, "MaxFreeSlotsOnOneNode", share->free_node_slots, FREE_SLOTS);
+	check_at_most(share, "MaxFreeSlotsOnOneNode", at[FREE_NODE_SLOTS], FREE_SLOTS);
 	check_at_most(share, "MaxSlotsPerJob", at[MAX_SLOTS_PER_JOB], TOTAL_LOGICAL_CPUS);
 	check_at_most(share, "DefaultWallTime", at[DEFAULT_WALL_TIME], MAX_WALL_TIME);
 	check_at_most(share, "RunningJobs + WaitingJobs",
@@ -220,7 +344,8 @@ static void check_figures(struct share *share)
 		FLAG(share, "ServingState " RC_QUOTED " is none of the standard's", state);
 }
 
-void study_share(struct share *share, const struct document *document, const struct rc_list *index)
+void study_share(struct share *share, const struct document *document, const struct rc_list *index,
+		 int64_t now)
 {
 	const struct entity *manager =
 		find(share, document, index, MANAGER, value_of(share->entity, SHARE_SERVICE));
@@ -228,20 +353,21 @@ void study_share(struct share *share, const struct document *document, const str
 	for (enum attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
 		bool counts = attributes[a].type == U32 || attributes[a].type == U64;
 
-		share->at[a] =
-			!counts ? RC_UNSET
-				: figure_of(share, belongs_to(a, MANAGER) ? manager : share->entity,
-					    a);
+		share->at[a] = !counts ? RC_UNSET
+				       : figure_of(share,
+						   attributes[a].class == MANAGER ? manager
+										  : share->entity,
+						   a);
 	}
 	find_kinds(share, document, index);
-	share->node_slots = note_of(share, MAX_SLOTS_ON_ONE_NODE);
-	if (share->node_slots < 0)
-		share->node_slots = largest_node(share);
-	share->node_megabytes = note_of(share, MAX_MEMORY_ON_ONE_NODE);
-	share->max_nodes = note_of(share, MAX_NODES_PER_JOB);
-	share->free_node_slots = note_of(share, FREE_SLOTS_ON_ONE_NODE);
-	share->free =
-		pairs_of(share, "FreeSlotDistribution", note_text(share, FREE_SLOT_DISTRIBUTION));
+	find_rules(share, document, index);
+	if (share->at[MAX_NODE_SLOTS] < 0)
+		share->at[MAX_NODE_SLOTS] = largest_node(share);
+	share->expired = is_past(share, CREATED, now);
+	share->old_load = share->expired || is_past(share, MEASURED, now);
+	share->free = pairs_of(share, "FreeSlotDistribution",
+			       value_of(share->entity, FREE_SLOT_DISTRIBUTION));
+	share->free_kinds = free_kinds_of(share, value_of(share->entity, FREE_MEMORY_DISTRIBUTION));
 	share->offers = pairs_of(share, "FreeSlotsWithDuration",
 				 value_of(share->entity, FREE_SLOTS_WITH_DURATION));
 	check_figures(share);

@@ -24,7 +24,7 @@ static bool read_entity(struct document *document, enum class class, jv object,
 		return rc_fail(err, "has no ID");
 
 	struct entity *entity = add_entity(document, class, id, NULL);
-	for (enum attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
+	for (enum attribute a = 0; a < FIRST_NOTE; a++) {
 		if (!belongs_to(a, class))
 			continue;
 
@@ -48,7 +48,7 @@ static bool read_document(const struct rc_json_record *json, void *data, struct 
 		jv list = rc_json_get(record, classes[class].name);
 
 		any |= rc_json_has(record, classes[class].name);
-		if (class < SHARE || class > ENVIRONMENT || rc_json_is(list, JV_KIND_NULL))
+		if (class < SHARE || class > POLICY || rc_json_is(list, JV_KIND_NULL))
 			continue;
 		if (!rc_json_is(list, JV_KIND_ARRAY))
 			return rc_json_unexpected(list, "a list", err) ||

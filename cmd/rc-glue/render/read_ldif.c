@@ -61,7 +61,7 @@ static void end_entry(struct reader *r)
 	struct rc_arena *arena = &r->document->arena;
 	const char *id = r->entry.id ? r->entry.id : r->dn;
 
-	if (id && r->entry.class >= SHARE && r->entry.class <= ENVIRONMENT) {
+	if (id && r->entry.class >= SHARE && r->entry.class <= POLICY) {
 		struct entity *entity =
 			add_entity(r->document, r->entry.class, rc_format(arena, "%s", id), NULL);
 
@@ -78,7 +78,7 @@ static void end_entry(struct reader *r)
 /* The name comes without "GLUE2".  A search for some attributes returns no objectClass. */
 static void take_attribute(struct reader *r, const char *name, const char *value)
 {
-	for (enum class class = SHARE; class <= ENVIRONMENT; class ++) {
+	for (enum class class = SHARE; class <= POLICY; class ++) {
 		const char *rest = rc_after_any_case(name, classes[class].base);
 
 		if (rest && strcasecmp(rest, "ID") == 0)
@@ -86,7 +86,7 @@ static void take_attribute(struct reader *r, const char *name, const char *value
 		if (rc_after_any_case(name, classes[class].name))
 			r->entry.class = class;
 	}
-	for (enum attribute a = 0; a < ATTRIBUTE_COUNT; a++)
+	for (enum attribute a = 0; a < FIRST_NOTE; a++)
 		for (size_t i = 0; i < RC_LENGTH(attributes[a].ldap) && attributes[a].ldap[i]; i++)
 			if (strcasecmp(attributes[a].ldap[i], name) == 0)
 				rc_list_add(&r->in->run->arena, &r->entry.values, value, a);

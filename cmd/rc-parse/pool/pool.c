@@ -13,8 +13,9 @@
 /* A static or partitionable slot.  The latter's ad accounts for its dynamic slots too. */
 struct slot {
 	const char *machine, *name, *arch, *os;
-	int64_t cpus, ram_mib, idle_cpus, idle_ram_mib;
+	int64_t cpus, ram_mib, idle_cpus, idle_ram_mib, gpus, disk_bytes;
 	bool closed;
+	bool choosy; /* its START is an expression */
 };
 
 struct slots {
@@ -48,6 +49,31 @@ static int64_t count_of(jv ad, const char *name)
 			       count <= INT32_MAX
 		       ? count
 		       : RC_UNSET;
+}
+
+/* Free disk differs a little on every machine, and so many digits would put each in its own group.
+ */
+static int64_t disk_of(jv ad, const char *name)
+{
+	struct rc_error ignored;
+	int64_t kib, step = 1;
+
+	if (!rc_json_has(ad, name) ||
+	    !rc_amount_read(rc_json_get(ad, name), RC_COUNT, &kib, &ignored) ||
+	    kib > RC_JSON_MAX_EXACT / RC_KIB)
+		return RC_UNSET;
+	while (kib / step >= 2 * RC_POOL_DISK_STEPS)
+		step *= 2;
+	return (kib - kib % step) * RC_KIB;
+}
+
+static bool has_start_expression(jv ad)
+{
+	for (struct rc_json_member m = { .object = ad }; rc_json_next(&m);)
+		if (rc_choice("Start", m.key) == 0)
+			return !is_set(ad, m.key) &&
+			       !rc_json_is(rc_json_get(ad, m.key), JV_KIND_FALSE);
+	return false;
 }
 
 static bool is_slot(jv ad)
@@ -94,9 +120,12 @@ static bool read_slot(struct survey *survey, jv ad, struct rc_error *err)
 		count_of(ad, divisible ? "TotalSlotMemory" : "Memory"),
 		count_of(ad, "Cpus"),
 		count_of(ad, "Memory"),
+		rc_max(0, count_of(ad, divisible ? "TotalSlotGPUs" : "GPUs")),
+		disk_of(ad, divisible ? "TotalSlotDisk" : "Disk"),
 		rc_choice("Owner|Drained", state) >= 0 || is_set(ad, "Draining") ||
 			is_set(ad, "Offline") || is_set(ad, "Absent") ||
 			rc_json_is(rc_json_get(ad, "Start"), JV_KIND_FALSE),
+		has_start_expression(ad),
 	};
 	if (!slot.machine || !slot.name || !*state || slot.idle_cpus < 0 || slot.idle_ram_mib < 0 ||
 	    slot.cpus < slot.idle_cpus || slot.ram_mib < slot.idle_ram_mib)
@@ -150,13 +179,62 @@ static void add_slot(const struct slot *slot, struct rc_nodes *node, struct rc_b
 	node->cpus += slot->cpus;
 	node->ram_bytes = rc_sum_if_known(node->ram_bytes, slot->ram_mib * RC_MIB);
 	node->job_cpus = rc_max(node->job_cpus, slot->cpus);
+	node->job_ram_bytes = rc_max(node->job_ram_bytes, slot->ram_mib * RC_MIB);
+	node->job_gpus = rc_max(node->job_gpus, slot->gpus);
+	node->disk_bytes = rc_max(node->disk_bytes, slot->disk_bytes);
 	node->down &= slot->closed;
 	use->cpus += slot->cpus - slot->idle_cpus;
 	use->ram_bytes =
 		rc_sum_if_known(use->ram_bytes, (slot->ram_mib - slot->idle_ram_mib) * RC_MIB);
 	use->closed_cpus += slot->closed ? slot->idle_cpus : 0;
 	use->free_cpus += free_cpus;
+	if (free_cpus > use->job_cpus ||
+	    (free_cpus == use->job_cpus && slot->idle_ram_mib * RC_MIB > use->job_ram_bytes))
+		use->job_ram_bytes = free_cpus ? slot->idle_ram_mib * RC_MIB : 0;
 	use->job_cpus = rc_max(use->job_cpus, free_cpus);
+}
+
+static void note_unmodelled(struct survey *survey, const char *rule)
+{
+	struct rc_partition *pool = find_or_add(survey, RC_PARTITION, "");
+
+	if (!rc_list_find(&pool->unmodelled, rule))
+		rc_list_add(&survey->arena, &pool->unmodelled, rule, 0);
+}
+
+/* The record has the most of each resource that a slot has, as if one slot had them all. */
+static void note_what_is_lost(struct survey *survey, const struct slot *slots, size_t count,
+			      const struct rc_nodes *node)
+{
+	bool one_has_all = false;
+
+	for (const struct slot *slot = slots; slot < slots + count; slot++) {
+		if (slot->choosy)
+			note_unmodelled(survey, "START");
+		one_has_all |= slot->cpus == node->job_cpus && slot->gpus == node->job_gpus &&
+			       slot->ram_mib * RC_MIB == node->job_ram_bytes;
+	}
+	if (!one_has_all)
+		note_unmodelled(survey, "SLOT_TYPE");
+}
+
+static void leave_out_what_follows(struct rc_nodes *node, struct rc_busy *use, int64_t gpus)
+{
+	if (node->down || !use->job_cpus ||
+	    use->job_ram_bytes == rc_min(node->ram_bytes - use->ram_bytes, node->job_ram_bytes))
+		use->job_ram_bytes = RC_UNSET;
+	if (node->down || use->job_cpus == rc_min(use->free_cpus, node->job_cpus))
+		use->job_cpus = RC_UNSET;
+	if (node->down || use->free_cpus == node->cpus - use->cpus - use->closed_cpus)
+		use->free_cpus = RC_UNSET;
+	if (node->down || !use->closed_cpus)
+		use->closed_cpus = RC_UNSET;
+	if (node->job_cpus == node->cpus)
+		node->job_cpus = RC_UNSET;
+	if (node->job_ram_bytes == node->ram_bytes)
+		node->job_ram_bytes = RC_UNSET;
+	if (node->job_gpus == gpus)
+		node->job_gpus = RC_UNSET;
 }
 
 static bool add_machine(struct survey *survey, const struct slot *slots, size_t count,
@@ -174,21 +252,19 @@ static bool add_machine(struct survey *survey, const struct slot *slots, size_t 
 				 .disk_bytes = RC_UNSET,
 				 .weight = RC_UNSET };
 	struct rc_busy use = { 0 };
+	int64_t gpus = 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (i == 0 || by_machine(&slots[i - 1], &slots[i]))
+		if (i == 0 || by_machine(&slots[i - 1], &slots[i])) {
 			add_slot(&slots[i], &node, &use);
-
-	/* What follows from the rest is left out. */
-	if (node.down || use.job_cpus == rc_min(use.free_cpus, node.job_cpus))
-		use.job_cpus = RC_UNSET;
-	if (node.down || use.free_cpus == node.cpus - use.cpus - use.closed_cpus)
-		use.free_cpus = RC_UNSET;
-	if (node.down || !use.closed_cpus)
-		use.closed_cpus = RC_UNSET;
-	if (node.job_cpus == node.cpus)
-		node.job_cpus = RC_UNSET;
-	return add_node(survey, slots->machine, &node, "", &(bool){ false }, err) &&
+			gpus += slots[i].gpus;
+		}
+	if (gpus)
+		rc_list_add(&survey->arena, &node.gres, "gpu", gpus);
+	note_what_is_lost(survey, slots, count, &node);
+	leave_out_what_follows(&node, &use, gpus);
+	return add_node(survey, slots->machine, &node, rc_format(&survey->arena, "%" PRId64, gpus),
+			&(bool){ false }, err) &&
 	       add_busy_node(survey, slots->machine, use, err);
 }
 

@@ -75,8 +75,10 @@ void read_queued_job(struct entry *entry)
 	}
 	while (state < RC_JOB_STATE_COUNT && rc_choice(states[state], word) < 0)
 		state++;
-	if (state == RC_JOB_STATE_COUNT || !partitions)
+	if (state == RC_JOB_STATE_COUNT)
 		return;
+	if (!partitions) /* it counts in the cluster all the same */
+		partitions = "";
 	if (count == RC_UNSET)
 		rc_warn(entry->survey->run, entry->place, "ArrayTaskId",
 			"the list is cut short, so the waiting jobs are not counted (set SLURM_BITSTR_LEN=0)");

@@ -91,6 +91,7 @@ static struct rc_busy use_of(struct entry *entry, const struct rc_nodes *node)
 		.closed_cpus = closed ? rc_max(0, node->cpus - cpus) : RC_UNSET,
 		.free_cpus = has_state(entry, "RESERVED") ? 0 : RC_UNSET,
 		.job_cpus = RC_UNSET,
+		.job_ram_bytes = RC_UNSET,
 	};
 }
 
@@ -109,6 +110,8 @@ static struct rc_nodes node_of(struct entry *entry)
 		.disk_bytes = entry_number(entry, "TmpDisk", RC_MIB),
 		.weight = entry_number(entry, "Weight", 1),
 		.job_cpus = RC_UNSET,
+		.job_ram_bytes = RC_UNSET,
+		.job_gpus = RC_UNSET,
 		.arch = entry_text(entry, "Arch"),
 		.os = entry_text(entry, "OS"),
 		.down = is_down(entry),

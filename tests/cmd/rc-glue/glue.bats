@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # helper.bash sets out and err
+# shellcheck disable=SC2154,SC2030,SC2031 # helper.bash sets out and err; each test sets its own clock
 # rc-glue without a scheduler.  data/load was recorded on a busy Slurm 24.11.
 load ../../helper
 
@@ -20,7 +20,9 @@ shares() {
 }
 
 odd_cluster() {
-	jq --arg name "$ODD" '.partitions[1].name = $name' "$ROOT/man/examples/busy.json" | rc-glue --site="$ODD" "$@"
+	jq --arg name "$ODD" '.partitions[1].name = $name' "$ROOT/man/examples/busy.json" |
+		jq '.nodes[0] += {gres: {"gpu:a100": 2}, disk: "100G"}' |
+		rc-glue --site="$ODD" --endpoint=org.example=https://ce.example.org/a?b=c "$@"
 }
 
 # share NAME [ATTRIBUTE: VALUE...]: an entry of another site's.
@@ -31,9 +33,9 @@ share() {
 	echo
 }
 
-# ask REQUEST FILTER: of the shares on stdin.
+# ask REQUEST FILTER [OPTION...]: of the shares on stdin.
 ask() {
-	or_no rc-glue --query --format=json --request=<(echo "$1") 2>/dev/null | jq -cs "map($2)"
+	or_no rc-glue --query --format=json --request=<(echo "$1") "${@:3}" 2>/dev/null | jq -cs "map($2)"
 }
 
 @test "slots are CPUs: as sinfo and squeue counted them, less those without memory" {
@@ -178,7 +180,7 @@ ask() {
 
 @test "a job must fit the nodes themselves, and has room only if they have" {
 	jq -n '{nodes: [{names: "a[1-3]", cpus: 16, ram: "64G"}, {names: "b", cpus: 4, ram: "1T"}],
-		partitions: [{name: "p", max_nodes: 3, max_time: "1h"}], busy: [{names: "a[2-3]", cpus: 10}]}' | rc-glue --site=S >shares.ldif
+		partitions: [{name: "p", max_nodes: 3, max_time: "1h"}], busy: [{names: "a[2-3]", cpus: 10, ram: "60G"}]}' | rc-glue --site=S >shares.ldif
 	while read -r answers request; do
 		same "$request $(ask "$request" '.accepts, .room_now' <shares.ldif)" "$request $answers"
 	done <<-'END'
@@ -188,8 +190,117 @@ ask() {
 		[false,false] {"nodes":4}
 		[true,true] {"nodes":3,"vcpus":6}
 		[true,false] {"nodes":2,"vcpus":7}
+		[true,true] {"nodes":3,"vcpus":6,"ram_per_node":"4G"}
+		[true,false] {"nodes":3,"vcpus":6,"ram_per_node":"5G"}
+		[false,false] {"nodes":2,"tasks":5,"tasks_per_node":2}
+		[false,false] {"nodes":2,"tasks":3,"vcpus":9}
 		[true,null] {"exclusive":true}
 		[true,true] {"time":"3h","min_time":"1h"}
 		[false,false] {"tasks":30,"ram":"60G"}
+	END
+}
+
+# answers FILTER [OPTION...] <lines of the expected answers and a request: of site.ldif.
+answers() {
+	local expected request
+	while read -r expected request; do
+		same "$request $(ask "$request" "$@" <site.ldif)" "$request $expected"
+	done
+}
+
+@test "GPUs, disk and a share's own nodes decide, and without the environments nothing vouches for them" {
+	jq -n '{nodes: [{names: "c[1-4]", cpus: 8, ram: "64G", disk: "100G"}, {names: "g[1-2]", cpus: 8, ram: "64G", disk: 0, gres: {"gpu:a100": 2, "gpu:t4": 1}}],
+		partitions: [{name: "one", nodes: "c1"}, {name: "all"}]}' | rc-glue --site=S >site.ldif
+	answers .accepts <<-'END'
+		[true,true] {"disk":"100G"}
+		[false,false] {"disk":"101G"}
+		[false,true] {"nodes":2}
+		[false,true] {"gpus":6}
+		[false,false] {"gpus":7}
+		[false,true] {"gpus_per_node":2,"gpu_type":"a100"}
+		[false,false] {"gpus_per_node":2,"gpu_type":"t4"}
+		[false,false] {"gpus":1,"disk":"1G"}
+		[true,true] {"time":"300d"}
+	END
+	awk -v RS= -v ORS='\n\n' '/GLUE2ComputingShare\n/' site.ldif >shares.ldif
+	mv shares.ldif site.ldif
+	answers .accepts <<-'END'
+		[true,true] {"vcpus":8}
+		[null,null] {"ram":"2TiB"}
+		[false,null] {"nodes":3}
+	END
+	share a 'MaxSlotsPerJob: 8' >site.ldif
+	answers .accepts <<-'END'
+		[null] {"ram":"1G"}
+		[null] {"disk":"1G"}
+		[null] {"time":"1h"}
+	END
+}
+
+@test "a mapping policy says who may use a share, and Slurm's own restrictions are in it" {
+	jq -n '{nodes: [{names: "n", cpus: 1}], partitions: [{name: "open"}, {name: "root", root_only: true},
+		{name: "hidden", hidden: true}, {name: "club", allow_groups: ["g"]}]}' >record
+	rc-glue --site=S record >site.ldif
+	answers .accepts <<<'[true,false,false,null] {}'
+	rc-glue --site=S --rule=VO:a --rule=hidden=VOMS:/b --rule=hidden=VOMS:/c/Role=r --rule=club=ALL --rule=club=DENY:VO:b record >site.ldif
+	answers .accepts <<<'[null,false,null,null] {}'
+	answers .accepts --vo=a <<<'[true,false,true,true] {}'
+	answers .accepts --vo=c <<<'[false,false,null,true] {}'
+	answers .accepts --vo=b <<<'[false,false,true,false] {}'
+	rc-glue --site=S record | awk -v RS= -v ORS='\n\n' '!/GLUE2MappingPolicy/' >site.ldif
+	answers .accepts <<<'[true,null,null,null] {}'
+	same "$(rc-glue --site=S --omit=root --omit=club --format=json record | jq -c '[.ComputingShare[].Name]')" '["open","hidden"]'
+	rejects 'names no queue' rc-glue --site=S --omit=nosuch record
+}
+
+@test "a site's own rules leave the answer open, unless it promises that they refuse nothing" {
+	echo '{"config":{"job_submit":["lua"]},"nodes":[{"names":"n","cpus":1}]}' >record
+	same "$(rc-glue --site=S record | ask '{}' '.accepts, .reasons[]')" '[null,"the site has rules that are not published: job_submit/lua"]'
+	same "$(rc-glue --site=S --no-own-rules record | ask '{}' .accepts)" '[true]'
+	same "$(RC_POLICY=$ROOT/man/examples/policy.json rc-glue --site=S "$ROOT/man/examples/cluster.json" | ask '{}' .accepts)" '[null]'
+}
+
+@test "figures past their Validity answer nothing, and those of 0.1.0 are read until then" {
+	cp "$ROOT/tests/data/saved/glue.ldif" site.ldif
+	SOURCE_DATE_EPOCH=3600 answers '.accepts, .room_now' <<<'[true,true] {"vcpus":6}'
+	SOURCE_DATE_EPOCH=3600 answers '.accepts, .room_now' <<<'[true,null] {"vcpus":6,"ram":"1G"}'
+	SOURCE_DATE_EPOCH=3601 answers '.accepts, .room_now, .free_slots' <<<'[null,null,18] {"vcpus":6}'
+	# The record was made at midnight in a zone five hours behind.
+	jq '.date = "1970-01-02T00:00:00"' "$ROOT/man/examples/busy.json" >record
+	export SOURCE_DATE_EPOCH=$(((24 + 5 + 1) * 3600))
+	same "$(TZ=EST5 rc-glue --site=S record | ask '{}' '.accepts, .room_now')" '[true,true,true,true]'
+	same "$(TZ=UTC rc-glue --site=S record | ask '{}' '.accepts, .room_now')" '[true,null,true,null]'
+}
+
+@test "cores come whole, and only where SelectTypeParameters says so" {
+	jq -n '{config: {enforce: ["limits"], select_options: ["CR_CORE_MEMORY"]}, qos: [{name: "normal", per_job: {cpu: 7}}],
+		nodes: [{names: "t", cpus: 12, threads: 2}, {names: "n", cpus: 4}]}' >record
+	same "$(shares .MaxSlotsPerJob <record)" '[6]'
+	same "$(jq '.config.select_options = ["CR_MEMORY", "CR_CORE_DEFAULT_DIST_BLOCK"]' record | shares .MaxSlotsPerJob)" '[7]'
+}
+
+@test "a job that needs a more generous QOS than the usual one is not known to be accepted" {
+	jq -n '{nodes: [{names: "n", cpus: 64}], qos: [{name: "normal", per_job: {cpu: 4, time: 60}}, {name: "wide", per_job: {cpu: 8}}]}' | rc-glue --site=S >site.ldif
+	answers .accepts <<-'END'
+		[true] {"vcpus":4,"time":60}
+		[null] {"vcpus":5}
+		[null] {"time":61}
+		[false] {"vcpus":9}
+	END
+}
+
+@test "a job whose partition is unknown counts in the service, and no slot is free without nodes" {
+	printf '%s\n' 'JobId=1 JobName=a UserId=u(1) JobState=PENDING Partition=(null) NumCPUs=2' >jobs.txt
+	same "$(recorded jobs.txt | rc-glue --site=S --format=json | jq -c '[.ComputingService[].WaitingJobs, .ComputingShare[].WaitingJobs]')" '[1,0,0]'
+	same "$(shares '.FreeSlots, .MaxSlotsPerJob' <<<'{"partitions":[{"name":"a"}],"busy":[]}')" '[null,null]'
+}
+
+@test "a job wider than any tree of switches is not known to be accepted" {
+	jq -n '{nodes: [{names: "n[1-5]", cpus: 2}], topologies: [{kind: "tree", switches:
+		[{name: "a", level: 0, nodes: "n[1-3]"}, {name: "b", level: 0, nodes: "n[4-5]"}]}]}' | rc-glue --site=S >site.ldif
+	answers .accepts <<-'END'
+		[true] {"nodes":3}
+		[null] {"nodes":4}
+		[null] {"tasks":7}
 	END
 }

@@ -243,7 +243,7 @@ agree() {
 @test "slot ads in the long form are a pool, and no submit file" {
 	printf '%s\n' 'Cpus = 3' 'Machine = "a"' 'Memory = 1000' 'Name = "s@a"' 'PartitionableSlot = true' 'RequestCpus = 1' \
 		'Start = (x > 1)' 'State = "Unclaimed"' 'TotalSlotCpus = 8' 'TotalSlotMemory = 4000' '' >slots
-	rc-parse >expected <<<'{"Cpus":3,"Machine":"a","Memory":1000,"Name":"s@a","PartitionableSlot":true,"State":"Unclaimed",
+	rc-parse >expected <<<'{"Cpus":3,"Machine":"a","Memory":1000,"Name":"s@a","PartitionableSlot":true,"State":"Unclaimed","Start":"\/Expr(x > 1)\/",
 		"TotalSlotCpus":8,"TotalSlotMemory":4000}'
 	reads "$(jq -c 'del(.date)' expected)" sh -c "rc-parse slots | jq -c 'del(.date)'"
 	echo 'cut off' >>slots
