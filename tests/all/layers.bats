@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The layout of the source, as rc-tools(7) gives it.
+# The layout of the source, as rc-devel(7) gives it.
 load ../helper
 
 # From the top down.  A file is in the first layer that matches it, and includes its own layer's
