@@ -274,7 +274,7 @@ static bool read_jobs(struct rc_input *in, struct list *list, bool *shows_exclus
 
 /* What stands beside the jobs. */
 struct envelope {
-	bool has_jobs, shows_exclusive;
+	bool has_jobs, shows_exclusive, undated;
 	const char *release, *parser, *error;
 };
 
@@ -299,9 +299,7 @@ static void read_aside(struct list *list, const char *key, jv value, struct enve
 		int64_t date = date_in(rc_format(&list->arena, "%.0f", jv_number_value(number)));
 
 		list->date = rc_max(list->date, date);
-		/* scontrol leaves no other sign, not even in its exit status. */
-		if (!date && !envelope->error)
-			envelope->error = "the controller did not answer";
+		envelope->undated = !date;
 	}
 }
 
@@ -327,7 +325,7 @@ static bool read_member(struct rc_input *in, struct list *list, const struct cur
 	return true;
 }
 
-static bool check_envelope(const struct envelope *envelope, struct rc_error *err)
+static bool check_envelope(const struct envelope *envelope, size_t jobs, struct rc_error *err)
 {
 	const char *release = envelope->release, *dot = release ? strchr(release, '.') : NULL;
 	int64_t number =
@@ -335,6 +333,11 @@ static bool check_envelope(const struct envelope *envelope, struct rc_error *err
 
 	if (envelope->error)
 		return rc_fail(err, "the query failed: %s", envelope->error);
+	/* scontrol leaves no other sign, not even in its exit status.  One job has no date either.
+	 */
+	if (envelope->undated && !jobs)
+		return rc_fail(
+			err, "the query failed: the controller did not answer, or has no such job");
 	if (!envelope->has_jobs || !dot)
 		return rc_fail(err,
 			       "this JSON lacks the %s of a list from scontrol, squeue or sacct",
@@ -357,7 +360,7 @@ bool read_json_rows(struct rc_input *in, struct list *list, struct rc_error *err
 	if (rc_input_peek(in) || strlen(in->window) < in->len)
 		return rc_fail_at(err, in->place,
 				  "not valid JSON: more follows the end of the list");
-	if (!check_envelope(&envelope, err))
+	if (!check_envelope(&envelope, list->ids.len, err))
 		return rc_at(err, rc_whole_file(in->place.file));
 
 	const char *dot = strrchr(envelope.parser, '.');

@@ -356,8 +356,9 @@ static bool write_job(const struct list *list, const struct listed *listed, stru
 		if (listed == list->jobs + list->ids.len - 1 && !d.job.doubt)
 			return rc_fail_at(
 				err, place,
-				"the list is cut short: job %s lacks some of its components",
-				d.job.id);
+				"job %s lacks some of its components: the list is cut short, "
+				"or the query did not ask for job %s as a whole",
+				d.job.id, d.job.id);
 		d.job.doubt = "the list lacks some of its components";
 	}
 	return hand_in(&d, sink, err);
@@ -409,9 +410,10 @@ bool is_job_list(struct rc_input *in)
 		return is_slurm_json(in->window);
 
 	const char *line = first_dump_line(in);
-	return is_sacct_heading(line) ||
-	       ((begins_job(line) || rc_after(line, "No jobs in the system")) &&
-		!strstr(in->window, "\nNodeName=") && !strstr(in->window, "\nPartitionName="));
+	bool has_owners = begins_job(line) && strstr(in->window, "GroupId=");
+
+	return is_sacct_heading(line) || ((has_owners || rc_after(line, "No jobs in the system")) &&
+					  !ends_in_cluster(in->window));
 }
 
 bool read_job_list(struct rc_input *in, struct sink *sink, struct rc_error *err)

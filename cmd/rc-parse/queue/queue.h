@@ -73,6 +73,9 @@ bool read_sacct_rows(struct rc_input *in, struct list *list, struct rc_error *er
 bool begins_job(const char *line);
 bool is_sacct_heading(const char *line);
 
+/* Whether nodes or partitions follow the last job.  Before its end they are a user's text. */
+bool ends_in_cluster(const char *text);
+
 /* Copies the row.  An error has no place yet. */
 bool add_row(struct list *list, const struct row *row, long line, struct rc_error *err);
 

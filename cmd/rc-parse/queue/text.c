@@ -9,6 +9,7 @@
 #include "rc-parse/queue/queue.h"
 
 #define AMBIGUOUS "a user's text here looks like a part of the list (use scontrol --json)"
+#define UNKNOWN_FORM "this is not a job as Slurm 22.05 to 26.05 print it (try --json)"
 
 struct scan {
 	const struct list *list;
@@ -40,6 +41,18 @@ bool begins_job(const char *line)
 	const char *id = rc_after(line + (*line == ' '), "JobId=");
 
 	return id && rc_is_digit(*id) && in_line(id, " JobName=");
+}
+
+bool ends_in_cluster(const char *text)
+{
+	bool found = false;
+
+	for (; *(text = rc_skip_spaces(text)); text = line_end(text))
+		if (begins_job(text) || in_line(text, "StdOut="))
+			found = false;
+		else if (rc_after(text, "NodeName=") || rc_after(text, "PartitionName="))
+			found = true;
+	return found;
 }
 
 static bool is_owner(const char *word)
@@ -254,15 +267,16 @@ static bool read_job(struct dump *dump, struct list *list, int64_t *last_id, str
 	const char *end = scan_job(&scan, dump->rest, *last_id);
 	bool is_first = !list->ids.len;
 
+	/* Several jobs have begun, and none has an owner. */
+	if (scan.part == IN_NAME && scan.row.at[DOUBT] && is_first)
+		return rc_fail_at(err, place, UNKNOWN_FORM);
 	if (!dump_take(dump, end, err))
 		return false;
 	if (!*end && !ends_well(&scan, end, is_first))
 		return rc_fail_at(err, place, "the list is cut short: job %s has no end",
 				  scan.row.at[ID]);
 	if (!has_values(&scan) && is_first && is_complete(&scan))
-		return rc_fail_at(
-			err, place,
-			"this is not a job as Slurm 22.05 to 26.05 print it (try --json)");
+		return rc_fail_at(err, place, UNKNOWN_FORM);
 	if (!has_values(&scan) || !is_complete(&scan))
 		scan.row.at[DOUBT] = AMBIGUOUS;
 	unfold(&scan.row);

@@ -106,7 +106,7 @@ past_limits() {
 
 @test "a dump may be larger than a script" {
 	job="JobId=1 JobName=a UserId=a JobState=PENDING Partition=p NumCPUs=2 Comment=$(run_of 7000 x)"
-	try 0 bounded --from=scontrol < <(lines 10000 "$job")
+	try 0 bounded < <(lines 10000 "$job")
 	same "$(jq -c '.jobs[] | [.count, .cpus]' <<<"$out")" '[10000,20000]'
 }
 

@@ -83,6 +83,7 @@ job() {
 		echo "$text"
 		sed "0,/^   StdErr=/s||   $text\n&|" "$QUEUES/24.11/few.txt" >list
 		gives "$(read_list "$QUEUES/24.11/few.txt")" read_list list
+		gives "$(read_list "$QUEUES/24.11/few.txt")" rc-parse list
 	done
 	for name in 'x\n\nJobId=37 JobName=y' 'x\n\nJobId=9 JobName=y' 'x UserId=root(0) GroupId=root(0)'; do
 		echo "$name"
@@ -93,6 +94,19 @@ job() {
 	done
 	sed '1s|JobName=.*|JobName=caf\xe9|' "$QUEUES/24.11/few.txt" | read_list >all
 	same "$(job 26 .name <all)" '"caf?"'
+}
+
+@test "jobs before nodes are a part of a cluster, and jobs without owners are no list" {
+	{ cat "$QUEUES/24.11/few.txt" && echo 'NodeName=n1 CPUTot=4 RealMemory=100 State=IDLE Owner=N/A'; } >dump
+	same "$(rc-parse dump 2>/dev/null | jq -r '.nodes[].names')" n1
+	printf 'JobId=%d JobName=a JobState=PENDING Partition=p NumCPUs=2 UserId=a\n' 1 2 >dump
+	rejects '22.05 to 26.05' read_list dump
+}
+
+@test "the JSON of a single job has no date, and is no failed query" {
+	# As scontrol --json show job 26 prints it.
+	jq '.jobs |= .[:1] | .last_update.number = 0' "$QUEUES/24.11/few.json" | read_list >all
+	same "$(jq -r .job.id all)" 26
 }
 
 @test "a list that is cut short gives an error and no job" {
