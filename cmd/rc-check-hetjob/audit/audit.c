@@ -96,7 +96,7 @@ static void keep_ruling(struct audit *audit, struct shape *shape, struct ruling 
 					     ? job->components->account
 					     : rc_text(&job->components->request, RC_ACCOUNT));
 	shape->standing = standing_of(job);
-	shape->heterogeneous = job->count > 1;
+	shape->components = job->count > 1 ? job->count : 0;
 	shape->is_denied = ruling->action == RC_ACTION_REFUSE;
 	if (audit->format != VERDICTS)
 		return;
@@ -159,6 +159,59 @@ struct rc_request request_of(const struct audit *audit, const struct shape *shap
 	return request;
 }
 
+/*
+ * A job that has no time limit, and got no DefaultTime from its first partition, is shown with the
+ * MaxTime of the partition that Slurm has last tried.
+ */
+static bool may_lack_time(const struct rc_cluster_index *view, const struct rc_request *part)
+{
+	struct rc_list names = rc_items(part, RC_PARTITIONS);
+	bool shows_max_time = false;
+
+	rc_each (const struct rc_partition, p, view->cluster.partitions) {
+		const struct rc_item *named = rc_list_find(&names, p->name);
+
+		if (!named)
+			continue;
+		if (named == names.items && p->default_seconds > 0)
+			return false;
+		shows_max_time |= p->max_seconds > 0 && rc_number(part, RC_TIME) == p->max_seconds;
+	}
+	return shows_max_time;
+}
+
+static bool blames_time(const char *reason)
+{
+	return reason &&
+	       (strstr(reason, "Wall") || strstr(reason, "TimeLimit") || strstr(reason, "Minutes"));
+}
+
+/*
+ * A job that starts without such a time gets the benefit of the doubt.  But many jobs do ask for
+ * MaxTime, and a comparison must assume so, or it would hide whom a lower limit strands.
+ */
+static struct shape *likeliest_shape(struct audit *audit, struct rc_request *request)
+{
+	struct shape *shown = shape_of(audit, essence_of(audit, request));
+	const struct rc_queued *job = request->job;
+	bool differs = false;
+	size_t count;
+
+	if (shown->verdicts[GIVEN] <= UNCHECKED || audit->compares || !job || job->history ||
+	    blames_time(job->reason))
+		return shown;
+	request = essence_of(audit, request);
+	for (struct rc_request *part = rc_parts(request, &count); count-- > 0; part++) {
+		if (may_lack_time(&audit->venues[GIVEN].view, part)) {
+			rc_clear(part, RC_TIME);
+			differs = true;
+		}
+	}
+
+	struct shape *untimed = differs ? shape_of(audit, request) : shown;
+	return untimed->verdicts[GIVEN] <= UNCHECKED ? untimed : shown;
+}
+
 static struct shape *refusal_shape(struct audit *audit, const char *reason)
 {
 	struct shape *shape = rc_alloc(&audit->arena, 1, sizeof *shape);
@@ -187,7 +240,7 @@ static bool slurm_disagrees(const struct audit *audit, const struct entry *entry
 	const struct rc_queued *job = &entry->job;
 
 	return !audit->compares && entry->shape->verdicts[GIVEN] >= IMPOSSIBLE &&
-	       !entry->shape->heterogeneous && job->planned && job->reason &&
+	       !entry->shape->components && job->planned && job->reason &&
 	       rc_choice("Resources|Priority", job->reason) >= 0 && !entry->shape->refused;
 }
 
@@ -215,7 +268,7 @@ static void add_entry(struct audit *audit, struct rc_request *request)
 	entry->name = kept(audit, rc_text(part_of(request, 0), RC_NAME));
 	entry->pause = pause_of(request);
 	entry->shape = request->refused ? refusal_shape(audit, request->refused)
-					: shape_of(audit, essence_of(audit, request));
+					: likeliest_shape(audit, request);
 	settle(audit, entry);
 	audit->date = rc_max(audit->date, entry->job.listed);
 	audit->entries =

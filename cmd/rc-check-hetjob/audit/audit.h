@@ -52,9 +52,9 @@ struct shape {
 	const char *details; /* the other members of its verdict in JSON, each after a comma */
 	const char *account;
 	struct standing standing;
-	bool heterogeneous;
-	bool refused;   /* by an earlier filter */
-	bool is_denied; /* by the action for its verdict */
+	size_t components; /* 0 unless it is heterogeneous */
+	bool refused;      /* by an earlier filter */
+	bool is_denied;    /* by the action for its verdict */
 
 	/* For blocks.c, which works out each when it is first needed. */
 	size_t stage;

@@ -129,7 +129,7 @@ static struct stages set_stages(struct audit *audit)
 		struct entry *entry = audit->entries[i];
 		enum verdict verdict = entry->verdicts[GIVEN];
 
-		if (!is_in_line(entry) || !entry->shape->heterogeneous || verdict < WAITS ||
+		if (!is_in_line(entry) || !entry->shape->components || verdict < WAITS ||
 		    verdict == UNKNOWN || !(entry->idle = idle_nodes(audit, entry)))
 			continue;
 		blockers = rc_grow(&audit->arena, blockers, count, sizeof(struct entry *));

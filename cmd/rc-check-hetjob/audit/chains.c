@@ -5,6 +5,7 @@
  * dependency = term ("," term)* | term ("?" term)*;  term = kind [":" job] "(" state ")"
  */
 #include "core/text.h"
+#include "core/units.h"
 #include "rc-check-hetjob/audit/audit.h"
 
 struct node {
@@ -142,6 +143,29 @@ static size_t *indexes(struct graph *g)
 	return rc_alloc(&g->arena, g->audit->count, sizeof(size_t));
 }
 
+static void add_id(struct graph *g, const char *id, size_t own)
+{
+	size_t known = g->ids.len, at = rc_map_add(&g->arena, &g->ids, id);
+
+	if (at == known)
+		g->by_id = rc_grow(&g->arena, g->by_id, known, sizeof *g->by_id);
+	g->by_id[at] = own;
+}
+
+/* The components of a heterogeneous job have the numbers that follow its own. */
+static void add_ids(struct graph *g, size_t own)
+{
+	const struct entry *entry = g->audit->entries[own];
+	int64_t first;
+
+	if (!entry->job.id || entry->shape->refused)
+		return;
+	add_id(g, entry->job.id, own);
+	for (size_t i = 1; i < entry->shape->components && rc_scan_digits(entry->job.id, &first);
+	     i++)
+		add_id(g, rc_format(&g->arena, "%" PRId64, rc_plus(first, (int64_t)i)), own);
+}
+
 void follow_dependencies(struct audit *audit, enum side side)
 {
 	struct graph g = { audit, side, .names.exact = true };
@@ -155,12 +179,10 @@ void follow_dependencies(struct audit *audit, enum side side)
 	if (!any)
 		return;
 	g.nodes = rc_alloc(&g.arena, audit->count, sizeof *g.nodes);
-	g.by_id = indexes(&g);
 	g.by_name = indexes(&g);
 	g.queue = indexes(&g);
 	for (size_t i = 0; i < audit->count; i++)
-		if (audit->entries[i]->job.id && !audit->entries[i]->shape->refused)
-			g.by_id[rc_map_add(&g.arena, &g.ids, audit->entries[i]->job.id)] = i;
+		add_ids(&g, i);
 	for (size_t i = 0; i < audit->count; i++) {
 		size_t namesake =
 			singletons && !audit->entries[i]->shape->refused ? take_turn(&g, i) : i;

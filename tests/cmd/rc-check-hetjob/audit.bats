@@ -31,7 +31,7 @@ verdicts() {
 			all++; right += started[$1] ? $2 == "starts" : $2 ~ /impossible|stalls|waits/; bad += started[$1] && $2 == "impossible"
 		} END { print all, right, bad }' "${list%/*}/expected.tsv" got)
 		same "$all $slandered" "$(($(wc -l <"${list%/*}/expected.tsv") - 1)) 0"
-		((right >= all - 1))
+		same "$right" "$all"
 	done
 }
 
@@ -76,6 +76,29 @@ verdicts() {
 	same "$(verdicts 'select(.verdict == "impossible") | [.id, .behind]' <queue)" '5:1 1:null 3:1 4:1 7:1 8:1'
 	try 1 table queue
 	holds "$out" 'it depends, through job 4, on job 1, which never starts'
+}
+
+@test "a job may depend on any component of one that never starts" {
+	{
+		queued 1 "$BLOCKER"
+		queued 4 '' '"dependency":"afterok:2(unfulfilled)"'
+		queued 5 '' '"dependency":"afterok:3(unfulfilled)"'
+	} >queue
+	same "$(verdicts '[.id, .verdict, .behind]' <queue)" '1:impossible:null 4:impossible:1 5:waits:null'
+}
+
+@test "MaxTime may stand for no time limit, unless Slurm's reason or a comparison says otherwise" {
+	cluster=$PWD/cluster.json
+	jq '.config.enforce = ["limits"] | .qos = [{name: "normal", flags: []}] |
+		.associations = [{account: "lab", user: "bob"}] | del(.partitions[0].default_time)' "$EXAMPLE" >before.json
+	jq '.qos[0].per_job.time = 3600' before.json >"$cluster"
+	{
+		queued 1 '"time":"2d","partitions":["p1"]' '"reason":"Priority"'
+		queued 2 '"time":"2d","partitions":["p1"]' '"reason":"QOSMaxWallDurationPerJobLimit"'
+		queued 3 '"time":"1d","partitions":["p1"]' '"reason":"Priority"'
+	} >queue
+	same "$(verdicts '[.verdict]' <queue)" 'starts impossible impossible'
+	same "$(verdicts '[.verdict]' --baseline=before.json <queue)" 'impossible impossible impossible'
 }
 
 @test "a blocker keeps waiting the later jobs that need its nodes" {
