@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdint.h>
-#include <strings.h>
 
 enum { LONGEST_GUESS = 40 };
 
@@ -36,16 +35,17 @@ const char *rc_after(const char *text, const char *prefix)
 	return strncmp(text, prefix, len) == 0 ? text + len : NULL;
 }
 
-const char *rc_after_any_case(const char *text, const char *prefix)
-{
-	size_t len = strlen(prefix);
-
-	return strncasecmp(text, prefix, len) == 0 ? text + len : NULL;
-}
-
 static bool same_letter(char a, char b)
 {
-	return tolower((unsigned char)a) == tolower((unsigned char)b);
+	return a == b || ((a ^ b) == ('a' ^ 'A') && isalpha((unsigned char)a));
+}
+
+const char *rc_after_any_case(const char *text, const char *prefix)
+{
+	for (; *prefix; prefix++)
+		if (!same_letter(*text++, *prefix))
+			return NULL;
+	return text;
 }
 
 int rc_choice(const char *choices, const char *word)

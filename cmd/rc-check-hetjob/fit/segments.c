@@ -5,13 +5,16 @@
 #include "rc-check-hetjob/fit/offer.h"
 
 /* A cut is kept as a span of one node. */
+static void cut_before(struct job *job, struct rc_spans *cuts, int64_t node)
+{
+	rc_add_span(job->arena, cuts, (struct rc_span){ node, node + 1 });
+}
+
 static void cut_at(struct job *job, struct rc_spans *cuts, struct rc_spans nodes)
 {
 	for (size_t i = 0; i < nodes.len; i++) {
-		rc_add_span(job->arena, cuts,
-			    (struct rc_span){ nodes.items[i].first, nodes.items[i].first + 1 });
-		rc_add_span(job->arena, cuts,
-			    (struct rc_span){ nodes.items[i].end, nodes.items[i].end + 1 });
+		cut_before(job, cuts, nodes.items[i].first);
+		cut_before(job, cuts, nodes.items[i].end);
 	}
 }
 
@@ -75,18 +78,14 @@ void cut_segments(struct job *job)
 
 	for (size_t i = 0; i < view->hosts.len; i++)
 		if (i == 0 || view->hosts.ranges[i].tag != view->hosts.ranges[i - 1].tag)
-			cut_at(job, &cuts,
-			       (struct rc_spans){
-				       &(struct rc_span){ view->starts[i],
-							  view->starts[view->hosts.len] },
-				       1 });
+			cut_before(job, &cuts, view->starts[i]);
+	cut_before(job, &cuts, view->starts[view->hosts.len]);
 	cut_at_parts(job, &cuts);
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		cut_at(job, &cuts, c->listed);
 		cut_at(job, &cuts, c->excluded);
 	}
-	if (cuts.len)
-		qsort(cuts.items, cuts.len, sizeof *cuts.items, rc_compare_spans);
+	qsort(cuts.items, cuts.len, sizeof *cuts.items, rc_compare_spans);
 	job->segments = rc_alloc(job->arena, cuts.len, sizeof *job->segments);
 	for (size_t i = 0; i + 1 < cuts.len; i++) {
 		struct rc_span span = { cuts.items[i].first, cuts.items[i + 1].first };
