@@ -106,16 +106,18 @@ static const char *too_few_nodes(struct rc_arena *arena, struct rc_array kinds,
 
 	if (is_enough(fitting, nodes))
 		return NULL;
-	rc_put_format(&text, "of nodes with %" PRId64 " slots", room.slots);
+	rc_put_format(&text, "the job needs %" PRId64 " node%s with %" PRId64 " slot%s", nodes,
+		      nodes == 1 ? "" : "s", room.slots, room.slots == 1 ? "" : "s");
 	if (room.gpus)
-		rc_put_format(&text, ", %" PRId64 " %s GPUs", room.gpus,
+		rc_put_format(&text, " and %" PRId64 " %s GPUs", room.gpus,
 			      need->gpu_model ? need->gpu_model : "or more");
 	if (need->disk_bytes)
-		rc_put_format(&text, ", %" PRId64 " MB of disk", megabytes(need->disk_bytes));
-	rc_put_format(&text,
-		      " and %" PRId64 " MB%s the job needs %" PRId64 ", and there are %" PRId64,
-		      megabytes(need->slot_bytes ? need->slot_bytes : room.ram_bytes),
-		      need->slot_bytes ? " for each slot that they have" : "", nodes, fitting);
+		rc_put_format(&text, " and %" PRId64 " MB of disk", megabytes(need->disk_bytes));
+	if (need->slot_bytes || room.ram_bytes)
+		rc_put_format(&text, " and %" PRId64 " MB of memory%s",
+			      megabytes(need->slot_bytes ? need->slot_bytes : room.ram_bytes),
+			      need->slot_bytes ? " for each slot that it has" : "");
+	rc_put_format(&text, ", but the share has %" PRId64, fitting);
 	return rc_buf_keep(arena, &text);
 }
 

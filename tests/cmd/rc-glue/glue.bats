@@ -304,3 +304,9 @@ answers() {
 		[null] {"tasks":7}
 	END
 }
+
+@test "a refusal for the nodes' size says what the job needs of one" {
+	rc-glue --site=S "$ROOT/man/examples/busy.json" >site.ldif
+	same "$(ask '{"ram":"100GB"}' .reasons <site.ldif | jq -r '.[0][]')" \
+		'the job needs 1 node with 1 slot and 100000 MB of memory, but the share has 0'
+}
