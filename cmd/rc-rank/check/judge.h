@@ -30,6 +30,7 @@ enum { MAX_AMOUNTS = 16, START = MAX_AMOUNTS, FIRST_CLAUSE, CONDITION_COUNT = 64
 struct name {
 	const char *text;
 	unsigned traits;
+	int64_t stand_in; /* what rc-to-classad writes where the site has a default of its own */
 	conditions asks, offers; /* the amounts of the job at hand that it gives, or holds */
 };
 

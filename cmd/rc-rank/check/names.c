@@ -66,6 +66,9 @@ static bool is_unsettled(const struct trial *trial, const struct name *name,
 		traits |= BY_TRANSFORM | (missing ? BY_SCHEDD : 0) | (trial->timed ? 0 : BY_POLICY);
 	if (job->origin == SKETCH && missing)
 		traits |= BY_SUBMIT;
+	if (job->origin == SKETCH && name->stand_in && !missing && found->kind == LITERAL &&
+	    is_number(found->value) && as_real(found->value) == (double)name->stand_in)
+		return true;
 	return name->traits & traits;
 }
 

@@ -113,6 +113,17 @@ static void note_added(struct check *check, struct config *config, const char *s
 	}
 }
 
+/* HTCondor's own default for memory is 128 MiB, or in older versions follows the ImageSize. */
+static void note_default(struct check *check, const char *attribute, const char *value,
+			 int64_t stand_in)
+{
+	int64_t number;
+	const char *end = rc_scan_digits(value, &number);
+
+	if (*value && !strstr(value, "ImageSize") && !(end && !*end && number == stand_in))
+		name_of(check, attribute)->stand_in = stand_in;
+}
+
 /* What condor_submit adds at this site, and an ad from rc-to-classad lacks. */
 static void read_additions(struct check *check, struct config *config)
 {
@@ -123,6 +134,8 @@ static void read_additions(struct check *check, struct config *config)
 	for (size_t i = 0; i < RC_LENGTH(lists); i++)
 		note_added(check, config, lists[i], RC_SPACES ",");
 	note_added(check, config, "EXTENDED_SUBMIT_COMMANDS", "\n;");
+	note_default(check, "RequestCpus", setting_of(config, "JOB_DEFAULT_REQUESTCPUS"), 1);
+	note_default(check, "RequestMemory", setting_of(config, "JOB_DEFAULT_REQUESTMEMORY"), 128);
 	for (size_t i = 0; i < RC_LENGTH(clauses); i++)
 		if (*setting_of(config, clauses[i]))
 			check->appended = clauses[i];

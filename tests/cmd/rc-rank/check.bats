@@ -195,6 +195,12 @@ judged() {
 	gives 'Job 1: starts' rc-rank --check --job=job --config=conf slots
 	echo 'APPEND_REQUIREMENTS = TARGET.HasScratch' >conf
 	holds "$(rc-rank --check --job=job --config=conf slots)" 'Job 1: unknown'
+	machine 'Disk = 9999' 'Start = TARGET.RequestMemory > 1000' >slots
+	echo 'JOB_DEFAULT_REQUESTMEMORY = 128' >conf
+	try 1 rc-rank --check --job=job --config=conf slots
+	echo 'JOB_DEFAULT_REQUESTMEMORY = 2048' >conf
+	holds "$(rc-rank --check --job=job --config=conf slots)" 'Job 1: unknown'
+	try 1 rc-rank --check --job=<(rc-to-classad --format=ad <<<'{"ram":"500MiB"}') --config=conf slots
 }
 
 @test "a listing that is cut short, wherever, never gives a proof" {
