@@ -10,12 +10,25 @@ void entry_put(struct entry *entry, const char *key, const char *value)
 	rc_list_add(entry->scratch, &entry->values, value, 0);
 }
 
+/* A site chooses the values of these, and may call a QOS "unlimited" or a partition "none". */
+#define NAME_KEYS                                                                                      \
+	"ClusterName|Cluster|NodeName|Nodes|AllocNodes|AvailableFeatures|PartitionName|Partition|"     \
+	"Partitions|AllowedPartitions|Alternate|QOS|Name|AllowQos|DenyQos|Def QOS|DefaultQOS|Account|" \
+	"Accounts|AllowAccounts|DenyAccounts|DefAccount|Def Acct|ParentAccount|Par Name|ParentName|"   \
+	"User|UserName|Users|AllowUsers|DenyUsers|Groups|AllowGroups|ReservationName|LicenseName|"     \
+	"Licenses|SwitchName|Switches|BlockName|Topology|DefaultPool"
+
+static bool is_nothing(const char *key, const char *value)
+{
+	return rc_choice("|(null)|N/A", value) >= 0 ||
+	       (rc_choice("none|UNLIMITED|INFINITE", value) >= 0 && rc_choice(NAME_KEYS, key) < 0);
+}
+
 const char *entry_value(const struct entry *entry, const char *keys)
 {
 	for (size_t i = 0; i < entry->keys.len; i++)
 		if (rc_choice(keys, entry->keys.items[i].text) >= 0 &&
-		    rc_choice("|(null)|N/A|none|UNLIMITED|INFINITE", entry->values.items[i].text) <
-			    0)
+		    !is_nothing(entry->keys.items[i].text, entry->values.items[i].text))
 			return entry->values.items[i].text;
 	return NULL;
 }

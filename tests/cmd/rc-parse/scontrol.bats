@@ -96,3 +96,12 @@ shows() {
 	done
 	holds "$(rc-parse <<<'{"partitions":[{"name":"p","billing":{"CPU":0.05}}]}')" '{"cpu":"0.05"}'
 }
+
+@test "a partition, a QOS or an account may be called none or unlimited" {
+	for name in none unlimited infinite; do
+		printf '%s\n' "PartitionName=$name AllowAccounts=$name QoS=$name DefaultTime=NONE State=UP MaxMemPerNode=UNLIMITED" \
+			'Name|MaxWall' "$name|" 'Account|User|Partition|QOS' "$name|ann|$name|$name" >dump
+		same "$(rc-parse dump 2>/dev/null | jq -c '[(.partitions[] | .name, .qos, .allow_accounts[]), .qos[].name,
+			(.associations[] | .account, .partition, .qos[])] | [length, unique[]]')" "[7,\"$name\"]"
+	done
+}
