@@ -1,4 +1,5 @@
 /* Tells Slurm's files apart, follows their Include lines, and finds those beside slurm.conf. */
+#include <errno.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -159,7 +160,10 @@ static bool include(struct conf *conf, enum file file, const char *rest, struct 
 	if (mark)
 		name = rc_format(arena, "%.*s%s%s", (int)(mark - name), name,
 				 or_empty(value_of(&conf->settings, "ClusterName")), mark + 2);
-	return open_file(conf, file, beside(conf, place.file, name), depth + 1);
+	if (access(name = beside(conf, place.file, name), R_OK) != 0)
+		return rc_fail_at(conf->err, place, "cannot include %.200s: %s", name,
+				  strerror(errno));
+	return open_file(conf, file, name, depth + 1);
 }
 
 static bool read_lines(struct conf *conf, enum file file, struct rc_input *in, int depth)

@@ -54,6 +54,7 @@ static const struct {
 #define IN_CAPITALS "State|OverSubscribe|Exclusive|PreemptMode|PriorityFlags|SelectTypeParameters"
 #define IN_LOWER_CASE                                                                              \
 	"ClusterName|AllowAccounts|DenyAccounts|AllowQos|DenyQos|AccountingStorageEnforce|AccountingStorageTRES|PrivateData"
+#define UNUSED_LINES "FrontendName|PowerAction"
 #define NEVER_INHERITED "ExclusiveTopo|ExclusiveUser|SelectTypeParameters"
 
 static struct rc_item *slot_of(const struct entry *line, const char *key)
@@ -282,14 +283,19 @@ bool add_line(struct conf *conf, enum file file, const char *text, struct rc_pla
 		bool begins = kind == LINE_COUNT && (kind = kind_begun_by(file, key)) < LINE_COUNT;
 		bool known = begins ||
 			     (kinds[kind].file == file && rc_choice(kinds[kind].others, key) >= 0);
-		if (!known && (kind < LINE_COUNT || file != SLURM_CONF))
-			return rc_fail_in(conf->err, key, "Slurm knows no such key here");
+		bool is_setting = kind == LINE_COUNT && file == SLURM_CONF;
+		if (is_setting && rc_choice(UNUSED_LINES, key) >= 0)
+			return true;
+		if (is_setting && !known && is_unused_setting(key))
+			continue;
+		if (!known)
+			return rc_fail_in(conf->err, key,
+					  "Slurm knows no such key here, up to version 26.05");
 		if (begins && strchr(value, '='))
 			return rc_fail_in(conf->err, key, "the quotes hold more than a name");
-		if (known && !(spelt = file == GRES_CONF ? value : spelling(conf, key, value)))
+		if (!(spelt = file == GRES_CONF ? value : spelling(conf, key, value)))
 			return rc_blame(conf->err, "%s", key);
-		if (known)
-			set_value(kind < LINE_COUNT ? &line : &conf->settings, key, spelt);
+		set_value(is_setting ? &conf->settings : &line, key, spelt);
 	}
 	if (kind < LINE_COUNT)
 		keep_line(conf, kind, line);

@@ -35,6 +35,9 @@ struct conf {
 bool add_line(struct conf *conf, enum file file, const char *text, struct rc_place place);
 bool add_yaml_topology(const struct rc_json_record *json, void *conf, struct rc_error *err);
 
+/* Whether Slurm has a setting of the whole cluster by that name, for which we have no use. */
+bool is_unused_setting(const char *key);
+
 /* The value as it stands, or NULL.  set_value copies nothing; with NULL it removes the value. */
 const char *value_of(const struct entry *line, const char *key);
 void set_value(struct entry *line, const char *key, const char *value);

@@ -108,6 +108,10 @@ verdict() {
 		SelectTypeParameters=CR_Core_Memroy|SelectTypeParameters: Slurm does not know
 		NodeName="n2 CPUs=4"|NodeName: the quotes hold more than a name
 		DownNodes=n9|no NodeName line defines "n9"
+		DefMemPerCore=2000|DefMemPerCore: Slurm knows no such key
+		RealMemory=2000|RealMemory: Slurm knows no such key
+		SlurmUser=slurm MaxArraySise=9|MaxArraySise: Slurm knows no such key
+		Include nodes.conf|cannot include nodes.conf: No such file
 		MaxJobCount 5|expected Key=Value
 	END
 }
@@ -123,4 +127,15 @@ verdict() {
 	gives starts verdict -p dgx --mem=400G
 	sed -i 's/ MaxMemPerNode=UNLIMITED//' slurm.conf
 	gives impossible verdict -p dgx --mem=400G
+}
+
+@test "settings and lines that the record does not hold are passed over" {
+	conf NodeName=n 'slurmuser=slurm MaxArraySize=9' FastSchedule=1 'FrontendName=f Port=1' 'PowerAction=off Program=/bin/true'
+	shows .config.max_array_size 9
+}
+
+@test "a name may be one of Slurm's words for nothing" {
+	conf 'NodeName=none Features=none' 'PartitionName=unlimited Nodes=none AllowGroups=none MaxTime=UNLIMITED'
+	shows '[(.nodes[] | .names, .features), (.partitions[] | .name, .nodes, .allow_groups, .max_time)]' \
+		'["none",["none"],"unlimited","none",["none"],null]'
 }

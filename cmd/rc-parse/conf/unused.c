@@ -1,0 +1,50 @@
+/* The settings of Slurm 22.05 to 26.05 that the record does not hold, to tell them from a slip. */
+#include "core/text.h"
+#include "rc-parse/conf/lines.h"
+
+static const char names[] =
+	"AccountingStorageBackupHost|AccountingStorageExternalHost|AccountingStorageHost|"
+	"AccountingStorageLoc|AccountingStorageParameters|AccountingStoragePass|"
+	"AccountingStoragePort|AccountingStorageUser|AccountingStoreFlags|"
+	"AccountingStoreJobComment|AcctGatherEnergyType|AcctGatherFilesystemType|"
+	"AcctGatherInfinibandType|AcctGatherInterconnectType|AcctGatherNodeFreq|"
+	"AcctGatherProfileType|AuthAltParameters|AuthAltTypes|AuthInfo|AuthType|BackupAddr|"
+	"BackupController|BatchStartTimeout|BcastExclude|BcastParameters|BurstBufferParameters|"
+	"CertgenParameters|CertgenType|CertmgrParameters|CertmgrType|CliFilterParameters|"
+	"CommunicationParameters|CompleteWait|ControlAddr|ControlMachine|CoreSpecPlugin|"
+	"CpuFreqDef|CpuFreqGovernors|CredType|CryptoType|DataParserParameters|DebugFlags|"
+	"DependencyParameters|DisableRootJobs|EioTimeout|Epilog|EpilogMsgTime|EpilogSlurmctld|"
+	"EpilogTimeout|ExtSensorsFreq|ExtSensorsType|FairShareDampeningFactor|FastSchedule|"
+	"FederationParameters|FirstJobId|GetEnvTimeout|GpuFreqDef|GroupUpdateForce|"
+	"GroupUpdateTime|HashPlugin|HealthCheckInterval|HealthCheckNodeState|HealthCheckProgram|"
+	"HealthCheckTimeout|HttpParserType|InactiveLimit|InteractiveStepOptions|"
+	"JobAcctGatherFrequency|JobAcctGatherParams|JobAcctGatherType|JobCompHost|JobCompLoc|"
+	"JobCompParams|JobCompPass|JobCompPassScript|JobCompPort|JobCompType|JobCompUser|"
+	"JobContainerType|JobCredentialPrivateKey|JobCredentialPublicCertificate|JobFileAppend|"
+	"JobRequeue|KeepAliveTime|KillOnBadExit|KillWait|LaunchParameters|LaunchType|"
+	"LicenseParameters|LogTimeFormat|MailDomain|MailProg|MaxBatchRequeue|MaxDBDMsgs|MaxJobId|"
+	"MaxStepCount|MCSParameters|MCSPlugin|MessageTimeout|MetricsAuthUsers|MetricsParameters|"
+	"MetricsType|MinJobAge|MpiDefault|MpiParams|NamespaceType|OverTimeLimit|PluginDir|"
+	"PlugStackConfig|PowerParameters|PowerPlugin|PreemptExemptTime|PreemptParameters|"
+	"PrEpParameters|PrEpPlugins|PriorityCalcPeriod|PriorityMaxAge|PriorityParameters|"
+	"PrioritySiteFactorParameters|PrioritySiteFactorPlugin|ProctrackType|Prolog|"
+	"PrologEpilogTimeout|PrologFlags|PrologSlurmctld|PrologTimeout|PropagatePrioProcess|"
+	"PropagateResourceLimits|PropagateResourceLimitsExcept|RebootProgram|ReconfigFlags|"
+	"RequeueExit|RequeueExitHold|ResumeFailProgram|ResumeProgram|ResumeRate|ResumeTimeout|"
+	"ResvEpilog|ResvOverRun|ResvProlog|ReturnToService|RoutePlugin|SallocDefaultCommand|"
+	"SbcastParameters|SchedulerAuth|SchedulerTimeSlice|ScronParameters|SlurmctldAddr|"
+	"SlurmctldDebug|SlurmctldHost|SlurmctldHttpAuthParameters|SlurmctldLogFile|"
+	"SlurmctldParameters|SlurmctldPidFile|SlurmctldPlugstack|SlurmctldPort|"
+	"SlurmctldPrimaryOffProg|SlurmctldPrimaryOnProg|SlurmctldSyslogDebug|SlurmctldTimeout|"
+	"SlurmdDebug|SlurmdHttpAuthParameters|SlurmdLogFile|SlurmdParameters|SlurmdPidFile|"
+	"SlurmdPort|SlurmdSpoolDir|SlurmdSyslogDebug|SlurmdTimeout|SlurmdUser|SlurmSchedLogFile|"
+	"SlurmSchedLogLevel|SlurmUser|SrunEpilog|SrunPortRange|SrunProlog|StateSaveLocation|"
+	"SuspendExcNodes|SuspendExcParts|SuspendExcStates|SuspendProgram|SuspendRate|SuspendTime|"
+	"SuspendTimeout|SwitchParameters|SwitchType|TaskEpilog|TaskPluginParam|TaskProlog|"
+	"TCPTimeout|TLSParameters|TLSType|TmpFS|TrackWCKey|TreeWidth|UnkillableStepProgram|"
+	"UnkillableStepTimeout|UrlParserType|UsePAM|VSizeFactor|WaitTime|X11Parameters";
+
+bool is_unused_setting(const char *key)
+{
+	return rc_choice(names, key) >= 0;
+}
