@@ -16,10 +16,13 @@ struct tool {
 	"ResourceRequirement|" TIME_LIMIT "|CUDARequirement|ROCmRequirement|MPIRequirement|"       \
 	"PartitionRequirement"
 
-/* Extensions that ask nothing of a scheduler. */
-#define NO_RESOURCES                                                                               \
-	"LoadListingRequirement|InplaceUpdateRequirement|WorkReuse|NetworkAccess|Secrets|"         \
-	"APIRequirement|ReuseRequirement|ProcessProperties|IntermediateOutput|"                    \
+/* Classes that ask nothing of a scheduler. */
+#define NO_RESOURCES                                                                                \
+	"InlineJavascriptRequirement|SchemaDefRequirement|SoftwareRequirement|EnvVarRequirement|"   \
+	"InitialWorkDirRequirement|ShellCommandRequirement|SubworkflowFeatureRequirement|"          \
+	"ScatterFeatureRequirement|MultipleInputFeatureRequirement|StepInputExpressionRequirement|" \
+	"LoadListingRequirement|InplaceUpdateRequirement|WorkReuse|NetworkAccess|Secrets|"          \
+	"APIRequirement|ReuseRequirement|ProcessProperties|IntermediateOutput|"                     \
 	"OutputStorageClass|OutputCollectionProperties|UsePreemptible|DockerRequirement"
 
 static const struct resource {
@@ -83,6 +86,24 @@ bool is_cwl(jv record)
 bool is_bare_cwl(jv record)
 {
 	return has_any(record, BOUNDS) || !is_cwl(record) || is_class(CLASSES, class_of(record));
+}
+
+/* Any other key of a process or a step is a slip, or an extension's. */
+#define OWN_KEYS "requirements|hints|inputs|outputs|in|out|steps|run|$graph"
+
+bool check_cwl_keys(jv holder, struct rc_error *err)
+{
+	bool is_tool = !has_any(holder, "steps|run");
+
+	for (struct child e = { holder }; next_child(&e) && e.key;) {
+		if (!is_tool && is_class(CLASSES, e.key))
+			return rc_fail_in(err, e.key, "belongs in requirements or hints");
+		if (rc_choice(OWN_KEYS, e.key) < 0 && !strchr(e.key, ':') &&
+		    !rc_json_is(find_class(e.value, CLASSES), JV_KIND_NULL))
+			return rc_fail_in(err, e.key,
+					  "unknown key (expected requirements or hints)");
+	}
+	return true;
 }
 
 /* expression = "$(" javascript ")" | "${" "return" javascript [";"] "}" */
@@ -183,10 +204,19 @@ static bool read_resources(struct tool *t, jv requirement, struct rc_error *err)
 	return check_object(requirement, NULL, err);
 }
 
+/* Extensions have changed their keys over the years, so an unknown one is no error. */
+static void lose_other_keys(const struct tool *t, jv requirement, const char *known)
+{
+	for (struct rc_json_member m = { .object = requirement }; rc_json_next(&m);)
+		if (rc_choice(known, m.key) < 0 && rc_choice("class", m.key) < 0)
+			lose(t->run, t->request, m.key, "unknown key, and not carried over");
+}
+
 static bool read_time_limit(struct tool *t, struct rc_error *err)
 {
 	jv requirement = requirement_of(t->process, TIME_LIMIT);
 
+	lose_other_keys(t, requirement, "timelimit");
 	if (!add_single(t, requirement, "timelimit", RC_TIME, 1, err))
 		return false;
 	if (!rc_has(t->request, RC_TIME) && !t->unknown[RC_TIME] &&
@@ -198,7 +228,8 @@ static bool read_time_limit(struct tool *t, struct rc_error *err)
 static const struct gpu_class {
 	const char *name, *ram;
 	struct resource count;
-	const char *lost_keys; /* or NULL, if the class itself names a make */
+	const char *lost_keys;
+	bool names_a_make;
 } gpu_classes[] = {
 	{ "CUDARequirement",
 	  "cudaVram",
@@ -206,7 +237,9 @@ static const struct gpu_class {
 	  "cudaVersionMin|cudaComputeCapability" },
 	{ "ROCmRequirement",
 	  "rocmVram",
-	  { "rocmDeviceCountMin", "rocmDeviceCountMax", RC_GPUS, 1 } },
+	  { "rocmDeviceCountMin", "rocmDeviceCountMax", RC_GPUS, 1 },
+	  "rocmDriverVersion|rocmTarget",
+	  true },
 };
 
 static bool read_gpus(struct tool *t, const struct gpu_class *class, struct rc_error *err)
@@ -220,17 +253,22 @@ static bool read_gpus(struct tool *t, const struct gpu_class *class, struct rc_e
 		return false;
 	if (!rc_has(t->request, RC_GPUS) && !t->unknown[RC_GPUS])
 		rc_set_number(t->request, RC_GPUS, 1);
-	if (!class->lost_keys || has_any(requirement, class->lost_keys))
+	if (class->names_a_make || has_any(requirement, class->lost_keys))
 		lose(t->run, t->request, class->name,
 		     "the make, version and capability are not carried over");
+	lose_other_keys(t, requirement,
+			rc_format(&t->run->arena, "%s|%s|%s|%s", class->count.min, class->count.max,
+				  class->ram, class->lost_keys));
 	return true;
 }
 
 /* Each process is a task with all that the tool asks for, and may run on any node. */
 static bool read_processes(struct tool *t, struct rc_error *err)
 {
-	if (!add_single(t, requirement_of(t->process, "MPIRequirement"), "processes", RC_TASKS, 1,
-			err))
+	jv requirement = requirement_of(t->process, "MPIRequirement");
+
+	lose_other_keys(t, requirement, "processes");
+	if (!add_single(t, requirement, "processes", RC_TASKS, 1, err))
 		return false;
 	if (rc_number(t->request, RC_TASKS) > 1) {
 		t->request->at[RC_GPUS_PER_NODE] = t->request->at[RC_GPUS];
@@ -241,8 +279,10 @@ static bool read_processes(struct tool *t, struct rc_error *err)
 
 static bool read_extensions(struct tool *t, struct rc_error *err)
 {
-	jv partition = rc_json_get(requirement_of(t->process, "PartitionRequirement"), "partition");
+	jv requirement = requirement_of(t->process, "PartitionRequirement");
+	jv partition = rc_json_get(requirement, "partition");
 
+	lose_other_keys(t, requirement, "partition");
 	for (size_t i = 0; i < RC_LENGTH(gpu_classes); i++)
 		if (!read_gpus(t, &gpu_classes[i], err))
 			return false;
@@ -251,12 +291,13 @@ static bool read_extensions(struct tool *t, struct rc_error *err)
 	return read_processes(t, err);
 }
 
-static void lose_other_extensions(const struct tool *t, const char *section)
+/* An extension, or a misspelt class. */
+static void lose_other_classes(const struct tool *t, const char *section)
 {
 	for (struct child e = { rc_json_get(t->process, section) }; next_child(&e);) {
 		const char *class = class_of(e.value);
 
-		if (strchr(class, ':') && !is_class(CLASSES "|" NO_RESOURCES, class))
+		if (*class && !is_class(CLASSES "|" NO_RESOURCES, class))
 			lose(t->run, t->request, class, "not carried over");
 	}
 }
@@ -269,8 +310,8 @@ bool read_cwl_tool(struct rc_run *run, jv process, struct scope *inputs, struct 
 
 	if (inputs && has_any(process, BOUNDS))
 		return rc_fail(err, "amounts belong in a ResourceRequirement");
-	lose_other_extensions(&t, "requirements");
-	lose_other_extensions(&t, "hints");
+	lose_other_classes(&t, "requirements");
+	lose_other_classes(&t, "hints");
 	return read_resources(&t,
 			      is_requirement ? process
 					     : requirement_of(process, "ResourceRequirement"),

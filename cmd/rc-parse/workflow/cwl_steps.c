@@ -269,7 +269,8 @@ static bool inherit(const struct level *level, jv section, bool imported, jv *li
 
 static bool inherit_from(struct level *level, jv holder, struct rc_error *err)
 {
-	return (inherit(level, rc_json_get(holder, "requirements"), false, &level->requirements,
+	return check_cwl_keys(holder, err) &&
+	       (inherit(level, rc_json_get(holder, "requirements"), false, &level->requirements,
 			err) ||
 		rc_blame(err, "requirements")) &&
 	       (inherit(level, rc_json_get(holder, "hints"), false, &level->hints, err) ||

@@ -130,11 +130,33 @@ static bool add_resources(const struct reading *r, jv resources, struct amounts 
 		rc_blame(err, "limits"));
 }
 
+static bool holds_amounts(jv value)
+{
+	for (struct child e = { value }; next_child(&e);)
+		if ((e.key && rc_choice("requests|limits", e.key) >= 0 &&
+		     has_any(e.value, BARE_NAMES)) ||
+		    holds_amounts(e.value))
+			return true;
+	return false;
+}
+
+/* A misspelt key or a wrong indent leaves amounts where nothing reads them. */
+static void lose_strays(const struct reading *r, jv object, const char *keys_read)
+{
+	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);)
+		if (rc_choice(keys_read, m.key) < 0 && rc_choice("status", m.key) < 0 &&
+		    holds_amounts(m.value))
+			rc_warn_of_loss(r->run, r->request, m.key,
+					"holds amounts that are not counted (is it misspelt, or "
+					"wrongly indented?)");
+}
+
 static bool add_container(const struct reading *r, jv container, struct amounts *sum,
 			  struct rc_error *err)
 {
 	if (has_any(container, "resource|requests|limits"))
 		return rc_fail(err, "requests and limits belong in \"resources\"");
+	lose_strays(r, container, "resources|containers|initContainers");
 	for (struct rc_json_member m = { .object = container }; rc_json_next(&m);)
 		if (rc_choice(PLACEMENT, m.key) >= 0 &&
 		    (rc_json_length(m.value) || *string_of(m.value)))
@@ -222,14 +244,16 @@ static bool read_object(const struct reading *r, jv object, struct amounts *amou
 		return false;
 	for (struct rc_json_member m = { .object = object }; rc_json_next(&m);)
 		if (rc_choice("parallelism|completions|replicas", m.key) >= 0 &&
-		    rc_amount_read(m.value, RC_COUNT, &pods, err) && pods > 1)
+		    (!rc_amount_read(m.value, RC_COUNT, &pods, err) || pods > 1))
 			rc_warn_of_loss(r->run, request, m.key,
 					"not carried over: the request is one pod's");
 	for (size_t i = 0; i < RC_LENGTH(inner); i++)
-		if (rc_json_has(object, inner[i]))
+		if (rc_json_has(object, inner[i])) {
+			lose_strays(r, object, inner[i]);
 			return read_object(r, rc_json_get(object, inner[i]), amounts, request,
 					   err) ||
 			       rc_blame(err, "%s", inner[i]);
+		}
 	if (rc_json_has(object, "containers"))
 		return read_pod(r, object, amounts, err);
 	if (rc_json_has(object, "resources") || (rc_json_has(object, "image") && !*r->kind))

@@ -116,9 +116,10 @@ static bool read_job_set(struct job *job, jv spec, struct rc_error *err)
 static bool read_roles(struct job *job, jv roles, bool is_mpi, struct rc_error *err)
 {
 	for (struct rc_json_member m = { .object = roles }; rc_json_next(&m);)
-		if (!(is_mpi && rc_choice("Worker", m.key) == 0 &&
-		      !rc_json_has(m.value, "replicas")) &&
-		    !read_replicas(job, m.value, err))
+		if (!check_object(m.value, "replicas|template|restartPolicy", err) ||
+		    (!(is_mpi && rc_choice("Worker", m.key) == 0 &&
+		       !rc_json_has(m.value, "replicas")) &&
+		     !read_replicas(job, m.value, err)))
 			return rc_blame(err, "%s", m.key);
 	return check_object(roles, NULL, err);
 }

@@ -19,6 +19,9 @@ bool read_cwl(struct sink *sink, const struct rc_json_record *json, struct rc_er
 /* Whether it is a ResourceRequirement or the like, with no process around it. */
 bool is_bare_cwl(jv record);
 
+/* False if a process or a step has requirements under a misspelt key, or beside their key. */
+bool check_cwl_keys(jv holder, struct rc_error *err);
+
 /*
  * Reads one process, whose requirements and hints are lists in which the last of a class counts.
  * Without a scope for its inputs, an amount that cannot be worked out is an error and no loss.

@@ -82,3 +82,18 @@ tool() {
 	try 2 rc-parse w20
 	holds "$err" 'larger than 64 MiB'
 }
+
+@test "a misspelt or misplaced requirement is not passed over" {
+	printf '%s\n' 'class: CommandLineTool' 'hints: {ResourceRequirment: {ramMin: 8000}, ShellCommandRequirement: {}}' >tool.cwl
+	warns 'ResourceRequirment: not carried over' rc-parse tool.cwl
+	lacks "$out" Shell
+	for entry in 'cwltool:CUDARequirement: {deviceCountMin: 4}' 'arv:ROCmRequirement: {deviceCountMin: 4}' \
+		'ToolTimeLimit: {limit: 60}' 'cwltool:MPIRequirement: {procs: 4}' 'arv:PartitionRequirement: {partitions: a}'; do
+		printf '%s\n' 'class: CommandLineTool' 'hints:' "  $entry" >tool.cwl
+		warns 'unknown key, and not carried over' rc-parse tool.cwl
+	done
+	printf '%s\n' 'class: CommandLineTool' 'requirement: [{class: ResourceRequirement, ramMin: 8000}]' >tool.cwl
+	rejects 'requirement: unknown key' rc-parse tool.cwl
+	printf '%s\n' 'class: Workflow' 'steps: {a: {run: {class: CommandLineTool}, ResourceRequirement: {ramMin: 8000}}}' >flow.cwl
+	rejects 'steps.a.ResourceRequirement: belongs in requirements or hints' rc-parse flow.cwl
+}

@@ -168,3 +168,23 @@ json() {
 		warns zones $writer request
 	done
 }
+
+@test "k8s: amounts under a misspelt key or a wrong indent are named" {
+	local amounts='{"requests":{"cpu":4}}'
+	while IFS='|' read -r key template; do
+		warns "$key: holds amounts that are not counted" json "{\"kind\":\"Job\",\"spec\":{\"template\":$template}}"
+	done <<-END
+		resouces|{"spec":{"containers":[{"resouces":$amounts}]}}
+		env|{"spec":{"containers":[{"env":[{"name":"a","resources":$amounts}]}]}}
+		initContainer|{"spec":{"containers":[],"initContainer":[{"resources":$amounts}]}}
+		resources|{"spec":{"containers":[]},"resources":$amounts}
+	END
+	gives '{"vcpus":4}' json "{\"spec\":{\"containers\":[{\"resources\":$amounts}],
+		\"volumes\":[{\"resources\":{\"requests\":{\"storage\":1}}}]},\"status\":{\"resources\":$amounts}}"
+}
+
+@test "k8s: a number of pods that cannot be read is not taken for one" {
+	warns "parallelism: not carried over" json '{"spec":{"parallelism":"@PODS@","template":{"spec":{"containers":[]}}}}'
+	rejects 'Worker.replica: unknown key' json '{"apiVersion":"kubeflow.org/v1","kind":"TFJob",
+		"spec":{"tfReplicaSpecs":{"Worker":{"replica":4,"template":{"spec":{"containers":[]}}}}}}'
+}
