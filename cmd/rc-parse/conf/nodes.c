@@ -90,6 +90,19 @@ static bool specialize(struct conf *conf, struct entry *line, struct shape s)
 	return true;
 }
 
+/* Of some states, Slurm looks only at the beginning. */
+static bool check_state(struct conf *conf, const struct entry *line)
+{
+	static const char *const beginnings[] = { "CLOUD", "DRAIN", "EXTERNAL", "FAIL" };
+	const char *state = or_empty(value_of(line, "State"));
+
+	for (size_t i = 0; i < RC_LENGTH(beginnings); i++)
+		if (rc_after(state, beginnings[i]))
+			return true;
+	return rc_choice("|UNKNOWN|DOWN|IDLE|ALLOCATED|ERROR|MIXED|FUTURE", state) >= 0 ||
+	       rc_fail_in(conf->err, "State", RC_QUOTED " is no state of a node", state);
+}
+
 static bool complete_line(struct conf *conf, struct entry *line)
 {
 	struct shape s = shape_of(line);
@@ -114,7 +127,8 @@ static bool declare(struct conf *conf, struct entry *line)
 	struct rc_list names;
 
 	*line = copy_of(conf, line, arena);
-	if (!complete_line(conf, line) || !expand(conf, arena, value_of(line, "NodeName"), &names))
+	if (!check_state(conf, line) || !complete_line(conf, line) ||
+	    !expand(conf, arena, value_of(line, "NodeName"), &names))
 		return false;
 	for (size_t i = 0; i < names.len; i++) {
 		size_t at = conf->names.len;
@@ -147,7 +161,8 @@ static bool take_down(struct conf *conf, const struct entry *line)
 	struct rc_list names;
 	struct node *node;
 
-	if (!expand(conf, &conf->survey->arena, value_of(line, "DownNodes"), &names))
+	if (!check_state(conf, line) ||
+	    !expand(conf, &conf->survey->arena, value_of(line, "DownNodes"), &names))
 		return false;
 	for (size_t i = 0; i < names.len; i++) {
 		if (!(node = node_named(conf, names.items[i].text)))

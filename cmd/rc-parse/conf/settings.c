@@ -60,31 +60,39 @@ static void complete_tres(struct entry *entry)
 	set_value(entry, "AccountingStorageTRES", rc_buf_keep(entry->scratch, &text));
 }
 
-/* The name of a plug-in may lack its kind, and "none" is none. */
+/* The name of a plug-in may lack its kind, and "none" is none.  A site may have written its own. */
 static void complete_plug_ins(struct entry *entry)
 {
-	static const char *const kinds[][3] = {
-		{ "SchedulerType", "sched", "backfill" },
-		{ "SelectType", "select", "cons_tres" },
-		{ "PriorityType", "priority", "multifactor" },
-		{ "TopologyPlugin", "topology", "none" },
-		{ "PreemptType", "preempt", "none" },
+	static const struct plug_in {
+		const char *key, *kind, *usual, *stock;
+	} all[] = {
+		{ "SchedulerType", "sched", "backfill", "backfill|builtin" },
+		{ "SelectType", "select", "cons_tres", "cons_tres|cons_res|cray_aries|linear" },
+		{ "PriorityType", "priority", "multifactor", "basic|multifactor" },
+		{ "TopologyPlugin", "topology", "none",
+		  "none|default|flat|tree|block|ring|torus3d|3d_torus|hypercube" },
+		{ "PreemptType", "preempt", "none", "none|partition_prio|qos" },
 		{ "BurstBufferType", "burst_buffer", "none" },
 		{ "TaskPlugin", "task", "none" },
 		{ "AccountingStorageType", "accounting_storage", "none" },
 	};
 
-	for (size_t i = 0; i < RC_LENGTH(kinds); i++) {
-		const char *name = value_of(entry, kinds[i][0]), *rest;
+	for (const struct plug_in *p = all; p < all + RC_LENGTH(all); p++) {
+		const char *name = value_of(entry, p->key), *rest;
 
 		if (!name)
-			name = kinds[i][2];
-		else if ((rest = rc_after(name, kinds[i][1])) && *rest == '/')
+			name = p->usual;
+		else if ((rest = rc_after(name, p->kind)) && *rest == '/')
 			name = rest + 1;
-		set_value(entry, kinds[i][0],
+		if (p->stock && rc_choice(p->stock, name) < 0)
+			rc_warn(entry->survey->run, entry->place, p->key,
+				"Slurm comes with no plug-in " RC_QUOTED
+				", and does not start without it",
+				name);
+		set_value(entry, p->key,
 			  strcmp(name, "none") == 0
 				  ? NULL
-				  : rc_format(entry->scratch, "%s/%s", kinds[i][1], name));
+				  : rc_format(entry->scratch, "%s/%s", p->kind, name));
 	}
 }
 
@@ -146,6 +154,7 @@ bool install_settings(struct conf *conf)
 	int64_t date = cluster->date;
 
 	*entry = copy_of(conf, entry, &conf->survey->arena);
+	entry->place = rc_whole_file(conf->given[SLURM_CONF]);
 	complete_settings(entry);
 	set_value(entry, "SLURM_VERSION", shown ? shown->version : NULL);
 	set_default(entry, "ClusterName", or_empty(name));
@@ -156,7 +165,7 @@ bool install_settings(struct conf *conf)
 	install_licenses(entry);
 	if (value_of(entry, "NodeFeaturesPlugins"))
 		note_unmodelled(conf->survey, "NodeFeaturesPlugins");
-	return !entry->failed || rc_at(conf->err, rc_whole_file(conf->given[SLURM_CONF]));
+	return !entry->failed || rc_at(conf->err, entry->place);
 }
 
 /* Both forms of a topology are put into the words of scontrol show topoconf. */

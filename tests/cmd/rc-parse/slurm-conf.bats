@@ -112,6 +112,8 @@ verdict() {
 		RealMemory=2000|RealMemory: Slurm knows no such key
 		SlurmUser=slurm MaxArraySise=9|MaxArraySise: Slurm knows no such key
 		Include nodes.conf|cannot include nodes.conf: No such file
+		DownNodes=n1 State=dwn|State: "DWN" is no state of a node
+		NodeName=n2 State=UP|State: "UP" is no state of a node
 		MaxJobCount 5|expected Key=Value
 	END
 }
@@ -138,4 +140,9 @@ verdict() {
 	conf 'NodeName=none Features=none' 'PartitionName=unlimited Nodes=none AllowGroups=none MaxTime=UNLIMITED'
 	shows '[(.nodes[] | .names, .features), (.partitions[] | .name, .nodes, .allow_groups, .max_time)]' \
 		'["none",["none"],"unlimited","none",["none"],null]'
+}
+
+@test "a plug-in that does not come with Slurm gets a warning" {
+	conf 'NodeName=n State=drained' SelectType=select/cons_tre
+	warns 'slurm.conf: warning: SelectType: Slurm comes with no plug-in "cons_tre"' rc-parse slurm.conf
 }
