@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # lab: slurm-lab clusters/tree
-# shellcheck disable=SC2034,SC2154 # wrap reads RC_CLUSTER; helper.bash sets out and err
+# shellcheck disable=SC2154 # helper.bash sets out and err
 load ../helper
 load slurm
 
@@ -10,7 +10,7 @@ reserve() {
 	scontrol delete ReservationName=class 2>/dev/null || true
 	scontrol create reservation ReservationName=class Users=alice Nodes=n6 StartTime=now Duration=600
 	survey >cluster.json
-	RC_CLUSTER=$PWD/cluster.json
+	export RC_CLUSTER=$PWD/cluster.json
 	wrap sbatch
 }
 
