@@ -195,9 +195,11 @@ lint: lint-format lint-tidy lint-shell lint-lua lint-man
 lint-format:
 	clang-format --dry-run --Werror $(SOURCES) $(HEADERS)
 
+# The analyzer's steps for each function.  Its own default, 225000, takes five times as long.
+TIDY_STEPS = 15000
 lint-tidy: $(SOURCES:%=tidy/%)
 tidy/%:
-	clang-tidy --quiet $* -- $(RC_CFLAGS) $(CPPFLAGS)
+	clang-tidy --quiet $* -- $(RC_CFLAGS) $(CPPFLAGS) -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
 
 lint-shell:
 	shellcheck -x $(SCRIPTS)
