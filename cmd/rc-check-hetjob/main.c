@@ -13,7 +13,7 @@ static struct {
 } given = { .on_stall = RC_ACTION_HOLD, .on_doubt = -1, .memory = -1 };
 
 static const struct rc_option options[] = {
-	{ "cluster", "FILE", "the cluster record, from rc-parse", .text = &given.cluster },
+	{ "cluster", "FILE", "the cluster record, from rc-snapshot", .text = &given.cluster },
 	{ "user", "USER", "whose job it is, if not the caller's", .text = &given.user,
 	  .may_be_empty = true },
 	{ "account", "NAME", "the account, where a request names none", .text = &given.account,
@@ -90,7 +90,7 @@ int main(int argc, char *argv[])
 {
 	static const struct rc_command command = {
 		"rc-check-hetjob",
-		"--cluster=FILE [OPTION...] [FILE...]",
+		"[--cluster=FILE] [OPTION...] [FILE...]",
 		"Pass on the JSON requests that Slurm can start, and say why the others cannot.",
 		options,
 		work,

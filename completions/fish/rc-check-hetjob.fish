@@ -1,5 +1,5 @@
 # Written by "make completions" from the command's options.
-complete -c rc-check-hetjob -l cluster -r -d 'the cluster record, from rc-parse'
+complete -c rc-check-hetjob -l cluster -r -d 'the cluster record, from rc-snapshot'
 complete -c rc-check-hetjob -l user -x -a '(__fish_complete_users)' -d 'whose job it is, if not the caller'\''s'
 complete -c rc-check-hetjob -l account -x -d 'the account, where a request names none'
 complete -c rc-check-hetjob -l on-stall -x -a 'pass hold refuse' -d 'if the planner will not place it (hold)'
