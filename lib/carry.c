@@ -163,6 +163,15 @@ static void read_script(struct reading *r, const char *at)
 	}
 }
 
+bool rc_has_only_fields(const struct rc_request *parts, size_t count)
+{
+	for (size_t part = 0; part < count; part++)
+		if (rc_has(&parts[part], RC_JOB_LINES) ||
+		    rc_next_extra(&parts[part], &(const struct rc_extra *){ NULL }))
+			return false;
+	return true;
+}
+
 bool rc_carry_over(struct rc_carry *carry, struct rc_request *request, struct rc_error *err)
 {
 	size_t count;

@@ -15,6 +15,9 @@ struct rc_carry {
 	struct rc_list subjects, losses;
 };
 
+/* Whether there is nothing to carry over, unless the job has a script. */
+bool rc_has_only_fields(const struct rc_request *parts, size_t count);
+
 /* Gathers the launch from the other schedulers' entries, and from the variables of the script. */
 bool rc_carry_over(struct rc_carry *carry, struct rc_request *request, struct rc_error *err);
 

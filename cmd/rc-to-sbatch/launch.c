@@ -337,8 +337,6 @@ const char *spell_launch(struct rc_arena *arena, const struct rc_launch *launch,
 {
 	struct spelling s = { arena, first, .appends = launch->appends };
 
-	if (!has_script && !launch->entries.len) /* as for nearly every request of a long stream */
-		return "";
 	if (has_script)
 		spell_with_script(&s, launch);
 	else

@@ -227,8 +227,6 @@ static bool plan_move(struct writer *writer, struct rc_request *request, struct 
 						       : NULL };
 	struct rc_list losses = { 0 };
 
-	for (size_t part = 0; part < plan->count; part++)
-		rc_keep_first_run(run, &plan->parts[part], plan->place);
 	if (carry.script && !strstr(carry.script, "srun") && rc_extra(plan->parts, RC_CONDOR).len &&
 	    (plan->count > 1 || rc_number(plan->parts, RC_NODES) > 1))
 		rc_lose(run, plan->place, "script",
@@ -262,7 +260,11 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 	if (writer->script_is_foreign)
 		ignore_foreign_lines(&run->arena, plan.parts);
 	leave_buffers_to_script(writer, &plan);
-	if (!plan_move(writer, request, &plan, err))
+	for (size_t part = 0; part < plan.count; part++)
+		rc_keep_first_run(run, &plan.parts[part], plan.place);
+
+	bool moves = writer->script.len || !rc_has_only_fields(plan.parts, plan.count);
+	if (!(moves ? plan_move(writer, request, &plan, err) : rc_make_plan(&plan, err)))
 		return false;
 	writer->words.len = 0;
 	rc_put_words(&writer->words, &plan);

@@ -7,6 +7,7 @@
 struct forms {
 	const struct rc_request *request;
 	enum rc_field given, chosen;
+	int64_t bytes; /* in the chosen form, if that is not the given one */
 	bool all;
 	bool cpus_unbounded; /* per-CPU memory would be charged for CPUs beyond those asked for */
 };
@@ -46,28 +47,27 @@ static int64_t per_cpu_bytes(const struct forms *forms)
 							    : 0;
 }
 
-static int64_t converted_bytes(const struct forms *forms, enum rc_field field)
+/* False if the memory cannot be written in that form. */
+static bool choose(struct forms *forms, enum rc_field field)
 {
-	return field == RC_RAM_PER_CPU ? per_cpu_bytes(forms) : per_node_bytes(forms);
-}
-
-static bool can_take(const struct forms *forms, enum rc_field field)
-{
-	return forms->all || field == forms->given || converted_bytes(forms, field);
+	forms->chosen = field;
+	if (forms->all || field == forms->given)
+		return true;
+	forms->bytes = field == RC_RAM_PER_CPU ? per_cpu_bytes(forms) : per_node_bytes(forms);
+	return forms->bytes > 0;
 }
 
 /* Per node is exact even where CPUs come in whole cores, so it serves unless there are several. */
-static enum rc_field natural_form(const struct rc_request *request, const struct forms *forms)
+static bool choose_natural(const struct rc_request *request, struct forms *forms)
 {
 	bool counted = rc_number(request, RC_VCPUS) > 1 || rc_number(request, RC_TASKS) > 1 ||
 		       rc_number(request, RC_TASKS_PER_NODE) > 1;
-	bool per_cpu = counted && !forms->cpus_unbounded && !rc_has(request, RC_MIN_CPUS_PER_NODE);
 
 	if (forms->given != RC_RAM)
-		return forms->given;
-	if (per_cpu ? !per_cpu_bytes(forms) : per_node_bytes(forms))
-		return RC_RAM_PER_NODE;
-	return RC_RAM_PER_CPU;
+		return choose(forms, forms->given);
+	if (counted && !forms->cpus_unbounded && !rc_has(request, RC_MIN_CPUS_PER_NODE))
+		return choose(forms, RC_RAM_PER_CPU) || choose(forms, RC_RAM_PER_NODE);
+	return choose(forms, RC_RAM_PER_NODE) || choose(forms, RC_RAM_PER_CPU);
 }
 
 static bool find_forms(const struct rc_request *request, enum rc_memory_mode mode,
@@ -78,10 +78,9 @@ static bool find_forms(const struct rc_request *request, enum rc_memory_mode mod
 		return true;
 	forms->all = request->at[forms->given].state == RC_WORD;
 	forms->cpus_unbounded = rc_takes_whole_nodes(request);
-	forms->chosen = mode == RC_MEMORY_AUTO      ? natural_form(request, forms)
-			: mode == RC_MEMORY_PER_CPU ? RC_RAM_PER_CPU
-						    : RC_RAM_PER_NODE;
-	if (can_take(forms, forms->chosen))
+	if (mode == RC_MEMORY_AUTO
+		    ? choose_natural(request, forms)
+		    : choose(forms, mode == RC_MEMORY_PER_CPU ? RC_RAM_PER_CPU : RC_RAM_PER_NODE))
 		return true;
 	return rc_refuse(err, "cannot be written %s, as the request does not fix %s",
 			 forms->chosen == RC_RAM_PER_CPU ? "per CPU" : "per node",
@@ -103,10 +102,12 @@ enum {
 /* The cost of putting a component among those with --mem, or those without. */
 static long cost_of(const struct forms *forms, bool with_mem, enum rc_memory_mode mode)
 {
+	struct forms trial = *forms;
+
 	if ((forms->chosen == RC_RAM_PER_NODE) == with_mem)
 		return 0;
 	if (mode != RC_MEMORY_AUTO || forms->given == RC_NO_FIELD ||
-	    !can_take(forms, with_mem ? RC_RAM_PER_NODE : RC_RAM_PER_CPU) ||
+	    !choose(&trial, with_mem ? RC_RAM_PER_NODE : RC_RAM_PER_CPU) ||
 	    (!with_mem && forms->cpus_unbounded && !forms->all))
 		return IMPOSSIBLE;
 	/* Rather convert every "ram" and "all", which lose nothing, than one chosen form. */
@@ -145,7 +146,7 @@ static bool stop_mem_leaking(const struct rc_plan *plan, struct forms *forms, st
 	}
 	for (size_t part = 0; part < plan->count; part++)
 		if (cost_of(&forms[part], part >= best, plan->style.memory) > 0)
-			forms[part].chosen = part >= best ? RC_RAM_PER_NODE : RC_RAM_PER_CPU;
+			choose(&forms[part], part >= best ? RC_RAM_PER_NODE : RC_RAM_PER_CPU);
 	return true;
 }
 
@@ -154,7 +155,7 @@ static bool adopt(struct rc_request *request, const struct forms *forms, struct 
 	struct rc_value value = request->at[forms->given];
 
 	if (!forms->all && forms->chosen != forms->given) {
-		value.number = converted_bytes(forms, forms->chosen);
+		value.number = forms->bytes;
 		if (value.number == RC_ENDLESS)
 			return rc_fail(err, "the total for a node is too large");
 	}
