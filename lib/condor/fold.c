@@ -16,6 +16,7 @@ struct evaluation {
 	struct rc_arena *arena;
 	const struct rc_request *job; /* whose first run the names refer to, or NULL */
 	bool used_history;
+	bool in_empty_ad;
 };
 
 static rc_walk walk;
@@ -35,6 +36,13 @@ static const char *own_attribute(const struct node *node)
 				      rc_choice("MY", node->kids[0]->name) == 0)
 		       ? node->name
 		       : NULL;
+}
+
+/* Name or Scope.Name, other than the clock and the names of the ad itself. */
+static bool is_attribute(const struct node *node)
+{
+	return (node->kind == NAME || (node->kind == SELECT && node->kids[0]->kind == NAME)) &&
+	       rc_choice("CurrentTime|MY|self|root|toplevel", node->name) < 0;
 }
 
 static struct value before_first_run(struct evaluation *ev, const char *attribute)
@@ -82,7 +90,7 @@ static struct value dispatch(struct evaluation *ev, const struct node *node)
 			&(struct call){ walk, .ev = ev, .node = node, .wrapped = &ev->too_large });
 	if (ev->job && own_attribute(node) && ev->arena->bytes < RC_MAX_FILE_MIB * RC_MIB)
 		return before_first_run(ev, node->name);
-	ev->unknown = true;
+	ev->unknown |= !(ev->in_empty_ad && is_attribute(node));
 	return undefined_value();
 }
 
@@ -118,11 +126,10 @@ const struct node *rc_submit_expression(struct rc_arena *arena, const char *text
 	return node;
 }
 
-enum rc_outcome rc_fold(struct rc_arena *arena, const char *text, struct value *value,
-			struct rc_error *err)
+static enum rc_outcome fold(struct evaluation ev, const char *text, struct value *value,
+			    struct rc_error *err)
 {
-	struct evaluation ev = { 0 };
-	const struct node *node = rc_submit_expression(arena, text, err);
+	const struct node *node = rc_submit_expression(ev.arena, text, err);
 
 	if (!node)
 		return RC_NOT_AN_EXPRESSION;
@@ -131,6 +138,18 @@ enum rc_outcome rc_fold(struct rc_arena *arena, const char *text, struct value *
 		return ev.unknown ? RC_NOT_KNOWN : RC_KNOWN;
 	rc_error_set(err, RC_QUOTED " is too large", text);
 	return RC_NOT_AN_EXPRESSION;
+}
+
+enum rc_outcome rc_fold(struct rc_arena *arena, const char *text, struct value *value,
+			struct rc_error *err)
+{
+	return fold((struct evaluation){ .arena = arena }, text, value, err);
+}
+
+enum rc_outcome rc_fold_in_empty_ad(struct rc_arena *arena, const char *text, struct value *value,
+				    struct rc_error *err)
+{
+	return fold((struct evaluation){ .arena = arena, .in_empty_ad = true }, text, value, err);
 }
 
 bool rc_fold_first_run(struct rc_arena *arena, struct rc_request *request, enum rc_field field,

@@ -16,6 +16,9 @@ const struct node *rc_submit_expression(struct rc_arena *arena, const char *text
  */
 rc_evaluator rc_fold;
 
+/* The same where every attribute is undefined, as it is for $INT() and its kin. */
+rc_evaluator rc_fold_in_empty_ad;
+
 /*
  * Gives an amount that is an expression the value that it has before the job has ever run, if that
  * needs nothing of a slot.  *changes says whether a later run may get another.
