@@ -81,8 +81,8 @@ static bool expand_now(struct rc_macro_reader *reader, const char *text, const c
 
 	return rc_expand(&x, text, result, err) &&
 	       (!(x.depends & RC_ON_UNKNOWN) ||
-		rc_fail(err, RC_QUOTED " is known only to %s itself", *result,
-			reader->is_configuration ? "HTCondor" : "condor_submit"));
+		rc_fail(err, "only %s can work out " RC_QUOTED " (write the value out)",
+			reader->is_configuration ? "HTCondor" : "condor_submit", *result));
 }
 
 enum { VERSION_PARTS = 3 };

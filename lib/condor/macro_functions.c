@@ -238,19 +238,23 @@ static bool call_substr(struct macro_call *call)
 	return true;
 }
 
-/* Where the last folders before name begin, one for each letter d. */
+/* Where the last folders before name begin, one for each letter d.  NULL if there are too few. */
 static const char *last_folders(const char *path, const char *name, const char *letters)
 {
-	for (; *letters; letters++)
-		if (*letters == 'd' && name > path)
-			for (name--; name > path && name[-1] != '/';)
-				name--;
+	for (; (letters = strchr(letters, 'd')); letters++) {
+		if (name == path)
+			return NULL;
+		for (name--; name > path && name[-1] != '/';)
+			name--;
+	}
 	return name;
 }
 
-/* p is the folder, d its last part, n the name, x the extension; b drops a last "/" or first ".".
+/*
+ * p is the folder, d its last part, n the name and x the extension.  b drops a last "/" or a
+ * first ".".  NULL where HTCondor reads past the path, and so gives whatever is in its memory.
  */
-static char *path_parts(struct rc_arena *arena, const char *path, const char *letters)
+static const char *path_parts(struct rc_arena *arena, const char *path, const char *letters)
 {
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
 	const char *dot = strrchr(name, '.'), *end = name + strlen(name);
@@ -258,46 +262,56 @@ static char *path_parts(struct rc_arena *arena, const char *path, const char *le
 	bool bare = strchr(letters, 'b');
 
 	if (!strpbrk(letters, "pdnx"))
-		return rc_copy(arena, path, strlen(path));
+		return path;
 
-	const char *from = strchr(letters, 'd')   ? last_folders(path, name, letters)
-			   : strchr(letters, 'p') ? path
-			   : strchr(letters, 'n') ? name
-						  : extension + (bare && *extension);
+	const char *from = slash && strchr(letters, 'd')   ? last_folders(path, name, letters)
+			   : slash && strchr(letters, 'p') ? path
+			   : strchr(letters, 'n')          ? name
+							   : extension + (bare && *extension);
 	const char *to = strchr(letters, 'x')   ? end
 			 : strchr(letters, 'n') ? extension
 						: name - (bare && slash);
-	return rc_copy(arena, from, to > from ? (size_t)(to - from) : 0);
+	return from ? rc_copy(arena, from, to > from ? (size_t)(to - from) : 0) : NULL;
+}
+
+static char *without_quotes(struct rc_arena *arena, const char *text, const char *quotes)
+{
+	size_t len = strlen(text);
+
+	return len > 1 && strchr(quotes, *text) && text[len - 1] == *text
+		       ? rc_copy(arena, text + 1, len - 2)
+		       : rc_copy(arena, text, len);
 }
 
 const char *rc_unquoted(struct rc_arena *arena, const char *text)
 {
-	size_t len = strlen(text);
-
-	return len > 1 && *text == '"' && text[len - 1] == '"' ? rc_copy(arena, text + 1, len - 2)
-							       : text;
+	return without_quotes(arena, text, "\"");
 }
 
 /*
- * $F[letters](name): parts of a path.  u and w turn its slashes, and q quotes it, with a in single
- * quotes.  In a submit file, where f depends on the job's folder, only p, n and x are followed.
+ * $F[letters](name): parts of a path.  First f makes it absolute, which needs the job's folder, and
+ * u or w turns its slashes.  q quotes the result, with a in single quotes.
  */
 static bool file_parts(struct macro_call *call, const char *letters)
 {
 	struct rc_arena *arena = call->x->arena;
 	const char *quote = !strchr(letters, 'q') ? "" : strchr(letters, 'a') ? "'" : "\"";
-	const char *path;
+	const char *value;
 
-	if (!value_of(call, 0, &path))
+	if (!value_of(call, 0, &value))
 		return false;
-	if (!call->x->macros->subsystem)
-		call->unknown |=
-			letters[strspn(letters, "pnx")] || *path == '"' || call->args.len > 1;
 
-	char *parts = path_parts(arena, rc_unquoted(arena, path), letters);
-	for (char *c = parts; strpbrk(letters, "uw") && (c = strpbrk(c, "/\\")); c++)
+	char *path = without_quotes(arena, value, "\"'");
+	call->unknown |= strchr(letters, 'f') && *path != '/';
+	for (char *c = path; strpbrk(letters, "uw") && (c = strpbrk(c, "/\\")); c++)
 		*c = strchr(letters, 'w') ? '\\' : '/';
-	call->result = rc_format(arena, "%s%s%s", quote, parts, quote);
+
+	/* HTCondor takes its own quote for a part of the name if that is empty or begins with a
+	 * dot. */
+	const char *parts = path_parts(arena, path, letters);
+	call->unknown |= !parts || (*quote && parts != path &&
+				    (!*parts || (*path == '.' && !strchr(path, '/'))));
+	call->result = rc_format(arena, "%s%s%s", quote, parts ? parts : "", quote);
 	return true;
 }
 
@@ -311,7 +325,7 @@ static bool call_dirname(struct macro_call *call)
 	return file_parts(call, "p");
 }
 
-/* $BASENAME(name[, suffix to drop]) */
+/* $BASENAME(name[, suffix to drop]).  The condor_submit of 23.9 knows no suffix. */
 static bool call_basename(struct macro_call *call)
 {
 	const char *suffix = call->args.len > 1 ? rc_skip_spaces(call->args.items[1].text) : "";
@@ -320,6 +334,7 @@ static bool call_basename(struct macro_call *call)
 		return false;
 
 	size_t len = strlen(call->result), cut = strlen(suffix);
+	call->unknown |= call->args.len > 1 && !call->x->macros->subsystem;
 	if (cut <= len && strcasecmp(call->result + len - cut, suffix) == 0)
 		call->result = rc_copy(call->x->arena, call->result, len - cut);
 	return true;

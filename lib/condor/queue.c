@@ -327,7 +327,14 @@ bool rc_read_queue(struct rc_macro_reader *reader, const char *text, struct rc_l
 	for (word = rest = text;
 	     *word && (source = take_word(arena, &rest, "in|from|matching")) < 0;)
 		word = rest = rc_skip_spaces(word + 1 + strcspn(word + 1, RC_SPACES));
-	if (!read_head(arena, rc_copy(arena, text, (size_t)(word - text)), source >= 0, queue, err))
+
+	const char *head = rc_trimmed(arena, text, (size_t)(word - text));
+	if (x.depends & RC_ON_UNKNOWN && strchr(head, '$'))
+		return rc_fail_in(err, "queue",
+				  "only condor_submit can work out " RC_QUOTED
+				  ", so the jobs cannot be counted (write the number out)",
+				  head);
+	if (!read_head(arena, head, source >= 0, queue, err))
 		return rc_blame(err, "queue");
 	if (source < 0) {
 		rc_list_add(arena, &queue->items, "", 0);

@@ -383,7 +383,7 @@ static bool read_submit_text(const char *text, const char *file, const struct rc
 	s->line = line;
 	s->indices = "";
 	s->macros.arena = &sink->run->arena;
-	s->macros.evaluate = rc_fold;
+	s->macros.evaluate = rc_fold_in_empty_ad;
 	s->reader = (struct rc_macro_reader){ sink->run, &s->macros, read_statement, s };
 	s->distinct.keys.exact = true;
 

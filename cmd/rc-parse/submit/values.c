@@ -354,6 +354,11 @@ bool read_job_request(struct submit_job *job, struct rc_error *err)
 	    !look_up(job, rc_find_macro(macros, "MY.WantParallelScheduling"), &wanted, err) ||
 	    !look_up(job, rc_find_macro(macros, "require_gpus"), &gpus, err))
 		return false;
+	if ((universe.unknown || wanted.unknown) && rc_has(&job->request, RC_NODES)) {
+		rc_error_set(err, "only condor_submit can tell whether the job is parallel, and so "
+				  "whether machine_count counts (write the value out)");
+		return blame_macro(universe.unknown ? universe.macro : wanted.macro, err);
+	}
 	job->parallel = rc_choice("parallel|mpi", universe.text) >= 0 ||
 			rc_choice("true", wanted.text) == 0;
 	if (rc_has(&job->request, RC_GPUS))

@@ -58,3 +58,26 @@ field() {
 		rejects 'too large' parse "request_cpus = $expression" queue
 	done
 }
+
+@test "the parts of a path, and attributes in a macro function, are what condor_submit makes of them" {
+	while IFS='|' read -r value macro expected; do
+		gives "<$expected>" field .name "x = $value" "batch_name = <$macro>" queue
+	done <<-'EOF'
+		/a/b/c.tar.gz|$Fd(x) $Fddb(x) $Fxb(x) $Fqan(x) $Ffp(x) $Fw(x)|b/ a/b gz 'c.tar' /a/b/ \a\b\c.tar.gz
+		'a/b.c'|$Fp(x) $Fnx(x) $Fq(x)|a/ b.c "a/b.c"
+		c.x|$Fpx(x) $Fdx(x) $Fpn(x)|.x .x c
+		a\b\c.d|$Fup(x)|a/b/
+		Foo ?: 4|$INT(x) $STRING(x) $EVAL(x)|4 Foo ?: 4 4
+		MY.RequestCpus ?: 3|$INT(x)|3
+		foo.txt|$STRING(x) $EVAL(x)|foo.txt undefined
+	EOF
+	rejects '"MEM * 2" is not a number' parse 'x = MEM * 2' 'request_memory = $INT(x)' queue
+}
+
+@test "what only condor_submit can expand is never guessed" {
+	for macro in '$Ff(path)' '$Fdd(path)' '$INT(size)' '$INT(clock)'; do
+		gives "$macro" field .vcpus.expr 'path = a/4' 'size = size("abc")' 'clock = CurrentTime' "request_cpus = $macro" queue
+	done
+	rejects 'the jobs cannot be counted' parse 'x = size("abc")' 'queue $INT(x)'
+	rejects 'whether the job is parallel' parse 'x = strcat("para", "llel")' 'universe = $STRING(x)' 'machine_count = 2' queue
+}
