@@ -1,14 +1,11 @@
 #include "condor/macro_file.h"
 
-#include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/text.h"
 #include "core/units.h"
-#include "filter/input.h"
 
 enum { MAX_IF_DEPTH = 60, MAX_INCLUDE_DEPTH = 20, MAX_INCLUDES = 1000, MAX_PASTED = 10 };
 
@@ -49,29 +46,6 @@ const char *rc_after_keyword(const char *line, const char *keyword)
 	const char *rest = rc_after_any_case(line, keyword);
 
 	return rest && (!*rest || rc_is_space(*rest)) ? rc_skip_spaces(rest) : NULL;
-}
-
-bool rc_read_named_file(struct rc_run *run, struct rc_arena *arena, const char *path,
-			const char **text, struct rc_error *err)
-{
-	struct stat status = { 0 };
-	struct rc_input in;
-
-	*text = "";
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return rc_fail(err, "cannot read " RC_QUOTED ": %s", path,
-			       access(path, F_OK)        ? strerror(errno)
-			       : S_ISDIR(status.st_mode) ? strerror(EISDIR)
-							 : "not a regular file");
-	if (status.st_size == 0)
-		return true;
-
-	bool ok = rc_input_open(&in, run, strcmp(path, "-") == 0 ? "./-" : path, err) &&
-		  rc_input_rest(&in, err);
-	if (ok)
-		*text = rc_copy(arena, in.window, in.len);
-	rc_input_close(&in);
-	return ok || rc_fail(err, "cannot read " RC_QUOTED ": %s", path, err->text);
 }
 
 static bool expand_now(struct rc_macro_reader *reader, const char *text, const char **result,

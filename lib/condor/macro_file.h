@@ -3,7 +3,7 @@
 #define RC_MACRO_FILE_H
 
 #include "condor/macros.h"
-#include "filter/run.h"
+#include "filter/input.h"
 
 struct rc_lines {
 	const char *rest;
@@ -41,9 +41,5 @@ bool rc_read_definition(struct rc_macro_reader *reader, const char *name, const 
 
 /* What follows the keyword, in any case, if the line begins with that whole word; or NULL. */
 const char *rc_after_keyword(const char *line, const char *keyword);
-
-/* The whole of a regular file; it may be empty. */
-bool rc_read_named_file(struct rc_run *run, struct rc_arena *arena, const char *path,
-			const char **text, struct rc_error *err);
 
 #endif

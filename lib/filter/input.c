@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -136,6 +137,29 @@ bool rc_input_rest(struct rc_input *in, struct rc_error *err)
 	if (cr && cr[1] && !strchr(in->window, '\n'))
 		return fail_on_file(in, "the lines end in CR alone (try tr '\\r' '\\n')", err);
 	return rc_input_sound(in, err);
+}
+
+bool rc_read_named_file(struct rc_run *run, struct rc_arena *arena, const char *path,
+			const char **text, struct rc_error *err)
+{
+	struct stat status = { 0 };
+	struct rc_input in;
+
+	*text = "";
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return rc_fail(err, "cannot read " RC_QUOTED ": %s", path,
+			       access(path, F_OK)        ? strerror(errno)
+			       : S_ISDIR(status.st_mode) ? strerror(EISDIR)
+							 : "not a regular file");
+	if (status.st_size == 0)
+		return true;
+
+	bool ok = rc_input_open(&in, run, strcmp(path, "-") == 0 ? "./-" : path, err) &&
+		  rc_input_rest(&in, err);
+	if (ok)
+		*text = rc_copy(arena, in.window, in.len);
+	rc_input_close(&in);
+	return ok || rc_fail(err, "cannot read " RC_QUOTED ": %s", path, err->text);
 }
 
 void rc_each_input(struct rc_run *run, struct rc_list names, rc_input_fn *read, void *data)

@@ -40,6 +40,10 @@ bool rc_input_rest(struct rc_input *in, struct rc_error *err);
 /* False if the input ended in a read error. */
 bool rc_input_sound(const struct rc_input *in, struct rc_error *err);
 
+/* The whole of a file that an input names.  It may be empty, but no pipe: that would be used up. */
+bool rc_read_named_file(struct rc_run *run, struct rc_arena *arena, const char *path,
+			const char **text, struct rc_error *err);
+
 /* Calls read on each named file, or on stdin if there is none, and reports its errors. */
 typedef bool rc_input_fn(struct rc_input *in, void *data, struct rc_error *err);
 void rc_each_input(struct rc_run *run, struct rc_list names, rc_input_fn *read, void *data);
