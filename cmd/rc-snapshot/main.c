@@ -1,4 +1,6 @@
 /* rc-snapshot: record a Slurm cluster or an HTCondor pool, whole or not at all. */
+#include <libgen.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -56,6 +58,15 @@ static void take(struct rc_run *run, struct snapshot *s, int scheduler, const ch
 		rc_put(&run->out, files[0].text);
 }
 
+/* On a new site, its folder is not there yet.  Where that cannot be made, writing will say why. */
+static const char *site_record(struct rc_run *run, const struct rc_profile *site, int scheduler)
+{
+	const char *path = rc_site_path(site, scheduler == SLURM ? RC_CLUSTER_FILE : RC_POOL_FILE);
+
+	mkdir(dirname(rc_format(&run->arena, "%s", path)), 0777);
+	return path;
+}
+
 static void work(struct rc_run *run, const struct rc_operands *operands)
 {
 	const struct rc_list *words = &operands->words;
@@ -71,9 +82,7 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		rc_misuse(run, "--timeout: %s", s.err.text);
 	else
 		take(run, &s, scheduler,
-		     words->len > 1 ? words->items[1].text
-				    : rc_site_path(&site, scheduler == SLURM ? RC_CLUSTER_FILE
-									     : RC_POOL_FILE));
+		     words->len > 1 ? words->items[1].text : site_record(run, &site, scheduler));
 }
 
 int main(int argc, char *argv[])
