@@ -2,6 +2,7 @@ VERSION = 0.2.0
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
+SBINDIR ?= $(PREFIX)/sbin
 DATADIR ?= $(PREFIX)/share
 LIBEXECDIR ?= $(PREFIX)/libexec
 WRAPPERDIR = $(LIBEXECDIR)/rc-tools
@@ -46,7 +47,7 @@ RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSI
 COMMANDS = $(notdir $(wildcard cmd/rc-*))
 PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
 WRAPPERS = $(addprefix $(BUILD)/wrappers/,sbatch condor_submit cli_filter)
-HOOK = cmd/wrappers/cli_filter/cli_filter.lua
+HOOK = $(wildcard cmd/wrappers/cli_filter/*.lua)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS = $(COMMANDS:%=$(BUILD)/fuzz/%)
 LIBRARY = $(BUILD)/librc.a
@@ -55,7 +56,7 @@ SOURCES = $(wildcard $(FOLDERS:=/*.c) tests/*/*.c)
 HEADERS = $(wildcard $(FOLDERS:=/*.h) tests/*/*.h)
 PAGES = $(wildcard man/*.[1-8])
 EXAMPLES = $(wildcard man/examples/*)
-SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)( -p)?$$' .ci man/examples tests --exclude-dir=data) \
+SCRIPTS = $(shell grep -rlE '^.!.*(sh|bats)( -p)?$$' .ci cmd man/examples tests --exclude-dir=data) \
 	$(wildcard tests/*.bash tests/*/*.bash tests/*/*/*.bash completions/bash/*)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
@@ -119,11 +120,12 @@ $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/driver.o $(BUILD)/fuzz/%.o 
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d)
 
 deps:
-	@CC='$(CC)' CPPFLAGS='$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(YAML_CFLAGS) $(CPPFLAGS)' .ci/deps
+	@CC='$(CC)' CPPFLAGS='$(JQ_CFLAGS) $(PCRE2_CFLAGS) $(YAML_CFLAGS) $(CPPFLAGS)' \
+		.ci/deps $(filter deb rpm,$(MAKECMDGOALS))
 
 # "make -j deps check" must not compile before the packages are there.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
-$(call objects,$(SOURCES)): | deps
+$(call objects,$(SOURCES)) deb rpm: | deps
 endif
 
 COMPLETIONS = completions
@@ -145,6 +147,9 @@ check check-slow: all $(UNIT_TESTS) $(BUILD)/faults/starve.so
 check-live: all
 	$(with_programs) tests/live/run $(BATSFLAGS)
 	$(if $(RC_LIVE),,$(with_programs) $(BATS) $(BATSFLAGS) tests/differential/live.bats)
+
+check-packages: deb rpm
+	$(with_programs) $(BATS) $(BATSFLAGS) tests/package
 
 SUITE = trixie
 SEED = 1
@@ -224,7 +229,8 @@ MANIFEST = $(foreach c,$(COMMANDS),755:$(BUILD)/$c:'$(DESTDIR)$(BINDIR)/$c' \
 	$(foreach p,$(PAGES),644:$p:'$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $p))/$(notdir $p)') \
 	$(foreach e,$(EXAMPLES),$(if $(filter-out .sh,$(suffix $e)),644,755):$e:'$(DESTDIR)$(DOCDIR)/$(e:man/%=%)') \
 	$(foreach w,$(WRAPPERS),755:$w:'$(DESTDIR)$(WRAPPERDIR)/$(notdir $w)') \
-	644:$(HOOK):'$(DESTDIR)$(WRAPPERDIR)/$(notdir $(HOOK))' \
+	$(foreach h,$(HOOK),644:$h:'$(DESTDIR)$(WRAPPERDIR)/$(notdir $h)') \
+	755:cmd/wrappers/rc-wrap:'$(DESTDIR)$(SBINDIR)/rc-wrap' \
 	$(foreach u,$(UNITS),644:$u:'$(DESTDIR)$(UNITDIR)/$(notdir $u)') \
 	644:README.md:'$(DESTDIR)$(DOCDIR)/README.md'
 
@@ -240,15 +246,20 @@ uninstall:
 	@set -e; for entry in $(MANIFEST); do rm -f "$${entry#*:*:}"; done
 	@rmdir '$(DESTDIR)$(DOCDIR)/examples' '$(DESTDIR)$(DOCDIR)' '$(DESTDIR)$(WRAPPERDIR)' 2>/dev/null || true
 
+RELEASE = rc-tools-$(VERSION)
 dist:
 	@mkdir -p $(BUILD)
-	tar -czf $(BUILD)/rc-tools-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
-		--transform='s,^,rc-tools-$(VERSION)/,S' \
+	tar -czf $(BUILD)/$(RELEASE).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform='s,^,$(RELEASE)/,S' \
 		Makefile README.md cmd lib man tests completions .ci .clang-format .clang-tidy .shellcheckrc
+
+deb rpm: dist
+	.ci/package/build $@ $(BUILD)/$(RELEASE).tar.gz $(VERSION)
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps completions demo check check-slow check-live check-sanitized fuzz run-fuzzers coverage bench \
-	differential lint lint-format lint-tidy lint-shell lint-lua lint-man install uninstall dist clean
+.PHONY: all deps completions demo check check-slow check-live check-packages check-sanitized fuzz run-fuzzers \
+	coverage bench differential lint lint-format lint-tidy lint-shell lint-lua lint-man \
+	install uninstall dist deb rpm clean
 .DELETE_ON_ERROR:

@@ -30,7 +30,7 @@ is_installed() {
 	units="a stage/opt/rc/lib/systemd/system"
 	grep -x 'ExecStart="/opt/rc/bin/rc-snapshot" %i' "$SCRATCH/$units/rc-snapshot@.service"
 	ls "$SCRATCH/$units/rc-snapshot@.timer"
-	grep -F '"/opt/rc/libexec/rc-tools/cli_filter"' "$SCRATCH/a stage/opt/rc/libexec/rc-tools/cli_filter.lua"
+	grep -F '"/opt/rc/libexec/rc-tools/cli_filter"' "$SCRATCH/a stage/opt/rc/libexec/rc-tools/hook.lua"
 	project uninstall DESTDIR="$SCRATCH/a stage" PREFIX=/opt/rc
 	same "$(find "$SCRATCH/a stage" -type f -o -name '*rc-*')" ''
 }

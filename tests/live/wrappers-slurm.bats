@@ -17,12 +17,12 @@ setup_file() {
 
 # step PATTERN: runs those of the guide's commands.
 step() {
-	sed -n 's/^# //p' "$ROOT/man/rc-wrappers.7" | grep -E "$1" | sh -e
+	sed -n 's/^# //p' "$ROOT/man/rc-wrappers.7" | grep -E "$1" | sed 's|/usr/libexec|/usr/local/libexec|' | sh -e
 	sed -i 's|^{}$|{"wrappers": {}}|; s|"wrappers": {|&"timeout": 100, "log": "/run/lab/work/log",|; s|,}|}|' /etc/rc-tools/profile.json
 }
 
 as_installed() {
-	PATH=/usr/local/bin:${PATH//"$RC_BUILD":/}
+	PATH=/usr/local/sbin:/usr/local/bin:${PATH//"$RC_BUILD":/}
 	unset RC_PROFILE
 	install -m 666 /dev/null /run/lab/work/log
 	chmod 777 .
@@ -46,7 +46,7 @@ reconfigured() {
 
 @test "on trial, a job that never starts is only logged" {
 	as_installed
-	step '^(mkdir|rc-snapshot|systemctl|echo .*trial|ln|echo Cli|scontrol)'
+	step '^(mkdir|echo .*trial|rc-wrap|cp|echo Cli|scontrol)'
 	eventually reconfigured 'CliFilterPlugins *= lua'
 	same "$(jq -c '[.groups[].name, (.associations[] | .spent.cpu // empty)]' /etc/rc-tools/cluster.json)" '["alice",0]'
 	try 0 lab-as alice sbatch "${NEVER[@]}" job.sh

@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031,SC2154 # each test has its own PATH; helper.bash sets out and err
+# Turning the wrappers on and off, with a folder of the test's in place of /usr/local/bin.
+load ../helper
+load ../examples
+
+new_site() {
+	mock_schedulers
+	stand_in systemctl 'echo "$*" >>systemctl.log'
+	sed "s|@BINDIR@|$RC_BUILD|; s|@WRAPPERDIR@|$RC_BUILD/wrappers|" "$ROOT/cmd/wrappers/rc-wrap" |
+		install /dev/stdin stand-ins/rc-wrap
+	mkdir early
+	echo '{"wrappers": {"log": "/dev/null", "timeout": 100}}' >profile.json
+	export PATH=$PWD/early:$PATH RC_CLUSTER=$PWD/etc/cluster.json RC_PROFILE=$PWD/profile.json
+}
+
+switch() {
+	rc-wrap --dir="$PWD/early" "$@"
+}
+
+@test "one command turns a wrapper on, and one off, also for a shell that has run it" {
+	new_site
+	umask 077
+	for _ in once again; do
+		gives "$PWD/early/sbatch now checks each job, and then runs $PWD/stand-ins/sbatch." switch on sbatch
+	done
+	same "$(stat -c %a etc etc/cluster.json)" $'755\n644'
+	refuses 'need 11 nodes' sbatch -N10 : -N1 --wrap=true
+	gives "$PWD/early/sbatch now leads straight to $PWD/stand-ins/sbatch." switch off sbatch
+	gives 'Submitted batch job 1' sbatch -N10 : -N1 --wrap=true
+	same "$(uniq systemctl.log)" $'enable --now rc-snapshot@slurm.timer\ndisable --now rc-snapshot@slurm.timer'
+	try 0 switch on sbatch
+	rm stand-ins/sbatch
+	gives "$PWD/early/sbatch is removed." switch off sbatch
+}
+
+@test "a file of the site's own is never replaced, and a scheduler that is down changes nothing" {
+	new_site
+	echo mine >mine
+	for make in 'cp mine' "ln -s $PWD/mine"; do
+		$make early/sbatch
+		rejects 'is in the way' switch on sbatch
+		gives '' switch off sbatch
+		same "$(<early/sbatch)" mine
+		rm early/sbatch
+	done
+	stand_in scontrol 'exit 1'
+	rejects 'sbatch stays as it is' switch on sbatch
+	same "$(ls early)" ''
+	lacks "$(<systemctl.log)" enable
+}
+
+@test "rc-wrap says what is left to do, and what it does not understand" {
+	new_site
+	PATH=$PWD/stand-ins:$PATH warns "whose PATH has $PWD/early before $PWD/stand-ins" switch on sbatch
+	stand_in systemctl 'exit 1'
+	warns 'have cron run' switch on sbatch
+	rejects 'salloc has no wrapper' switch on salloc
+	rejects usage: switch on
+	rejects usage: switch enable sbatch
+	rejects 'begins with /' rc-wrap --dir=early on sbatch
+}
+
+@test "a copy of the hook lets every job pass where rc-tools is not installed" {
+	sed 's|@WRAPPERDIR@|/nowhere|' "$ROOT/cmd/wrappers/cli_filter/cli_filter.lua" >cli_filter.lua
+	gives $'0\t0\t0' lua5.1 -e 'slurm = { SUCCESS = 0 }; dofile("cli_filter.lua")
+		print(slurm_cli_setup_defaults(), slurm_cli_pre_submit({ type = "srun" }, 0), slurm_cli_post_submit())'
+}
