@@ -12,7 +12,7 @@ CORPUS=${RC_CORPUS:-$ROOT/../shared/corpus} MiB=$((1 << 20)) GiB=$((1 << 30))
 
 setup() {
 	PATH=$RC_BUILD:$PATH
-	unset "${!SBATCH_@}" SLURM_HINT SLURM_CLUSTERS RC_POLICY RC_CLUSTER RC_POOL
+	unset "${!SBATCH_@}" SLURM_HINT SLURM_CLUSTERS SLURM_HOSTFILE RC_POLICY RC_CLUSTER RC_POOL
 	export RC_PROFILE=/dev/null
 	SCRATCH=$(mktemp -d)
 	cd "$SCRATCH" || return

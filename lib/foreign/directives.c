@@ -99,16 +99,26 @@ const char *rc_split_directive(struct rc_arena *arena, const struct rc_foreign_l
 	return p < line->end ? rc_copy(arena, p, (size_t)(line->end - p)) : "";
 }
 
+bool rc_is_foreign_option(const struct rc_foreign_line *line)
+{
+	return line->dialect != RC_NO_DIALECT && begins_with_option(line->words);
+}
+
+/* What follows the first command may be a here-document, so it counts only without a header. */
 unsigned rc_dialects_of(const char *script)
 {
+	enum { SLURM = 1U << RC_DIALECT_COUNT };
 	unsigned early = 0, late = 0;
 
-	for (struct rc_foreign_line line = { .next = script }; rc_next_foreign_line(&line);)
-		if (rc_after(line.text, "#SBATCH"))
-			return 0;
-		else if (line.dialect != RC_NO_DIALECT && begins_with_option(line.words))
-			*(line.after_command ? &late : &early) |= 1U << line.dialect;
-	return early ? early : late;
+	for (struct rc_foreign_line line = { .next = script };
+	     rc_next_foreign_line(&line) && !(early && line.after_command);)
+		*(line.after_command ? &late : &early) |= rc_after(line.text, "#SBATCH") ? SLURM
+							  : rc_is_foreign_option(&line)
+								  ? 1U << line.dialect
+								  : 0;
+
+	unsigned found = early ? early : late;
+	return found & SLURM ? 0 : found;
 }
 
 /* -S SHELL, or for PBS -S SHELL@HOST,... */

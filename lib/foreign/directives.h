@@ -24,7 +24,10 @@ bool rc_next_foreign_line(struct rc_foreign_line *line);
 const char *rc_split_directive(struct rc_arena *arena, const struct rc_foreign_line *line,
 			       struct rc_list *words);
 
-/* A bit for each dialect that the script has options of.  None if it has #SBATCH lines. */
+/* Whether the line is a directive that begins with an option, and so no mere comment. */
+bool rc_is_foreign_option(const struct rc_foreign_line *line);
+
+/* A bit for each dialect that the script has options of.  None if #SBATCH lines are among them. */
 unsigned rc_dialects_of(const char *script);
 
 /* The script without the directives of its header, and with the #! line that it ran under. */

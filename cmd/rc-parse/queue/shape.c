@@ -338,6 +338,8 @@ static bool read_queued(const struct shaping *s)
 {
 	int64_t nodes = rc_max(1, count_in(tres_in(s->at[REQUESTED], "node"))), disk;
 
+	if (!tres_in(s->at[REQUESTED], "node") && !count_in(s->at[NODES]))
+		return rc_fail(s->err, "it asks for no nodes");
 	if (!read_resources(s) || !read_size(s->at[DISK], &disk, s->err))
 		return false;
 	rc_set_number(s->request, RC_DISK, disk);

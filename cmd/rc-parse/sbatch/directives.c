@@ -1,4 +1,5 @@
 /* A script's #SBATCH lines, divided into words as sbatch divides them. */
+#include "foreign/directives.h"
 #include "core/text.h"
 #include "rc-parse/sbatch/sbatch.h"
 #include "slurm/buffers.h"
@@ -186,6 +187,25 @@ static bool read_line(struct reading *r, struct rc_error *err)
 	return true;
 }
 
+/* sbatch reads #PBS and #BSUB lines, of which foreign.c warns, but those of no other scheduler. */
+static void warn_of_other_schedulers(const struct reading *r, const char *text)
+{
+	const char *advice[RC_NO_DIALECT + 1] = {
+		[RC_SGE] =
+			"Grid Engine's #$ lines are ignored (to read those instead, use --from=sge)",
+		[RC_FLUX] = "Flux's lines are ignored (to read those instead, use --from=flux)",
+	};
+
+	for (struct rc_foreign_line line = { .next = text };
+	     rc_next_foreign_line(&line) && !line.after_command;) {
+		if (!advice[line.dialect] || !rc_is_foreign_option(&line))
+			continue;
+		rc_warn(r->run, (struct rc_place){ r->script->file, line.number }, NULL,
+			"the script is read as sbatch reads it, so %s", advice[line.dialect]);
+		advice[line.dialect] = NULL;
+	}
+}
+
 bool read_directives(struct rc_input *in, struct script *script, struct rc_error *err)
 {
 	struct reading r = { .run = in->run, .script = script, .line = { .next = in->window } };
@@ -199,6 +219,7 @@ bool read_directives(struct rc_input *in, struct script *script, struct rc_error
 	if (!rc_after(in->window, "#!"))
 		rc_warn(r.run, in->place, NULL,
 			"sbatch will refuse a script whose first line is not #!, as in #!/bin/sh");
+	warn_of_other_schedulers(&r, in->window);
 	while (rc_script_next(&r.line)) {
 		if (r.line.crlf && !crlf)
 			rc_warn(r.run, here(&r), NULL,

@@ -28,9 +28,11 @@ struct job {
 	struct args foreign, variables, unset_variables;
 	bool foreign_read;
 	struct rc_sbatch_arg hint; /* the last in force, which sbatch passes on in SLURM_HINT */
-	struct setting *settings;  /* in the order of their last mention */
+	const char *host_file, *wait_variable; /* SLURM_HOSTFILE and SBATCH_WAIT4SWITCH */
+	const char *switch_wait;               /* outlasts a later --switches that gives none */
+	struct setting *settings;              /* in the order of their last mention */
 	size_t count;
-	size_t component;
+	size_t component, component_count;
 };
 
 static struct setting *find(const struct job *job, const char *name)
@@ -52,6 +54,8 @@ static void apply(struct job *job, const struct rc_sbatch_arg *arg, bool weak)
 {
 	if (arg->option && !(arg->option->traits & RC_ADDS_UP))
 		forget(job, find(job, arg->option->name));
+	if (arg_is(arg, "switches") && strchr(arg->value, '@'))
+		job->switch_wait = strchr(arg->value, '@') + 1;
 	job->settings = rc_grow(&job->run->arena, job->settings, job->count, sizeof *job->settings);
 	job->settings[job->count++] = (struct setting){ *arg, weak, job->component };
 }
@@ -84,6 +88,7 @@ static void keep_carried(struct job *job)
 		if (is_carried(&job->settings[i].arg))
 			job->settings[kept++] = job->settings[i];
 	job->count = kept;
+	job->switch_wait = NULL;
 }
 
 /* A flag's variable sets it if empty, "yes" or a number other than 0, and otherwise unsets it. */
@@ -92,6 +97,11 @@ static bool sets_flag(const char *value)
 	char *end;
 
 	return !*value || strcasecmp(value, "yes") == 0 || (strtol(value, &end, 10) && !*end);
+}
+
+static bool read_variable(const char *name, const char **value, struct rc_error *err)
+{
+	return is_utf8(*value = getenv(name)) || rc_fail_in(err, name, NOT_UTF8);
 }
 
 static bool read_environment(struct job *job, struct rc_error *err)
@@ -113,7 +123,9 @@ static bool read_environment(struct job *job, struct rc_error *err)
 	}
 	job->hint = (struct rc_sbatch_arg){ rc_sbatch_option("hint"), "SLURM_HINT",
 					    getenv("SLURM_HINT") };
-	return !job->hint.value || check_arg(job->run, &job->hint, err);
+	return (!job->hint.value || check_arg(job->run, &job->hint, err)) &&
+	       read_variable("SLURM_HOSTFILE", &job->host_file, err) &&
+	       read_variable("SBATCH_WAIT4SWITCH", &job->wait_variable, err);
 }
 
 static bool ignores_foreign(const struct job *job)
@@ -142,6 +154,8 @@ static bool apply_sources(struct job *job, struct rc_error *err)
 	for (size_t i = 0; i < job->unset_variables.len; i++)
 		forget(job, find(job, job->unset_variables.items[i].option->name));
 	apply_all(job, &job->variables, true);
+	if (job->wait_variable)
+		job->switch_wait = job->wait_variable;
 	if (line) /* the last group serves all further components of the script */
 		apply_all(job,
 			  &line->items[job->component < line->len ? job->component : line->len - 1],
@@ -277,6 +291,32 @@ static void settle_hint(struct job *job)
 		job->hint = hint->arg;
 }
 
+static void add_switch_wait(const struct job *job, struct rc_request *request)
+{
+	const char *count = rc_text(request, RC_SWITCHES), *wait = job->switch_wait;
+
+	if (count && wait)
+		rc_set_text(request, RC_SWITCHES,
+			    rc_format(&job->run->arena, "%.*s%s%s", (int)strcspn(count, "@"), count,
+				      *wait ? "@" : "", wait));
+}
+
+/* For a job that lists no nodes, SLURM_HOSTFILE places each task.  Of --distribution, ",pack"
+ * stays. */
+static void add_host_file(const struct job *job, struct rc_request *request)
+{
+	const char *path = job->host_file, *distribution = rc_text(request, RC_DISTRIBUTION);
+	struct rc_arena *arena = &job->run->arena;
+
+	if (!path || rc_has(request, RC_NODELIST) || rc_has(request, RC_NODEFILE))
+		return;
+	rc_set_text(request, RC_NODELIST,
+		    rc_format(arena, "%s%s", strchr(path, '/') ? "" : "./", path));
+	rc_set_text(
+		request, RC_DISTRIBUTION,
+		rc_format(arena, "arbitrary%s", distribution ? strchrnul(distribution, ',') : ""));
+}
+
 /* What sbatch works out for itself, where the fields alone would not lead it there again. */
 static bool draw_conclusions(const struct job *job, struct rc_request *request,
 			     struct rc_error *err)
@@ -320,6 +360,10 @@ static bool make_request(const struct job *job, struct rc_request *request, stru
 	/* Wherever it stands, --gres overrides --gpus-per-node. */
 	if (gres && !read_value(arena, &gres->arg, request, err))
 		return false;
+	add_switch_wait(job, request);
+	add_host_file(job, request);
+	read_named_files(job->run, request, job->component_count == 1,
+			 rc_whole_file(job->script->file));
 	if (rc_extra(request, RC_SBATCH).len > RC_MAX_LIST)
 		rc_error_set(err, "a component has more than %d options", RC_MAX_LIST);
 	else if (draw_conclusions(job, request, err) && rc_request_settle(arena, request, err))
@@ -346,16 +390,21 @@ static bool read_component(struct job *job, struct rc_request *request, struct r
 	return make_request(job, request, err);
 }
 
-/* Slurm puts --bb before the script's lines.  A file of them is not read, so it stands for all. */
-static void add_buffer_lines(const struct job *job, size_t count, struct rc_request *request)
+/* Slurm puts those of --bb and --bbf before the script's lines. */
+static void add_buffer_lines(const struct job *job, struct rc_request *request)
 {
 	const char *option = rc_text(request, RC_BURST_BUFFER);
 	struct rc_list lines = rc_buffer_lines_of(&job->run->arena, job->script->buffer_lines,
-						  job->component, count, option);
+						  job->component, job->component_count, option);
 	struct rc_buf text = { 0 };
 
-	if (!lines.len || rc_has(request, RC_BURST_BUFFER_FILE))
+	if (!lines.len)
 		return;
+	if (rc_has(request, RC_BURST_BUFFER_FILE)) {
+		rc_warn_of_loss(job->run, request, "burst_buffer",
+				"a request cannot hold the script's lines beside a file of --bbf");
+		return;
+	}
 	rc_put(&text, option ? option : "");
 	for (size_t i = 0; i < lines.len; i++)
 		rc_put_format(&text, "%s%s", text.len ? "\n" : "", lines.items[i].text);
@@ -381,8 +430,8 @@ static void set_arguments(struct rc_arena *arena, struct rc_list words, struct r
 bool read_job(const struct script *script, const struct groups *line, struct sink *sink,
 	      struct rc_error *err)
 {
-	struct job job = { .run = sink->run, .script = script, .line = line };
 	size_t count = line && line->len > script->groups.len ? line->len : script->groups.len;
+	struct job job = { sink->run, script, line, .component_count = count };
 	struct rc_request *parts = rc_alloc(&job.run->arena, count, sizeof *parts);
 	struct rc_request whole = { .components = parts, .component_count = count };
 
@@ -394,7 +443,7 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 	for (; job.component < count; job.component++) {
 		if (!read_component(&job, &parts[job.component], err))
 			return false;
-		add_buffer_lines(&job, count, &parts[job.component]);
+		add_buffer_lines(&job, &parts[job.component]);
 		if (job.run->arena.bytes > most_bytes)
 			return rc_fail_at(err, rc_whole_file(script->file),
 					  "the components are too large for one record");

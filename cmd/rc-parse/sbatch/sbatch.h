@@ -1,7 +1,8 @@
 /*
  * Reading sbatch's dialect, into one request for the sink.  A script (directives.c, foreign.c) and
  * a command line (line.c) each give arguments in groups, one group a component.  job.c lays them
- * over each other as sbatch does, and values.c turns those that remain into fields.
+ * over each other as sbatch does, values.c turns those that remain into fields, and files.c reads
+ * the files that those name.
  */
 #ifndef SBATCH_H
 #define SBATCH_H
@@ -49,6 +50,10 @@ bool translate_foreign(struct rc_run *run, const struct script *script, struct a
 /* Makes the request.  Without a command line (NULL) the environment does not count either. */
 bool read_job(const struct script *script, const struct groups *line, struct sink *sink,
 	      struct rc_error *err);
+
+/* Puts what a component's files hold in place of their names, or warns that it cannot. */
+void read_named_files(struct rc_run *run, struct rc_request *request, bool is_whole_job,
+		      struct rc_place place);
 
 /* Sets the fields that an argument stands for.  An error names the argument and its place. */
 bool read_value(struct rc_arena *arena, const struct rc_sbatch_arg *arg, struct rc_request *request,

@@ -153,7 +153,10 @@ static bool read_nodes(const struct rc_sbatch_arg *arg, struct rc_request *reque
 	if (rc_max(fewest, most) > arg->option->max)
 		return too_large(text, arg->option->max, "", err);
 	if (fewest == 0)
-		return rc_fail(err, RC_QUOTED " must be at least 1", text);
+		return rc_fail(err,
+			       RC_QUOTED " must be at least 1: a request cannot stand for a job "
+					 "without nodes",
+			       text);
 	if (most && most < fewest)
 		return rc_fail(err, RC_QUOTED " ends below its start", text);
 	rc_set_number(request, RC_NODES, fewest);

@@ -26,6 +26,15 @@ buffers() {
 	same "$(buffers job.sh)" '["#BB_LUA opt\n#BB_LUA zero\n#BB_LUA one","#BB_LUA one"]'
 }
 
+@test "the lines of --bbf come before the script's, and a file with other lines is kept by its name" {
+	script '#BB_LUA own'
+	echo '#BB_LUA file' >file
+	reads '{"burst_buffer":"#BB_LUA file\n#BB_LUA own"}' args --bbf=file job.sh
+	echo '#SITE x' >>file
+	warns 'only the name of the file "file" is kept' args --bbf=file job.sh
+	holds "$out" '{"burst_buffer_file":"file","lost":["burst_buffer: '
+}
+
 @test "a script that is written again asks for each buffer once" {
 	for option in -n1 '--bb="#DW opt"' --bb=capacity=1G; do
 		script '#DW zero' '#DW zero' '#SBATCH -n1' '#SBATCH hetjob' "#SBATCH $option" '#DW one'

@@ -131,7 +131,10 @@ moved() {
 	rejects '--from=pbs or --from=sge' parse '#PBS -N a' '#$ -N b'
 	reads '{"name":"b"}' rc-parse --from=sge job.sh
 	rejects 'no directive' rc-parse --from=lsf job.sh
-	reads '{"name":"a"}' parse '#SBATCH -J a' '#$ -N b'
+	warns "Grid Engine's #$ lines are ignored" parse '#SBATCH -J a' '#$ -N b' '#$ -cwd'
+	same "$out ${err//[^$'\n']/}" '{"name":"a"} '
+	warns --from=flux parse '# flux: -N2' '#SBATCH -J a'
+	reads '{"name":"b"}' parse '#$ -N b' 'sbatch <<END' '#SBATCH -J a' END
 	script '#PBS -l walltime=90'
 	warns 'as sbatch reads them' rc-parse --from=sbatch job.sh
 	has .time 5400

@@ -197,3 +197,37 @@ load ../../helper
 	same "$(jq .extra <<<"$out")" null
 	gives "$line" rc-to-sbatch <<<"$out"
 }
+
+# What is expected is what scontrol show job had under Slurm 24.11 and 26.05.
+@test "a file of nodes is read as their list" {
+	printf '%s\n' n2 '#c' '' 'n1,n2 # c' >h
+	reads '{"nodelist":"n[1-2]"}' args -F h
+	reads '{"nodelist":"n[1-2]","exclude":"n[1-2]"}' args -w ./h -x ./h
+	reads '{"nodelist":"n2,n1,n2","distribution":"arbitrary","tasks":2}' args -F h -m arbitrary -n2
+	export SLURM_HOSTFILE=h
+	reads '{"nodelist":"n2,n1,n2","distribution":"arbitrary"}' args -m block
+	reads '{"nodelist":"n2,n1","distribution":"arbitrary","tasks":2}' args -n2
+	reads '{"nodelist":"n3"}' args -w n3
+	script '#SBATCH -n2'
+	reads '{"tasks":2}' rc-parse job.sh
+}
+
+@test "a file of nodes that is not plain is kept by its name, and a pipe is not drained" {
+	for text in 'n1*3' ' n1' 'n1 slots=4' $'n1\r' '' 'n[1'; do
+		echo "$text" >h
+		warns 'only the name of the file "h" is kept' args -F h
+		same "$out" '{"nodefile":"h"}'
+	done
+	SLURM_HOSTFILE=none warns 'No such file' args
+	same "$out" '{"nodelist":"./none","distribution":"arbitrary"}'
+	same "$(echo n1 | { args -F /dev/stdin 2>/dev/null; cat; })" $'{"nodefile":"/dev/stdin"}\nn1'
+}
+
+@test "the wait for switches is the last that is given, apart from their number" {
+	script '#SBATCH --switches=1@2'
+	reads '{"switches":"2@2"}' args --switches=2 job.sh
+	export SBATCH_WAIT4SWITCH=5
+	reads '{"switches":"1@5"}' args job.sh
+	reads '{"switches":"1@3"}' args --switches=1@3
+	gives '{}' args
+}

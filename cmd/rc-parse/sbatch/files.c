@@ -1,0 +1,149 @@
+/*
+ * The files that sbatch reads besides the script: lists of nodes, and burst buffer lines.  One that
+ * is not plain stays in the request by its name, which Slurm can follow and no judge guesses at.
+ */
+#include <ctype.h>
+
+#include "core/units.h"
+#include "rc-parse/encoding.h"
+#include "rc-parse/sbatch/sbatch.h"
+#include "record/hostlist.h"
+#include "slurm/buffers.h"
+
+#define HOST_CHARACTERS RC_LETTERS RC_DIGITS "-_.[], \t"
+
+/* What is read may go back on a command line, where Linux takes 128 KiB as one word. */
+enum { MAX_FILE_KIB = 1024, MAX_VALUE_KIB = 64 };
+
+struct named {
+	struct rc_run *run;
+	struct rc_request *request;
+	struct rc_arena scratch;
+	struct rc_error why; /* it is not read */
+};
+
+static bool is_within(const char *text, int kib, struct rc_error *err)
+{
+	return (int64_t)strlen(text) <= kib * RC_KIB ||
+	       rc_fail(err, "it holds more than %d KiB", kib);
+}
+
+static bool read_text(struct named *n, const char *path, const char **text)
+{
+	return rc_read_named_file(n->run, &n->scratch, path, text, &n->why) &&
+	       is_within(*text, MAX_FILE_KIB, &n->why);
+}
+
+static bool keep(struct named *n, enum rc_field field, const char *value)
+{
+	if (!is_within(value, MAX_VALUE_KIB, &n->why))
+		return false;
+	rc_set_text(n->request, field, rc_copy(&n->run->arena, value, strlen(value)));
+	return true;
+}
+
+/* line = [name ("," name)*] ["#" comment] */
+static bool split_names(struct named *n, const char *text, struct rc_list *names)
+{
+	struct rc_list lines = rc_split(&n->scratch, text, "\n");
+
+	for (size_t i = 0; i < lines.len; i++) {
+		const char *line = lines.items[i].text;
+		size_t len = strcspn(line, "#");
+
+		if (len && (!isalnum((unsigned char)*line) || strspn(line, HOST_CHARACTERS) < len))
+			return rc_fail(&n->why, RC_QUOTED " is not a plain list of nodes", line);
+
+		struct rc_list own = rc_split(&n->scratch, rc_trimmed(&n->scratch, line, len), ",");
+		for (size_t at = 0; at < own.len; at++)
+			rc_list_add(&n->scratch, names, own.items[at].text, 0);
+	}
+	return names->len || rc_fail(&n->why, "it names no node");
+}
+
+static bool is_arbitrary(const struct rc_request *request)
+{
+	const char *distribution = rc_text(request, RC_DISTRIBUTION);
+
+	return distribution &&
+	       (strcasestr(distribution, "arbitrary") || strcasestr(distribution, "hostfile"));
+}
+
+/* Under an arbitrary distribution each name is a task, and --nodelist takes only as many. */
+static bool read_nodes(struct named *n, enum rc_field field)
+{
+	bool by_task = is_arbitrary(n->request);
+	size_t tasks =
+		by_task && field != RC_NODEFILE ? (size_t)rc_number(n->request, RC_TASKS) : 0;
+	struct rc_list names = { 0 };
+	struct rc_hosts hosts = { 0 };
+	struct rc_buf joined = { 0 };
+	const char *text;
+
+	if (!read_text(n, rc_text(n->request, field), &text) || !split_names(n, text, &names))
+		return false;
+	if (names.len < tasks)
+		return rc_fail(&n->why, "it has fewer names than the job has tasks");
+	for (size_t i = 0; i < (tasks ? tasks : names.len); i++)
+		rc_put_format(&joined, "%s%s", i ? "," : "", names.items[i].text);
+	text = rc_buf_keep(&n->scratch, &joined);
+	if (!rc_hosts_add(&n->scratch, &hosts, text, 0, &n->why))
+		return false;
+	rc_hosts_sort(&hosts);
+	return keep(n, field == RC_EXCLUDE ? RC_EXCLUDE : RC_NODELIST,
+		    by_task ? text : rc_hosts_text(&n->scratch, &hosts));
+}
+
+/* sbatch puts the file into the script, after its first line. */
+static bool read_buffers(struct named *n, enum rc_field field)
+{
+	struct rc_buf joined = { 0 };
+	const char *text;
+
+	if (!read_text(n, rc_text(n->request, field), &text))
+		return false;
+
+	struct rc_list lines = rc_split(&n->scratch, text, "\n");
+	for (size_t i = 0; i < lines.len; i++)
+		if (!rc_after_buffer_directive(lines.items[i].text) ||
+		    !is_utf8(lines.items[i].text))
+			return rc_fail(&n->why, RC_QUOTED " is not a #BB_LUA, #BB or #DW line",
+				       lines.items[i].text);
+	lines = rc_buffer_lines(&n->scratch, text);
+	for (size_t i = 0; i < lines.len; i++)
+		rc_put_format(&joined, "%s%s", i ? "\n" : "", lines.items[i].text);
+	return keep(n, RC_BURST_BUFFER, rc_buf_keep(&n->scratch, &joined));
+}
+
+void read_named_files(struct rc_run *run, struct rc_request *request, bool is_whole_job,
+		      struct rc_place place)
+{
+	static const struct {
+		enum rc_field field;
+		bool is_only_a_file; /* otherwise it is one if it has a slash */
+		bool (*read)(struct named *, enum rc_field);
+	} options[] = {
+		{ RC_NODELIST, false, read_nodes },
+		{ RC_EXCLUDE, false, read_nodes },
+		{ RC_NODEFILE, true, read_nodes },
+		{ RC_BURST_BUFFER_FILE, true, read_buffers },
+	};
+
+	for (size_t i = 0; i < RC_LENGTH(options); i++) {
+		enum rc_field field = options[i].field;
+		const char *path = rc_text(request, field);
+		struct named n = { run, request };
+
+		/* Slurm's versions differ on which component gets the lines of --bbf. */
+		if (!path || (!options[i].is_only_a_file && !strchr(path, '/')) ||
+		    (field == RC_BURST_BUFFER_FILE && !is_whole_job))
+			continue;
+		if (!options[i].read(&n, field))
+			rc_warn(run, place, rc_fields[field].name,
+				"only the name of the file " RC_QUOTED " is kept: %s", path,
+				n.why.text);
+		else if (options[i].is_only_a_file)
+			rc_clear(request, field);
+		rc_arena_free(&n.scratch);
+	}
+}
