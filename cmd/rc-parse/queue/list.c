@@ -12,6 +12,13 @@
 #include "rc-parse/scontrol/text.h"
 #include "record/cluster_index.h"
 
+enum { MAX_DOUBTS_TOLD = 10, FIRST_FEDERATED_ID = 1 << 26 };
+
+static const char twice[] =
+	"it is listed twice, perhaps once in a user's text (use scontrol --json)";
+static const char stray[] =
+	"a job here is out of order, and so may be a user's text (use scontrol --json)";
+
 /* A row, without room for what it lacks: each value follows a byte with its key, counted from 1. */
 struct packed {
 	struct packed *next;
@@ -22,6 +29,8 @@ struct packed {
 struct listed {
 	struct packed *first, *last;
 	long line;
+	int64_t number; /* 0 if it says nothing about the job's place in the list */
+	bool is_stray;
 };
 
 /* Slurm passes on any bytes in a user's text, and JSON has only UTF-8. */
@@ -92,6 +101,8 @@ bool add_row(struct list *list, const struct row *row, long line, struct rc_erro
 	if (!rc_map_find(&list->ids, id, &at)) {
 		list->jobs = rc_grow(&list->arena, list->jobs, at, sizeof *list->jobs);
 		list->jobs[at].line = line;
+		if (!count_in(row->at[ARRAY_ID]) && leader_of(row) < FIRST_FEDERATED_ID)
+			list->jobs[at].number = leader_of(row);
 		rc_map_add(&list->arena, &list->ids, rc_copy(&list->arena, id, strlen(id)));
 	}
 
@@ -102,6 +113,36 @@ bool add_row(struct list *list, const struct row *row, long line, struct rc_erro
 		note_date(list, row->at[CONSIDERED]);
 	}
 	return true;
+}
+
+/*
+ * Slurm lists its jobs by rising number, until the numbers start again.  One that does not fit
+ * between its neighbours may be a text of the job before it, and have that job's last values.
+ */
+static void find_strays(struct list *list, const char *file)
+{
+	struct listed *before = NULL, *last = NULL;
+	bool told = false;
+
+	for (size_t i = 0; i < list->ids.len; i++) {
+		struct listed *job = &list->jobs[i];
+
+		if (!job->number)
+			continue;
+		if (before && before->number < job->number &&
+		    (last->number < before->number || last->number > job->number))
+			last->is_stray = last[-1].is_stray = true;
+		if (last && last->number > job->number && !told) {
+			rc_warn(list->run, (struct rc_place){ file, job->line }, NULL,
+				"job %" PRId64 " follows job %" PRId64
+				": unless the numbers have started "
+				"again, a user's text has added a job (use scontrol --json)",
+				job->number, last->number);
+			told = true;
+		}
+		before = last;
+		last = job;
+	}
 }
 
 /* Of "PENDING,REQUEUED" and "CANCELLED by 0". */
@@ -124,7 +165,8 @@ static bool is_held(struct rc_arena *arena, const struct row *row)
 
 /* One job on its way to the sink. */
 struct draft {
-	const struct list *list;
+	struct list *list;
+	const struct listed *listed;
 	struct rc_arena *arena;
 	struct rc_request request;
 	struct rc_queued job;
@@ -181,13 +223,12 @@ static void add_part(struct draft *d, const struct row *row, struct rc_request *
 static bool hand_in(struct draft *d, struct sink *sink, struct rc_error *err)
 {
 	d->request.job = &d->job;
-	if (d->job.doubt)
+	if (d->listed->is_stray && !d->job.doubt)
+		d->job.doubt = stray;
+	if (d->job.doubt && ++d->list->doubts <= MAX_DOUBTS_TOLD)
 		rc_warn(sink->run, d->request.place, NULL, "job %s: %s", d->job.id, d->job.doubt);
 	return sink_take(sink, &d->request, err);
 }
-
-static const char twice[] =
-	"it is listed twice, perhaps once in a user's text (use scontrol --json)";
 
 /* As in 4-6,9. */
 static size_t count_ids(const char *ids)
@@ -205,13 +246,13 @@ static size_t count_ids(const char *ids)
 }
 
 /* Returns whether some component is missing. */
-static bool join_components(struct draft *d, const struct listed *listed)
+static bool join_components(struct draft *d)
 {
 	const struct packed *rows[RC_MAX_COMPONENTS] = { 0 };
 	size_t count = 0, expected = 0;
 	bool repeats = false;
 
-	for (const struct packed *p = listed->first; p; p = p->next) {
+	for (const struct packed *p = d->listed->first; p; p = p->next) {
 		struct row row = unpack(p);
 		int64_t offset = rc_min(count_in(row.at[OFFSET]), RC_MAX_COMPONENTS - 1);
 
@@ -288,11 +329,11 @@ static bool are_alike(struct rc_arena *arena, const struct row *a, const struct 
 }
 
 /* An array stands for its waiting tasks, if it has any, and most of those are in one row. */
-static struct row spokesman(const struct draft *d, const struct listed *listed)
+static struct row spokesman(const struct draft *d)
 {
-	struct row best = unpack(listed->first);
+	struct row best = unpack(d->listed->first);
 
-	for (const struct packed *p = listed->first;
+	for (const struct packed *p = d->listed->first;
 	     p && !(best.at[TASKS_LEFT] && waits(d->arena, &best)); p = p->next) {
 		struct row row = unpack(p);
 
@@ -307,7 +348,8 @@ static bool write_task(const struct draft *array, const struct row *row, struct 
 		       struct rc_error *err)
 {
 	struct rc_arena arena = { 0 };
-	struct draft d = { array->list, &arena, .request.place = array->request.place };
+	struct draft d = { array->list, array->listed, &arena,
+			   .request.place = array->request.place };
 
 	describe(&d, row);
 	add_part(&d, row, &d.request);
@@ -318,21 +360,24 @@ static bool write_task(const struct draft *array, const struct row *row, struct 
 	return ok;
 }
 
-static bool write_array(struct draft *d, const struct listed *listed, struct sink *sink,
-			struct rc_error *err)
+static bool write_array(struct draft *d, struct sink *sink, struct rc_error *err)
 {
-	struct row main = spokesman(d, listed);
+	struct row main = spokesman(d);
 	struct rc_spans tasks = { 0 };
+	size_t rests = 0; /* rows for the tasks that wait, of which an array has one */
 
 	describe(d, &main);
 	add_part(d, &main, &d->request);
 	if (main.at[TASKS_LEFT])
 		add_tasks_left(d, main.at[TASKS_LEFT], &tasks);
-	for (const struct packed *p = listed->first; p; p = p->next) {
+	for (const struct packed *p = d->listed->first; p; p = p->next) {
 		struct row row = unpack(p);
 		int64_t index = rc_min(count_in(row.at[TASK]), INT32_MAX);
 		bool only_waiting = rc_is_waiting(&d->job) && !d->list->history;
 
+		rests += row.at[TASKS_LEFT] && waits(d->arena, &row);
+		if (!d->list->history && (!count_in(row.at[ARRAY_ID]) || rests > 1))
+			d->job.doubt = twice;
 		if (!row.at[TASK] || row.at[TASKS_LEFT] || (only_waiting && !waits(d->arena, &row)))
 			continue;
 		if (!only_waiting || are_alike(d->arena, &row, &main))
@@ -344,15 +389,15 @@ static bool write_array(struct draft *d, const struct listed *listed, struct sin
 	return hand_in(d, sink, err);
 }
 
-static bool write_job(const struct list *list, const struct listed *listed, struct rc_place place,
+static bool write_job(struct list *list, const struct listed *listed, struct rc_place place,
 		      struct sink *sink, struct rc_error *err)
 {
-	struct draft d = { list, &list->run->arena, .request.place = place };
+	struct draft d = { list, listed, &list->run->arena, .request.place = place };
 	struct row first = unpack(listed->first);
 
 	if (count_in(first.at[ARRAY_ID]))
-		return write_array(&d, listed, sink, err);
-	if (join_components(&d, listed)) {
+		return write_array(&d, sink, err);
+	if (join_components(&d)) {
 		if (listed == list->jobs + list->ids.len - 1 && !d.job.doubt)
 			return rc_fail_at(
 				err, place,
@@ -365,8 +410,7 @@ static bool write_job(const struct list *list, const struct listed *listed, stru
 }
 
 /* "[]" tells the next filter that there is no job, which an empty input would not. */
-static bool write_jobs(const struct list *list, const char *file, struct sink *sink,
-		       struct rc_error *err)
+static bool write_jobs(struct list *list, const char *file, struct sink *sink, struct rc_error *err)
 {
 	struct rc_run *run = list->run;
 	size_t start = run->out.len;
@@ -381,6 +425,10 @@ static bool write_jobs(const struct list *list, const char *file, struct sink *s
 	}
 	if (!ok)
 		run->out.len = start;
+	else if (list->doubts > MAX_DOUBTS_TOLD)
+		rc_warn(run, rc_whole_file(file), NULL,
+			"%ld more jobs are in doubt; the \"doubt\" of each says why",
+			list->doubts - MAX_DOUBTS_TOLD);
 	return ok;
 }
 
@@ -428,7 +476,10 @@ bool read_job_list(struct rc_input *in, struct sink *sink, struct rc_error *err)
 
 	learn_words(form, &list.words);
 
-	bool ok = readers[form](in, &list, err) && write_jobs(&list, in->place.file, sink, err);
+	bool ok = readers[form](in, &list, err);
+	if (ok && form == SCONTROL_TEXT)
+		find_strays(&list, in->place.file);
+	ok = ok && write_jobs(&list, in->place.file, sink, err);
 	rc_arena_free(&list.arena);
 	return ok;
 }

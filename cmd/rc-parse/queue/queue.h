@@ -17,7 +17,7 @@ bool read_job_list(struct rc_input *in, struct sink *sink, struct rc_error *err)
 enum key {
 	ID, ARRAY_ID, TASK, TASKS_LEFT, THROTTLE, WHOLE_ID, OFFSET, COMPONENT_IDS,
 	STATE, REASON, PRIORITY, SUBMITTED, ELIGIBLE, CONSIDERED, PLANNED, COMMENT,
-	NAME, FLAGS, NODES, MAX_NODES, NODE_COUNTS, CPUS, ALLOCATED, DOUBT,
+	NAME, BATCH, FLAGS, NODES, MAX_NODES, NODE_COUNTS, CPUS, ALLOCATED, DOUBT,
 	/* Two tasks of an array are alike if these are. */
 	USER, DEPENDENCY, ACCOUNT, QOS, PARTITIONS, RESERVATION, TIME, MIN_TIME, REQUESTED, TASKS,
 	TASK_CPUS, NODE_CPUS, CPU_MEMORY, NODE_MEMORY, DISK, SOCKETS, CORES, THREADS, NODE_TASKS,
@@ -37,8 +37,7 @@ struct row {
 
 enum form { SCONTROL_TEXT, SLURM_JSON, SACCT_TABLE, FORM_COUNT };
 
-/* What a form calls its values.  A large list has ten million names to look up, so none is copied.
- */
+/* What a form calls its values.  A large list has millions to look up, so none is copied. */
 struct vocabulary {
 	struct word {
 		const char *name;
@@ -61,6 +60,7 @@ struct list {
 	struct listed *jobs; /* by their place in ids */
 	int64_t date;        /* the latest that the list shows to have come */
 	char latest[24];     /* the last of its jobs' dates, as the list has it */
+	long doubts;         /* of how many jobs there has been one */
 	bool history, hides_exclusive;
 };
 

@@ -7,10 +7,12 @@
 #define COLUMNS                                                                                    \
 	"JobID,User,Account,Partition,QOS,State,Submit,Timelimit,ReqTRES,AllocTRES,Reservation,"   \
 	"Constraints"
+#define FREE_TEXTS "JobName|Comment|Extra|SubmitLine|WorkDir|StdIn|StdOut|StdErr"
 
 struct heading {
 	enum key *keys;
 	size_t count;
+	const char *free_text;     /* a column that may hold anything, or NULL */
 	size_t loose, loose_count; /* a column whose text may hold a bar, and how many there are */
 };
 
@@ -32,12 +34,13 @@ static bool read_heading(struct list *list, const char *line, struct heading *he
 
 	for (size_t len;; line += len + 1) {
 		enum key key = key_named(&list->words, line, len = strcspn(line, "|\n"));
+		const char *name = rc_copy(&list->arena, line, len);
 
 		heading->keys = rc_grow(&list->arena, heading->keys, heading->count, sizeof key);
 		has[heading->keys[heading->count] = key] = true;
-		if (rc_choice(
-			    "Constraints|JobName|Comment|Extra|SubmitLine|WorkDir|StdIn|StdOut|StdErr",
-			    rc_copy(&list->arena, line, len)) >= 0) {
+		if (rc_choice(FREE_TEXTS, name) >= 0)
+			heading->free_text = name;
+		if (rc_choice(FREE_TEXTS "|Constraints", name) >= 0) {
 			heading->loose = heading->count;
 			heading->loose_count++;
 		}
@@ -116,6 +119,10 @@ bool read_sacct_rows(struct rc_input *in, struct list *list, struct rc_error *er
 		rc_end_record(list->run);
 	}
 	rc_buf_free(&dump.text);
+	if (ok && heading.free_text)
+		rc_warn(list->run, rc_whole_file(in->place.file), heading.free_text,
+			"a user's text in this column can add rows that look like jobs "
+			"(leave it out, or use sacct --json)");
 	return ok &&
 	       (list->ids.len ||
 		rc_fail_at(

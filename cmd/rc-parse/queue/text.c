@@ -1,15 +1,30 @@
 /*
  * scontrol show jobs, with or without -o.  A job has three parts: its numbers and name, Slurm's own
  * values, and from Command= on mostly its owner's texts.  Those are printed raw, newlines and all,
- * so a value counts only in its own part, and a job ends only where it is complete.
+ * so a value counts only in its own part and in its turn, and a job ends only where it is complete.
  */
-#include "rc-parse/scontrol/text.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-parse/queue/queue.h"
+#include "rc-parse/scontrol/text.h"
 
 #define AMBIGUOUS "a user's text here looks like a part of the list (use scontrol --json)"
+#define AFTER_PATH                                                                                 \
+	"with -o, its last values may be a part of the path before them "                          \
+	"(use scontrol --json, or leave out -o)"
 #define UNKNOWN_FORM "this is not a job as Slurm 22.05 to 26.05 print it (try --json)"
+
+/* clang-format off */
+static const enum key printed_order[] = {
+	ID, ARRAY_ID, TASK, THROTTLE, WHOLE_ID, OFFSET, COMPONENT_IDS, USER, PRIORITY, ACCOUNT, QOS,
+	STATE, REASON, DEPENDENCY, BATCH, TIME, MIN_TIME, SUBMITTED, ELIGIBLE, CONSIDERED, PARTITIONS,
+	LISTED, EXCLUDED, PLANNED, BATCH_FEATURES, NODES, CPUS, TASKS, TASK_CPUS, CORES, REQUESTED,
+	SOCKETS, NODE_TASKS, CORE_SPEC, THREAD_SPEC, NODE_CPUS, CPU_MEMORY, NODE_MEMORY, DISK, FEATURES,
+	CLUSTER_FEATURES, PREFERRED, RESERVATION, SHARING, EXCLUSIVE, CONTIGUOUS, LICENSES,
+	SEGMENT, SWITCHES, BURST_BUFFER, BINDING, SPREAD, GPU_CPUS, GPU_MEMORY, JOB_TRES, NODE_TRES,
+	SOCKET_TRES, TASK_TRES, GPU_TASKS,
+};
+/* clang-format on */
 
 struct scan {
 	const struct list *list;
@@ -17,8 +32,15 @@ struct scan {
 	struct row row;
 	enum { IN_NAME, IN_VALUES, IN_TEXTS } part;
 	const char *name, *name_end;
+	size_t turn; /* the first in printed_order that may yet come */
 	bool seen[KEY_COUNT];
-	bool on_lines, is_batch, has_folder, has_output;
+	bool on_lines, has_folder, has_errors, has_output;
+};
+
+/* Of the job before. */
+struct past {
+	int64_t id;
+	bool is_unfinished;
 };
 
 static const char *line_end(const char *text)
@@ -69,20 +91,32 @@ static bool has_body(const char *line)
 	       rc_after(next, "SLUID=");
 }
 
+/* Only a batch job has paths.  In one that is in doubt, even that flag may be a user's text. */
 static bool is_complete(const struct scan *scan)
 {
-	return scan->has_folder && (scan->has_output || !scan->is_batch);
+	return scan->has_folder &&
+	       (scan->has_output || !count_in(scan->row.at[BATCH]) || scan->row.at[DOUBT]);
 }
 
 static void set(struct scan *scan, enum key key, const char *value, const char *end)
 {
 	const char *text = rc_copy(scan->arena, value, (size_t)(end - value));
+	size_t turn = scan->turn;
 
-	if (scan->seen[key])
+	while (turn < RC_LENGTH(printed_order) && printed_order[turn] != key)
+		turn++;
+	if (turn == RC_LENGTH(printed_order) || scan->seen[key])
 		scan->row.at[DOUBT] = AMBIGUOUS;
-	else if (*text && strcmp(text, "(null)") != 0 && strcmp(text, "N/A") != 0)
+	else
+		scan->turn = turn + 1;
+	if (!scan->seen[key] && *text && strcmp(text, "(null)") != 0 && strcmp(text, "N/A") != 0)
 		scan->row.at[key] = text;
 	scan->seen[key] = true;
+}
+
+static bool has_late_values(const struct scan *scan)
+{
+	return scan->turn && printed_order[scan->turn - 1] >= FIRST_LATE;
 }
 
 static void read_head(struct scan *scan, const char *word)
@@ -118,7 +152,7 @@ static void read_second_head(struct scan *scan, const char *line, int64_t last_i
 /* Each of these takes the word, and perhaps more, and returns the end of what it has taken. */
 static const char *take_name(struct scan *scan, const char *word, const char *end)
 {
-	const char *ids = rc_after(word, "HetJobIdSet=");
+	const char *ids = scan->seen[WHOLE_ID] ? rc_after(word, "HetJobIdSet=") : NULL;
 
 	if (!ids && !rc_after(word, "SLUID=") && !is_owner(word))
 		return end;
@@ -149,42 +183,61 @@ static const char *text_end(const struct scan *scan, const char *text)
 	return end;
 }
 
-static const char *take_text(struct scan *scan, const char *word, const char *end)
+/* A script's lines follow each other, with or without -o. */
+static const char *buffer_end(const struct scan *scan, const char *text)
+{
+	while (*(text = text_end(scan, text)) == '\n' && text[1] == '#')
+		text++;
+	return text;
+}
+
+static enum key key_at(const struct scan *scan, const char *word)
 {
 	size_t len = strcspn(word, "= \n");
-	enum key key = word[len] == '=' ? key_named(&scan->list->words, word, len) : KEY_COUNT;
-	bool is_text = key == COMMENT || key == BURST_BUFFER;
 
-	if (is_owner(word))
+	return word[len] == '=' ? key_named(&scan->list->words, word, len) : KEY_COUNT;
+}
+
+/* A batch job's late values follow its paths.  Before those they are a comment, or its command. */
+static const char *take_late(struct scan *scan, enum key key, const char *value, const char *end)
+{
+	if (count_in(scan->row.at[BATCH]) && !scan->has_errors)
+		scan->seen[key] = true;
+	else
+		set(scan, key, value, end = key == BURST_BUFFER ? buffer_end(scan, value) : end);
+	return end;
+}
+
+static const char *take_text(struct scan *scan, const char *word, const char *end)
+{
+	enum key key = key_at(scan, word);
+	const char *value = key < KEY_COUNT ? strchr(word, '=') + 1 : NULL;
+	bool is_flag = rc_after(word, "Gres") || rc_after(word, "KillO");
+	bool is_output = rc_after(word, "StdOut=");
+
+	if (is_owner(word) || (is_output && has_late_values(scan)))
 		scan->row.at[DOUBT] = AMBIGUOUS;
 	scan->has_folder |= rc_after(word, "WorkDir=") != NULL;
-	if (rc_after(word, "StdOut=")) {
-		scan->has_output = true;
-		for (enum key late = FIRST_LATE; late < KEY_COUNT; late++) {
-			scan->seen[late] = false;
-			scan->row.at[late] = NULL;
-		}
-	}
-	if (is_text)
-		end = text_end(scan, word);
-	if (is_text ? !scan->seen[key] : key >= FIRST_LATE && key < KEY_COUNT)
-		set(scan, key, word + len + 1, end);
-	if (!scan->on_lines || rc_after(word, "Gres") || rc_after(word, "KillO"))
-		return end;
-	return line_end(word);
+	scan->has_errors |= rc_after(word, "StdErr=") != NULL;
+	scan->has_output |= is_output;
+	if (is_flag) /* Slurm 24.11 has commas between them */
+		end = word + strcspn(word, ", \n");
+	if (key == COMMENT && !scan->row.at[COMMENT])
+		scan->row.at[COMMENT] =
+			rc_copy(scan->arena, value, (size_t)(text_end(scan, word) - value));
+	else if (value && key >= FIRST_LATE)
+		end = take_late(scan, key, value, end);
+	return scan->on_lines && !is_flag ? line_end(end) : end + (*end == ',');
 }
 
 static const char *take_value(struct scan *scan, const char *word, const char *end)
 {
-	size_t len = strcspn(word, "= \n");
-	enum key key = word[len] == '=' ? key_named(&scan->list->words, word, len) : KEY_COUNT;
+	enum key key = key_at(scan, word);
 
 	if (key == NODES)
 		scan->on_lines = word[-1] == '\n' || word[-2] == '\n';
 	if (key < FIRST_LATE && key != COMMENT)
-		set(scan, key, word + len + 1, end);
-	else if (rc_after(word, "BatchFlag="))
-		scan->is_batch = word[len + 1] != '0';
+		set(scan, key, strchr(word, '=') + 1, end);
 	else if (rc_after(word, "Command="))
 		scan->part = IN_TEXTS;
 	return scan->part == IN_TEXTS && scan->on_lines ? line_end(word) : end;
@@ -253,6 +306,39 @@ static bool has_values(const struct scan *scan)
 	return true;
 }
 
+/* Whether the late values say more than the CPUs of a task, which Slurm has said before. */
+static bool late_values_count(const struct scan *scan)
+{
+	const char *const *at = scan->row.at;
+	const char *cpus = at[TASK_TRES] ? rc_after(at[TASK_TRES], "cpu") : NULL;
+
+	for (enum key key = FIRST_LATE; key < KEY_COUNT; key++)
+		if (at[key] && key != TASK_TRES)
+			return true;
+	return at[TASK_TRES] &&
+	       !(cpus && *cpus && at[TASK_CPUS] && strcmp(cpus + 1, at[TASK_CPUS]) == 0);
+}
+
+/* Slurm counts a generic resource for a waiting job only if one of its late values names it. */
+static bool lacks_late_values(const struct scan *scan)
+{
+	const char *const *at = scan->row.at;
+	const char *gres = at[REQUESTED] ? strstr(at[REQUESTED], "gres/") : NULL;
+	const char *equals = gres ? strchr(gres, '=') : NULL;
+
+	return equals && count_in(equals + 1) && at[STATE] && strcmp(at[STATE], "PENDING") == 0 &&
+	       !late_values_count(scan);
+}
+
+/* A text that adds a job leaves its own job without an end, or at least without its late values. */
+static const char *doubt_about(const struct scan *scan, const struct past *past)
+{
+	if (!has_values(scan) || !is_complete(scan) || past->is_unfinished ||
+	    lacks_late_values(scan))
+		return AMBIGUOUS;
+	return !scan->on_lines && late_values_count(scan) ? AFTER_PATH : NULL;
+}
+
 /* One job is often pasted without the blank line that ends it. */
 static bool ends_well(const struct scan *scan, const char *end, bool is_first)
 {
@@ -260,11 +346,11 @@ static bool ends_well(const struct scan *scan, const char *end, bool is_first)
 	       (is_first || (end[-1] == '\n' && (!scan->on_lines || end[-2] == '\n')));
 }
 
-static bool read_job(struct dump *dump, struct list *list, int64_t *last_id, struct rc_error *err)
+static bool read_job(struct dump *dump, struct list *list, struct past *past, struct rc_error *err)
 {
 	struct scan scan = { list, &list->run->arena };
 	struct rc_place place = dump->place;
-	const char *end = scan_job(&scan, dump->rest, *last_id);
+	const char *end = scan_job(&scan, dump->rest, past->id);
 	bool is_first = !list->ids.len;
 
 	/* Several jobs have begun, and none has an owner. */
@@ -277,19 +363,21 @@ static bool read_job(struct dump *dump, struct list *list, int64_t *last_id, str
 				  scan.row.at[ID]);
 	if (!has_values(&scan) && is_first && is_complete(&scan))
 		return rc_fail_at(err, place, UNKNOWN_FORM);
-	if (!has_values(&scan) || !is_complete(&scan))
-		scan.row.at[DOUBT] = AMBIGUOUS;
+
+	const char *doubt = doubt_about(&scan, past);
+	*past = (struct past){ count_in(scan.row.at[ID]), !is_complete(&scan) };
+	if (!scan.row.at[DOUBT])
+		scan.row.at[DOUBT] = doubt;
 	unfold(&scan.row);
-	*last_id = count_in(scan.row.at[ID]);
 	return add_row(list, &scan.row, place.line, err) || rc_at(err, place);
 }
 
-static bool read_rest(struct dump *dump, struct list *list, int64_t *last_id, struct rc_error *err)
+static bool read_rest(struct dump *dump, struct list *list, struct past *past, struct rc_error *err)
 {
 	const char *line = dump->rest + (*dump->rest == ' ');
 
 	if (begins_job(line))
-		return read_job(dump, list, last_id, err);
+		return read_job(dump, list, past, err);
 	if (*line == '\n' || rc_after(line, "No jobs in the system"))
 		return dump_take(dump, next_line(line), err);
 	return rc_fail_at(
@@ -301,11 +389,11 @@ static bool read_rest(struct dump *dump, struct list *list, int64_t *last_id, st
 bool read_scontrol_rows(struct rc_input *in, struct list *list, struct rc_error *err)
 {
 	struct dump dump = { in, in->place };
-	int64_t last_id = 0;
+	struct past past = { 0 };
 	bool ok;
 
 	while ((ok = dump_fill(&dump, err)) && *dump.rest &&
-	       (ok = read_rest(&dump, list, &last_id, err)))
+	       (ok = read_rest(&dump, list, &past, err)))
 		rc_end_record(list->run);
 	rc_buf_free(&dump.text);
 	return ok;

@@ -25,6 +25,7 @@ static const char *const names[KEY_COUNT][FORM_COUNT] = {
 	[PLANNED] = { "SchedNodeList", "scheduled_nodes" },
 	[COMMENT] = { "Comment", "comment" },
 	[NAME] = { NULL, "name", "JobName" },
+	[BATCH] = { "BatchFlag" },
 	[FLAGS] = { NULL, "flags" },
 	[NODES] = { "NumNodes", "node_count" },
 	[MAX_NODES] = { NULL, "max_nodes" },

@@ -96,6 +96,50 @@ job() {
 	same "$(job 26 .name <all)" '"caf?"'
 }
 
+# Each edit gives what Slurm 24.11 or 26.05 printed for a job with such a text.
+@test "a text that could pass for a job's values, or for a job, puts it in doubt" {
+	local few=$QUEUES/24.11/few.txt gpus='TresPerJob=gres/gpu:9'
+	local out='0,/^   StdOut=.*/s||&' errors='0,/^   StdErr=.*/s||'
+	read_list "$few" | sed 1d >others
+	while read -r edit; do
+		echo "$edit"
+		sed "$edit" "$few" >list
+		warns 'job 26: ' read_list list
+		holds "$err" --json
+		same "$(grep -v '"id":"26".*"doubt"' <<<"$out")" "$(<others)"
+	done <<-EOF
+		$errors&\n   $gpus|; $out\n   $gpus|
+		${errors}   SubmitLine=sbatch -o a\n   $gpus\n&|; $out\n   $gpus|
+		$out\n   Switches=1@00:00:00\n   MailUser=a\n   StdOut=b MailType=END|
+		0,/Network=.*/s//Network=x Reservation=foo/
+		0,/^   TresPer.*/s///
+	EOF
+
+	sed '/^   Tres/d; s|,gres/gpu=2||; /^$/q' "$few" >plain
+	tr -d '\n' <plain | sed "s|StdOut=[^ ]*|& $gpus|; s/$/\n/" >list
+	warns 'or leave out -o' read_list list
+	gives "$(read_list plain)" read_list < <(sed "s|$gpus|TresPerTask=cpu=2|" list)
+
+	{ sed '/^$/q' "$few" && sed 's/^JobId=26/JobId=999/; /^$/q' "$few" && sed '1,/^$/d' "$few"; } >list
+	warns 'job 39 follows job 999' read_list list
+	same "$(jq -sc 'map(select(.job.doubt).job.id)' <<<"$out")" '["26","999"]'
+	sed -i '0,/^   StdOut=/{/^   Std/d}; s/^JobId=999/JobId=27/' list
+	warns 'job 27: ' read_list list
+	warns 'job 37: it is listed twice' read_list < <(sed '1s/26/37 ArrayJobId=37 ArrayTaskId=1-2/' "$few")
+	warns 'JobName: a user' read_list <<<$'JobID|JobName|User|Partition|State|ReqTRES\n1|a|bob|cpu|FAILED|cpu=1'
+}
+
+@test "a name is no set of components, and flags and buffer lines are read whole" {
+	sed '1s/$/ HetJobIdSet=1-5/; 0,/^   StdOut=.*/s||&\n   BurstBuffer=#DW a\n#DW b\n   GresEnforceBind=Yes,KillOInInvalidDependent=Yes,SpreadJob=Yes|
+		/^$/q' "$QUEUES/24.11/few.txt" | read_list >all
+	same "$(job 26 '[.name, .burst_buffer, .gres_flags, .spread, .job.doubt]' <all)" \
+		'["job HetJobIdSet=1-5","#DW a\n#DW b",["enforce-binding"],true,null]'
+}
+
+@test "a job without nodes is not taken for one with a node" {
+	warns 'it asks for no nodes' read_list < <(sed 's/NumNodes=[^ ]*/NumNodes=0/; s/ReqTRES=.*/ReqTRES=(null)/; /^$/q' "$QUEUES/24.11/few.txt")
+}
+
 @test "jobs before nodes are a part of a cluster, and jobs without owners are no list" {
 	{ cat "$QUEUES/24.11/few.txt" && echo 'NodeName=n1 CPUTot=4 RealMemory=100 State=IDLE Owner=N/A'; } >dump
 	same "$(rc-parse dump 2>/dev/null | jq -r '.nodes[].names')" n1
