@@ -139,8 +139,7 @@ static bool read_member(struct reader *r, const char *name, jv value, struct rc_
 		r->seen[i] = true;
 		return read_value(r, &settings[i], value, err);
 	}
-	return rc_fail(err, "unknown setting (%s %s)", guess.best ? "try" : "see",
-		       guess.best ? guess.best : "rc-profile(5)");
+	return rc_fail_unknown(err, "setting", &guess, "rc-profile(5)");
 }
 
 static bool read_object(struct reader *r, jv object, const char *prefix, struct rc_error *err)

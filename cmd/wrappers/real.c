@@ -38,8 +38,7 @@ bool have_same_content(const char *path, const char *other)
 	return same;
 }
 
-/* One before us may be a user's own wrapper that has called us, so it counts only if none follows.
- */
+/* One before us may be a user's own wrapper that has called us, so it is the last resort. */
 const char *find_real(struct rc_arena *arena, const char *name)
 {
 	const char *search = getenv("PATH"), *first = NULL;

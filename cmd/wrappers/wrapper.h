@@ -63,8 +63,7 @@ bool have_same_content(const char *path, const char *other);
 
 _Noreturn void submit(struct wrapper *w, struct rc_list args);
 
-/* Waits for the real command, and returns the status to exit with.  Without output, it keeps ours.
- */
+/* Runs the real command, and returns the status to exit with.  Its output is caught, if asked. */
 int submit_and_wait(struct wrapper *w, struct rc_list args, struct rc_buf *output);
 
 /* tell.c.  A line for the user. */

@@ -149,3 +149,10 @@ void rc_guess_offer(struct rc_guess *guess, const char *known)
 		guess->edits = edits;
 	}
 }
+
+bool rc_fail_unknown(struct rc_error *err, const char *what, const struct rc_guess *guess,
+		     const char *page)
+{
+	return guess->best ? rc_fail(err, "unknown %s (try %s)", what, guess->best)
+			   : rc_fail(err, "unknown %s (see %s)", what, page);
+}

@@ -55,4 +55,8 @@ struct rc_guess {
 
 void rc_guess_offer(struct rc_guess *guess, const char *known);
 
+/* Always false.  The error offers the best guess, or else the page of the manual. */
+bool rc_fail_unknown(struct rc_error *err, const char *what, const struct rc_guess *guess,
+		     const char *page);
+
 #endif

@@ -1,6 +1,6 @@
 /* What the filters that judge a request have in common. */
-#ifndef RC_CHECKS_H
-#define RC_CHECKS_H
+#ifndef RC_ACTION_H
+#define RC_ACTION_H
 
 #include <pwd.h>
 #include <unistd.h>

@@ -17,8 +17,7 @@ enum { RC_MAX_RECORD_MIB = 4, RC_MAX_CLUSTER_MIB = 16, RC_MAX_JSON_DEPTH = 64 };
 struct rc_json_record {
 	jv object;
 	struct rc_place place;
-	size_t members; /* if it holds no other object, as they are then plain from its text; or 0
-			 */
+	size_t members; /* how many it has, if its text shows that at a glance; or 0 */
 };
 
 /*
@@ -56,6 +55,9 @@ static inline bool rc_json_is(jv value, jv_kind kind)
 
 /* Always false: "expected WANTED, not a list". */
 bool rc_json_unexpected(jv value, const char *wanted, struct rc_error *err);
+
+/* true or false, with or without quotes. */
+bool rc_json_flag(jv value, bool *flag, struct rc_error *err);
 
 /* A number that is whole, exact and not negative. */
 bool rc_json_whole(jv value, int64_t *number, struct rc_error *err);

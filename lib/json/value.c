@@ -74,6 +74,15 @@ bool rc_json_unexpected(jv value, const char *wanted, struct rc_error *err)
 	return rc_fail(err, "expected %s, not %s", wanted, kinds[jv_get_kind(value)]);
 }
 
+bool rc_json_flag(jv value, bool *flag, struct rc_error *err)
+{
+	const char *word = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : "";
+
+	*flag = rc_json_is(value, JV_KIND_TRUE) || strcasecmp(word, "true") == 0;
+	return *flag || rc_json_is(value, JV_KIND_FALSE) || strcasecmp(word, "false") == 0 ||
+	       rc_json_unexpected(value, "true or false", err);
+}
+
 /* jv_is_integer means something else in each version of libjq, and never this. */
 bool rc_json_whole(jv value, int64_t *number, struct rc_error *err)
 {

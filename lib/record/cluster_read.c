@@ -72,15 +72,6 @@ static bool read_weights(struct rc_arena *arena, jv value, struct rc_array *weig
 	return true;
 }
 
-static bool read_flag(jv value, bool *flag, struct rc_error *err)
-{
-	const char *word = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : "";
-
-	*flag = rc_json_is(value, JV_KIND_TRUE) || strcasecmp(word, "true") == 0;
-	return *flag || rc_json_is(value, JV_KIND_FALSE) || strcasecmp(word, "false") == 0 ||
-	       rc_json_unexpected(value, "true or false", err);
-}
-
 static bool charge(struct reader *r, size_t bytes, struct rc_error *err)
 {
 	return (r->hosts_bytes += bytes) <= MAX_HOSTS_MIB * RC_MIB ||
@@ -174,7 +165,7 @@ static bool read_field(struct reader *r, jv value, const struct field *field, vo
 	case WEIGHTS:
 		return read_weights(arena, value, member, err);
 	case FLAG:
-		return read_flag(value, member, err);
+		return rc_json_flag(value, member, err);
 	case TEXT:
 		return read_text(arena, value, member, err);
 	case HOSTS:
@@ -204,8 +195,8 @@ static bool unknown_field(const struct field *fields, const char *key, struct rc
 
 	for (; fields->name; fields++)
 		rc_guess_offer(&guess, fields->name);
-	return rc_fail_in(err, key, "unknown field (%s %s)", guess.best ? "try" : "see",
-			  guess.best ? guess.best : "rc-cluster(5)");
+	rc_fail_unknown(err, "field", &guess, "rc-cluster(5)");
+	return rc_blame(err, "%s", key);
 }
 
 static bool read_object(struct reader *r, jv object, const struct field *fields, void *record,

@@ -47,9 +47,7 @@ static bool unknown_key(const char *name, struct rc_error *err)
 	for (size_t i = 0; i < RC_LENGTH(synonyms); i++)
 		if (rc_choice(synonyms[i].others, name) >= 0)
 			guess.best = synonyms[i].ours;
-	if (guess.best)
-		return rc_fail(err, "unknown field (try %s)", guess.best);
-	return rc_fail(err, "unknown field%s (see rc-request(5))", *name ? "" : " \"\"");
+	return rc_fail_unknown(err, *name ? "field" : "field \"\"", &guess, "rc-request(5)");
 }
 
 static bool is_absent(jv value)
@@ -103,14 +101,11 @@ static bool read_amount(jv value, jv_kind given, struct rc_request *request, enu
 static bool read_flag(jv value, struct rc_request *request, enum rc_field field,
 		      struct rc_error *err)
 {
-	const char *word = rc_json_is(value, JV_KIND_STRING) ? jv_string_value(value) : "";
+	bool is_set;
 
-	if (rc_json_is(value, JV_KIND_TRUE) || strcasecmp(word, "true") == 0)
-		rc_set_flag(request, field);
-	else if (rc_json_is(value, JV_KIND_FALSE) || strcasecmp(word, "false") == 0)
-		request->at[field].state = RC_FALSE;
-	else
-		return rc_json_unexpected(value, "true or false", err);
+	if (!rc_json_flag(value, &is_set, err))
+		return false;
+	request->at[field] = (struct rc_value){ is_set ? RC_GIVEN : RC_FALSE, .number = is_set };
 	return true;
 }
 
@@ -248,9 +243,7 @@ static bool read_job_member(const struct rc_queued_member *member, jv value, voi
 	if (member->kind == RC_QUEUED_NUMBER)
 		return rc_json_whole(value, to, err);
 	if (member->kind == RC_QUEUED_FLAG)
-		return (*(bool *)to = rc_json_is(value, JV_KIND_TRUE)) ||
-		       rc_json_is(value, JV_KIND_FALSE) ||
-		       rc_json_unexpected(value, "true or false", err);
+		return rc_json_flag(value, to, err);
 	if (!rc_json_is(value, JV_KIND_STRING))
 		return rc_json_unexpected(value, "a string", err);
 	if (member->kind == RC_QUEUED_DATE)
