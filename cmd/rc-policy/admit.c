@@ -1,7 +1,6 @@
 #include "rc-policy/admit.h"
 
-#include "condor/commands.h"
-#include "core/text.h"
+#include "rc-policy/condor/job.h"
 #include "record/usage.h"
 #include "requests.h"
 
@@ -129,41 +128,49 @@ static const char *why_in_doubt(struct rc_arena *arena, const struct choice *ope
 
 /* Without a cluster, by the request's own words. */
 static struct ruling judge_alone(struct rc_arena *arena, const struct gate *gate,
-				 const struct rc_usage *usage)
+				 const struct rc_request *request)
 {
+	struct rc_usage usage = rc_usage_of(request);
 	struct choice sure, possible;
 
 	sure.count = possible.count = 0;
 	for (size_t i = 0; i < gate->open.count; i++) {
 		const struct class *class = gate->open.classes[i];
 
-		if (why_not_for(arena, class, usage->request))
+		if (why_not_for(arena, class, request))
 			continue;
 		possible.classes[possible.count++] = class;
-		if (!needs_default(class, usage->request))
+		if (!needs_default(class, request))
 			sure.classes[sure.count++] = class;
 	}
 
-	enum verdict verdict = judge(&sure, usage, usage->tasks.node);
+	enum verdict verdict = judge(&sure, &usage, usage.tasks.node);
 	if (verdict == ADMITTED)
 		return (struct ruling){ ADMITTED };
 	if (verdict == REFUSED &&
-	    (possible.count == sure.count || judge(&possible, usage, usage->tasks.node) == REFUSED))
-		return (struct ruling){ REFUSED, why_refused(arena, gate, usage) };
-	return (struct ruling){ IN_DOUBT, why_in_doubt(arena, &possible, usage) };
+	    (possible.count == sure.count || judge(&possible, &usage, usage.tasks.node) == REFUSED))
+		return (struct ruling){ REFUSED, why_refused(arena, gate, &usage) };
+	return (struct ruling){ IN_DOUBT, why_in_doubt(arena, &possible, &usage) };
 }
 
-/* HTCondor runs these on no node of the pool. */
-static bool needs_no_node(struct rc_arena *arena, const struct rc_request *request)
+/* What is in doubt over all of a job's runs is refused if no class takes one of them. */
+static struct ruling judge_runs(struct rc_arena *arena, const struct gate *gate,
+				const struct rc_request *request)
 {
-	struct rc_list lines = rc_extra(request, RC_CONDOR);
-	const char *name, *value;
+	struct rc_request job = with_virtual_machine(arena, request);
+	struct ruling all = judge_alone(arena, gate, &job);
 
-	for (size_t i = lines.len; i-- > 0;)
-		if (rc_submit_split(arena, lines.items[i].text, &name, &value) &&
-		    rc_choice("universe", name) == 0)
-			return rc_choice("scheduler|local|grid", value) >= 0;
-	return false;
+	for (enum run run = FIRST_RUN; run < RUN_COUNT && all.verdict == IN_DOUBT; run++) {
+		struct rc_request once = in_run(&job, run);
+		struct ruling ruling = judge_alone(arena, gate, &once);
+
+		if (ruling.verdict == REFUSED)
+			all = (struct ruling){ REFUSED,
+					       rc_format(arena, "%s%s",
+							 run == FIRST_RUN ? "" : "on a retry, ",
+							 ruling.reason) };
+	}
+	return all;
 }
 
 /* The worst ruling on any component.  Fits each to its class, and says how. */
@@ -183,10 +190,10 @@ static bool judge_parts(struct rc_run *run, const struct gate *gate, struct rc_r
 		if (needs_no_node(arena, &parts[i]))
 			continue;
 
-		struct ruling ruling = written && knows_partition(arena, gate->site, &written[i])
+		struct ruling ruling = written && record_settles(arena, gate->site, &written[i])
 					       ? judge_on_cluster(arena, gate->site, &gate->open,
 								  &written[i], &parts[i])
-					       : judge_alone(arena, gate, &usage);
+					       : judge_runs(arena, gate, &parts[i]);
 		if (ruling.reason && count > 1)
 			ruling.reason = rc_format(arena, "component %zu: %s", i, ruling.reason);
 		if (ruling.verdict > worst->verdict)

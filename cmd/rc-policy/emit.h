@@ -46,6 +46,12 @@ void lose_condor_filters(const struct compiler *c);
 void put_condor_limits(const struct compiler *c);
 void put_condor_steering(const struct compiler *c);
 
+/* Sets it also as DAEMON.NAME where the site has, for that would count in its place. */
+void put_condor_setting(const struct compiler *c, const char *daemon, const char *name,
+			const char *value);
+void extend_condor_list(const struct compiler *c, const char *daemon, const char *name,
+			const char *items);
+
 /* Reports a group that cannot be named in a map file. */
 bool fits_a_map(const struct compiler *c);
 
@@ -54,10 +60,11 @@ bool fits_a_map(const struct compiler *c);
 void put_condor_hosts(const struct compiler *c, const char *macro, const struct rc_list *nodes,
 		      const char *machine);
 
-/* Expressions of the job, TARGET.  The condition is always true or false; it leaves out one
- * resource, or RESOURCE_COUNT. */
+/* Expressions of the job, TARGET.  The condition is always true or false, and leaves out a set of
+ * resources. */
+#define ONLY(resource) (1U << (resource))
 const char *condor_condition(const struct compiler *c, const struct selector *jobs,
-			     enum resource skipped);
+			     unsigned skipped);
 const char *condor_membership(const struct compiler *c, const struct selector *jobs);
 const char *condor_amount(const struct compiler *c, enum resource r);
 

@@ -153,8 +153,7 @@ static bool read_nodes(struct policy *policy, jv list, struct rc_list *nodes, st
 	return true;
 }
 
-/* Both schedulers read a job's 40GB as 40GiB, so a bound of 40GB must mean the same. */
-static const char *as_binary(struct rc_arena *arena, const char *size)
+const char *as_binary(struct rc_arena *arena, const char *size)
 {
 	const char *text = rc_trimmed(arena, size, strlen(size));
 	size_t len = strlen(text);

@@ -91,14 +91,17 @@ struct policy {
 /* policy.c: reports any error through the run.  The cluster and the user are set beforehand. */
 void load_policy(struct rc_run *run, const char *name, struct policy *policy);
 
+/* Both schedulers read a job's 40GB as 40GiB.  Returns the size, spelled so that we do too. */
+const char *as_binary(struct rc_arena *arena, const char *size);
+
+/* Whether the text holds a character that no name may. */
+bool is_unsafe(const char *text);
+
 /* members.c: fills in a Unix group from the system and the cluster.  False if neither has it. */
 bool find_unix_group(struct policy *policy, const char *name, struct user_group *group);
 
 /* For each of the policy's groups, whether the user is in it. */
 const bool *groups_of(struct policy *policy, const char *user);
-
-/* Whether the text holds a character that no name may. */
-bool is_unsafe(const char *text);
 
 /* hosts.c: a class's or a rule's nodes, made ready for look-up. */
 struct host_test {

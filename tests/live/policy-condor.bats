@@ -48,6 +48,9 @@ agree() {
 		edited-gpus    | alice | request_memory=3000;request_gpus=2          | RequestGPUs 3               | idle
 		outsider       | bob   | request_memory=1;@full                      | RequestMemory 2000          | idle
 		in-no-class    | bob   | request_memory=1;@free                      | RequestMemory 8192          | ran free 1 8192
+		late-memory    | bob   | request_memory=TARGET.TotalCpus*32;@short | -                         | ran short 1 512
+		late-and-above | alice | request_memory=TARGET.TotalCpus*128;request_gpus=1 | -                | ran full 1 2048
+		late-and-over  | bob   | request_memory=TARGET.TotalCpus*64;@short | -                         | idle
 		site-start     | bob   | +Unwelcome=true                             | -                           | idle
 	END
 	probe table
@@ -72,6 +75,8 @@ agree() {
 	holds "$err" "the site's own reason"
 	submit bob 'universe=local;hold=true;request_memory=1TB'
 	submit bob 'universe=scheduler;hold=true;request_memory=1TB'
+	try 1 submit bob 'universe=vm;vm_type=kvm;vm_disk=a:b:w;should_transfer_files=no;vm_memory=1001;request_memory=1'
+	holds "$err" 'ram 1001 MiB is over'
 }
 
 @test "odd names stay text, and empty lists admit nobody" {

@@ -89,7 +89,7 @@ seeded() {
 		MinCPUsNode=11|vcpus on a node may be over
 		Gres=gpu:3|gpus 3 is
 		Gres=gpu:0|would still give the job its GPUs
-		MinTmpDiskNode=1025|disk 1025 MiB is
+		MinTmpDiskNode=1025|cannot be changed across a limit
 		TimeLimit=121|time 121 min is
 		ReqNodeList=$BIG|no class of node $BIG
 		OverSubscribe=no|may be over
@@ -126,6 +126,31 @@ seeded() {
 	try 1 update alice "$job" MinMemoryNode=500 Nice=-1
 	same "$(field "$job" MinMemoryNode)" 41G
 	runs_on $BIG "$job"
+}
+
+@test "an update that fails halfway leaves no small job on the large nodes" {
+	enforce
+	waiting=$(held alice --begin=now+1hour) job=$(held alice)
+	scontrol release "$waiting"
+	refuses 'hold it, update it, and release it' update alice "$waiting" MinMemoryNode=50000 Nice=-1
+	try 1 update alice "$job" MinMemoryNode=50000 Nice=-1
+	runs_on 'n0.*' "$job"
+}
+
+@test "an update is judged with the disk and the lists of nodes that earlier ones have set" {
+	enforce
+	job=$(held alice --mem=41G -w $BIG)
+	refuses 'cannot be changed across a limit' update alice "$job" MinTmpDiskNode=2000
+	update alice "$job" MinTmpDiskNode=1024 ReqNodeList= ExcNodeList=n01
+	or_no update alice "$job" ExcNodeList=n01,nosuch # which only Slurm 24.11 takes
+	gives '' update alice "$job" MinMemoryNode=500
+	runs_on n02 "$job"
+	job=$(held bob)
+	update bob "$job" ExcNodeList=n01
+	sleep 1
+	enforce
+	try 0 update bob "$job" TimeLimit=5
+	holds "$err" 'if you had changed it, change it again'
 }
 
 @test "root is not restricted" {

@@ -12,6 +12,7 @@ struct hardware {
 	int64_t cpus, gpus, ram_bytes; /* RC_ENDLESS if not known */
 	int64_t threads;               /* in a core */
 	int64_t unit;                  /* CPUs that go to a job together */
+	int64_t spare_cpus;            /* that the system keeps, unless a job sets others aside */
 	struct rc_list offers;         /* features, and GPUs as in "gpu:a100" */
 };
 
@@ -52,6 +53,11 @@ struct rules {
 
 struct rules rules_in(const struct rc_cluster_index *view, const struct rc_partition *partition);
 struct rc_request with_defaults(const struct rc_request *asked, const struct rules *rules);
+
+static inline bool sets_cores_aside(const struct rc_request *job)
+{
+	return rc_has(job, RC_CORE_SPEC) || rc_has(job, RC_THREAD_SPEC);
+}
 
 /* These take the job with its defaults.  At most so many of its tasks fit on the node. */
 int64_t tasks_held(const struct rc_request *job, const struct hardware *node);
@@ -106,8 +112,8 @@ void apply_changes(struct rc_request *job, const struct changes *changes);
 const struct rc_request *as_for_sbatch(struct rc_run *run, const struct rc_request *parts,
 				       size_t count);
 
-/* Whether the record has one of the job's partitions, which it must for the job to be judged. */
-bool knows_partition(struct rc_arena *arena, const struct site *site, const struct rc_request *job);
+/* Whether the record has one of the job's partitions, and says what any --core-spec does. */
+bool record_settles(struct rc_arena *arena, const struct site *site, const struct rc_request *job);
 
 /* Judges a component as it is written, and makes any changes in the request itself. */
 struct ruling judge_on_cluster(struct rc_arena *arena, const struct site *site,

@@ -1,6 +1,7 @@
 /* A job in all its partitions. */
 #include "core/text.h"
 #include "rc-policy/cluster/cluster.h"
+#include "rc-policy/condor/job.h"
 #include "slurm/plan.h"
 
 const struct rc_request *as_for_sbatch(struct rc_run *run, const struct rc_request *parts,
@@ -13,7 +14,7 @@ const struct rc_request *as_for_sbatch(struct rc_run *run, const struct rc_reque
 		for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 			if (parts[i].at[field].state == RC_EXPR)
 				return NULL;
-		copies[i] = parts[i];
+		copies[i] = in_run(&parts[i], FIRST_RUN);
 	}
 	if (!rc_plan_memory(&(struct rc_plan){ run, .parts = copies, .count = count }, &ignored))
 		return NULL;
@@ -141,9 +142,13 @@ static struct ruling judge_in(struct trial *trial, struct rc_list partitions,
 	return best;
 }
 
-bool knows_partition(struct rc_arena *arena, const struct site *site, const struct rc_request *job)
+bool record_settles(struct rc_arena *arena, const struct site *site, const struct rc_request *job)
 {
-	return partitions_of(arena, site->view, job).len;
+	const struct rc_config *config = site->view->config;
+
+	return partitions_of(arena, site->view, job).len &&
+	       (!sets_cores_aside(job) || config->jobs_specialize ||
+		config->scheduler_options.items);
 }
 
 struct ruling judge_on_cluster(struct rc_arena *arena, const struct site *site,
@@ -153,10 +158,15 @@ struct ruling judge_on_cluster(struct rc_arena *arena, const struct site *site,
 	struct trial trial = { arena, site, .owners = owners };
 	struct rc_list partitions = partitions_of(arena, site->view, written);
 	struct changes changes = { 0 };
+	struct rc_request job = *written;
 
-	find_account(&trial, written);
+	if (!site->view->config->jobs_specialize) {
+		rc_clear(&job, RC_CORE_SPEC);
+		rc_clear(&job, RC_THREAD_SPEC);
+	}
+	find_account(&trial, &job);
 
-	struct ruling ruling = judge_in(&trial, partitions, written, &changes);
+	struct ruling ruling = judge_in(&trial, partitions, &job, &changes);
 	if (ruling.verdict == ADMITTED)
 		apply_changes(request, &changes);
 	return ruling;

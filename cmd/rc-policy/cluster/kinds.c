@@ -14,6 +14,7 @@ struct hardware hardware_of(struct rc_arena *arena, const struct rc_cluster_inde
 		.ram_bytes = group->ram_bytes < 0 ? RC_ENDLESS : group->ram_bytes / RC_MIB * RC_MIB,
 		.threads = group->threads,
 		.unit = rc_selects(view, "CR_CORE") ? group->threads : 1,
+		.spare_cpus = rc_max(0, group->spec_cpus),
 	};
 
 	if (rc_selects(view, "CR_SOCKET"))

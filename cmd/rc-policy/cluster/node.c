@@ -153,12 +153,29 @@ static struct rc_usage asked_of(const struct rc_request *job, const struct hardw
 	return usage;
 }
 
+/* The CPUs that are left for a job that sets some aside.  Only cores replace the system's own. */
+static int64_t cpus_left(const struct rc_request *job, const struct hardware *node)
+{
+	int64_t aside = rc_has(job, RC_CORE_SPEC)
+				? rc_times(rc_number(job, RC_CORE_SPEC), node->threads)
+				: rc_max(rc_number(job, RC_THREAD_SPEC), node->spare_cpus);
+
+	return rc_max(1, node->cpus + node->spare_cpus - aside);
+}
+
 struct box amounts_on(const struct rc_request *job, const struct rules *rules,
 		      const struct hardware *node)
 {
-	bool whole = rules->whole_nodes || rc_takes_whole_nodes(job);
+	bool whole = rules->whole_nodes || rc_takes_whole_nodes(job) || sets_cores_aside(job);
 	struct rc_usage usage = asked_of(job, node);
 	struct rc_range paid = in_cores(job, node, whole, &usage.cpus.node);
+
+	/* The job keeps all of the node's CPUs from others, and has memory for those that it uses.
+	 */
+	if (sets_cores_aside(job) && node->cpus < RC_ENDLESS) {
+		paid = scaled(paid, cpus_left(job, node), rc_max(1, node->cpus));
+		usage.cpus.node = all_of(usage.cpus.node, cpus_left(job, node));
+	}
 
 	/* GPUs that come unasked let a job into a class for GPUs only if it has nowhere else to go.
 	 */

@@ -12,16 +12,25 @@ static const char preamble[] =
 	"# for instance as /etc/condor/config.d/99-rc-policy.conf.  Then see that it is in force:\n"
 	"#   condor_status -long | rc-policy --check --slots=- POLICY\n";
 
+#define OF_VM(attribute, least)                                                                    \
+	"\\\n    $(RC_JOB)JobUniverse =?= 13 ? $(RC_JOB)" attribute " : " least
+
 /*
  * A startd cuts a slot by _condor_RequestX in place of RequestX if the job has one, and any user
- * may write it.  max() passes over what is undefined.
+ * may write it.  A virtual machine gets its own size, whatever its slot's.  max() passes over what
+ * is undefined, so an amount that only a slot can work out is the least at submission.
  */
 static const struct {
 	const char *macro, *value;
 	int64_t unit; /* in bytes or seconds */
 } amounts[RESOURCE_COUNT] = {
-	[VCPUS] = { "RC_VCPUS", "max({$(RC_JOB)RequestCpus, $(RC_JOB)_condor_RequestCpus, 1})", 1 },
-	[RAM] = { "RC_RAM_MIB", "max({$(RC_JOB)RequestMemory, $(RC_JOB)_condor_RequestMemory})",
+	[VCPUS] = { "RC_VCPUS",
+		    "max({$(RC_JOB)RequestCpus, $(RC_JOB)_condor_RequestCpus, " OF_VM("JobVM_VCPUS",
+										      "1") "})",
+		    1 },
+	[RAM] = { "RC_RAM_MIB",
+		  "max({$(RC_JOB)RequestMemory, $(RC_JOB)_condor_RequestMemory, " OF_VM(
+			  "JobVMMemory", "0") "})",
 		  RC_MIB },
 	[GPUS] = { "RC_GPUS", "max({$(RC_JOB)RequestGPUs, $(RC_JOB)_condor_RequestGPUs, 0})", 1 },
 	[DISK] = { "RC_DISK_KIB", "max({$(RC_JOB)RequestDisk, $(RC_JOB)_condor_RequestDisk, 0})",
@@ -64,7 +73,7 @@ const char *condor_membership(const struct compiler *c, const struct selector *j
 }
 
 const char *condor_condition(const struct compiler *c, const struct selector *jobs,
-			     enum resource skipped)
+			     unsigned skipped)
 {
 	static const char and[] = " && \\\n    ";
 	struct rc_buf text = { 0 };
@@ -72,7 +81,7 @@ const char *condor_condition(const struct compiler *c, const struct selector *jo
 	if (jobs->restricted)
 		rc_put(&text, condor_membership(c, jobs));
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
-		if (r == skipped)
+		if (skipped & ONLY(r))
 			continue;
 		if (jobs->above[r].text)
 			rc_put_format(&text, "%s%s > %" PRId64, text.len ? and : "",
@@ -154,10 +163,9 @@ static void put_map_settings(const struct compiler *c)
 		"  RC_MAP_ADDED = true\n",
 		c->map_file);
 	for (size_t i = 0; i < RC_LENGTH(daemons); i++)
-		rc_put_format(
-			c->out,
-			"  %s_CLASSAD_USER_MAP_NAMES = $(%s_CLASSAD_USER_MAP_NAMES) RcPolicy\n",
-			daemons[i], daemons[i]);
+		extend_condor_list(c, daemons[i],
+				   rc_format(c->arena, "%s_CLASSAD_USER_MAP_NAMES", daemons[i]),
+				   "RcPolicy");
 	rc_put(c->out, "endif\n");
 }
 
@@ -207,9 +215,22 @@ const char *condor_stamp(const struct compiler *c, bool has_map_file)
 	return rc_format(c->arena, STAMP "%016" PRIx64, hash);
 }
 
+void put_condor_setting(const struct compiler *c, const char *daemon, const char *name,
+			const char *value)
+{
+	rc_put_format(c->out, "  %s = %s\n  if defined %s.%s\n    %s.%s = %s\n  endif\n", name,
+		      value, daemon, name, daemon, name, value);
+}
+
+void extend_condor_list(const struct compiler *c, const char *daemon, const char *name,
+			const char *items)
+{
+	put_condor_setting(c, daemon, name, rc_format(c->arena, "$(%s) %s", name, items));
+}
+
 static void put_slot_starts(const struct compiler *c)
 {
-	enum { SLOT_TYPES = 10 }; /* HTCondor's default MAX_SLOT_TYPES */
+	enum { SLOT_TYPES = 64 }; /* the language has no loop; MAX_SLOT_TYPES is 10 by default */
 
 	rc_put_format(
 		c->out,
@@ -222,10 +243,9 @@ static void put_slot_starts(const struct compiler *c)
 	for (int type = 0; type <= SLOT_TYPES; type++) {
 		const char *name = rc_format(c->arena, "SLOT_TYPE_%d_START", type);
 
-		rc_put_format(c->out,
-			      "  if defined %s\n    %s = ($(%s)) && $(RC_IN_FORCE)\n  else\n"
-			      "    %s = ($(START:true)) && $(RC_IN_FORCE)\n  endif\n",
-			      name, name, name, name);
+		put_condor_setting(
+			c, "STARTD", name,
+			rc_format(c->arena, "($(%s:$(START:true))) && $(RC_IN_FORCE)", name));
 	}
 	rc_put(c->out, "endif\n");
 }

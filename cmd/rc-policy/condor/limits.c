@@ -50,14 +50,14 @@ static const char *has_account(const struct compiler *c, const struct class *cla
 	return rc_buf_keep(c->arena, &text);
 }
 
-/* Whether the class takes the job, but for one resource. */
-static const char *takes(const struct compiler *c, const struct class *class, enum resource skipped)
+/* Whether the class takes the job, but for a set of resources. */
+static const char *takes(const struct compiler *c, const struct class *class, unsigned skipped)
 {
 	const char *condition = condor_condition(c, &class->jobs, skipped);
 
 	if (class->closed)
 		return "false";
-	if (class->jobs.max[TIME].text && skipped != TIME)
+	if (class->jobs.max[TIME].text && !(skipped & ONLY(TIME)))
 		condition = rc_format(c->arena, "(%s && (%s > 0) =?= true)", condition,
 				      condor_amount(c, TIME));
 	return class->accounts.others
@@ -97,8 +97,8 @@ static void put_class(const struct compiler *c, size_t i)
 		rc_put_format(c->out, "%s = $(%s) ? 1 : 0\n%s = ($INT(%s) == 1)\n", here, listed,
 			      macro(c, "NODES", i), here);
 	}
-	rc_put_format(c->out, "%s = %s\n%s = (", macro(c, "TAKES", i),
-		      takes(c, class, RESOURCE_COUNT), macro(c, "WHY", i));
+	rc_put_format(c->out, "%s = %s\n%s = (", macro(c, "TAKES", i), takes(c, class, 0),
+		      macro(c, "WHY", i));
 	if (!class->closed && class->accounts.others)
 		rc_put_format(c->out, "!%s ? \"%s\" : \\\n    ", has_account(c, class),
 			      class->accounts.others);
@@ -131,6 +131,19 @@ static void put_start(const struct compiler *c)
 		       "    (isUndefined(TARGET.Owner) ? undefined : $(RC_TAKEN_HERE)))\n");
 }
 
+/* Memory that only a slot can work out counts as 0 at submission, yet may be above a bound. */
+static void put_open_memory(const struct compiler *c)
+{
+	for (size_t i = 0; i < c->policy->class_count; i++) {
+		const struct class *class = &c->policy->classes[i];
+
+		if (class->jobs.above[RAM].text || class->jobs.above[RAM_PER_CPU].text)
+			rc_put_format(c->out,
+				      " || \\\n    isUndefined($(RC_JOB)RequestMemory) && %s",
+				      takes(c, class, ONLY(RAM) | ONLY(RAM_PER_CPU)));
+	}
+}
+
 static void put_submit_requirement(const struct compiler *c)
 {
 	rc_put(c->out,
@@ -138,8 +151,9 @@ static void put_submit_requirement(const struct compiler *c)
 	       "# scheduler, grid and local universes use no node.\n");
 	put_any(c, "RC_TAKEN", "TAKES", NULL);
 	rc_put(c->out, "SUBMIT_REQUIREMENT_RcPolicy = $(RC_TAKEN) || "
-		       "identicalMember($(RC_JOB)JobUniverse, {7, 9, 12})\n"
-		       "SUBMIT_REQUIREMENT_RcPolicy_REASON = strcat(\"" NO_CLASS "\"");
+		       "identicalMember($(RC_JOB)JobUniverse, {7, 9, 12})");
+	put_open_memory(c);
+	rc_put(c->out, "\nSUBMIT_REQUIREMENT_RcPolicy_REASON = strcat(\"" NO_CLASS "\"");
 	for (size_t i = 0; i < c->policy->class_count; i++)
 		rc_put_format(c->out, ", \\\n    \"%s%s: \", $(%s)", i ? "; " : "",
 			      c->policy->classes[i].name, macro(c, "WHY", i));
@@ -166,7 +180,7 @@ static void put_default_time(const struct compiler *c)
 
 		if (class->jobs.max[TIME].grains && !class->jobs.above[TIME].text)
 			rc_put_format(c->out, "%s ? %" PRId64 "%s : \\\n    ",
-				      takes(c, class, TIME),
+				      takes(c, class, ONLY(TIME)),
 				      condor_units(TIME, class->jobs.max[TIME].grains), unit);
 	}
 	rc_put_format(c->out,
@@ -181,6 +195,7 @@ static void put_rounding(const struct compiler *c, enum resource r, const char *
 			 const char *request)
 {
 	struct rc_list seen = { 0 };
+	struct rc_buf caps = { 0 };
 
 	for (size_t i = 0; i < 2 * c->policy->class_count; i++) {
 		const struct selector *jobs = &c->policy->classes[i / 2].jobs;
@@ -191,14 +206,14 @@ static void put_rounding(const struct compiler *c, enum resource r, const char *
 
 		if (!bound->grains || rc_list_find(&seen, units))
 			continue;
-		if (!seen.len)
-			rc_put_format(c->out, "  %s = min({$(%s)", setting, setting);
 		rc_list_add(c->arena, &seen, units, 0);
-		rc_put_format(c->out, ", \\\n    TARGET.%s <= %s ? %s : undefined", request, units,
+		rc_put_format(&caps, ", \\\n    TARGET.%s <= %s ? %s : undefined", request, units,
 			      units);
 	}
 	if (seen.len)
-		rc_put(c->out, "})\n");
+		put_condor_setting(c, "STARTD", setting,
+				   rc_format(c->arena, "min({$(%s)%s})", setting,
+					     rc_buf_keep(c->arena, &caps)));
 }
 
 void put_condor_limits(const struct compiler *c)
@@ -213,12 +228,13 @@ void put_condor_limits(const struct compiler *c)
 	       "\n# Added to the site's own settings once, however often this file is read.  Where a\n"
 	       "# consumption policy rounds requests up, it no longer rounds them across a bound.\n"
 	       "if ! defined RC_LIMITS_ADDED\n"
-	       "  RC_LIMITS_ADDED = true\n"
-	       "  SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) RcPolicy\n");
-	if (has_limit(c->policy, TIME))
-		rc_put(c->out,
-		       "  JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) RcPolicy\n"
-		       "  SYSTEM_STARTD_ATTRS = $(SYSTEM_STARTD_ATTRS) RcTimeAttribute RcDefaultTime\n");
+	       "  RC_LIMITS_ADDED = true\n");
+	extend_condor_list(c, "SCHEDD", "SUBMIT_REQUIREMENT_NAMES", "RcPolicy");
+	if (has_limit(c->policy, TIME)) {
+		extend_condor_list(c, "SCHEDD", "JOB_TRANSFORM_NAMES", "RcPolicy");
+		extend_condor_list(c, "STARTD", "SYSTEM_STARTD_ATTRS",
+				   "RcTimeAttribute RcDefaultTime");
+	}
 	put_rounding(c, VCPUS, "CONSUMPTION_CPUS", "RequestCpus");
 	put_rounding(c, RAM, "CONSUMPTION_MEMORY", "RequestMemory");
 	put_rounding(c, RAM_PER_CPU, "CONSUMPTION_MEMORY", "RequestMemory");

@@ -4,55 +4,26 @@
 /* A macro's earlier value can be had only in its own new definition, hence the repeats. */
 #define SITE_RANK "(1.0 * ($(NEGOTIATOR_PRE_JOB_RANK)))"
 
-static const char tie_break[] =
-	"\n# The negotiator keeps a rank as a 32-bit float.  Steering takes its exponent, and leaves its\n"
-	"# digits to the site's own pre-job rank, mapped in order to between 2^-48 and 2^48.  So that\n"
-	"# rank breaks ties, and the job's Rank and the post-job rank follow as before.\n"
-	"if ! defined RC_RANK_ADDED\n"
-	"  RC_RANK_ADDED = true\n"
-	"  if ! defined NEGOTIATOR_PRE_JOB_RANK\n"
-	"    NEGOTIATOR_PRE_JOB_RANK = $(RC_RANK)\n"
-	"  else\n"
-	"    NEGOTIATOR_PRE_JOB_RANK = pow(2.0, $(RC_STEP) * ($(RC_RANK)) - 110) * pow( \\\n"
+static const char joint_rank[] =
+	"pow(2.0, $(RC_STEP) * ($(RC_RANK)) - 110) * pow( \\\n"
 	"      !isReal" SITE_RANK " ? 2.0e-15 : \\\n"
 	"      " SITE_RANK " < 0 ? 1 / min({1 - " SITE_RANK ", 2.8e14}) : \\\n"
-	"      min({1 + " SITE_RANK ", 2.8e14}), $(RC_STEP) / 100)\n"
-	"  endif\n"
-	"endif\n";
-
-/* A site's shorter times stay. */
-static const char prompt_cycles[] =
-	"\n# Without these, a slot that a short job has left idles for up to a minute.\n"
-	"# Cost: the negotiator rests for only a second between cycles, and asks the collector as often.\n"
-	"if ! defined RC_CYCLES_ADDED\n"
-	"  RC_CYCLES_ADDED = true\n"
-	"  NEGOTIATOR_INTERVAL = min({$(NEGOTIATOR_INTERVAL:60), 1})\n"
-	"  NEGOTIATOR_MIN_INTERVAL = min({$(NEGOTIATOR_MIN_INTERVAL:5), 1})\n"
-	"  NEGOTIATOR_CYCLE_DELAY = min({$(NEGOTIATOR_CYCLE_DELAY:20), 1})\n"
-	"endif\n";
-
-/* Not by MY.Memory: a startd evaluates this again after it has cut the slot, and would refuse. */
-static const char whole_node[] =
-	"\n# A job may still ask for all of a node's memory, which rounding up would put out of reach.\n"
-	"if ! defined RC_WHOLE_NODE_ADDED\n"
-	"  RC_WHOLE_NODE_ADDED = true\n"
-	"  CONSUMPTION_MEMORY = min({$(CONSUMPTION_MEMORY), \\\n"
-	"    TARGET.RequestMemory <= MY.TotalSlotMemory ? MY.TotalSlotMemory : undefined})\n"
-	"endif\n";
+	"      min({1 + " SITE_RANK ", 2.8e14}), $(RC_STEP) / 100)";
 
 static const struct {
-	const char *setting, *without, *cost;
+	const char *daemon, *name, *value, *without, *cost;
 } safeguards[] = {
-	{ "CONSUMPTION_POLICY = true",
+	{ "STARTD", "CONSUMPTION_POLICY", "true",
 	  "a node takes one job a cycle, and the rest of a burst goes to worse nodes",
 	  "more work for the negotiator, and a restart of each startd.  The site's own START\n"
 	  "# then sees requests rounded up, memory to a multiple of 128 MiB" },
-	{ "CLAIM_PARTITIONABLE_LEFTOVERS = false",
+	{ "SCHEDD", "CLAIM_PARTITIONABLE_LEFTOVERS", "false",
 	  "the schedd fills the rest of a matched node with any jobs, unranked",
 	  "every job needs a match of its own from the negotiator" },
-	{ "CLAIM_WORKLIFE = 0", "the user's next job takes over a finished job's slot, unranked",
+	{ "STARTD", "CLAIM_WORKLIFE", "0",
+	  "the user's next job takes over a finished job's slot, unranked",
 	  "a slot idles until the next cycle, which the settings below bring forward" },
-	{ "NEGOTIATOR_MATCHLIST_CACHING = false",
+	{ "NEGOTIATOR", "NEGOTIATOR_MATCHLIST_CACHING", "false",
 	  "a node that took a job is put back behind worse nodes",
 	  "every job is ranked against every slot, so cycles are longer in a large pool" },
 };
@@ -66,7 +37,7 @@ static void put_rule(const struct compiler *c, size_t i)
 		c->out,
 		"\n# Steering rule %zu: these jobs prefer these nodes, and others avoid them.\n"
 		"RC_STEER_%zu_JOBS = %s\n",
-		i + 1, i + 1, condor_condition(c, &steer->jobs, RESOURCE_COUNT));
+		i + 1, i + 1, condor_condition(c, &steer->jobs, 0));
 	if (steer->attribute)
 		rc_put_format(c->out, "%s = (MY.%s =?= true)\n", nodes, steer->attribute);
 	else
@@ -94,15 +65,60 @@ static void put_rank(const struct compiler *c)
 	rc_put(c->out, ")\nRC_RANK = $(RC_FREE_SLOT) + $(RC_PREFERRED) + $(RC_NOT_RESERVED)\n");
 }
 
+static void put_tie_break(const struct compiler *c)
+{
+	rc_put(c->out,
+	       "\n# The negotiator keeps a rank as a 32-bit float.  Steering takes its exponent, and leaves its\n"
+	       "# digits to the site's own pre-job rank, mapped in order to between 2^-48 and 2^48.  So that\n"
+	       "# rank breaks ties, and the job's Rank and the post-job rank follow as before.\n"
+	       "if defined NEGOTIATOR_PRE_JOB_RANK\n");
+	put_condor_setting(c, "NEGOTIATOR", "NEGOTIATOR_PRE_JOB_RANK", joint_rank);
+	rc_put(c->out, "else\n  NEGOTIATOR_PRE_JOB_RANK = $(RC_RANK)\nendif\n");
+}
+
+/* A site's shorter times stay. */
+static void put_prompt_cycles(const struct compiler *c)
+{
+	static const struct rc_item defaults[] = { { "NEGOTIATOR_INTERVAL", 60 },
+						   { "NEGOTIATOR_MIN_INTERVAL", 5 },
+						   { "NEGOTIATOR_CYCLE_DELAY", 20 } };
+
+	rc_put(c->out,
+	       "\n# Without these, a slot that a short job has left idles for up to a minute.\n"
+	       "# Cost: the negotiator rests for only a second between cycles, and asks the collector as often.\n");
+	for (size_t i = 0; i < RC_LENGTH(defaults); i++)
+		put_condor_setting(c, "NEGOTIATOR", defaults[i].text,
+				   rc_format(c->arena, "min({$(%s:%" PRId64 "), 1})",
+					     defaults[i].text, defaults[i].number));
+}
+
+/* Not by MY.Memory: a startd evaluates this again after it has cut the slot, and would refuse. */
+static void put_whole_node(const struct compiler *c)
+{
+	rc_put(c->out,
+	       "\n# A job may still ask for all of a node's memory, which rounding up would put out of reach.\n");
+	put_condor_setting(
+		c, "STARTD", "CONSUMPTION_MEMORY",
+		"min({$(CONSUMPTION_MEMORY), \\\n"
+		"    TARGET.RequestMemory <= MY.TotalSlotMemory ? MY.TotalSlotMemory : undefined})");
+}
+
 void put_condor_steering(const struct compiler *c)
 {
 	for (size_t i = 0; i < c->policy->steer_count; i++)
 		put_rule(c, i);
 	put_rank(c);
-	rc_put(c->out, tie_break);
-	for (size_t i = 0; i < RC_LENGTH(safeguards); i++)
-		rc_put_format(c->out, "\n# Without this, %s.\n# Cost: %s.\n%s\n",
-			      safeguards[i].without, safeguards[i].cost, safeguards[i].setting);
-	rc_put(c->out, prompt_cycles);
-	rc_put(c->out, whole_node);
+	for (size_t i = 0; i < RC_LENGTH(safeguards); i++) {
+		rc_put_format(c->out, "\n# Without this, %s.\n# Cost: %s.\n", safeguards[i].without,
+			      safeguards[i].cost);
+		put_condor_setting(c, safeguards[i].daemon, safeguards[i].name,
+				   safeguards[i].value);
+	}
+	rc_put(c->out,
+	       "\n# The rest is added to the site's own settings once, however often this file is read.\n"
+	       "if ! defined RC_STEERING_ADDED\n  RC_STEERING_ADDED = true\n");
+	put_tie_break(c);
+	put_prompt_cycles(c);
+	put_whole_node(c);
+	rc_put(c->out, "endif\n");
 }

@@ -9,12 +9,11 @@ local MAX_STEPS = 2000 -- of one search for a gap
 local members = {}
 for name, group in pairs(policy.groups) do members[name] = set_of(group.users) end
 for _, class in ipairs(policy.classes) do
-  class.box, class.reach = {}, {}
+  class.box = {}
   for _, resource in ipairs(policy.resources) do
     local name = resource[1]
     local limit, threshold = class.max[name], class.above[name]
     class.box[name] = span(threshold and threshold[1] + 1 or 0, limit and limit[1] or ENDLESS)
-    class.reach[name] = span(0, class.box[name].most)
   end
 end
 

@@ -35,7 +35,7 @@ end
 ---@param trial Trial
 ---@param job Job with the verdict's changes
 local function add_partition(verdict, trial, job)
-  local outcome, barred = try(trial, job, {doubt = policy.doubt_passes}), {}
+  local outcome, barred = try(trial, job, policy.doubt_passes), {}
   local first = verdict.trials[1]
   for _, kind in ipairs(trial.site.kinds) do
     local is_new = trial.counts[kind] ~= nil
@@ -81,6 +81,7 @@ local OPTIONS = {
   {"min_mem_per_cpu", "--mem-per-cpu=%.0fM"}, {"time_limit", "--time=%.0f"},
 }
 
+--- Writes the verdict into the job, and tells its owner of the changes.
 ---@param verdict Verdict
 ---@param own string? the nodes that the owner has excluded
 local function apply(job_desc, verdict, own)

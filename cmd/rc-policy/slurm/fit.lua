@@ -124,31 +124,31 @@ local function fit(trial, job, may_pin)
   -- Slurm has the last word on a job for which it has no room anyway.
   local hopeless = not has_room(trial, with_defaults(job, trial.rules), {})
   local tries, is_short, named, doubt = 0, false, nil, false
-  local function works(changes, leniency)
-    local outcome = try(trial, changed(job, changes), leniency)
+  local function works(changes, doubt_passes)
+    local outcome = try(trial, changed(job, changes), doubt_passes)
     tries, doubt, named = tries + 1, outcome.doubt, named or outcome.taken and outcome.named
     is_short = is_short or outcome.taken
     return outcome.taken and not outcome.named and (outcome.has_room or hopeless) and outcome.barred
   end
-  local barred = works({}, {})
+  local barred = works({})
   if barred then return {}, barred end
 
   local grants = grants_for(trial, job)
   for _, grant in ipairs(grants) do
-    barred = tries < MAX_TRIES and works(grant, {})
+    barred = tries < MAX_TRIES and works(grant)
     if barred then return grant, barred end
     if doubt and may_pin and policy.cluster then
       local counts, too_few = node_counts(trial, changed(job, grant))
       for _, count in ipairs(counts) do
         local changes = changed(grant, pinned(job, count))
-        barred = tries < MAX_TRIES and works(changes, {})
+        barred = tries < MAX_TRIES and works(changes)
         if barred then return changes, barred end
       end
       is_short = is_short or too_few or not doubt
     end
   end
   for _, grant in ipairs(policy.doubt_passes and not is_short and grants or {}) do
-    barred = works(grant, {doubt = true})
+    barred = works(grant, true)
     if barred then return grant, barred end
   end
   return false, named and "no class of node " .. named .. " takes the job" or why_not(trial, job, is_short)

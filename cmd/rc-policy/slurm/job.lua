@@ -14,6 +14,7 @@ local UNSET = {
   cpus_per_task = slurm.NO_VAL16, ntasks_per_node = slurm.NO_VAL16, pn_min_cpus = slurm.NO_VAL16,
   ntasks_per_tres = slurm.NO_VAL16, sockets_per_node = slurm.NO_VAL16, shared = slurm.NO_VAL16,
   ntasks_per_core = slurm.NO_VAL16, threads_per_core = slurm.NO_VAL16,
+  core_spec = slurm.NO_VAL16, thread_spec = slurm.NO_VAL16,
   num_tasks = slurm.NO_VAL, min_cpus = slurm.NO_VAL, min_nodes = slurm.NO_VAL,
   max_nodes = slurm.NO_VAL, pn_min_tmp_disk = slurm.NO_VAL, time_limit = slurm.NO_VAL,
   min_mem_per_node = false, min_mem_per_cpu = false, mem_per_tres = false, cpus_per_tres = false,

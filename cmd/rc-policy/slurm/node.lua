@@ -1,7 +1,7 @@
 ---------------------------------------------------------------- What a node gives a job
 -- This is cluster/node.c over again.
 
----@alias Hardware {cpus: number, threads: number, unit: number, ram: number, gpus: number}
+---@alias Hardware {cpus: number, threads: number, unit: number, spare_cpus: number?, ram: number, gpus: number}
 ---@alias Rules table<string, number|boolean> a partition's defaults and maxima
 ---@alias Amounts table<string, Span> by resource
 
@@ -54,6 +54,11 @@ local function all_of(amount, size)
   return size == ENDLESS and span(amount.least, ENDLESS) or span(max(amount.least, size))
 end
 
+---@param amount Span
+local function scaled(amount, by, per)
+  return span(ceil(amount.least * by / per), ceil(amount.most * by / per))
+end
+
 --- CPUs come in whole cores, and a job that shuns a core's other threads still holds them.
 ---@param job Job
 ---@param node Hardware
@@ -63,14 +68,13 @@ end
 local function in_cores(job, node, cpus, whole)
   local used = min(positive(job.threads_per_core) or ENDLESS, node.threads)
   local task_cpus = positive(job.cpus_per_task) or 1
-  local function scaled(by, per) return span(ceil(cpus.least * by / per), ceil(cpus.most * by / per)) end
   if whole then
     cpus = all_of(cpus, node.cpus)
-    return cpus, scaled(used, node.threads)
+    return cpus, scaled(cpus, used, node.threads)
   elseif used < node.threads then
-    return up_to(scaled(node.threads, used), node.cpus), cpus
+    return up_to(scaled(cpus, node.threads, used), node.cpus), cpus
   elseif job.ntasks_per_core == 1 then
-    cpus = up_to(scaled(ceil(task_cpus / node.threads) * node.threads, task_cpus), node.cpus)
+    cpus = up_to(scaled(cpus, ceil(task_cpus / node.threads) * node.threads, task_cpus), node.cpus)
   end
   return cpus, span(cpus.least, ceil(cpus.most / node.unit) * node.unit)
 end
@@ -109,18 +113,32 @@ local function paying_cpus(cpus, ram, tasks, rules, node)
   return larger(cpus, span(needed(ram.least), needed(ram.most)))
 end
 
+--- The CPUs that are left for a job that sets some aside.  Only cores replace the system's own.
+---@param job Job
+---@param node Hardware
+local function cpus_left(job, node)
+  local spare = node.spare_cpus or 0
+  return max(1, node.cpus + spare - (job.core_spec and job.core_spec * node.threads or max(job.thread_spec, spare)))
+end
+
 --- What the job gets of such a node, if that is its fullest.
 ---@param job Job with its defaults
 ---@param rules Rules
 ---@param node Hardware
 ---@return Amounts
 local function amounts_on(job, rules, node)
-  local whole = rules.whole or job.shared == slurm.JOB_SHARED_NONE
+  -- Unless the site allows these options, Slurm's commands drop them.
+  local specializes = job.core_spec or job.thread_spec
+  local whole = rules.whole or job.shared == slurm.JOB_SHARED_NONE or specializes
   local nodes, tasks = layout_of(job)
   tasks = up_to(tasks, tasks_held(job, node))
 
   local gpus = up_to(gpus_of(job, nodes, tasks), node.gpus)
   local cpus, paid = in_cores(job, node, up_to(cpus_of(job, nodes, tasks, gpus), node.cpus), whole)
+  -- The job keeps all of the node's CPUs from others, and has memory for those that it uses.
+  if specializes and node.cpus < ENDLESS then
+    cpus, paid = all_of(cpus, cpus_left(job, node)), scaled(paid, cpus_left(job, node), node.cpus)
+  end
   -- GPUs that come unasked let a job into a class for GPUs only if it has nowhere else to go.
   local is_unasked = gpus.least == 0 and not rules.gpus_everywhere
   if whole then gpus = is_unasked and span(0, node.gpus) or all_of(gpus, node.gpus) end

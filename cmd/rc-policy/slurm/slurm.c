@@ -82,6 +82,8 @@ static void put_hardware(const struct compiler *c, const struct rc_nodes *group)
 		      ", cpus = %" PRId64 ", threads = %" PRId64 ", unit = %" PRId64
 		      ", gpus = %" PRId64,
 		      node.cpus, node.threads, node.unit, node.gpus);
+	if (node.spare_cpus)
+		rc_put_format(c->out, ", spare_cpus = %" PRId64, node.spare_cpus);
 	if (node.ram_bytes < RC_ENDLESS)
 		rc_put_format(c->out, ", ram = %" PRId64, node.ram_bytes / RC_MIB);
 	rc_put(c->out, ", offers = {");
@@ -178,8 +180,19 @@ static void put_policy(const struct compiler *c)
 	rc_put(c->out, "  },\n}\n\n");
 }
 
+/* Before 26.05, Slurm shows the script neither --core-spec nor --thread-spec. */
+static bool hides_whole_nodes(const struct rc_config *config)
+{
+	return config->jobs_specialize &&
+	       (!config->version || strcmp(config->version, "26.05") < 0);
+}
+
 void emit_slurm(const struct compiler *c)
 {
+	if (c->site && c->policy->class_count && hides_whole_nodes(c->site->view->config))
+		rc_lose(c->run, rc_whole_file(c->policy->file), "classes",
+			"a job can get whole nodes with --core-spec or --thread-spec, which Slurm "
+			"does not show the script before 26.05 (set AllowSpecResourcesUsage=no)");
 	if (!c->site && (has_limit(c->policy, RAM) || has_limit(c->policy, RAM_PER_CPU)))
 		rc_warn(c->run, rc_whole_file(c->policy->file), "classes",
 			"a job that states no memory gets Slurm's default, whatever the limit "

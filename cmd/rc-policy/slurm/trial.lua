@@ -15,6 +15,7 @@
 ---@field barred table<Kind, boolean>
 ---@field taken boolean? by a class of some node in the partition
 ---@field doubt boolean? on some node in the partition
+---@field named string? a node that the job names and that is barred
 ---@field has_room boolean on the nodes that are not barred
 
 --- A job in several partitions may get the default time of any.
@@ -78,17 +79,17 @@ end
 --- Bars the nodes whose classes do not take the job.
 ---@param trial Trial
 ---@param asked Job
----@param leniency {doubt: boolean?, below: boolean?} what passes: doubt, and amounts below a class
+---@param doubt_passes boolean?
 ---@return Outcome
-local function try(trial, asked, leniency)
+local function try(trial, asked, doubt_passes)
   local job, outcome = with_defaults(asked, trial.rules), {barred = {}}
   for _, kind in ipairs(trial.site.kinds) do
     local boxes = {}
     for _, class in ipairs(trial.open) do
-      if kind.classes[class] then table.insert(boxes, leniency.below and class.reach or class.box) end
+      if kind.classes[class] then table.insert(boxes, class.box) end
     end
     local verdict = verdict_on(boxes, amounts_on(job, trial.rules, kind.node))
-    local taken = verdict == "admitted" or verdict == "doubt" and leniency.doubt
+    local taken = verdict == "admitted" or verdict == "doubt" and doubt_passes
     outcome.barred[kind] = not (taken or kind.free) or nil
     if trial.counts[kind] then
       outcome.taken, outcome.doubt = outcome.taken or taken, outcome.doubt or verdict == "doubt"

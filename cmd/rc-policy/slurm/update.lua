@@ -10,13 +10,29 @@ local STEPS = {
   {"min_mem_per_node", "min_mem_per_cpu", "pn_min_tmp_disk", "sockets_per_node", "threads_per_core"},
 }
 
--- By job: the nodes that its owner has excluded since, and whether its release must move it.
--- No limit rests on this, which is lost when Slurm loads the script again.
-local recent, recent_count, MAX_RECENT = {}, 0, 100000
+-- Slurm does not show a job's lists of nodes either.  So by job, these are the lists that its owner
+-- has set since, and whether its release must move it.  No limit rests on this, which is lost when
+-- Slurm loads the script again.
+local recent, recent_count, recent_since, MAX_RECENT = {}, 0, os.time(), 100000
 
 local function remember(job_id, entry)
-  if recent_count >= MAX_RECENT then recent, recent_count = {}, 0 end
+  if recent_count >= MAX_RECENT then recent, recent_count, recent_since = {}, 0, os.time() end
   recent[job_id], recent_count = entry, recent_count + (recent[job_id] and 0 or 1)
+end
+
+--- A task that has left its array has a number of its own, and the array's history.
+local function recall(job_rec)
+  return recent[job_rec.job_id] or recent[job_rec.array_job_id or false]
+end
+
+--- The list without the nodes that Slurm lacks, which would fail every later update.
+---@param site Site
+---@param list string?
+local function known_nodes(site, list)
+  local hosts = {}
+  for host in pairs(hosts_in(list, MAX_NAMED_HOSTS)) do table.insert(hosts, site.kind_of[host] and host or nil) end
+  table.sort(hosts)
+  return ranged(hosts)
 end
 
 --- Whether the memory that Slurm shows is just its default.
@@ -70,7 +86,7 @@ local function show_counts(job, changes)
   end
 end
 
---- The nodes whose limits the job would exceed if Slurm applied only a part of the update.
+--- The nodes whose classes would not take the job if Slurm applied only a part of the update.
 ---@param job Job before the update
 ---@param changes Job
 ---@param shown Job
@@ -90,7 +106,7 @@ local function barred_halfway(job_desc, job_rec, partitions, job, changes, shown
   end
   for _, state in ipairs(states) do
     for _, trial in ipairs(trials_of(state, owner_of(job_desc, state, job_rec), partitions)) do
-      for kind in pairs(try(trial, state, {doubt = policy.doubt_passes, below = true}).barred) do
+      for kind in pairs(try(trial, state, policy.doubt_passes).barred) do
         barred[kind] = barred[kind] or trial.counts[kind] and true
       end
     end
@@ -129,10 +145,40 @@ local function move(job_desc, job_rec, partitions, before, changes, is_confined)
     end
   end
   if is_moving and job_rec.priority ~= 0 and not has_room(first, with_defaults(job, first.rules), verdict.barred) then
-    return "the job must move to nodes that it is too large for now: hold it, update it, and release it"
+    return "the job must move to the nodes of another class: hold it, update it, and release it"
   end
-  remember(job_rec.job_id, {exc_nodes = job.exc_nodes, is_moving = is_moving})
+  if is_confined and not (changes.exc_nodes or recall(job_rec)) and job_rec.submit_time < recent_since then
+    slurm.log_user("%s", "the site's policy has set the job's ExcNodeList anew: if you had changed it, change it again")
+  end
+  remember(job_rec.job_id, {is_moving = is_moving, req_nodes = job.req_nodes,
+    exc_nodes = known_nodes(first.site, job.exc_nodes)})
   apply(job_desc, verdict, job.exc_nodes)
+end
+
+--- Whether every class says the same of both amounts of disk.
+local function is_like_disk(a, b)
+  for _, class in ipairs(policy.classes) do
+    local function takes(mib) return class.box.disk.least <= mib and mib <= class.box.disk.most end
+    if takes(a) ~= takes(b) then return false end
+  end
+  return true
+end
+
+--- Why the script could not judge the job any more after its owner's update.
+---@param job Job before the update
+---@param changes Job
+---@param is_noted boolean
+---@return string?
+local function why_untraceable(job, changes, is_noted)
+  if not is_noted and (changes.num_tasks or changes.cpus_per_task or changes.tres_per_task) then
+    return "cannot tell the tasks of a job that was queued before the policy: submit it again"
+  end
+  if names_gpus(job) and not names_gpus(changed(job, changes)) then
+    return "Slurm would still give the job its GPUs: submit it again without them"
+  end
+  if changes.pn_min_tmp_disk and not is_like_disk(changes.pn_min_tmp_disk, job.pn_min_tmp_disk or 0) then
+    return "MinTmpDiskNode cannot be changed across a limit of the site's policy: submit the job again with --tmp"
+  end
 end
 
 ---@param uid number of whoever makes the change
@@ -140,21 +186,17 @@ end
 local function modify(job_desc, job_rec, partitions, uid)
   if job_rec.user_id == 0 then return end
   local changes, shown, noted = fields_of(job_desc), fields_of(job_rec), read_note(job_rec.admin_comment)
-  local job, latest = as_it_is(noted or shown, shown), recent[job_rec.job_id] or {}
-  job.exc_nodes = latest.exc_nodes or job.exc_nodes
+  local job, latest = as_it_is(noted or shown, shown), recall(job_rec) or {}
+  job = changed(job, {exc_nodes = latest.exc_nodes, req_nodes = latest.req_nodes})
 
   -- The record of a pending job has no user_name, so the request's has to be the owner's.
   if job_desc.user_id ~= job_rec.user_id and uid ~= 0 then return "cannot tell who owns the job" end
   if job_rec.job_state % 256 ~= 0 then return uid ~= 0 and extend(job_desc, job_rec, partitions, job) or nil end
 
   local is_due = next(changes) or latest.is_moving and job_desc.priority == slurm.INFINITE
-  if not noted and uid ~= 0 and (changes.num_tasks or changes.cpus_per_task or changes.tres_per_task) then
-    return "cannot tell the tasks of a job that was queued before the policy: submit it again"
-  end
+  local obstacle = uid ~= 0 and why_untraceable(job, changes, noted ~= nil)
+  if obstacle then return obstacle end
   if noted then show_counts(job, changes) end
-  if names_gpus(job) and not names_gpus(changed(job, changes)) and uid ~= 0 then
-    return "Slurm would still give the job its GPUs: submit it again without them"
-  end
   for field, value in pairs(changes) do
     if job_desc[field] ~= value then job_desc[field] = value end
   end
@@ -164,6 +206,10 @@ local function modify(job_desc, job_rec, partitions, uid)
   if uid ~= 0 then return is_due and move(job_desc, job_rec, partitions, job, changes, noted ~= nil) or nil end
   -- What root asks for is done, on the nodes of a class if one takes it and root has not chosen.
   if is_due and not changes.exc_nodes then move(job_desc, job_rec, partitions, job, changes, false) end
+  local entry = recall(job_rec)
+  if entry then
+    remember(job_rec.job_id, changed(entry, {exc_nodes = changes.exc_nodes, req_nodes = changes.req_nodes}))
+  end
   if noted and next(changes) then
     job_desc.admin_comment = with_note(job_desc.admin_comment or job_rec.admin_comment, changed(job, changes))
   end

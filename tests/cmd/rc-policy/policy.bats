@@ -165,6 +165,44 @@ check() {
 	verdicts '{"classes":[{"name":"a","max":{"ram":"1GiB"}},{"name":"b","above":{"ram":"1GiB"}}]}' <<<'admitted bob {"ram":{"expr":"X"}}'
 }
 
+@test "each run of a job needs a class, and a virtual machine counts with its own size" {
+	verdicts <<-'END'
+		admitted bob {"ram_per_node":"2G","retry_ram":"40G"}
+		refused bob {"ram_per_node":"2G","retry_ram":"41G"}
+		admitted alice {"ram_per_node":"2G","retry_ram":"41G"}
+		refused alice {"vcpus":11,"ram_per_node":"2G","retry_ram":"41G"}
+		doubt bob {"ram_per_node":"2G","retry_ram":{"expr":"RequestMemory * 4"}}
+		admitted bob {"extra":{"condor":["universe = vm","vm_memory = 40960","vm_vcpus = 10"]}}
+		refused bob {"ram":"1G","extra":{"condor":["universe = vm","vm_memory = 40961"]}}
+		refused bob {"extra":{"condor":["universe = VM","vm_memory = 41GB"]}}
+		refused bob {"extra":{"condor":["universe = vm","vm_vcpus = 11"]}}
+		admitted bob {"extra":{"condor":["vm_vcpus = 11"]}}
+	END
+	verdicts '{"classes":[{"name":"c","max":{"disk":"1G"}}]}' <<<'refused bob {"disk":"1G","retry_disk":"2G"}'
+}
+
+# What Slurm 24.11 and 26.05 gave on a node of 16 CPUs, of which the system keeps 4, at 100 MiB each.
+@test "a job that sets cores aside gets the whole node, where the site allows that" {
+	jq -n '{config: {version: "26.05.1", scheduler_options: [], jobs_specialize: true, ram_per_cpu: "100M"},
+		nodes: [{names: "n[1-99]", cpus: 12, threads: 2, spec_cpus: 4}], partitions: [{name: "p"}]}' >cluster.json
+	while read -r field count cpus mib; do
+		for limit in "vcpus $cpus" "ram $mib"; do
+			jq -n "{classes: [{name: \"c\", max: {${limit% *}: 2}}]}" | sed 's/"ram": 2/"ram": "900M"/' >policy.json
+			rc-policy --emit=slurm --cluster=cluster.json policy.json >job_submit.lua
+			holds "$(lua5.1 "$ROOT/tests/slurmctld.lua" job_submit.lua <<<"{$field=$count, min_mem_per_cpu=100}")" "c: $limit "
+			try 1 rc-policy --policy=policy.json --cluster=cluster.json --user=bob < <(args "--${field/_/-}=$count" --mem-per-cpu=100)
+			holds "$err" "c: $limit "
+		done
+	done <<-'END'
+		core_spec 0 16 1600
+		core_spec 1 14 1400
+		core_spec 3 12 1000
+		thread_spec 1 12 1200
+	END
+	try 0 rc-policy --policy=policy.json --cluster=<(jq 'del(.config.jobs_specialize)' cluster.json) --user=bob <<<'{"core_spec":1}'
+	refuses 'before 26.05' rc-policy --emit=slurm --strict --cluster=<(sed s/26.05/24.11/ cluster.json) policy.json
+}
+
 @test "--on-doubt passes, holds or refuses, always with a message" {
 	set -- rc-policy --policy="$EXAMPLE" --user=bob
 	warns 'vcpus on a node may be over the limit of 10' "$@" <<<'{"tasks":11}'
