@@ -1,16 +1,22 @@
 #include "rc-to-sbatch/writer.h"
 
 #include "condor/commands.h"
+#include "core/map.h"
 #include "core/text.h"
+#include "core/units.h"
 #include "foreign/directives.h"
 #include "rc-to-sbatch/buffers.h"
 #include "rc-to-sbatch/launch.h"
 #include "rc-to-sbatch/script.h"
+#include "record/gres.h"
 #include "requests.h"
 #include "slurm/buffers.h"
 #include "slurm/launch.h"
 #include "slurm/script.h"
 #include "slurm/words.h"
+
+/* sbatch sets it for --gpus-per-node, but not for --gres. */
+#define GPUS_VARIABLE "SLURM_GPUS_PER_NODE"
 
 static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 {
@@ -35,8 +41,7 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 		rc_warn(in->run, rc_whole_file(in->place.file), NULL,
 			"written without its %s, which sbatch refuses",
 			crlf ? "CRLF line breaks" : "byte-order mark");
-	/* sbatch sets this variable for --gpus-per-node, but not for --gres. */
-	if (writer->style.gpu == RC_GPU_AUTO && strstr(in->window, "SLURM_GPUS_PER_NODE"))
+	if (writer->style.gpu == RC_GPU_AUTO && strstr(in->window, GPUS_VARIABLE))
 		writer->style.gpu = RC_GPU_GPUS;
 	writer->writes_buffer_lines = rc_header_is_unbroken(text);
 	rc_put_bytes(&writer->script, in->window, in->len + 1);
@@ -215,6 +220,59 @@ static void choose_body(struct writer *writer, struct rc_arena *arena, struct rc
 		    0);
 }
 
+/* Slurm takes licenses from the first component only.  They are the cluster's, so that will do. */
+static void gather_licenses(struct rc_arena *arena, const struct rc_plan *plan)
+{
+	struct rc_map positions = { .exact = true };
+	struct rc_list all = { 0 };
+
+	for (struct rc_request *part = plan->parts; part < plan->parts + plan->count; part++) {
+		struct rc_list own = rc_items(part, RC_LICENSES);
+
+		for (size_t i = 0; i < own.len; i++) {
+			size_t at = rc_map_add(arena, &positions, own.items[i].text);
+
+			if (at == all.len)
+				rc_list_add(arena, &all, own.items[i].text, 0);
+			all.items[at].number = rc_plus(all.items[at].number, own.items[i].number);
+		}
+		rc_clear(part, RC_LICENSES);
+	}
+	rc_set_list(arena, plan->parts, RC_LICENSES, all);
+}
+
+/*
+ * Slurm 26.05 refuses --gpus-per-node beside a --gres that it takes to name a GPU, even in another
+ * component.  Such a job's GPUs go into --gres, and its script must set what sbatch would have.
+ * Returns that variable, or NULL.
+ */
+static const char *avoid_gpus_per_node(const struct writer *writer, struct rc_plan *plan)
+{
+	const char *rival = NULL;
+	bool has_gpus = false;
+	struct rc_buf variable = { 0 };
+
+	for (size_t part = 0; plan->style.gpu == RC_GPU_GPUS && part < plan->count; part++) {
+		const struct rc_request *request = &plan->parts[part];
+
+		rival = rival ? rival : rc_taken_for_gpu(rc_items(request, RC_GRES));
+		has_gpus |= rc_has(request, RC_GPUS_PER_NODE) || rc_has_gpu_gres(request);
+	}
+	if (!rival || !has_gpus)
+		return NULL;
+	plan->style.gpu = RC_GPU_AUTO;
+	if (!writer->script.len || plan->count > 1 || !rc_number(plan->parts, RC_GPUS_PER_NODE)) {
+		rc_lose(plan->run, plan->place, NULL,
+			GPUS_VARIABLE " will not be set, because Slurm 26.05 refuses "
+				      "--gpus-per-node beside " RC_QUOTED,
+			rival);
+		return NULL;
+	}
+	rc_put(&variable, GPUS_VARIABLE "=");
+	rc_put_gpu_count(&variable, plan->parts, RC_GPUS_PER_NODE);
+	return rc_plain_template(&plan->run->arena, rc_buf_keep(&plan->run->arena, &variable));
+}
+
 /* Plans the request, with what it needs of the scheduler that it comes from. */
 static bool plan_move(struct writer *writer, struct rc_request *request, struct rc_plan *plan,
 		      struct rc_error *err)
@@ -234,6 +292,10 @@ static bool plan_move(struct writer *writer, struct rc_request *request, struct 
 	if (!rc_carry_over(&carry, request, err))
 		return false;
 	add_own_arguments(writer, plan->parts, &carry);
+
+	const char *variable = avoid_gpus_per_node(writer, plan);
+	if (variable)
+		rc_list_add(&run->arena, &carry.launch.environment, variable, 0);
 	writer->commands =
 		spell_launch(&run->arena, &carry.launch, plan->parts, writer->script.len, &losses);
 	choose_body(writer, &run->arena, &losses);
@@ -262,9 +324,12 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 	leave_buffers_to_script(writer, &plan);
 	for (size_t part = 0; part < plan.count; part++)
 		rc_keep_first_run(run, &plan.parts[part], plan.place);
+	if (plan.count > 1)
+		gather_licenses(&run->arena, &plan);
 
-	bool moves = writer->script.len || !rc_has_only_fields(plan.parts, plan.count);
-	if (!(moves ? plan_move(writer, request, &plan, err) : rc_make_plan(&plan, err)))
+	bool is_plain = !writer->script.len && plan.style.gpu != RC_GPU_GPUS &&
+			rc_has_only_fields(plan.parts, plan.count);
+	if (!(is_plain ? rc_make_plan(&plan, err) : plan_move(writer, request, &plan, err)))
 		return false;
 	writer->words.len = 0;
 	rc_put_words(&writer->words, &plan);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "core/text.h"
 #include "core/units.h"
 
 static bool check_range(const struct rc_request *request, enum rc_field field, struct rc_error *err)
@@ -82,7 +83,7 @@ static bool check_fields(const struct rc_plan *plan, size_t part, struct rc_erro
 
 static void lose_the_inexpressible(const struct rc_plan *plan, size_t part)
 {
-	struct rc_request *request = &plan->parts[part];
+	const struct rc_request *request = &plan->parts[part];
 	int64_t tasks = rc_number(request, RC_TASKS);
 
 	if (rc_has(request, RC_GPU_RAM))
@@ -91,10 +92,35 @@ static void lose_the_inexpressible(const struct rc_plan *plan, size_t part)
 	if (tasks && tasks < rc_number(request, RC_NODES))
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "nodes"),
 			"sbatch will lower it to %" PRId64 ", the number of tasks", tasks);
-	if (rc_has(request, RC_HINT) &&
-	    (rc_has(request, RC_THREADS_PER_CORE) || rc_has(request, RC_TASKS_PER_CORE))) {
+}
+
+bool rc_spell_out_hint(struct rc_request *request)
+{
+	int hint = rc_choice("memory_bound|compute_bound|nomultithread", rc_text(request, RC_HINT));
+
+	if (hint < 0)
+		return false;
+	if (hint == 0 && !rc_has(request, RC_CORES_PER_SOCKET))
+		rc_set_number(request, RC_CORES_PER_SOCKET, 1);
+	rc_set_number(request, RC_THREADS_PER_CORE, 1);
+	rc_clear(request, RC_HINT);
+	return true;
+}
+
+/* Of a hint and a count of sockets or cores, Slurm 24.11 drops the count and 26.05 the hint. */
+static void settle_hint(const struct rc_plan *plan, size_t part)
+{
+	static const enum rc_field rivals[] = { RC_THREADS_PER_CORE, RC_TASKS_PER_CORE,
+						RC_SOCKETS_PER_NODE, RC_CORES_PER_SOCKET };
+	struct rc_request *request = &plan->parts[part];
+
+	for (size_t i = 0; i < RC_LENGTH(rivals) && rc_has(request, RC_HINT); i++) {
+		bool overrules = rivals[i] == RC_THREADS_PER_CORE || rivals[i] == RC_TASKS_PER_CORE;
+
+		if (!rc_has(request, rivals[i]) || (!overrules && rc_spell_out_hint(request)))
+			continue;
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "hint"),
-			"sbatch ignores it beside threads_per_core or tasks_per_core");
+			"sbatch ignores it beside %s", rc_fields[rivals[i]].name);
 		rc_clear(request, RC_HINT);
 	}
 }
@@ -145,6 +171,7 @@ bool rc_make_plan(struct rc_plan *plan, struct rc_error *err)
 		if (!rc_plan_gpus(plan, part, err) || !spell_extra(plan, part, err))
 			return false;
 		lose_the_inexpressible(plan, part);
+		settle_hint(plan, part);
 	}
 	return plan->count == 1 || rc_plan_leaks(plan, err);
 }

@@ -39,6 +39,9 @@ bool rc_plan_memory(const struct rc_plan *plan, struct rc_error *err);
 bool rc_plan_gpus(const struct rc_plan *plan, size_t part, struct rc_error *err);
 bool rc_plan_leaks(const struct rc_plan *plan, struct rc_error *err);
 
+/* Replaces the hint with the fields that it stands for.  False if there are none. */
+bool rc_spell_out_hint(struct rc_request *request);
+
 static inline const char *rc_plan_path(const struct rc_plan *plan, size_t part, const char *name)
 {
 	return rc_field_path(&plan->run->arena, plan->count, part, name);

@@ -70,27 +70,6 @@ static bool hint_leaks(const struct rc_plan *plan, size_t part)
 	return false;
 }
 
-/* Replaces a hint with the options that it stands for, which are not inherited. */
-static bool spell_out_hint(struct rc_request *request, struct rc_error *err)
-{
-	const char *hint = rc_text(request, RC_HINT);
-
-	if (rc_choice("nomultithread|compute_bound|memory_bound", hint) < 0)
-		return rc_refuse(err,
-				 "sbatch would pass " RC_QUOTED " on to later components (give "
-				 "them the same hint, or threads_per_core)",
-				 hint);
-	if (rc_choice("compute_bound", hint) == 0) {
-		rc_clear(request, RC_SOCKETS_PER_NODE);
-		rc_clear(request, RC_CORES_PER_SOCKET);
-	} else if (rc_choice("memory_bound", hint) == 0) {
-		rc_set_number(request, RC_CORES_PER_SOCKET, 1);
-	}
-	rc_set_number(request, RC_THREADS_PER_CORE, 1);
-	rc_clear(request, RC_HINT);
-	return true;
-}
-
 /*
  * On a command line, a component with no option of a group sees those that are yet to come as if
  * the environment had set them, and sbatch gives up if that makes two rivals.
@@ -153,8 +132,12 @@ bool rc_plan_leaks(const struct rc_plan *plan, struct rc_error *err)
 	/* Backwards, as a hint that is spelled out no longer blocks an earlier one. */
 	for (size_t part = plan->count; part-- > 0;)
 		if (rc_has(&plan->parts[part], RC_HINT) && hint_leaks(plan, part) &&
-		    !spell_out_hint(&plan->parts[part], err))
-			return rc_blame_field(plan, part, RC_HINT, err);
+		    !rc_spell_out_hint(&plan->parts[part]))
+			return rc_refuse_in(err, rc_plan_path(plan, part, "hint"),
+					    "sbatch would pass " RC_QUOTED
+					    " on to later components "
+					    "(give them the same hint, or threads_per_core)",
+					    rc_text(&plan->parts[part], RC_HINT));
 	return plan->style.in_script ||
 	       (check_rivals_ahead(plan, RC_MEMORY_FORMS, err) &&
 		check_rivals_ahead(plan, RC_CPU_FORMS, err) && check_tasks_ahead(plan, err));

@@ -131,22 +131,36 @@ static void end_list(struct rc_buf *words, size_t start)
 		rc_put_char(words, '\0');
 }
 
+const char *rc_taken_for_gpu(struct rc_list tally)
+{
+	for (size_t i = 0; i < tally.len; i++)
+		if (rc_after(tally.items[i].text, "gpu") && !rc_gpu_type(tally.items[i].text))
+			return tally.items[i].text;
+	return NULL;
+}
+
+void rc_put_gpu_count(struct rc_buf *out, const struct rc_request *request, enum rc_field field)
+{
+	if (rc_has(request, RC_GPU_TYPE))
+		rc_put_format(out, "%s:", rc_text(request, RC_GPU_TYPE));
+	rc_put_number(out, rc_number(request, field));
+}
+
 /* --gpus and its kin: [type:]count,... */
 static void put_gpus(struct rc_buf *words, const struct rc_request *request, enum rc_scope scope)
 {
 	const char *option = rc_sbatch_option_for(rc_scopes[scope].gpus)->name;
-	const char *type = rc_text(request, RC_GPU_TYPE);
 	struct rc_list tally = rc_items(request, rc_scopes[scope].tally);
 	size_t start = words->len;
 
 	if (rc_has(request, rc_scopes[scope].gpus)) {
 		begin_entry(words, start, option);
-		rc_put_format(words, "%s%s%" PRId64, type ? type : "", type ? ":" : "",
-			      rc_number(request, rc_scopes[scope].gpus));
+		rc_put_gpu_count(words, request, rc_scopes[scope].gpus);
 	}
-	/* A mix of types, which --tres-per-task holds for its scope. */
-	for (size_t i = 0; scope != RC_PER_TASK && i < tally.len; i++) {
-		if ((type = rc_gpu_type(tally.items[i].text))) {
+	for (size_t i = 0; i < tally.len; i++) {
+		const char *type = rc_gpu_type(tally.items[i].text);
+
+		if (type) {
 			begin_entry(words, start, option);
 			rc_put_format(words, "%s%s%" PRId64, type, *type ? ":" : "",
 				      tally.items[i].number);
@@ -155,45 +169,61 @@ static void put_gpus(struct rc_buf *words, const struct rc_request *request, enu
 	end_list(words, start);
 }
 
-static void put_entries(struct rc_buf *words, size_t start, const char *option, const char *prefix,
-			struct rc_list tally, bool with_gpus)
+/* An option that lists the resources of a scope.  A second of its kind would replace the first. */
+struct list_option {
+	const char *name, *prefix;
+	enum rc_scope scope;
+	bool holds_gpus;
+};
+
+static void put_entries(struct rc_buf *words, size_t start, struct list_option option,
+			const struct rc_request *request)
 {
+	const struct rc_scope_fields *fields = &rc_scopes[option.scope];
+	struct rc_list tally = rc_items(request, fields->tally);
+
+	if (option.holds_gpus && rc_has(request, fields->gpus)) {
+		begin_entry(words, start, option.name);
+		rc_put_format(words, "%sgpu:", option.prefix);
+		rc_put_gpu_count(words, request, fields->gpus);
+	}
 	for (size_t i = 0; i < tally.len; i++) {
-		if (!with_gpus && rc_gpu_type(tally.items[i].text))
+		if (!option.holds_gpus && rc_gpu_type(tally.items[i].text))
 			continue;
-		begin_entry(words, start, option);
-		rc_put_format(words, "%s%s:%" PRId64, prefix, tally.items[i].text,
+		begin_entry(words, start, option.name);
+		rc_put_format(words, "%s%s:%" PRId64, option.prefix, tally.items[i].text,
 			      tally.items[i].number);
 	}
 }
 
-/*
- * A second --gres would replace the first, so GPUs per node share one with the other resources.
- * Slurm 26.05 refuses a GPU there beside --gpus-per-node.
- */
+/* sbatch refuses --gpus-per-task beside a --tres-per-task that it takes to name a GPU. */
 static void put_resources(struct rc_buf *words, const struct rc_request *request,
 			  enum rc_gpu_mode mode)
 {
-	const char *type = rc_text(request, RC_GPU_TYPE);
+	struct rc_list licenses = rc_items(request, RC_LICENSES_PER_TASK);
+	struct list_option gres = { "gres", "", RC_PER_NODE, mode != RC_GPU_GPUS };
+	struct list_option tres = { "tres-per-task", "gres/", RC_PER_TASK,
+				    !rc_has(request, RC_GPUS_PER_TASK) ||
+					    rc_taken_for_gpu(rc_items(request, RC_GRES_PER_TASK)) };
 
-	for (enum rc_scope scope = 0; scope < RC_SCOPE_COUNT; scope++)
-		if ((scope != RC_PER_NODE || mode == RC_GPU_GPUS) &&
-		    (rc_has(request, rc_scopes[scope].gpus) ||
-		     rc_has(request, rc_scopes[scope].tally)))
-			put_gpus(words, request, scope);
+	put_gpus(words, request, RC_PER_JOB);
+	if (!gres.holds_gpus)
+		put_gpus(words, request, RC_PER_NODE);
+	put_gpus(words, request, RC_PER_SOCKET);
+	if (!tres.holds_gpus)
+		put_gpus(words, request, RC_PER_TASK);
 
 	size_t start = words->len;
-	if (mode != RC_GPU_GPUS && rc_has(request, RC_GPUS_PER_NODE))
-		rc_put_format(words, "--gres=gpu:%s%s%" PRId64, type ? type : "", type ? ":" : "",
-			      rc_number(request, RC_GPUS_PER_NODE));
-	put_entries(words, start, "gres", "", rc_items(request, RC_GRES), mode != RC_GPU_GPUS);
+	put_entries(words, start, gres, request);
 	end_list(words, start);
 
 	start = words->len;
-	put_entries(words, start, "tres-per-task", "gres/", rc_items(request, RC_GRES_PER_TASK),
-		    true);
-	put_entries(words, start, "tres-per-task", "license/",
-		    rc_items(request, RC_LICENSES_PER_TASK), true);
+	put_entries(words, start, tres, request);
+	for (size_t i = 0; i < licenses.len; i++) {
+		begin_entry(words, start, tres.name);
+		rc_put_format(words, "license/%s:%" PRId64, licenses.items[i].text,
+			      licenses.items[i].number);
+	}
 	end_list(words, start);
 }
 
@@ -204,8 +234,7 @@ static void put_component(struct rc_buf *words, const struct rc_request *request
 	enum rc_field stated[RC_FIELD_COUNT];
 	size_t left = rc_stated(request, stated);
 
-	/* The common options come first, so most requests are written long before the table ends.
-	 */
+	/* The common options come first, so most requests are done long before the table ends. */
 	for (const struct rc_sbatch_option *option = rc_sbatch_options;
 	     left && option->field != RC_NO_FIELD; option++) {
 		if (!(option->traits & RC_OWN_SYNTAX)) {

@@ -7,6 +7,12 @@
 /* Appends the words, each ended by a NUL, with the word ":" between components. */
 void rc_put_words(struct rc_buf *words, const struct rc_plan *plan);
 
+/* The name of a resource, such as gpumem, that sbatch takes for a GPU as it begins so; or NULL. */
+const char *rc_taken_for_gpu(struct rc_list tally);
+
+/* Appends one of the gpus fields as [type:]count. */
+void rc_put_gpu_count(struct rc_buf *out, const struct rc_request *request, enum rc_field field);
+
 /* Appends the text as one word for a POSIX shell. */
 void rc_put_quoted(struct rc_buf *out, const char *text);
 

@@ -114,6 +114,9 @@ stub() {
 	script 'echo $SLURM_GPUS_PER_NODE'
 	try 0 rc-to-sbatch --script=job.sh <<<'{"gpus_per_node":2}'
 	holds "$out" '--gpus-per-node=2'
+	try 0 rc-to-sbatch --script=job.sh <<<'{"gpus_per_node":2,"gpu_type":"t4","gres":{"gpumem":5}}'
+	holds "$out" '--gres=gpu:t4:2,gpumem:5'
+	same "$(sh <<<"$out")" t4:2
 }
 
 @test "--script with --exec hands the script to stdin, even to a command that does not read" {

@@ -60,6 +60,11 @@ het() {
 	gives '--mem-per-cpu=0 : --mem-per-cpu=5M' het '{"ram_per_node":"all"},{"ram_per_cpu":"5M"}'
 }
 
+@test "the first component gets the licenses of all" {
+	gives '--licenses=a:3,b:1 : :' het '{"licenses":{"a":1}},{},{"licenses":{"b":1,"a":2}}'
+	refuses 'up to 2147483647' het '{"licenses":{"a":2147483647}},{"licenses":{"a":1}}'
+}
+
 @test "an array is refused" {
 	refuses 'no arrays of heterogeneous jobs' het '{"array":"1-3"},{}'
 }

@@ -73,6 +73,24 @@ flags() {
 	gives '--gpus=a100:1,t4:2' flags '{"gres_per_job":{"gpu:a100":1,"gpu:t4":2}}'
 }
 
+@test "a resource that sbatch takes for a GPU shares one option with the GPUs" {
+	warns 'SLURM_GPUS_PER_NODE will not be set' flags '{"gpus_per_node":1,"gres":{"gpumem":5}}' --gpu=gpus
+	same "$out" '--gres=gpu:1,gpumem:5'
+	warns gpumem flags '{"components":[{"gres":{"gpumem":1}},{"gpus_per_node":1}]}' --gpu=gpus
+	same "$out" '--gres=gpumem:1 : --gres=gpu:1'
+	gives '--gpus-per-node=1 --gres=vgpu:5' flags '{"gpus_per_node":1,"gres":{"vgpu":5}}' --gpu=gpus
+	gives '--gres=gpumem:5' flags '{"gres":{"gpumem":5}}' --gpu=gpus
+	gives '--ntasks=1 --tres-per-task=gres/gpu:t4:1,gres/gpumem:5' \
+		flags '{"gpus_per_task":1,"gpu_type":"t4","gres_per_task":{"gpumem":5}}'
+}
+
+@test "a hint beside a count of sockets or cores is spelled out, as Slurm would drop one of them" {
+	gives '--cores-per-socket=2 --threads-per-core=1' flags '{"hint":"nomultithread","cores_per_socket":2}'
+	gives '--sockets-per-node=2 --cores-per-socket=1 --threads-per-core=1' flags '{"hint":"memory_bound","sockets_per_node":2}'
+	warns 'hint: sbatch ignores it beside sockets_per_node' flags '{"hint":"multithread","sockets_per_node":2}'
+	same "$out" '--sockets-per-node=2'
+}
+
 @test "--gpu=gres counts per node, never giving fewer" {
 	gives '--nodes=2 --ntasks-per-node=3 --gres=gpu:6' \
 		flags '{"gpus_per_task":2,"nodes":2,"tasks_per_node":3}' --gpu=gres
