@@ -70,16 +70,16 @@ round_trips() {
 		same "$(rc-to-sbatch <<<"$second")" "$line"
 		script "$(rc-to-sbatch --format=script <<<"$second")"
 		same "$(rc-parse job.sh)" "$second"
-		# Between components, memory may have had to change its form.
+		# Between components, memory may have had to change its form, and licenses their place.
 		((part == 1)) || first=${first//ram_per_node/ram_per_cpu} second=${second//ram_per_node/ram_per_cpu}
 		echo "$first" >>firsts
 		echo "$second" >>seconds
 		written=$((written + 1))
 	done
 	((written >= 40)) || fail "only $written of 60 were sound"
-	jq -c 'del(.components[]?.ram_per_cpu)' firsts >expected
+	jq -c 'del(.components[]? | .ram_per_cpu, .licenses)' firsts >expected
 	same "$(wc -l <expected)" "$written"
-	jq -c 'del(.components[]?.ram_per_cpu)' seconds | diff expected -
+	jq -c 'del(.components[]? | .ram_per_cpu, .licenses)' seconds | diff expected -
 }
 
 @test "parse, write, parse is stable, as a line and as a script" {
