@@ -1,6 +1,6 @@
 #include "rc-policy/admit.h"
 
-#include "rc-policy/condor/job.h"
+#include "rc-policy/job.h"
 #include "record/usage.h"
 #include "requests.h"
 

@@ -1,7 +1,7 @@
 /* A job in all its partitions. */
 #include "core/text.h"
 #include "rc-policy/cluster/cluster.h"
-#include "rc-policy/condor/job.h"
+#include "rc-policy/job.h"
 #include "slurm/plan.h"
 
 const struct rc_request *as_for_sbatch(struct rc_run *run, const struct rc_request *parts,

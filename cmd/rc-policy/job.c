@@ -1,4 +1,4 @@
-#include "rc-policy/condor/job.h"
+#include "rc-policy/job.h"
 
 #include "condor/commands.h"
 #include "core/text.h"
