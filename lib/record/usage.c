@@ -335,15 +335,41 @@ static bool may_take_whole_nodes(const struct rc_request *request)
 	       rc_has(request, RC_THREAD_SPEC);
 }
 
+/*
+ * Slurm settles a node's CPUs by the GPUs and tasks that it could take, before it deals those out.
+ * So each node may get as many as the fullest, and from 26.05 on overcommitting saves none.
+ */
+static void add_spare_cpus(struct rc_usage *usage)
+{
+	const struct rc_request *request = usage->request;
+	struct rc_share *cpus = &usage->cpus;
+	bool by_gpus = rc_has(request, RC_VCPUS_PER_GPU) ||
+		       (rc_has(request, RC_GPUS_PER_NODE) && rc_has(request, RC_GPUS_PER_TASK));
+
+	if (usage->gpus.job.most && rc_has(request, RC_OVERCOMMIT) && rc_has(request, RC_VCPUS)) {
+		struct rc_share all = scaled(usage->tasks, usage->task_cpus);
+
+		cpus->job.most = rc_max(cpus->job.most, all.job.most);
+		cpus->node.most = rc_max(cpus->node.most, all.node.most);
+	}
+	if (by_gpus)
+		cpus->job.most =
+			rc_max(cpus->job.most, rc_times(usage->nodes.most, cpus->node.most));
+}
+
+enum extent { AS_ASKED, AS_GIVEN };
+
 /* Everything else follows from the nodes and the tasks. */
-static void measure(struct rc_usage *usage, bool whole_nodes)
+static void measure(struct rc_usage *usage, enum extent extent)
 {
 	usage->gpus = count_gpus(usage);
 	usage->cpus =
 		count_cpus(usage, !usage->task_count && !rc_has(usage->request, RC_OVERCOMMIT));
-	if (whole_nodes)
+	if (extent == AS_GIVEN && may_take_whole_nodes(usage->request))
 		usage->cpus.job.most = usage->cpus.node.most = usage->gpus.job.most =
 			usage->gpus.node.most = RC_ENDLESS;
+	else if (extent == AS_GIVEN)
+		add_spare_cpus(usage);
 	usage->ram_bytes = count_memory(usage);
 }
 
@@ -404,7 +430,7 @@ struct rc_usage rc_usage_of(const struct rc_request *request)
 
 	struct rc_usage usage = lay_out(request);
 
-	measure(&usage, may_take_whole_nodes(request));
+	measure(&usage, AS_GIVEN);
 	return usage;
 }
 
@@ -413,7 +439,7 @@ struct rc_usage rc_usage_with(const struct rc_usage *usage, struct rc_range node
 	struct rc_usage some = *usage;
 
 	some.tasks.node = node_tasks;
-	measure(&some, may_take_whole_nodes(usage->request));
+	measure(&some, AS_GIVEN);
 	return some;
 }
 
@@ -435,7 +461,7 @@ struct rc_usage rc_usage_asked(const struct rc_request *request)
 {
 	struct rc_usage usage = lay_out(request);
 
-	measure(&usage, false);
+	measure(&usage, AS_ASKED);
 	return usage;
 }
 

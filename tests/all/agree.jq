@@ -8,13 +8,10 @@ def allocation:
 def unless(holds; text): if holds then empty else text end;
 def within($range): . >= $range[0] and ($range[1] == null or . <= $range[1]);
 
-# On several nodes Slurm also gives CPUs for the GPUs that the job leaves idle.
-def gets_spare_cpus: .got.nodes > 1 and (.request | .vcpus_per_gpu and (.gpus_per_node | not));
-
 def of_usage:
   . as $job | ("nodes", "cpus", "ram", "gpus") as $key | .got[$key] | values
   | unless(within([$job.request.usage[$key][0],
-        if $exact and ($job | gets_spare_cpus | not) then $job.request.usage[$key][1] else null end]);
+        if $exact then $job.request.usage[$key][1] else null end]);
       "Slurm gave \(.) \($key), and the usage is \($job.request.usage[$key])");
 
 # The mean node cannot have more than the fullest may.
@@ -49,7 +46,7 @@ def contradictions:
       (select($exact)
         | unless(.filter[0] != "refused"; "rc-policy refuses what one node holds"),
           of_policy(.filter[0]; {cpus: 16, ram: (64 * pow(2; 30)), gpus: 4}),
-          (select(gets_spare_cpus | not) | of_policy(.filter[1]; {cpus: 6, ram: (20 * pow(2; 30)), gpus: 2})),
+          of_policy(.filter[1]; {cpus: 6, ram: (20 * pow(2; 30)), gpus: 2}),
           # Slurm does not show the script --overcommit.
           unless(.filter == .lua or (.request.overcommit and ([.filter, .lua] | transpose | all(.[0] == .[1] or .[1] == "doubt")));
             "the filter says \(.filter), and job_submit.lua \(.lua)"))
