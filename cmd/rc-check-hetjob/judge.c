@@ -33,9 +33,7 @@ static void explain_stall(struct job *job, const struct component *stuck)
 /* Slurm validates the preferred features alone, and no reservation that the job did not name. */
 static bool is_tested(const struct job *job, const struct component *c, const struct variant *v)
 {
-	return !v->magnetic && v->preferred == (rc_has(&c->request, RC_PREFERRED_FEATURES) &&
-						!rc_listed(job->view->config->scheduler_options,
-							   "ignore_prefer_validation"));
+	return !v->magnetic && v->preferred == (has_wish(c) && !ignores_wishes(job));
 }
 
 static bool is_admitted(struct job *job, const struct component *c, const struct variant *v)
@@ -155,6 +153,11 @@ static void place(struct job *job)
 		     unmodelled);
 	else if (stuck)
 		explain_stall(job, stuck);
+	else if ((stuck = launch(job)))
+		find(job, STALLS,
+		     "Slurm plans %s in partition %s, but then finds no nodes for it, as it starts it "
+		     "with the default memory of its last partition and without --prefer",
+		     called(job, stuck), stuck->chosen->partition->name);
 	else
 		check_joint_allocation(job);
 }
@@ -228,7 +231,7 @@ static void confirm(struct job *job, struct job other, struct rc_request *reques
 #define LACKING "but that depends on the cluster's %s, which the record lacks"
 
 /* A verdict must hold whatever a part that the record lacks would have said. */
-static void doubt_if_partial(struct job *job, struct job other, struct rc_request request)
+static void doubt_if_partial(struct job *job, struct job other, struct rc_request *request)
 {
 	bool is_proof = job->verdict >= IMPOSSIBLE;
 	enum verdict before = job->verdict;
@@ -237,7 +240,9 @@ static void doubt_if_partial(struct job *job, struct job other, struct rc_reques
 	if (is_proof && rc_lost_partitions(job->view))
 		take_back(job, rc_format(job->arena, LACKING, "partitions"));
 	else if (is_proof && (part = assume_the_best(&other, &request)))
-		confirm(job, other, &request, rc_format(job->arena, LACKING, part));
+		confirm(job, other, request, rc_format(job->arena, LACKING, part));
+	else if (job->verdict == STALLS && !job->hasty && lost_config(job->view))
+		take_back(job, rc_format(job->arena, LACKING, "configuration"));
 	if ((part = lacking_rule(job)))
 		take_back(job, rc_format(job->arena, LACKING, part));
 	job->rejected &= job->verdict == before;
@@ -265,7 +270,7 @@ void judge(struct job *job, struct rc_request *request)
 	struct job other = *job;
 	struct asker earlier = *job->asker;
 	judge_once(job, request);
-	doubt_if_partial(job, other, *request);
+	doubt_if_partial(job, other, request);
 	other.asker = &earlier;
 	for (size_t i = 0; job->asker->release > NEWEST_RELEASE && i < RC_LENGTH(releases); i++) {
 		earlier.release = releases[i];

@@ -7,11 +7,14 @@
 /* Judges a request, which it leaves as it is. */
 void judge(struct job *job, struct rc_request *request);
 
+/* gaps.c: whether the record is from Slurm, but lacks its configuration. */
+bool lost_config(const struct rc_cluster_index *view);
+
 /*
- * gaps.c.  Changes a job that is yet to be judged, and its request, as if the part that the cluster
- * record lacks were all in their favour.  Returns the part's name, or NULL if none is lacking.
+ * Changes a job that is yet to be judged as if what the cluster record lacks were all in its
+ * favour, and may replace its request.  Returns the name of what is lacking, or NULL.
  */
-const char *assume_the_best(struct job *job, struct rc_request *request);
+const char *assume_the_best(struct job *job, struct rc_request **request);
 
 /* An unmodelled rule that might overturn the verdict, in a partition that the job may use; or NULL.
  */

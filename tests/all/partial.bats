@@ -99,7 +99,7 @@ UNI=$ROOT/tests/data/jobs/uni
 			print "project" a "||root|||||"
 			for (u = 0; u < 9; u++) print "project" a "|user" a * 9 + u "||normal,long|10|cpu=" 10 + u ",mem=100G|500|2-00:00:00"
 		} }' >table.txt
-	rc-parse "$UNI"/{config,nodes,partitions,sacctmgr-qos}.txt table.txt >c.json
+	rc-parse "$UNI"/{config,nodes,partitions,sacctmgr-qos,sacctmgr-factors}.txt table.txt >c.json
 	rc-parse c.json | cmp - c.json
 	try 0 rc-check-hetjob --cluster=c.json --user=user89999 <<<'{"vcpus":18}'
 	try 1 rc-check-hetjob --cluster=c.json --user=user89999 <<<'{"vcpus":20}'

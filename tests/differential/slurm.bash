@@ -149,7 +149,8 @@ explain_rejection() {
 # observe ID USER LINE: prints the job's row of cases.tsv.
 observe() {
 	local user=$2 words job test_only=pass outcome detail allocated='' patience=$cycles
-	local sbatch=(env -C "$scratch" lab-as "$user" sbatch --parsable --output=/dev/null)
+	# A job gives up on --switches after five minutes, which is too long to wait here.
+	local sbatch=(env -C "$scratch" lab-as "$user" env SBATCH_WAIT4SWITCH=0:01 sbatch --parsable --output=/dev/null)
 	split "$3"
 	[[ $3 != *--bb* ]] || patience=$buffer_cycles
 	"${sbatch[@]}" --test-only "${words[@]}" "$scratch/job" &>/dev/null || test_only=fail

@@ -60,13 +60,6 @@ static struct job try_on(struct audit *audit, const struct rc_cluster_index *vie
 	return try_request(&(struct effort){ asker, STEPS_A_MOMENT }, audit->run, request);
 }
 
-static void add_nodes(struct rc_arena *arena, struct rc_spans *to, struct rc_spans nodes)
-{
-	for (size_t i = 0; i < nodes.len; i++)
-		rc_add_span(arena, to, nodes.items[i]);
-	rc_sort_spans(to);
-}
-
 /* What Slurm will keep once the cluster has drained: each component's nodes, if any are left for
  * it. */
 static struct rc_spans foresee_nodes(struct audit *audit, const struct shape *shape)

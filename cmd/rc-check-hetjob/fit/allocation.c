@@ -163,6 +163,20 @@ static int64_t give_resources(struct dealer *d, const struct lot *lot, int64_t n
 	return gpus;
 }
 
+/* Tasks of one CPU take a core of each socket in turn, unless the job or the site packs them. */
+static bool goes_round_sockets(const struct dealer *d)
+{
+	const struct rc_request *request = &d->p->c->request;
+	const char *distribution = rc_text(request, RC_DISTRIBUTION);
+	const char *by_socket = distribution ? strchr(distribution, ':') : NULL;
+
+	if (d->p->v->task_cpus > 1 || d->p->v->tasks_per_node ||
+	    rc_has(request, RC_TASKS_PER_SOCKET))
+		return false;
+	return by_socket ? !rc_after_any_case(by_socket, ":block")
+			 : !rc_selects(d->p->job->view, "CR_CORE_DEFAULT_DIST_BLOCK");
+}
+
 /* What the tasks' CPUs come to in whole cores or sockets. */
 static int64_t billed_cpus(const struct dealer *d, const struct lot *lot, int64_t tasks)
 {
@@ -179,7 +193,8 @@ static int64_t billed_cpus(const struct dealer *d, const struct lot *lot, int64_
 		cores = rc_max(cores,
 			       cpus / v->task_cpus * rc_divide_up(v->task_cpus, offer->threads));
 	if (v->unit == SOCKETS)
-		cores = rc_divide_up(cores, socket_cores) * socket_cores;
+		cores = socket_cores *
+			(goes_round_sockets(d) ? cores : rc_divide_up(cores, socket_cores));
 	return rc_min(node->cpus, cores * node->threads);
 }
 
@@ -193,10 +208,11 @@ static void give(struct dealer *d, const struct lot *lot, int64_t nodes, int64_t
 
 	int64_t gpus = give_resources(d, lot, nodes, tasks);
 	int64_t cpus = v->whole_nodes ? node->cpus : billed_cpus(d, lot, tasks);
+	int64_t held = rc_min(cpus, stated_or(offered(d->p, lot->segment)->socket_cpus, cpus));
 	int64_t bytes =
 		v->all_memory ? rc_max(0, node->ram_bytes)
 			      : rc_max(v->node_bytes,
-				       rc_times(paying_cpus(d->p->c, v, node, cpus), v->cpu_bytes));
+				       rc_times(paying_cpus(d->p->c, v, node, held), v->cpu_bytes));
 
 	d->given->cpus += nodes * cpus;
 	if (!v->counts_memory)
@@ -236,7 +252,7 @@ static bool deal(struct dealer *d, int64_t tasks)
 	return true;
 }
 
-bool allocate(struct pick *p, struct allocation *given)
+bool allocate(const struct pick *p, struct allocation *given)
 {
 	struct dealer d = { p, given, .fits = true };
 
@@ -246,7 +262,5 @@ bool allocate(struct pick *p, struct allocation *given)
 	d.nodes_left = given->nodes;
 	memcpy(d.left, p->v->needs.of, sizeof d.left);
 	set_rooms(&d);
-	if (!deal(&d, count_tasks(&d)))
-		return false;
-	return d.fits;
+	return deal(&d, count_tasks(&d)) && d.fits;
 }

@@ -211,29 +211,18 @@ static bool pick_within_top(struct pick *p, struct stock *stocks, int64_t level)
 /* Each segment of --segment is picked like a job of that size, with its share of the needs. */
 static bool pick_segments(struct pick *p, struct stock *stocks, int64_t size)
 {
-	size_t count = p->job->segment_count;
-	bool *barred = memcpy(rc_alloc(p->job->arena, count, sizeof *barred), p->barred,
-			      count * sizeof *barred);
-
 	if (p->least % size ||
 	    (p->job->asker->release < 2505 && size > p->v->network->sizes.items[0].number))
 		return false;
 	for (int64_t left = p->least / size; left > 0 && p->job->budget > 0; left--) {
-		struct pick part = *p;
+		struct pick part = begin_part(p, size);
 
-		part.lots = NULL;
-		part.lot_count = 0;
-		part.wanted = part.least = part.room = size;
 		for (size_t need = 0; need < MAX_NEEDS; need++)
 			part.lacking.of[need] = rc_max(0, p->lacking.of[need]) / left;
-		memcpy(p->barred, barred, count * sizeof *barred);
 		if (!pick_within_top(&part, stocks, block_level(p->v->network, size)) ||
 		    part.least > 0)
 			return false;
-		for (const struct lot *lot = part.lots; lot < part.lots + part.lot_count; lot++) {
-			p->free[lot->segment].first -= lot->nodes;
-			take(p, lot->segment, lot->nodes, false);
-		}
+		add_part(p, &part);
 	}
 	return true;
 }

@@ -89,6 +89,7 @@ static void count_threads(struct fit *fit)
 	if (v->cpus_per_gpu && rc_selects(fit->job->view, "CR_ONE_TASK_PER_CORE"))
 		threads = all;
 	fit->offer.threads = threads;
+	fit->offer.socket_cpus = v->unit == SOCKETS ? fit->cores * all : 0;
 	fit->offer.gives.of[0] = fit->node->cpus;
 	limit_cpus(fit, fit->cores * all, "as some cores are set aside");
 	limit_cpus(fit, fit->cores * threads, "at one thread a core");
@@ -197,7 +198,6 @@ bool measure(struct fit *fit)
 {
 	const struct rc_nodes *node = fit->node;
 	struct variant *v = fit->v;
-	size_t need = 1;
 
 	if ((v->features && !holds(fit, NULL, 1, has_features(node, v->features))) ||
 	    !holds_layout(fit))
@@ -212,9 +212,8 @@ bool measure(struct fit *fit)
 	if (!holds_resources(fit))
 		return false;
 	fit->offer.gives.of[0] -= fit->offer.gives.of[0] % v->task_cpus * !fit->offer.least_cpus;
-	for (size_t i = 0; i < fit->c->resource_count; i++)
-		need += fit->c->resources[i].per_job > 0;
 	for (size_t i = 0; i < v->counted.len; i++)
-		fit->offer.gives.of[need++] = has_features(fit->node, v->counted.items[i].text);
+		fit->offer.gives.of[first_counted_need(fit->c) + i] =
+			has_features(node, v->counted.items[i].text);
 	return fit->offer.gives.of[0] > 0;
 }

@@ -26,7 +26,10 @@ bool passes_test(struct job *job, const struct component *component, const struc
  */
 const struct component *run_planner(struct job *job, enum view view);
 
-/* The same now, in whatever order of the components works. */
+/* Picks the nodes of a planned job again, as Slurm does to start it.  Returns likewise. */
+const struct component *launch(struct job *job);
+
+/* As run_planner now, in whatever order of the components works. */
 bool plan_in_any_order(struct job *job);
 
 /* Why the planner's choice of nodes is not known, or NULL; and whether no choice could go wrong. */
@@ -45,6 +48,16 @@ void report_conflict(struct job *job, const size_t *members, size_t count);
 
 /* Finds what the placed components wait for. */
 void report_wait(struct job *job);
+
+/* Among a variant's needs, counted features follow the CPUs and the resources counted per job. */
+static inline size_t first_counted_need(const struct component *component)
+{
+	size_t need = 1;
+
+	for (size_t i = 0; i < component->resource_count; i++)
+		need += component->resources[i].per_job > 0;
+	return need;
+}
 
 /* Whether the planner may use the variant in the view. */
 static inline bool is_usable(const struct variant *variant, enum view view)

@@ -10,6 +10,9 @@ void cut_segments(struct job *job);
 /* The segments that hold the nodes, by their numbers.  The nodes must have been cut at. */
 struct rc_spans segments_of(const struct job *job, struct rc_spans nodes);
 
+/* offers.c: new offers for a copy of a measured variant, whose CPUs or memory have changed. */
+void measure_again(struct job *job, const struct component *component, struct variant *variant);
+
 struct fit {
 	const struct job *job;
 	const struct component *c;

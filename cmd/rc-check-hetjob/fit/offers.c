@@ -73,7 +73,8 @@ static bool are_alike(const struct offer *a, const struct offer *b)
 {
 	return memcmp(&a->gives, &b->gives, sizeof a->gives) == 0 && a->threads == b->threads &&
 	       a->least_cpus == b->least_cpus && a->most_tasks == b->most_tasks &&
-	       a->near_gpus == b->near_gpus && a->on_paper == b->on_paper;
+	       a->near_gpus == b->near_gpus && a->socket_cpus == b->socket_cpus &&
+	       a->on_paper == b->on_paper;
 }
 
 /* The views share one list of offers, which is kept in that of EVER until it is complete. */
@@ -180,6 +181,14 @@ static void measure_variant(struct job *job, const struct component *c, struct v
 	for (enum view view = NEAR; view <= NOW; view++)
 		v->offers[view] = (struct offers){ all->items, all->len, v->offers[view].at };
 	v->network = network_of(job, v->partition);
+}
+
+void measure_again(struct job *job, const struct component *c, struct variant *v)
+{
+	v->needs.of[0] = v->cpus;
+	v->offers[EVER].len = 0;
+	measure_variant(job, c, v,
+			rc_alloc(job->arena, job->segment_count, sizeof(struct standing)));
 }
 
 bool measure_nodes(struct job *job)

@@ -58,20 +58,47 @@ int64_t next_weight(const struct pick *p, int64_t last)
 	return next;
 }
 
+/* Counts nodes that are no longer free as the pick's. */
+static void add_lot(struct pick *p, struct lot lot)
+{
+	for (size_t need = 0; need < MAX_NEEDS; need++)
+		p->lacking.of[need] -= lot.nodes * offered(p, lot.segment)->gives.of[need];
+	p->wanted -= lot.nodes;
+	p->least -= lot.nodes;
+	p->room -= lot.nodes;
+	p->lots = rc_grow(p->job->arena, p->lots, p->lot_count, sizeof *p->lots);
+	p->lots[p->lot_count++] = lot;
+}
+
 void take(struct pick *p, size_t s, int64_t count, bool from_end)
 {
-	struct rc_span *free = &p->free[s];
-
 	if (count <= 0)
 		return;
-	*(from_end ? &free->end : &free->first) += from_end ? -count : count;
-	for (size_t need = 0; need < MAX_NEEDS; need++)
-		p->lacking.of[need] -= count * offered(p, s)->gives.of[need];
-	p->wanted -= count;
-	p->least -= count;
-	p->room -= count;
-	p->lots = rc_grow(p->job->arena, p->lots, p->lot_count, sizeof *p->lots);
-	p->lots[p->lot_count++] = (struct lot){ s, count };
+	if (from_end)
+		p->free[s].end -= count;
+	else
+		p->free[s].first += count;
+	add_lot(p, (struct lot){ s, count });
+}
+
+struct pick begin_part(const struct pick *p, int64_t nodes)
+{
+	size_t count = p->job->segment_count;
+	struct pick part = *p;
+
+	part.barred = memcpy(rc_alloc(p->job->arena, count, sizeof *p->barred), p->barred,
+			     count * sizeof *p->barred);
+	part.lacking = (struct supply){ 0 };
+	part.wanted = part.least = part.room = nodes;
+	part.lots = NULL;
+	part.lot_count = 0;
+	return part;
+}
+
+void add_part(struct pick *p, const struct pick *part)
+{
+	for (size_t i = 0; i < part->lot_count; i++)
+		add_lot(p, part->lots[i]);
 }
 
 void fill(struct pick *p, size_t s, bool from_end, bool choosy)
@@ -98,29 +125,6 @@ static bool take_required(struct pick *p)
 		if (free_nodes(p, s) < size_of(&p->job->segments[s]))
 			return false;
 		take(p, s, free_nodes(p, s), false);
-	}
-	return true;
-}
-
-/* Each counted feature first gets nodes of its own. */
-static bool take_counted(struct pick *p)
-{
-	size_t need = 1;
-
-	for (size_t i = 0; i < p->c->resource_count; i++)
-		need += p->c->resources[i].per_job > 0;
-	for (; need < MAX_NEEDS && p->v->needs.of[need]; need++) {
-		int64_t left = p->c->listed.len ? p->lacking.of[need] : p->v->needs.of[need];
-
-		for (size_t s = 0; s < p->job->segment_count && left > 0; s++) {
-			int64_t count =
-				offered(p, s)->gives.of[need] ? rc_min(left, free_nodes(p, s)) : 0;
-
-			take(p, s, count, false);
-			left -= count;
-		}
-		if (left > 0)
-			return false;
 	}
 	return true;
 }
@@ -161,14 +165,23 @@ static void keep_to_network(struct pick *p)
 		p->barred[s] |= !known[s];
 }
 
-bool pick_nodes(struct pick *p)
+/* These ways stop at one node a task, counting the tasks of only the fewest nodes. */
+static void keep_to_tasks(struct pick *p)
+{
+	const struct variant *v = p->v;
+	int64_t tasks = stated_or(v->tasks, rc_times(v->min_nodes, v->tasks_per_node));
+
+	if (tasks && tasks < v->max_nodes)
+		p->room -= v->max_nodes - rc_max(tasks, v->min_nodes);
+}
+
+/* Takes the rest in the one of Slurm's ways that applies. */
+static bool pick_rest(struct pick *p)
 {
 	const struct rc_cluster_index *view = p->job->view;
 	const struct variant *v = p->v;
 	bool by_network = follows_network(p->job, p->c, v);
 
-	if (!take_required(p) || !take_counted(p))
-		return false;
 	if (v->one_node && p->job->asker->release >= 2605) {
 		if (by_network)
 			keep_to_network(p);
@@ -177,8 +190,10 @@ bool pick_nodes(struct pick *p)
 		if (!pick_branches(p))
 			return false;
 	} else if (rc_has(&p->c->request, RC_SPREAD)) {
+		keep_to_tasks(p);
 		pick_in_order(p, false);
 	} else if (v->partition->least_loaded || rc_selects(view, "CR_LLN")) {
+		keep_to_tasks(p);
 		pick_least_loaded(p);
 	} else if (v->cpus == 1 && v->wanted_nodes == 1 &&
 		   rc_listed(view->config->scheduler_options, "pack_serial_at_end")) {
@@ -187,4 +202,53 @@ bool pick_nodes(struct pick *p)
 		pick_runs(p);
 	}
 	return p->least <= 0 && (p->room >= 0 || by_network) && is_met(p);
+}
+
+/* Each counted feature first gets nodes of its own, picked like a job of that size. */
+static bool take_counted(struct pick *p)
+{
+	for (size_t i = 0; i < p->v->counted.len; i++) {
+		size_t need = first_counted_need(p->c) + i;
+		int64_t nodes = p->c->listed.len ? p->lacking.of[need] : p->v->needs.of[need];
+		struct pick part = begin_part(p, nodes);
+
+		if (nodes <= 0)
+			continue;
+		part.room = p->v->max_nodes;
+		for (size_t s = 0; s < p->job->segment_count; s++)
+			part.barred[s] |= !offered(p, s)->gives.of[need];
+		if (!pick_rest(&part))
+			return false;
+		add_part(p, &part);
+	}
+	return true;
+}
+
+static bool has_resource_by_tasks(const struct component *c)
+{
+	for (const struct resource *r = c->resources; r && r < c->resources + c->resource_count;
+	     r++)
+		if (r->per_job && !r->per_node &&
+		    (r->per_task || (r->is_gpu && rc_has(&c->request, RC_TASKS_PER_GPU))))
+			return true;
+	return false;
+}
+
+/*
+ * Slurm hands out the GPUs of only as many tasks as its count of the job's CPUs pays for, or else
+ * of one on each node.  That count can be short; see count_cpus.
+ */
+static bool serves_all_tasks(const struct pick *p)
+{
+	const struct component *c = p->c;
+	int64_t cpus = rc_max(c->asked.cpus, rc_times(p->v->cpus_per_gpu, c->usage.gpus.job.least));
+	int64_t paid = rc_has(&c->request, RC_OVERCOMMIT) ? cpus : cpus / c->asked.task_cpus;
+
+	return !has_resource_by_tasks(c) ||
+	       c->usage.tasks.job.least <= rc_max(paid, p->v->min_nodes - p->least);
+}
+
+bool pick_nodes(struct pick *p)
+{
+	return take_required(p) && take_counted(p) && pick_rest(p) && serves_all_tasks(p);
 }

@@ -60,6 +60,11 @@ int64_t next_weight(const struct pick *p, int64_t last);
 
 void take(struct pick *p, size_t segment, int64_t count, bool from_end);
 
+/* A pick of so many of the same free nodes, which lacks nothing else; and its nodes for the whole.
+ */
+struct pick begin_part(const struct pick *p, int64_t nodes);
+void add_part(struct pick *p, const struct pick *part);
+
 /* Takes nodes while anything is lacking.  If choosy, the last one allowed must do for the CPUs. */
 void fill(struct pick *p, size_t segment, bool from_end, bool choosy);
 
@@ -70,8 +75,7 @@ bool pick_nodes(struct pick *p);
 void pick_runs(struct pick *p);
 bool pick_branches(struct pick *p);
 
-/* allocation.c: lays the tasks on the nodes taken.  False if Slurm then finds that they do not fit.
- */
-bool allocate(struct pick *p, struct allocation *given);
+/* allocation.c: lays the tasks on the nodes taken.  False if they do not fit after all. */
+bool allocate(const struct pick *p, struct allocation *given);
 
 #endif

@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "rc-check-hetjob/fit/offer.h"
 #include "rc-check-hetjob/fit/pick.h"
 #include "rc-check-hetjob/fit/priority.h"
 
@@ -116,18 +117,21 @@ static bool find_nodes(const struct board *board, const struct component *c,
 	return false;
 }
 
+/* Slurm first tries the nodes that it could have now, where it may well pick others. */
 bool passes_test(struct job *job, const struct component *c, const struct variant *v)
 {
 	struct board board = set_up(job, EVER);
 	struct pick p;
 
 	board.on_paper = true;
+	if (find_nodes(&board, c, v, &p))
+		return true;
+	board.view = NOW;
 	return find_nodes(&board, c, v, &p) || job->budget <= 0;
 }
 
-/* Gives the component the nodes that its trial has taken. */
-static void commit(const struct board *board, struct component *c, const struct pick *p,
-		   struct allocation given)
+/* Takes the nodes of the trial off the board, and returns them. */
+static struct rc_spans commit(const struct board *board, const struct pick *p)
 {
 	struct job *job = board->job;
 	struct rc_spans nodes = { 0 };
@@ -141,14 +145,7 @@ static void commit(const struct board *board, struct component *c, const struct 
 		board->free[lot->segment] = after;
 	}
 	rc_sort_spans(&nodes);
-	for (size_t i = 0; i < nodes.len; i++)
-		rc_add_span(job->arena, &c->planned, nodes.items[i]);
-	rc_sort_spans(&c->planned);
-	if (!c->chosen) {
-		c->chosen = p->v;
-		c->nodes = nodes;
-		c->given = given;
-	}
+	return nodes;
 }
 
 static void take_turn(const struct board *board, const struct turn *turn)
@@ -160,11 +157,18 @@ static void take_turn(const struct board *board, const struct turn *turn)
 		struct allocation given;
 		struct pick p;
 
-		if (is_usable(v, board->view) && find_nodes(board, c, v, &p) &&
-		    allocate(&p, &given)) {
-			commit(board, c, &p, given);
-			return;
+		if (!is_usable(v, board->view) || !find_nodes(board, c, v, &p) ||
+		    !allocate(&p, &given))
+			continue;
+
+		struct rc_spans nodes = commit(board, &p);
+		add_nodes(board->job->arena, &c->planned, nodes);
+		if (!c->chosen) {
+			c->chosen = v;
+			c->nodes = nodes;
+			c->given = given;
 		}
+		return;
 	}
 }
 
@@ -263,6 +267,62 @@ const struct component *run_planner(struct job *job, enum view view)
 	       stuck = play(job, view, turns, count, job->count == 1);
 
 	return stuck < count ? turns[stuck].component : NULL;
+}
+
+/*
+ * A component is started in the partition that it was planned in, but as Slurm has last tried it:
+ * with the memory and CPUs of its last partition, and without the features that it prefers.
+ */
+static struct variant as_launched(struct job *job, const struct component *c,
+				  const struct turn *turns, size_t count)
+{
+	const struct variant *last = c->chosen, *own = c->chosen;
+
+	for (const struct turn *turn = turns; turn < turns + count; turn++)
+		if (turn->component == c && is_usable(&c->variants[turn->first], NOW))
+			last = &c->variants[turn->first];
+	while (own->preferred)
+		own++;
+
+	struct variant v = *own;
+	if (last->partition == own->partition)
+		return v;
+	v.cpus = last->cpus;
+	v.task_cpus = last->task_cpus;
+	v.node_cpus = last->node_cpus;
+	v.cpu_bytes = last->cpu_bytes;
+	v.node_bytes = last->node_bytes;
+	v.all_memory = last->all_memory;
+	measure_again(job, c, &v);
+	return v;
+}
+
+const struct component *launch(struct job *job)
+{
+	struct turn *turns = NULL;
+	size_t count = job->count > 1 ? list_turns(job, &turns) : 0;
+
+	if (count <= job->count)
+		return NULL;
+
+	struct board board = set_up(job, NOW);
+	bool *launched = rc_alloc(job->arena, job->count, sizeof *launched);
+	for (const struct turn *turn = turns; turn < turns + count; turn++) {
+		struct component *c = turn->component;
+		struct allocation given;
+		struct pick p;
+
+		if (launched[c - job->components])
+			continue;
+		launched[c - job->components] = true;
+
+		struct variant v = as_launched(job, c, turns, count);
+		if (!find_nodes(&board, c, &v, &p) || !allocate(&p, &given))
+			return job->budget > 0 ? c : NULL;
+		c->nodes = commit(&board, &p);
+		c->given = given;
+	}
+	return NULL;
 }
 
 /* Whichever finds no nodes goes first the next time. */

@@ -151,6 +151,8 @@ static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int
 
 	if (v->tasks && (v->one_node || v->tasks == 1 || fit->job->asker->release >= 2605))
 		tasks = rc_min(tasks, rc_times(rc_divide_up(v->tasks, lot), lot));
+	if (v->has_max && v->min_nodes == v->max_nodes && (per_gpu || v->tasks == v->min_nodes))
+		tasks = rc_min(tasks, lot);
 	if (unit_cpus)
 		tasks = rc_min(tasks, its_cpus < v->node_cpus
 					      ? lot
@@ -160,10 +162,6 @@ static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int
 	if (per_gpu)
 		tasks = rc_min(tasks - tasks % per_gpu, rc_times(*count, per_gpu));
 	tasks -= tasks % lot;
-	/* Slurm hands out no more tasks at a time than its count of the job's CPUs pays for. */
-	if (r->per_job && !crowded && !v->cpus_per_gpu && (r->per_task || per_gpu) &&
-	    !v->tasks_per_node)
-		tasks = rc_min(tasks, rc_max(1, v->cpus / v->task_cpus));
 	if (!r->per_node && (r->per_task || per_gpu))
 		*count = rc_min(*count, per_gpu ? tasks / per_gpu : rc_times(tasks, r->per_task));
 	return *count ? tasks : 0;
@@ -180,6 +178,21 @@ static int64_t cores_beside(const struct fit *fit, int64_t tasks, int64_t gpus)
 
 	return rc_min(fit->cores,
 		      rc_max(cores, rc_divide_up(rc_times(gpus, v->cpus_per_gpu), threads)));
+}
+
+/*
+ * Enforced binding takes a core on each socket that so many of the resource are near.  One that is
+ * bound to no socket is near them all.
+ */
+static int64_t sockets_beside(const struct fit *fit, const struct resource *r, int64_t count)
+{
+	int64_t sockets = bound_sockets(fit->node, r);
+
+	if (!sockets)
+		return rc_min(fit->cores, fit->node->sockets);
+
+	int64_t each = rc_divide_up(resource_count(fit->node, r->name), sockets);
+	return rc_min(sockets, rc_divide_up(count, rc_max(1, each)));
 }
 
 static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *count)
@@ -202,8 +215,11 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *c
 	if (r->per_task)
 		offer->most_tasks = rc_min(offer->most_tasks, tasks);
 	if ((r->is_gpu && v->cpus_per_gpu) || insists_on_binding(fit)) {
-		offer->least_cpus =
-			rc_times(cores_beside(fit, tasks, r->is_gpu ? *count : 0), offer->threads);
+		int64_t cores =
+			rc_max(cores_beside(fit, tasks, r->is_gpu ? *count : 0),
+			       insists_on_binding(fit) ? sockets_beside(fit, r, *count) : 0);
+
+		offer->least_cpus = rc_times(cores, offer->threads);
 		cpus = rc_max(cpus, offer->least_cpus);
 	}
 	limit_cpus(fit, cpus,

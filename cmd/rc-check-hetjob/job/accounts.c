@@ -109,7 +109,8 @@ static bool find_association(struct job *job, struct component *c, struct varian
 	return false;
 }
 
-const char *default_qos(const struct rc_association *a)
+/* The QOS of a job that names none.  The association may be NULL. */
+static const char *default_qos(const struct rc_association *a)
 {
 	if (a && a->default_qos)
 		return a->default_qos;

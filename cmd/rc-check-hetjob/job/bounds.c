@@ -36,7 +36,8 @@ static bool asks_for_remote_license(const struct rc_request *request)
 	return remote;
 }
 
-enum verdict reach_of(const char *rule, const struct rc_request *request)
+enum verdict reach_of(const char *rule, const struct rc_partition *p,
+		      const struct rc_request *request)
 {
 	bool gpus = asks_for_gpus(request), no_memory = rc_memory_field(request) == RC_NO_FIELD;
 	bool no_cpus = !rc_has(request, RC_VCPUS) && !rc_has(request, RC_VCPUS_PER_GPU);
@@ -53,6 +54,7 @@ enum verdict reach_of(const char *rule, const struct rc_request *request)
 		{ "DynamicNodes|SelectTypeParameters", true },
 		{ "Flags", !rc_has(request, RC_PARTITIONS), STALLS },
 		{ "JobDefaults", gpus && (no_memory || no_cpus), STARTS },
+		{ "MaxCPUsPerSocket", p->exclusive || rc_takes_whole_nodes(request), STALLS },
 		{ "NodeFeaturesPlugins", rc_has(request, RC_FEATURES), STARTS },
 		{ "RemoteLicenses", asks_for_remote_license(request), STARTS },
 		{ "ReservationAccess", rc_has(request, RC_RESERVATION), STARTS },
@@ -76,7 +78,7 @@ static void check_access(struct job *job, const struct component *c, struct vari
 		!p->allow_groups.len || is_root(job) ? MEMBER : membership_of(job, p->allow_groups);
 
 	for (size_t i = 0; i < p->unmodelled.len; i++)
-		if (reach_of(p->unmodelled.items[i].text, &c->request) > STARTS)
+		if (reach_of(p->unmodelled.items[i].text, p, &c->request) > STARTS)
 			find(job, UNCHECKED,
 			     "partition %s has %s, of which the record has no details", p->name,
 			     p->unmodelled.items[i].text);
@@ -181,7 +183,9 @@ static void check_nodes(struct job *job, struct variant *v)
 			    " nodes, and partition %s takes no fewer than %" PRId64 " (MinNodes)",
 			    v->min_nodes, p->name, p->min_nodes);
 		else
-			v->max_nodes = rc_max(v->max_nodes, v->min_nodes = p->min_nodes);
+			v->min_nodes = p->min_nodes;
+		v->max_nodes = rc_max(v->max_nodes, v->min_nodes);
+		v->one_node &= v->min_nodes == 1;
 	}
 	if (p->max_nodes == RC_UNSET || is_lifted(v, "PartitionMaxNodes"))
 		return;

@@ -26,6 +26,12 @@ static bool check_resource(const struct component *c, const struct resource *r,
 			       "asks for %" PRId64 " of %s a node at %" PRId64
 			       " a task, which is not its tasks per node",
 			       r->per_node, r->name, r->per_task);
+	if (r->per_node && r->per_task && usage->task_count &&
+	    r->per_node > rc_times(r->per_task, usage->task_count) - (usage->nodes.least - 1))
+		return rc_fail(err,
+			       "asks for %" PRId64 " of %s a node, which is more than its %" PRId64
+			       " tasks use at %" PRId64 " each",
+			       r->per_node, r->name, usage->task_count, r->per_task);
 	if (r->per_job && r->per_job < usage->nodes.least)
 		return rc_fail(err,
 			       "asks for %" PRId64 " nodes but only %" PRId64
@@ -61,25 +67,40 @@ static bool check_tasks(const struct component *c, struct rc_error *err)
 }
 
 /*
- * sbatch counts the CPUs before it works out tasks from GPUs.  Before 26.05, slurmctld counted
- * again only if that left fewer CPUs than tasks.
+ * sbatch counts the CPUs before it works out tasks from GPUs, and only one a node if the job
+ * overcommits.  Before 26.05, slurmctld counted again only if that left fewer CPUs than tasks.
+ * Since then it also does for a job with generic resources that states the CPUs of a task.
  */
 static int64_t count_cpus(const struct job *job, const struct component *c, const struct variant *v)
 {
 	const struct rc_request *request = &c->request;
 	bool by_gpus = rc_has(request, RC_TASKS_PER_GPU) ||
 		       (rc_has(request, RC_GPUS) && rc_has(request, RC_GPUS_PER_TASK));
+	bool recounts = job->asker->release >= 2605 && c->resource_count && v->tasks &&
+			rc_has(request, RC_VCPUS);
 	int64_t tasks = c->usage.tasks.job.least, cpus = rc_times(tasks, v->task_cpus);
 	int64_t first_count = rc_times(
 		stated_or(rc_number(request, RC_TASKS), stated_or(rc_number(request, RC_NODES), 1)),
 		stated_or(rc_number(request, RC_VCPUS), 1));
 
-	if (rc_has(request, RC_OVERCOMMIT))
+	if (rc_has(request, RC_OVERCOMMIT) && !recounts)
 		cpus = v->min_nodes;
 	else if (by_gpus && first_count >= tasks && job->asker->release < 2605)
 		cpus = first_count;
 	return rc_max(cpus,
 		      rc_times(rc_number(request, RC_VCPUS_PER_GPU), c->usage.gpus.job.least));
+}
+
+/* From 26.05 on, a job that states no nodes may have no more than its tasks call for; else 0. */
+static int64_t implied_max_nodes(const struct job *job, const struct component *c)
+{
+	int64_t per_node = rc_number(&c->request, RC_TASKS_PER_NODE), tasks = c->usage.task_count;
+
+	if (job->asker->release < 2605)
+		return 0;
+	return per_node && !rc_has(&c->request, RC_GPUS)
+		       ? rc_max(c->usage.nodes.least, rc_divide_up(tasks, per_node))
+		       : tasks;
 }
 
 bool count_tasks_and_nodes(struct job *job, struct component *c)
@@ -101,7 +122,8 @@ bool count_tasks_and_nodes(struct job *job, struct component *c)
 	v->max_nodes =
 		has_max || usage->task_count ? rc_min(usage->nodes.most, INT32_MAX) : INT32_MAX;
 	v->has_max = has_max;
-	v->one_node = has_max && v->max_nodes == 1;
+	v->firm_max_nodes = has_max ? v->max_nodes : implied_max_nodes(job, c);
+	v->one_node = v->firm_max_nodes == 1;
 	v->tasks = usage->task_count;
 	v->task_cpus = usage->task_cpus.least;
 	v->tasks_per_node = rc_has(request, RC_TASKS_PER_GPU) ? 0 : usage->tasks_per_node;

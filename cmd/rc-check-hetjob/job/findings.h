@@ -16,7 +16,8 @@ void delay(const struct job *job, struct variant *variant, enum admission admiss
 	   const char *format, ...) RC_PRINTF(4, 5);
 
 /* The worst verdict on a request that one of a partition's unmodelled rules could overturn. */
-enum verdict reach_of(const char *rule, const struct rc_request *request);
+enum verdict reach_of(const char *rule, const struct rc_partition *partition,
+		      const struct rc_request *request);
 
 /* " (text)", or nothing for NULL. */
 const char *aside(const struct job *job, const char *text);

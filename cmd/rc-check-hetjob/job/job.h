@@ -26,6 +26,14 @@ struct asker {
 	struct rc_list own, accounts; /* from index_associations, numbered as in the record */
 };
 
+/* A record written by hand is taken at its word.  One from Slurm may lack a part. */
+static inline bool is_by_hand(const struct rc_cluster_index *view)
+{
+	const struct rc_nodes *nodes = view->cluster.nodes.len ? view->cluster.nodes.items : NULL;
+
+	return !view->cluster.config.len && (!nodes || nodes->cores == RC_UNSET);
+}
+
 /* Lists the user's associations in order, and those of whole accounts by name. */
 void index_associations(struct asker *asker, struct rc_arena *arena);
 
@@ -73,6 +81,7 @@ struct offer {
 	int64_t least_cpus;  /* that come with its GPUs */
 	int64_t most_tasks;
 	int64_t near_gpus;
+	int64_t socket_cpus;  /* under CR_Socket, those of its sockets that nobody has reserved */
 	const char *on_paper; /* why it passes Slurm's test at submission, but no more; or NULL */
 	const char *limiter;
 };
@@ -107,11 +116,12 @@ struct variant {
 	bool magnetic;          /* the job did not ask for the reservation */
 
 	int64_t min_nodes, max_nodes, wanted_nodes;
-	int64_t floor_nodes; /* the lowest MinNodes among the component's partitions */
-	bool has_max;        /* of nodes; otherwise max_nodes only follows from its tasks */
-	bool one_node;       /* in so many words, which changes how Slurm looks for it */
-	int64_t tasks;       /* 0 if they follow the nodes */
-	int64_t cpus;        /* the least in all */
+	int64_t floor_nodes;    /* the lowest MinNodes among the component's partitions */
+	bool has_max;           /* of nodes; otherwise max_nodes only follows from its tasks */
+	int64_t firm_max_nodes; /* the most that Slurm notes for it, or 0 */
+	bool one_node;          /* by that or by MaxNodes, which changes how Slurm looks for it */
+	int64_t tasks;          /* 0 if they follow the nodes */
+	int64_t cpus;           /* the least in all */
 	int64_t task_cpus, tasks_per_node, node_cpus, cpus_per_gpu;
 	int64_t cpu_bytes, node_bytes, gpu_bytes;
 	bool memory_by_gpu; /* otherwise gpu_bytes is a default that only bounds the GPUs */
@@ -206,6 +216,19 @@ enum admission on_breach(const struct job *job, enum admission otherwise);
 /* Whether a generic resource is a part of a GPU. */
 bool is_share(const char *name);
 
+/* The empty --prefer= that keeps another component's from it is a wish too, which any node meets.
+ */
+static inline bool has_wish(const struct component *component)
+{
+	return component->request.at[RC_PREFERRED_FEATURES].state != RC_ABSENT;
+}
+
+/* Whether Slurm takes a job without a look at the features that it prefers. */
+static inline bool ignores_wishes(const struct job *job)
+{
+	return rc_listed(job->view->config->scheduler_options, "ignore_prefer_validation");
+}
+
 /* Whether the node meets a constraint such as a&(b|c). */
 bool has_features(const struct rc_nodes *node, const char *expression);
 
@@ -215,9 +238,6 @@ int64_t least_minutes(const struct component *component);
 
 /* The same, or else the partition's default. */
 int64_t run_minutes(const struct component *component, const struct variant *variant);
-
-/* The QOS of a job that names none.  The association may be NULL. */
-const char *default_qos(const struct rc_association *association);
 
 enum { MAX_ACCOUNT_DEPTH = 32 }; /* which also ends a circle of parents */
 const struct rc_association *parent_of(const struct job *job, const struct rc_association *child);

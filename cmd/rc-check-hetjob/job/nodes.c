@@ -38,6 +38,13 @@ int64_t count_within(struct rc_spans nodes, struct rc_span span)
 	return count;
 }
 
+void add_nodes(struct rc_arena *arena, struct rc_spans *to, struct rc_spans nodes)
+{
+	for (size_t i = 0; i < nodes.len; i++)
+		rc_add_span(arena, to, nodes.items[i]);
+	rc_sort_spans(to);
+}
+
 struct extent extent_of(const struct rc_cluster_index *view, const struct rc_partition *partition)
 {
 	const struct rc_nodes *groups = view->cluster.nodes.items;

@@ -6,6 +6,7 @@
 
 bool contains(struct rc_spans nodes, int64_t node);
 int64_t count_within(struct rc_spans nodes, struct rc_span span);
+void add_nodes(struct rc_arena *arena, struct rc_spans *to, struct rc_spans nodes);
 
 /* What Slurm notes of a partition's nodes. */
 struct extent {

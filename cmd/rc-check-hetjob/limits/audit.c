@@ -183,7 +183,7 @@ static bool is_sure(const struct auditor *a, const struct limit *limit)
 	if (limit->lacks_factor)
 		return false;
 	if (!cluster->qos.len)
-		return !cluster->config.len;
+		return is_by_hand(a->job->view);
 	rc_each (const struct rc_qos, qos, cluster->qos)
 		if (guessed && rc_list_find(&qos->limits.of[limit->kind], limit->name))
 			return false;

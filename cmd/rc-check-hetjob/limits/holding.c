@@ -1,7 +1,5 @@
 /* Which limits hold for a variant: those of its first QOS, then its second, then its associations.
  */
-#include <strings.h>
-
 #include "rc-check-hetjob/limits/audit.h"
 
 int64_t scaled(int64_t amount, int64_t millionths)
@@ -69,21 +67,18 @@ static bool is_replaced(const struct job *job, const struct variant *v, const st
 	return false;
 }
 
-static int64_t limit_factor(const struct variant *v)
+/* That of the first QOS that has one; or RC_UNSET, if the record does not say. */
+static int64_t limit_factor(const struct job *job, const struct variant *v)
 {
-	int64_t first = v->qos.first ? v->qos.first->limit_millionths : RC_UNSET;
+	const struct rc_qos *const both[] = { v->qos.first, v->qos.second };
 
-	return stated_or(first, stated_or(v->qos.second ? v->qos.second->limit_millionths : 0,
-					  RC_UNIT_FACTOR));
-}
-
-/* A factor serves to set one QOS apart, so the default one is taken to have none. */
-static bool lacks_factor(const struct variant *v)
-{
-	const struct rc_qos *own = v->own_qos;
-
-	return own && own->limit_millionths == RC_UNSET &&
-	       strcasecmp(own->name, default_qos(v->association)) != 0;
+	for (size_t i = 0; i < RC_LENGTH(both) && both[i]; i++) {
+		if (both[i]->limit_millionths > 0)
+			return both[i]->limit_millionths;
+		if (both[i]->limit_millionths == RC_UNSET && !is_by_hand(job->view))
+			return RC_UNSET;
+	}
+	return RC_UNIT_FACTOR;
 }
 
 static void each_of_association(const struct job *job, const struct variant *v,
@@ -96,9 +91,10 @@ static void each_of_association(const struct job *job, const struct variant *v,
 
 			limit.association = a;
 			if ((kind == RC_GROUP || kind == RC_EACH_JOB) && is_on_tres(&limit)) {
-				limit.amount = scaled(limit.amount, limit_factor(v));
-				limit.lacks_factor =
-					lacks_factor(v) && job->view->cluster.config.len;
+				int64_t factor = limit_factor(job, v);
+
+				limit.amount = scaled(limit.amount, factor);
+				limit.lacks_factor = factor == RC_UNSET;
 			}
 			if (!is_replaced(job, v, &limit))
 				visit(&limit, data);

@@ -18,6 +18,9 @@ bool waits_for_buffer(const struct job *job, const struct component *component);
 /* Gives each component its time, and finds the limits for which Slurm rejects the job. */
 bool check_submission(struct job *job);
 
+/* A step of that, once the component has its time. */
+bool check_deadline(struct job *job, const struct component *component);
+
 /* Bars the variants that a limit stops before nodes are looked for, and caps the others' nodes. */
 void bar_by_request(struct job *job);
 

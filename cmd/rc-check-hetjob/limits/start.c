@@ -11,7 +11,7 @@ static void impose(struct job *job, struct variant *v, struct breach breach,
 		delay(job, v, admission, "%s", breach.why);
 	else if (breach.verdict == STALLS)
 		v->bar = (struct bar){ STALLS, admission, breach.why };
-	else if (breach.verdict)
+	else if (breach.verdict > job->verdict)
 		find(job, breach.verdict, "%s %s", breach.who, breach.why);
 }
 
@@ -26,8 +26,11 @@ static void cap_nodes(const struct limit *limit, void *data)
 
 	if (!is_on(limit, "node") || limit->kind > RC_EACH_JOB)
 		return;
-	v->max_nodes = rc_max(v->min_nodes, rc_min(v->max_nodes, limit->amount));
-	v->wanted_nodes = rc_min(v->wanted_nodes, v->max_nodes);
+
+	int64_t most = rc_max(v->min_nodes, limit->amount);
+	v->wanted_nodes = rc_min(v->wanted_nodes, most);
+	if (!limit->lacks_factor)
+		v->max_nodes = rc_min(v->max_nodes, most);
 }
 
 static void note_gap(struct job *job, const struct rc_qos *qos)

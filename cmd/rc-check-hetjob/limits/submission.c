@@ -154,8 +154,8 @@ bool check_submission(struct job *job)
 		c->time = duration_of(job, &charges[i]);
 		if (job->queued)
 			continue;
-		if (!has_one_association(job, c) || !takes_every_qos(job, c) ||
-		    !check_partitions(job, SUBMISSION, charges, i))
+		if (!check_deadline(job, c) || !has_one_association(job, c) ||
+		    !takes_every_qos(job, c) || !check_partitions(job, SUBMISSION, charges, i))
 			return false;
 	}
 	for (size_t i = 0; i < job->count && job->asker->release < 2605 && !job->queued; i++)

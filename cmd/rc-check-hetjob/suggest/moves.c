@@ -162,12 +162,16 @@ static int64_t least_under(const struct variant *v, const char *name)
 	return limit ? limit->number : 0;
 }
 
-/* To the least that its partition and QOS take, and to the nodes that its tasks would fill. */
+/*
+ * To the least that its partition and QOS take, and to the nodes that its tasks would fill.  Tasks
+ * that follow from its GPUs are stated, as Slurm may count too few CPUs without that.
+ */
 static void add_raises(const struct job *job, struct dials *dials, size_t part)
 {
 	const struct component *c = &job->components[part];
 	const struct variant *v = c->variants;
 	struct dial nodes = { RC_NODES, part }, cpus = { RC_VCPUS, part }, gpus = { RC_GPUS, part };
+	struct dial tasks = { RC_TASKS, part };
 
 	if (!c->variant_count)
 		return;
@@ -183,6 +187,9 @@ static void add_raises(const struct job *job, struct dials *dials, size_t part)
 			 rc_divide_up(least_under(v, "cpu"), rc_max(1, c->usage.tasks.job.least)));
 	if (rc_has(&c->request, RC_GPUS))
 		raise_to(job, &gpus, least_under(v, "gres/gpu"));
+	if (rc_has(&c->request, RC_GPUS) && !rc_has(&c->request, RC_TASKS))
+		raise_to(job, &tasks, c->usage.task_count);
+	add_dial(job, dials, tasks);
 	add_dial(job, dials, nodes);
 	add_dial(job, dials, cpus);
 	add_dial(job, dials, gpus);

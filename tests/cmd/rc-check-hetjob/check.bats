@@ -94,7 +94,7 @@ verdict() {
 
 @test "a record written by hand is enough, and the placement is on disjoint nodes" {
 	echo "$TEN" >cluster.json
-	warns 'not checked: config' check '-N9 : -n8' --format=json
+	warns 'the record lacks the configuration' check '-N9 : -n8' --format=json
 	same_json "$(jq 'del(.placement[].allocated)' <<<"$out")" '{"verdict":"starts","reasons":[],"placement":[{"component":0,"partition":"p1","nodes":"n[1-9]"},
 		{"component":1,"partition":"p1","nodes":"n10"}]}'
 	same "$(verdict '-N9 : -n9')" impossible

@@ -3,8 +3,8 @@
 load ../../helper
 load ../../hetjob
 
-# Jobs that are said to start but did not: one with partition lists that sticks, and one rejected.
-MISSED='overlap-g050|typedgpu-g006'
+# A job with lists of partitions that is said to start, but sticks.
+MISSED=overlap-g050
 
 @test "every recorded job starts if and only if Slurm started it, but for the known misses" {
 	for folder in "$SITES"/*/; do
@@ -31,7 +31,8 @@ MISSED='overlap-g050|typedgpu-g006'
 	for name in mixed limits licbb; do
 		site "$name"
 		cases "$name" | grep -vE ' -L|--licenses' >newer
-		rc-parse "$SITES/$name"/slurm-22.05/*.txt >cluster.json
+		find "$SITES/$name" -path "*/$name/sacctmgr-factors.txt" -o -path '*/slurm-22.05/*.txt' | sort |
+			xargs -d '\n' rc-parse >cluster.json
 		cases "$name" | grep -vE ' -L|--licenses' | diff newer -
 	done
 }
@@ -40,7 +41,7 @@ MISSED='overlap-g050|typedgpu-g006'
 @test "the sacctmgr tables do for a site that hides assoc_mgr, and what they lack is named" {
 	site limits
 	cases limits | grep -v ' bob ' >whole
-	rc-parse "$SITES"/limits/{config,nodes,partitions,licenses,burst,sacctmgr-qos,sacctmgr-assoc}.txt >cluster.json
+	rc-parse "$SITES"/limits/{config,nodes,partitions,licenses,burst,sacctmgr-qos,sacctmgr-factors,sacctmgr-assoc}.txt >cluster.json
 	cases limits 2>/dev/null | grep -v ' bob ' | diff whole -
 	warns 'which is the default of bob' rc-check-hetjob --cluster=cluster.json --user=bob <<<'{}'
 	warns ParentName rc-check-hetjob --cluster=cluster.json --user=bob --account=chem <<<'{}'

@@ -17,8 +17,8 @@ answer() {
 
 # The dumps of one say nothing of the user's groups.  The other names an empty partition.
 MISSED='uni-038|uni-097'
-# Memory under CR_Socket, two counts of GPUs, a component's billing by type of GPU, and a deadline.
-MISSED+='|centre-035|centre-056|centre-095|centre-126'
+# A component's billing by type of GPU.
+MISSED+='|centre-095'
 
 # bats test_tags=slow
 @test "every recorded job has Slurm's verdict and allocation, and nearly all its rejection" {
@@ -133,14 +133,65 @@ MISSED+='|centre-035|centre-056|centre-095|centre-126'
 	holds "$out" '"verdict":"unknown"'
 }
 
-@test "without LimitFactor in the record, an association's limit is a proof only under the default QOS" {
+# verdicts USER <<<'VERDICT ARGUMENT...'
+verdicts() {
+	local verdict line
+	while read -r verdict line; do
+		eval "answer $1 $line"
+		same "$(jq -r .verdict <<<"$out") $line" "$verdict $line"
+	done
+}
+
+@test "without LimitFactor in the record, an association's limit proves nothing" {
 	at centre 'del(.qos[].limit_factor)'
-	answer carol -c16 -q standby
+	answer carol -c16
 	holds "$out" '"verdict":"unknown"'
 	holds "$out" 'add sacctmgr -P show qos format=Name,LimitFactor'
-	answer carol -c16
-	holds "$out" '"verdict":"impossible"'
+	at centre 'del(.qos[].limit_factor) | (.associations[] | select(.user == "alice")).per_job.node = 2'
+	verdicts alice <<<'unknown -n80'
 	at centre '(.associations[] | select(.user == "carol")).qos += ["long"]'
-	answer carol -c16 -q long
-	holds "$out" '"verdict":"impossible"'
+	verdicts carol <<<$'impossible -c16\nimpossible -c16 -q long'
+}
+
+# Slurm started the first job of each pair.
+@test "what a missing configuration, or missing QOS flags, could overturn is unknown" {
+	for filter in 'del(.qos[].flags)' 'del(.qos, .config)'; do
+		at uni "$filter"
+		verdicts alice <<<$'unknown -q long -t 5-0\nimpossible -N7' 2>/dev/null
+	done
+	at uni 'del(.config)'
+	verdicts alice <<<$'unknown -N2 : -N4 -C skylake\nimpossible -N6 : -N1' 2>/dev/null
+}
+
+@test "a record of 0.1.0 does not say how many CPUs MaxCPUsPerSocket leaves an exclusive job" {
+	at dept '(.partitions[] | select(.name == "half")) |= (del(.max_cpus_per_socket) | .unmodelled = ["MaxCPUsPerSocket"])'
+	verdicts alice <<<$'unknown -p half --exclusive -x gpu1\nimpossible -p half -c17'
+}
+
+# As on both releases.  A lab's fast clock spoils a relative deadline, so these are not among the cases.
+@test "a job's time must fit before its deadline" {
+	at mixed-26.05 '.date = "2030-01-01T00:00:00"'
+	verdicts alice <<-'END'
+		starts --deadline=now+30minutes -t 29
+		unknown --deadline=now+30minutes -t 30
+		impossible --deadline=now+30minutes -t 31
+		impossible --deadline=now+1800 -t 31
+		impossible --deadline=now+30minutes
+		starts --deadline=now+30minutes -p gpu
+		starts --deadline=now+30minutes -t 60 --time-min=20
+		impossible --deadline=now+30minutes -t 60 --time-min=31
+		impossible --deadline=now+30minutes -t 10 --begin=now+25minutes
+		impossible -t 60 : -t 10 --deadline=now+30minutes
+		starts --deadline=2030-01-01T01:01 -t 60
+		impossible --deadline=2030-01-01T00:59 -t 60
+		impossible --deadline=2029-12-31 -p gpu
+		unknown --deadline=teatime -t 60
+	END
+}
+
+@test "under ignore_prefer_validation, a job may prefer a feature that no node has" {
+	at layouts
+	verdicts alice <<<'impossible --prefer=none'
+	at layouts '.config.scheduler_options += ["ignore_prefer_validation"]'
+	verdicts alice <<<'starts --prefer=none'
 }
