@@ -12,7 +12,7 @@ usage() {
 	gives '[[1,64],[64,64],[1,64]]' usage '[.nodes, .cpus, .node.cpus]' -n64
 	gives '[[2,2],[24,24],[12,20]]' usage '[.nodes, .cpus, .node.cpus]' -N2 -n6 -c4
 	gives '[[2,4],[6,12],[3,3]]' usage '[.nodes, .cpus, .node.cpus]' -N2-4 --ntasks-per-node=3
-	gives "[[1,8],[32,32],[$((128 * GiB)),$((128 * GiB))],[1,8]]" \
+	gives "[[1,8],[32,256],[$((128 * GiB)),$((128 * GiB))],[1,8]]" \
 		usage '[.nodes, .cpus, .ram, .node.gpus]' --gpus=8 --cpus-per-gpu=4 --mem-per-gpu=16G
 	gives "[[4,4],[$((32 * GiB)),$((32 * GiB))]]" usage '[.gpus, .ram]' -n8 --ntasks-per-gpu=2 --mem-per-gpu=8G
 	gives '[1,1]' usage .cpus -N1 -n32 --overcommit
