@@ -53,8 +53,11 @@ static void put_object(struct rc_buf *out, const struct field *fields, const cha
 
 static void put_items(struct rc_buf *out, const struct part *part, const struct rc_array *array)
 {
+	/* Items may share a long list.  Past this, the record is refused whatever follows. */
+	size_t end = out->len + ((size_t)RC_MAX_ASSOCIATIONS_MIB << 20);
+
 	rc_put_char(out, '[');
-	for (size_t i = 0; i < array->len; i++) {
+	for (size_t i = 0; i < array->len && out->len <= end; i++) {
 		rc_put_json_comma(out);
 		put_object(out, part->fields, (const char *)array->items + i * part->size);
 	}
