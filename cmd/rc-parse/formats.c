@@ -140,6 +140,10 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 		}
 		if (rc_is_cluster(record) && !is_slurm_report(record))
 			return copy_cluster(source, record, err);
+		if (rc_json_has(record, "jobs") && rc_json_has(record, "meta"))
+			return rc_fail(
+				err,
+				"this is a list of Slurm's jobs (name it with --from=slurm-jobs)");
 		if (source->by_content && unread_record(record))
 			return rc_fail(err, UNREAD_MESSAGE, unread_record(record));
 		if (!source->by_content || !(reader = reader_of_record(record)))

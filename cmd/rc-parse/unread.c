@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 
-enum { SIGN_BYTES = 200 };
+enum { SIGN_BYTES = 200, SHORTEST_SIGN = 5 };
 
 /* Each sign is a pattern for a line.  Statements count only in a file that is no script. */
 static const struct format {
@@ -38,7 +38,7 @@ static const struct format {
 
 static bool matches(const char *pattern, const char *line)
 {
-	return pattern && fnmatch(pattern, line, 0) == 0;
+	return pattern && (*pattern == '*' || *pattern == *line) && fnmatch(pattern, line, 0) == 0;
 }
 
 static const char *format_of_line(const char *line, bool is_script, bool claimed)
@@ -67,9 +67,12 @@ const char *unread_format(const char *text, bool claimed)
 	const char *name = NULL;
 
 	for (; !name && *(text = rc_skip_spaces(text)); text += strcspn(text, "\n")) {
-		char line[SIGN_BYTES + 1] = "";
 		size_t len = strcspn(text, "\r\n");
 
+		if (len < SHORTEST_SIGN)
+			continue;
+
+		char line[SIGN_BYTES + 1] = "";
 		memcpy(line, text, len < SIGN_BYTES ? len : SIGN_BYTES);
 		drop_folders(line);
 		name = format_of_line(line, is_script, claimed);

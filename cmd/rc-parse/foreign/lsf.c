@@ -13,7 +13,7 @@ struct needs {
 /* What holds for all parts of a compound requirement. */
 struct lsf {
 	struct job *job;
-	const struct setting *limit, *gpu;
+	const struct setting *limit, *gpus;
 };
 
 /* Cuts "/host", "/task" or "/job" off an amount. */
@@ -93,22 +93,32 @@ static int64_t read_memory(struct lsf *l, struct needs *needs, struct rc_request
 	return bytes;
 }
 
-/* -gpu "-" | "num=" count ["/task"] (":" name "=" value)* */
+/* -gpu "-" | "num=" count ["/task"] (":" name "=" value)*.  Returns the count, or NULL. */
+static const struct setting *read_gpu_option(struct job *job)
+{
+	const struct setting *option = take_one(job, &job->options, "-gpu", LAST | GUESSED);
+	struct settings pieces = { 0 };
+
+	if (!option)
+		return NULL;
+	add_pieces(job, &pieces, option, option->value, ":");
+
+	const struct setting *count = take_one(job, &pieces, "num", LAST);
+	take_one(job, &pieces, "-|mode|j_exclusive", LAST);
+	lose_the_rest(job, &pieces);
+	return count ? count : with_value(job, option, "1", 1);
+}
+
 static void read_gpus(struct lsf *l, struct needs *needs, struct rc_request *part)
 {
 	struct job *job = l->job;
-	struct settings pieces = { 0 };
 	const struct setting *count = take_one(
 		job, &needs->rusage, "ngpus_excl_p|ngpus_physical|ngpus_shared|ngpus", LAST);
 	enum rc_site_scope scope = count ? scope_of(job, &count, part) : RC_EACH_HOST;
 
-	if (l->gpu) {
-		add_pieces(job, &pieces, l->gpu, l->gpu->value, ":");
-		count = take_one(job, &pieces, "num", LAST);
-		count = count ? count : with_value(job, l->gpu, "1", 1);
+	if (l->gpus) {
+		count = l->gpus;
 		scope = cut_scope(job, &count, RC_EACH_HOST);
-		take_one(job, &pieces, "-|mode|j_exclusive", LAST);
-		lose_the_rest(job, &pieces);
 	}
 	rc_set_number(part,
 		      scope == RC_EACH_SLOT   ? RC_GPUS_PER_TASK
@@ -286,8 +296,8 @@ static void read_whole(struct job *job)
 
 static void read_lsf(struct job *job)
 {
-	struct lsf l = { job, take_one(job, &job->options, "-M", FIRST | GUESSED),
-			 take_one(job, &job->options, "-gpu", LAST | GUESSED) };
+	const struct setting *limit = take_one(job, &job->options, "-M", FIRST | GUESSED);
+	struct lsf l = { job, limit, read_gpu_option(job) };
 	const struct setting *compound = NULL;
 	struct needs needs = { 0 };
 	int64_t slots = slots_of(job), count = 0;

@@ -5,7 +5,7 @@
 #include "core/units.h"
 #include "rc-parse/pool/pool.h"
 
-enum { FIRST_AD_BYTES = 1 << 20, LONGEST_VALUE = 4096, MAX_ATTRIBUTES = 65536 };
+enum { FIRST_AD_BYTES = 1 << 20, LONGEST_VALUE = 4096, MAX_AD_LINES = 65536 };
 
 static const struct function *no_function(const char *name)
 {
@@ -44,8 +44,6 @@ static bool add_attribute(struct rc_arena *arena, const char *line, jv *ad, stru
 		return rc_fail(err, RC_QUOTED " is not of the form Name = value%s", line,
 			       strstr(line, RC_NO_BREAK_SPACE) ? " (it holds a no-break space)"
 							       : "");
-	if (rc_json_length(*ad) == MAX_ATTRIBUTES || arena->bytes > RC_MAX_FILE_MIB * RC_MIB)
-		return rc_fail(err, "the ad is too large");
 	*ad = jv_object_set(*ad, jv_string_sized(line, (int)len),
 			    value_of(arena, slice_of(equals + 1)));
 	return true;
@@ -78,6 +76,12 @@ static bool read_ad(struct rc_input *in, struct sink *sink, jv *ad, struct rc_er
 	do {
 		struct rc_place place = in->place;
 
+		if (place.line - start.line > MAX_AD_LINES ||
+		    in->run->arena.bytes > RC_MAX_FILE_MIB * RC_MIB)
+			return rc_fail_at(
+				err, start,
+				"this ad has more than %d lines, or takes more than %d MiB",
+				MAX_AD_LINES, RC_MAX_FILE_MIB);
 		if (!take_line(in, &line, err) ||
 		    (*line && !add_attribute(&in->run->arena, line, ad, err)))
 			return rc_at(err, place);

@@ -219,10 +219,14 @@ static bool widen(struct rc_input *in, struct rc_error *err)
 {
 	size_t before = in->len;
 
-	while (in->len <= 2 * before && before <= RC_MAX_FILE_MIB * RC_MIB && rc_input_more(in))
+	while (in->len <= 2 * before && in->len <= RC_MAX_FILE_MIB * RC_MIB && rc_input_more(in))
 		continue;
 	if (in->len > before)
 		return true;
+	if (before > RC_MAX_FILE_MIB * RC_MIB)
+		return rc_fail_at(err, in->place,
+				  "this job is larger than %d MiB, or is not valid JSON",
+				  RC_MAX_FILE_MIB);
 	return rc_input_sound(in, err) &&
 	       rc_fail_at(err, in->place, "the list is cut short here, or is not valid JSON");
 }

@@ -12,7 +12,7 @@
 #include "rc-parse/scontrol/text.h"
 #include "record/cluster_index.h"
 
-enum { MAX_DOUBTS_TOLD = 10, FIRST_FEDERATED_ID = 1 << 26 };
+enum { MAX_DOUBTS_TOLD = 10, FIRST_FEDERATED_ID = 1 << 26, MAX_MASK_BITS = 1 << 22 };
 
 static const char twice[] =
 	"it is listed twice, perhaps once in a user's text (use scontrol --json)";
@@ -285,8 +285,11 @@ static bool join_components(struct draft *d)
 static void add_tasks_left(struct draft *d, const char *text, struct rc_spans *tasks)
 {
 	const char *mask = rc_after(text, "0x");
+	int64_t len = mask ? (int64_t)strlen(mask) : 0;
 
-	for (int64_t i = 0, len = mask ? (int64_t)strlen(mask) : 0; i < 4 * len; i++)
+	if (4 * len > MAX_MASK_BITS)
+		d->job.doubt = "its array has more tasks than Slurm allows";
+	for (int64_t i = 0; i < 4 * len && 4 * len <= MAX_MASK_BITS; i++)
 		if (strtol((char[]){ mask[len - 1 - i / 4], 0 }, NULL, 16) >> i % 4 & 1)
 			rc_add_span(d->arena, tasks, (struct rc_span){ i, i + 1 });
 	if (strstr(text, "..."))

@@ -359,17 +359,27 @@ static bool read_totals(const struct shaping *s)
 {
 	struct rc_list items = rc_split(s->arena, s->at[REQUESTED] ? s->at[REQUESTED] : "", ",");
 	struct rc_list tally, all = { 0 };
+	struct rc_map typed = { .exact = true };
 
+	if (items.len > RC_MAX_LIST)
+		return rc_fail(s->err, "it asks for more than %d resources", RC_MAX_LIST);
 	for (size_t i = 0; i < items.len; i++) {
-		const char *name = rc_after(items.items[i].text, "gres/");
+		const char *item = items.items[i].text, *colon = strchr(item, ':');
 
-		if (!name ||
-		    strstr(s->at[REQUESTED],
-			   rc_format(s->arena, "gres/%.*s:", (int)strcspn(name, "="), name)))
+		if (colon)
+			rc_map_add(s->arena, &typed,
+				   rc_copy(s->arena, item, (size_t)(colon - item)));
+	}
+	for (size_t i = 0; i < items.len; i++) {
+		const char *item = items.items[i].text;
+
+		if (!rc_after(item, "gres/") ||
+		    rc_map_find(&typed, rc_copy(s->arena, item, strcspn(item, "=")),
+				&(size_t){ 0 }))
 			continue;
-		if (!read_tally(s, items.items[i].text, &tally))
+		if (!read_tally(s, item, &tally))
 			return false;
-		if (tally.len && all.len < RC_MAX_LIST)
+		if (tally.len)
 			rc_list_add(s->arena, &all, tally.items->text, tally.items->number);
 	}
 	rc_set_list(s->arena, s->request, RC_GRES_PER_JOB, all);

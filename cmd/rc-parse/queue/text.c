@@ -14,6 +14,8 @@
 	"(use scontrol --json, or leave out -o)"
 #define UNKNOWN_FORM "this is not a job as Slurm 22.05 to 26.05 print it (try --json)"
 
+enum { MAX_OWNER_BYTES = 300 };
+
 /* clang-format off */
 static const enum key printed_order[] = {
 	ID, ARRAY_ID, TASK, THROTTLE, WHOLE_ID, OFFSET, COMPONENT_IDS, USER, PRIORITY, ACCOUNT, QOS,
@@ -77,9 +79,13 @@ bool ends_in_cluster(const char *text)
 	return found;
 }
 
-static bool is_owner(const char *word)
+/* The ")" of "UserId=name(number) GroupId=", or NULL if the word does not begin that. */
+static const char *owner_end(const char *word)
 {
-	return rc_after(word, "UserId=") && in_line(word, ") GroupId=");
+	size_t len = rc_after(word, "UserId=") ? strnlen(word, MAX_OWNER_BYTES) : 0;
+	const char *end = memmem(word, len, ") GroupId=", strlen(") GroupId="));
+
+	return end && !memchr(word, '\n', (size_t)(end - word)) ? end : NULL;
 }
 
 /* Whether the owner follows a first line as it would follow a plain name. */
@@ -87,7 +93,7 @@ static bool has_body(const char *line)
 {
 	const char *next = rc_skip_spaces(line_end(line));
 
-	return in_line(line, " UserId=") || is_owner(next) || rc_after(next, "HetJobIdSet=") ||
+	return in_line(line, " UserId=") || owner_end(next) || rc_after(next, "HetJobIdSet=") ||
 	       rc_after(next, "SLUID=");
 }
 
@@ -153,16 +159,17 @@ static void read_second_head(struct scan *scan, const char *line, int64_t last_i
 static const char *take_name(struct scan *scan, const char *word, const char *end)
 {
 	const char *ids = scan->seen[WHOLE_ID] ? rc_after(word, "HetJobIdSet=") : NULL;
+	const char *close = owner_end(word);
 
-	if (!ids && !rc_after(word, "SLUID=") && !is_owner(word))
+	if (!ids && !rc_after(word, "SLUID=") && !close)
 		return end;
 	scan->name_end = scan->name_end ? scan->name_end : word;
 	if (ids)
 		set(scan, COMPONENT_IDS, ids, end);
-	if (!is_owner(word))
+	if (!close)
 		return end;
 
-	const char *user = word + strlen("UserId="), *close = in_line(user, ") GroupId=");
+	const char *user = word + strlen("UserId=");
 	const char *number = memrchr(user, '(', (size_t)(close - user));
 
 	set(scan, USER, user, number ? number : close);
@@ -175,12 +182,10 @@ static const char *take_name(struct scan *scan, const char *word, const char *en
 /* A text runs to the end of its line or, with -o, to the next word that may be a key. */
 static const char *text_end(const struct scan *scan, const char *text)
 {
-	const char *end = line_end(text);
-
-	while (!scan->on_lines && (text = memchr(text, ' ', (size_t)(end - text))))
+	while (*(text += strcspn(text, scan->on_lines ? "\n" : " \n")) == ' ')
 		if (*++text >= 'A' && *text <= 'Z' && text[strspn(text, RC_LETTERS)] == '=')
 			return text - 1;
-	return end;
+	return text;
 }
 
 /* A script's lines follow each other, with or without -o. */
@@ -215,7 +220,7 @@ static const char *take_text(struct scan *scan, const char *word, const char *en
 	bool is_flag = rc_after(word, "Gres") || rc_after(word, "KillO");
 	bool is_output = rc_after(word, "StdOut=");
 
-	if (is_owner(word) || (is_output && has_late_values(scan)))
+	if (owner_end(word) || (is_output && has_late_values(scan)))
 		scan->row.at[DOUBT] = AMBIGUOUS;
 	scan->has_folder |= rc_after(word, "WorkDir=") != NULL;
 	scan->has_errors |= rc_after(word, "StdErr=") != NULL;

@@ -12,7 +12,7 @@ struct reading {
 	struct script *script;
 	struct rc_script_line line;
 	struct rc_list words; /* of the component so far: a value may stand on the next line */
-	size_t bytes;
+	size_t bytes, buffer_bytes;
 	long ignored_lines;
 };
 
@@ -161,6 +161,15 @@ static void add_foreign(struct reading *r, struct rc_list *words)
 		rc_list_add(&r->run->arena, words, "", r->line.number);
 }
 
+static bool check_buffer_line(struct reading *r, struct rc_error *err)
+{
+	if (!r->line.first_command && rc_after_buffer_directive(r->line.text))
+		r->buffer_bytes += (size_t)(r->line.next - r->line.text);
+	return r->buffer_bytes <= (size_t)RC_MAX_RECORD_MIB << 20 ||
+	       rc_fail_at(err, here(r), "the burst buffer lines are longer than %d MiB",
+			  RC_MAX_RECORD_MIB);
+}
+
 static bool read_line(struct reading *r, struct rc_error *err)
 {
 	switch (r->line.kind) {
@@ -182,7 +191,7 @@ static bool read_line(struct reading *r, struct rc_error *err)
 	case RC_LINE_OTHER:
 		if (!r->line.first_command && rc_after_any_case(r->line.text, "#SBATCH -"))
 			warn_of_ignored_line(r);
-		break;
+		return check_buffer_line(r, err);
 	}
 	return true;
 }
@@ -211,8 +220,7 @@ bool read_directives(struct rc_input *in, struct script *script, struct rc_error
 	struct reading r = { .run = in->run, .script = script, .line = { .next = in->window } };
 	bool crlf = false;
 
-	*script = (struct script){ .file = in->place.file,
-				   .buffer_lines = rc_buffer_lines(&r.run->arena, in->window) };
+	*script = (struct script){ .file = in->place.file };
 	if (in->had_bom)
 		rc_warn(r.run, in->place, NULL,
 			"sbatch will refuse this script's byte-order mark (BOM; try dos2unix)");
@@ -232,6 +240,7 @@ bool read_directives(struct rc_input *in, struct script *script, struct rc_error
 		rc_warn(r.run, rc_whole_file(script->file), NULL,
 			"sbatch ignores %ld more #SBATCH lines",
 			r.ignored_lines - MAX_IGNORED_LINE_WARNINGS);
+	script->buffer_lines = rc_buffer_lines(&r.run->arena, in->window);
 	return end_component(&r, err);
 }
 

@@ -13,32 +13,33 @@
 #define HOST_CHARACTERS RC_LETTERS RC_DIGITS "-_.[], \t"
 
 /* What is read may go back on a command line, where Linux takes 128 KiB as one word. */
-enum { MAX_FILE_KIB = 1024, MAX_VALUE_KIB = 64 };
+enum { MAX_FILES_MIB = 1, MAX_VALUE_KIB = 64 };
 
 struct named {
-	struct rc_run *run;
+	struct named_files *files;
 	struct rc_request *request;
 	struct rc_arena scratch;
 	struct rc_error why; /* it is not read */
 };
 
-static bool is_within(const char *text, int kib, struct rc_error *err)
-{
-	return (int64_t)strlen(text) <= kib * RC_KIB ||
-	       rc_fail(err, "it holds more than %d KiB", kib);
-}
-
+/* Each component reads an inherited file again, so the limit is for all together. */
 static bool read_text(struct named *n, const char *path, const char **text)
 {
-	return rc_read_named_file(n->run, &n->scratch, path, text, &n->why) &&
-	       is_within(*text, MAX_FILE_KIB, &n->why);
+	struct named_files *files = n->files;
+
+	*text = "";
+	if (files->bytes <= MAX_FILES_MIB * RC_MIB &&
+	    !rc_read_named_file(files->run, &n->scratch, path, text, &n->why))
+		return false;
+	return (files->bytes += (int64_t)strlen(*text)) <= MAX_FILES_MIB * RC_MIB ||
+	       rc_fail(&n->why, "the job's files hold more than %d MiB", MAX_FILES_MIB);
 }
 
 static bool keep(struct named *n, enum rc_field field, const char *value)
 {
-	if (!is_within(value, MAX_VALUE_KIB, &n->why))
-		return false;
-	rc_set_text(n->request, field, rc_copy(&n->run->arena, value, strlen(value)));
+	if (strlen(value) > MAX_VALUE_KIB * RC_KIB)
+		return rc_fail(&n->why, "what it holds is longer than %d KiB", MAX_VALUE_KIB);
+	rc_set_text(n->request, field, rc_copy(&n->files->run->arena, value, strlen(value)));
 	return true;
 }
 
@@ -115,8 +116,7 @@ static bool read_buffers(struct named *n, enum rc_field field)
 	return keep(n, RC_BURST_BUFFER, rc_buf_keep(&n->scratch, &joined));
 }
 
-void read_named_files(struct rc_run *run, struct rc_request *request, bool is_whole_job,
-		      struct rc_place place)
+void read_named_files(struct named_files *files, struct rc_request *request)
 {
 	static const struct {
 		enum rc_field field;
@@ -132,14 +132,14 @@ void read_named_files(struct rc_run *run, struct rc_request *request, bool is_wh
 	for (size_t i = 0; i < RC_LENGTH(options); i++) {
 		enum rc_field field = options[i].field;
 		const char *path = rc_text(request, field);
-		struct named n = { run, request };
+		struct named n = { files, request };
 
 		/* Slurm's versions differ on which component gets the lines of --bbf. */
 		if (!path || (!options[i].is_only_a_file && !strchr(path, '/')) ||
-		    (field == RC_BURST_BUFFER_FILE && !is_whole_job))
+		    (field == RC_BURST_BUFFER_FILE && files->of_several))
 			continue;
 		if (!options[i].read(&n, field))
-			rc_warn(run, place, rc_fields[field].name,
+			rc_warn(files->run, files->place, rc_fields[field].name,
 				"only the name of the file " RC_QUOTED " is kept: %s", path,
 				n.why.text);
 		else if (options[i].is_only_a_file)

@@ -27,6 +27,7 @@ struct job {
 	const struct groups *line;
 	struct args foreign, variables, unset_variables;
 	bool foreign_read;
+	struct named_files files;
 	struct rc_sbatch_arg hint; /* the last in force, which sbatch passes on in SLURM_HINT */
 	const char *host_file, *wait_variable; /* SLURM_HOSTFILE and SBATCH_WAIT4SWITCH */
 	const char *switch_wait;               /* outlasts a later --switches that gives none */
@@ -345,7 +346,7 @@ static bool draw_conclusions(const struct job *job, struct rc_request *request,
 	return true;
 }
 
-static bool make_request(const struct job *job, struct rc_request *request, struct rc_error *err)
+static bool make_request(struct job *job, struct rc_request *request, struct rc_error *err)
 {
 	struct rc_arena *arena = &job->run->arena;
 	const struct setting *gres = find(job, "gres");
@@ -362,8 +363,7 @@ static bool make_request(const struct job *job, struct rc_request *request, stru
 		return false;
 	add_switch_wait(job, request);
 	add_host_file(job, request);
-	read_named_files(job->run, request, job->component_count == 1,
-			 rc_whole_file(job->script->file));
+	read_named_files(&job->files, request);
 	if (rc_extra(request, RC_SBATCH).len > RC_MAX_LIST)
 		rc_error_set(err, "a component has more than %d options", RC_MAX_LIST);
 	else if (draw_conclusions(job, request, err) && rc_request_settle(arena, request, err))
@@ -431,7 +431,8 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 	      struct rc_error *err)
 {
 	size_t count = line && line->len > script->groups.len ? line->len : script->groups.len;
-	struct job job = { sink->run, script, line, .component_count = count };
+	struct job job = { sink->run, script, line, .component_count = count,
+			   .files = { sink->run, rc_whole_file(script->file), count > 1 } };
 	struct rc_request *parts = rc_alloc(&job.run->arena, count, sizeof *parts);
 	struct rc_request whole = { .components = parts, .component_count = count };
 

@@ -51,9 +51,15 @@ bool translate_foreign(struct rc_run *run, const struct script *script, struct a
 bool read_job(const struct script *script, const struct groups *line, struct sink *sink,
 	      struct rc_error *err);
 
+struct named_files {
+	struct rc_run *run;
+	struct rc_place place;
+	bool of_several; /* components */
+	int64_t bytes;   /* read so far */
+};
+
 /* Puts what a component's files hold in place of their names, or warns that it cannot. */
-void read_named_files(struct rc_run *run, struct rc_request *request, bool is_whole_job,
-		      struct rc_place place);
+void read_named_files(struct named_files *files, struct rc_request *request);
 
 /* Sets the fields that an argument stands for.  An error names the argument and its place. */
 bool read_value(struct rc_arena *arena, const struct rc_sbatch_arg *arg, struct rc_request *request,

@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "rc-parse/scontrol/text.h"
 
-enum { MAX_HEADING_BYTES = 4096 };
+enum { MAX_HEADING_BYTES = 4096, MAX_STRAY_JOBS = 64 };
 
 typedef void entry_reader(struct entry *entry);
 
@@ -70,6 +70,8 @@ static entry_reader *table_of(const char *line)
 		return NULL;
 	if (rc_after(line, "JOBID|STATE|PARTITION|CPUS|HET_JOB_ID|ARRAY_TASK_ID"))
 		return read_queued_job;
+	if (has_heading(line, len, "State")) /* sacct's, and none of sacctmgr's */
+		return NULL;
 	if (has_heading(line, len, "Account") && has_heading(line, len, "User"))
 		return read_association;
 	if (has_heading(line, len, "User") && has_heading(line, len, "Def Acct"))
@@ -147,14 +149,15 @@ static const char *gather_job(struct entry *entry, const char *line)
 	const char *name = find_onwards(line, " JobName="), *second = after_line(line);
 	const char *first = find_onwards(rc_after(second, " UserId=") ? second : name, " UserId=");
 	const char *last = first ? find_onwards(first, " NumCPUs=") : NULL;
+	struct notes *notes = entry->survey->notes;
 
-	if (!last && *second == ' ' && !rc_after(second, " UserId=")) /* it is another's comment */
+	/* It is the last job's comment.  Each such line costs a search of all the rest. */
+	if (!last && *second == ' ' && !rc_after(second, " UserId=") &&
+	    ++notes->stray_jobs <= MAX_STRAY_JOBS)
 		return second;
-	if (!last) {
-		add_words(entry, line, name);
-		return second;
-	}
 	add_words(entry, line, name);
+	if (!last)
+		return second;
 	for (const char *word = first; (word += strspn(word, RC_SPACES)) <= last + 1;
 	     word += strcspn(word, RC_SPACES))
 		if (rc_after(word, "JobState=") || rc_after(word, "Partition=") ||

@@ -30,6 +30,7 @@ struct notes {
 	struct rc_map joined;      /* the topologies that nodes put themselves into */
 	bool within_accounting;    /* assoc_mgr has begun, and has not come past its associations */
 	bool has_association_table;
+	int stray_jobs; /* lines that begin like a job, and that no values follow */
 	struct rc_list unix_groups, users; /* "name:members" and "name", numbered with the gid */
 	struct rc_list unmodelled;         /* in every partition */
 	/* A slurm.conf that has been read, and what adds it to the survey at the end. */

@@ -7,9 +7,14 @@
 #include "rc-parse/scontrol/scontrol.h"
 
 enum { MAX_SWITCH_LEVEL = 32, DEFAULT_BLOCK_LEVELS = 5, MAX_BLOCK_LEVELS = 16 };
+enum { MAX_TOPOLOGY_MIB = 128 };
 
 static void add_hosts(struct entry *entry, struct rc_hosts *hosts, const char *list)
 {
+	if (!entry->failed && entry->scratch->bytes > (size_t)MAX_TOPOLOGY_MIB << 20)
+		entry->failed =
+			!rc_fail(entry->err, "the topology takes more than %d MiB to work out",
+				 MAX_TOPOLOGY_MIB);
 	if (list && !entry->failed)
 		entry->failed = !rc_hosts_add(entry->scratch, hosts, list, 0, entry->err);
 }

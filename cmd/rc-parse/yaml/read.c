@@ -33,8 +33,9 @@ bool is_yaml(const char *text)
 		text += strcspn(text, "\n");
 	if (rc_after(text, "---") || rc_after(text, "%YAML"))
 		return true;
-	if (*text == '-' && rc_is_space(text[1]))
-		text = rc_skip_spaces(text + 1);
+	if (*text == '-' && rc_is_space(text[1]) &&
+	    strchr("{&", *(text = rc_skip_spaces(text + 1))))
+		return *text;
 
 	/* The exceptions are statements of a submit file. */
 	char key[sizeof "warning"] = "";

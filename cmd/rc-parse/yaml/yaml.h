@@ -7,7 +7,7 @@
 
 #include "json/json.h"
 
-/* Whether the first line that is no comment begins a document, or with "key:" or "- key:". */
+/* Whether the first line that is no comment begins a document, a list of mappings, or "key:". */
 bool is_yaml(const char *text);
 
 /* As rc_each_json, for the documents of the rest of the input. */

@@ -43,6 +43,7 @@ past_limits() {
 		larger than 64 MiB@yes '#SBATCH -c1'
 		longer than 256 KiB@lines 30000 '#SBATCH -c1'
 		more than 4096 options@lines 4097 '#SBATCH -c1'
+		longer than 4 MiB@echo '#!/bin/sh'; lines 5000 "#DW $(run_of 1000 x)"
 		more than 512 components@lines 512 '#SBATCH hetjob'
 		too large for one record@echo "#SBATCH --comment=$(run_of 200000 x)"; lines 511 '#SBATCH hetjob'
 	EOF
@@ -75,8 +76,24 @@ past_limits() {
 		too large for one record@yes "NodeName=a $node AvailableFeatures=$(run_of 50000 a,)" | awk '{ print $0 NR }'
 		more than 4096 licenses@numbered 4097 'LicenseName=l%.0f Total=1 Used=0'
 		more than 4096 resources@echo "NodeName=a $node Gres=$(numbered 4097 g%.0f:1 | paste -sd,)"
+		more than 128 MiB@printf '%s\n' '%YAML 1.1' '- topology: t' '- switch: l' "nodes: $(numbered 20000 n%.0fx1 | paste -sd,)"; numbered 500 $'- switch: s%.0f\nchildren: l'; echo ...
+		lacks JobState@lines 100000 $'JobId=1 JobName=a\n x'
+		16 MiB@echo "Name=lua Granularity=1 AllowUsers=$(numbered 99999 u%.0f | paste -sd,)"; numbered 9999 ' AltPoolName=p%.0f TotalSpace=1'
+		more than 65536 lines@printf '%s = 1\n' Name Machine State Cpus; numbered 70000 'A%.0f = 1'
 		more than 4096 limits@echo "QOS=a(1) GrpTRES=$(numbered 4097 g%.0f=1 | paste -sd,)"
 	EOF
+}
+
+@test "a job's long text, list or mask takes no longer than its length" {
+	job=$(sed '/^$/q' "$ROOT/tests/data/queue/24.11/few.txt" | tr -d '\n')
+	for word in UserId=a BurstBuffer=a; do
+		echo "$job $(lines 250000 "$word" | paste -sd' ')" >list
+		warns 'job 26: ' timeout 20 rc-parse list
+	done
+	printf '%s\n' 'JobID|User|Partition|State|ReqTRES' "1|u|p|FAILED|$(numbered 4097 gres/g%.0f=1 | paste -sd,)" >list
+	warns 'more than 4096 resources' bounded list
+	jq '.jobs |= [.[1] | .array_task_string = "0x" + "5" * 1100000]' "$ROOT/tests/data/queue/24.11/few.json" >list
+	warns 'more tasks than Slurm allows' bounded --from=slurm-jobs list
 }
 
 @test "a submit file of twenty thousand jobs is within the limits" {

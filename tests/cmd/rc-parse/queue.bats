@@ -71,6 +71,8 @@ job() {
 		same "$(job 34 .features <all)" '"[icelake|genoa]"'
 	done
 	rejects 'some columns are missing' read_list <<<$'JobID|User\n1|bob'
+	rejects 'cannot tell the format' rc-parse <<<$'JobIDRaw|User|Account|State\n1|bob|lab|FAILED'
+	rejects --from=slurm-jobs rc-parse < <(jq -S . "$QUEUES/24.11/few.json")
 	rejects 'when its query fails' read_list < <(sed 1q "$QUEUES/24.11/sacct.txt")
 	warns SLURM_TIME_FORMAT read_list < <(sed 's/2026-12-29T/Ystday /' "$QUEUES/24.11/sacct.txt")
 	rejects 'use sacct --json' read_list <<<$'JobID|JobName|User|Partition|State|ReqTRES\n1|a\nb|bob|cpu|FAILED|cpu=1'

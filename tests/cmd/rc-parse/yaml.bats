@@ -99,3 +99,8 @@ yaml() {
 	gives '{"vcpus":3}' yaml 'apiVersion: serving.knative.dev/v1' 'kind: Service' \
 		'spec: {template: {spec: {containers: [{resources: {limits: {cpu: 3}}}]}}}'
 }
+
+@test "a list is told from its first item, also if that has an anchor or braces" {
+	gives $'{"vcpus":2}\n{"vcpus":2}' rc-parse <<<$'- &a {vcpus: 2}\n- *a'
+	gives '{"vcpus":2}' rc-parse <<<'- {vcpus: 2}'
+}
