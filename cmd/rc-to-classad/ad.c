@@ -154,6 +154,8 @@ bool make_ad(const struct job *job, size_t part, struct settings *ad, struct rc_
 	set(&b, "MyType", STRING, "Job");
 	set_number(&b, "JobUniverse", job->parallel ? PARALLEL : VANILLA);
 	set_number(&b, "JobStatus", job->held ? HELD : IDLE);
+	if (job->count > 1)
+		set_number(&b, "TotalSubmitProcs", (int64_t)job->count);
 	set_number(&b, "MinHosts", slots->count);
 	set_number(&b, "MaxHosts", slots->count);
 	set_number(&b, "RequestCpus", 1);

@@ -16,8 +16,25 @@ static const char *const verdicts[] = { "starts", "waits", "unknown", "impossibl
 struct outcome {
 	enum verdict verdict;
 	const char *text;
+	const char *reason; /* the first, or NULL */
 	size_t jobs;
 	const char *ids[NAMED_JOBS];
+};
+
+/* Who a job is, and what is said of it. */
+struct entry {
+	const char *id, *user; /* the user may be NULL */
+	size_t outcome;
+};
+
+/* The components of a parallel job, which are kept until the last has been read. */
+struct party {
+	struct rc_arena arena;
+	const char *key; /* that the ads of its components share */
+	struct job *jobs;
+	struct entry *entries;
+	size_t count;
+	int64_t promised; /* by TotalSubmitProcs, or 0 */
 };
 
 struct queue {
@@ -28,6 +45,7 @@ struct queue {
 
 	struct rc_arena cluster_arena;
 	struct ad *cluster; /* a dry run gives a later job only where it differs from the first */
+	struct party party;
 
 	struct rc_arena arena;
 	struct rc_map shapes, texts;
@@ -63,6 +81,11 @@ static const char *words_for(const struct queue *queue, const struct finding *fi
 	return rc_buf_keep(&queue->check->run->arena, &out);
 }
 
+static const char *kept(struct rc_arena *arena, const char *text)
+{
+	return text ? rc_copy(arena, text, strlen(text)) : NULL;
+}
+
 static size_t outcome_for(struct queue *queue, const struct finding *finding)
 {
 	const char *text = words_for(queue, finding);
@@ -71,9 +94,11 @@ static size_t outcome_for(struct queue *queue, const struct finding *finding)
 	if (!rc_map_find(&queue->texts, text, &at)) {
 		queue->outcomes =
 			rc_grow(&queue->arena, queue->outcomes, at, sizeof *queue->outcomes);
-		queue->outcomes[at] =
-			(struct outcome){ finding->verdict,
-					  rc_copy(&queue->arena, text, strlen(text)) };
+		queue->outcomes[at] = (struct outcome){
+			finding->verdict, kept(&queue->arena, text),
+			kept(&queue->arena,
+			     finding->reasons.len ? finding->reasons.items[0].text : NULL)
+		};
 		rc_map_add(&queue->arena, &queue->texts, queue->outcomes[at].text);
 	}
 	return at;
@@ -98,19 +123,26 @@ static const char *shape_of(struct rc_arena *arena, const struct check *check,
 	return rc_buf_keep(arena, &shape);
 }
 
-static size_t outcome_of(struct queue *queue, struct job *job)
+static size_t outcome_of(struct queue *queue, struct job job)
 {
 	struct check *check = queue->check;
 	size_t at;
 
-	if (rc_map_find(&queue->shapes, shape_of(&check->run->arena, check, job), &at))
+	if (rc_map_find(&queue->shapes, shape_of(&check->run->arena, check, &job), &at))
 		return queue->outcome_of_shape[at];
 
-	struct finding finding = judge(check, job);
+	struct finding finding = judge(check, &job);
 	queue->outcome_of_shape =
 		rc_grow(&queue->arena, queue->outcome_of_shape, queue->shapes.len, sizeof at);
-	at = rc_map_add(&queue->arena, &queue->shapes, shape_of(&queue->arena, check, job));
+	at = rc_map_add(&queue->arena, &queue->shapes, shape_of(&queue->arena, check, &job));
 	return queue->outcome_of_shape[at] = outcome_for(queue, &finding);
+}
+
+static enum origin origin_of(struct ad *ad)
+{
+	if (has_attribute(ad, "GlobalJobId"))
+		return QUEUED;
+	return has_attribute(ad, "ClusterId") || has_attribute(ad, "ProcId") ? DRY_RUN : SKETCH;
 }
 
 /* The job as it will wait in the queue, if only what is sure to be set there. */
@@ -118,11 +150,8 @@ static struct job job_of(struct queue *queue, struct evaluation *ev, struct ad *
 {
 	static const char *const counters[] = { "NumJobStarts", "NumJobCompletions", "NumRestarts",
 						"NumSystemHolds", "NumCkpts" };
-	bool has_cluster = has_attribute(ad, "ClusterId"),
-	     has_process = has_attribute(ad, "ProcId");
-	struct job job = { overlay(ev->arena, ad), has_attribute(ad, "GlobalJobId") ? QUEUED
-						   : has_cluster || has_process     ? DRY_RUN
-										    : SKETCH };
+	bool has_cluster = has_attribute(ad, "ClusterId");
+	struct job job = { overlay(ev->arena, ad), origin_of(ad) };
 
 	if (job.origin == DRY_RUN && has_cluster) {
 		rc_arena_free(&queue->cluster_arena);
@@ -131,7 +160,7 @@ static struct job job_of(struct queue *queue, struct evaluation *ev, struct ad *
 		ad->under = queue->cluster;
 	}
 	job.partial = job.origin == QUEUED ? queue->reader.may_be_cut && !has_attribute(ad, "User")
-					   : has_cluster && !has_process;
+					   : has_cluster && !has_attribute(ad, "ProcId");
 	rc_set_attribute(job.ad, "JobStatus", integer_value(IDLE));
 	if (queue->check->user && !string_in(ev, ad, "Owner"))
 		rc_set_attribute(job.ad, "Owner", string_value(queue->check->user));
@@ -141,29 +170,131 @@ static struct job job_of(struct queue *queue, struct evaluation *ev, struct ad *
 	return job;
 }
 
-static void record(struct queue *queue, struct evaluation *ev, const struct job *job,
-		   struct outcome *outcome)
+/* Its texts are in the evaluation's arena. */
+static struct entry entry_for(struct queue *queue, struct evaluation *ev, const struct job *job,
+			      size_t outcome)
+{
+	struct entry entry = { .user = kept(ev->arena, string_in(ev, job->ad, "Owner")), outcome };
+
+	queue->jobs++;
+	entry.id = job->origin == SKETCH ? rc_format(ev->arena, "%zu", queue->jobs)
+					 : rc_format(ev->arena, "%" PRId64 ".%" PRId64,
+						     integer_in(ev, job->ad, "ClusterId"),
+						     integer_in(ev, job->ad, "ProcId"));
+	return entry;
+}
+
+static void record(struct queue *queue, struct entry entry)
 {
 	struct rc_buf *out = &queue->check->run->out;
-	const char *user = string_in(ev, job->ad, "Owner");
-	const char *id = job->origin == SKETCH ? rc_format(ev->arena, "%zu", queue->jobs)
-					       : rc_format(ev->arena, "%" PRId64 ".%" PRId64,
-							   integer_in(ev, job->ad, "ClusterId"),
-							   integer_in(ev, job->ad, "ProcId"));
+	struct outcome *outcome = &queue->outcomes[entry.outcome];
 
 	if (outcome->jobs < NAMED_JOBS)
-		outcome->ids[outcome->jobs] = rc_copy(&queue->arena, id, strlen(id));
+		outcome->ids[outcome->jobs] = kept(&queue->arena, entry.id);
 	outcome->jobs++;
 	if (outcome->verdict == IMPOSSIBLE)
 		rc_raise(queue->check->run, RC_REFUSED);
 	if (!queue->json)
 		return;
-	rc_put_format(out, "{\"id\":\"%s\"", id);
-	if (user) {
+	rc_put_format(out, "{\"id\":\"%s\"", entry.id);
+	if (entry.user) {
 		rc_put_json_key(out, "user");
-		rc_put_json_string(out, user);
+		rc_put_json_string(out, entry.user);
 	}
 	rc_put_format(out, ",%s}\n", outcome->text);
+}
+
+static enum verdict verdict_on(const struct queue *queue, const struct entry *entry)
+{
+	return queue->outcomes[entry->outcome].verdict;
+}
+
+/* What holds for the whole job, and so for each component of which nothing as grave is said. */
+static struct finding judge_party(const struct queue *queue)
+{
+	const struct party *party = &queue->party;
+	const struct entry *worst = party->entries;
+	struct finding finding = { STARTS };
+
+	for (const struct entry *entry = worst; entry < party->entries + party->count; entry++)
+		worst = verdict_on(queue, entry) > verdict_on(queue, worst) ? entry : worst;
+	if (verdict_on(queue, worst) == STARTS && party->count > 1)
+		finding = judge_together(queue->check, party->jobs, party->count);
+	else if (verdict_on(queue, worst) != STARTS)
+		finding = FINDING(queue->check, verdict_on(queue, worst),
+				  "the parallel job also needs its component %s: %s", worst->id,
+				  queue->outcomes[worst->outcome].reason);
+	if (finding.verdict == STARTS && party->promised > (int64_t)party->count)
+		finding = FINDING(queue->check, UNKNOWN,
+				  "the parallel job has %" PRId64
+				  " components, and they are not listed together",
+				  party->promised);
+	return finding;
+}
+
+static bool end_party(struct queue *queue, struct rc_error *err)
+{
+	struct party *party = &queue->party;
+	struct finding whole = party->count ? judge_party(queue) : (struct finding){ STARTS };
+
+	for (size_t i = 0; i < party->count && !queue->check->broken; i++) {
+		if (whole.verdict > verdict_on(queue, &party->entries[i]))
+			party->entries[i].outcome = outcome_for(queue, &whole);
+		record(queue, party->entries[i]);
+	}
+	rc_arena_free(&party->arena);
+	*party = (struct party){ 0 };
+	*err = queue->check->err;
+	return !queue->check->broken;
+}
+
+/* The schedd's name and the cluster's number, from "schedd#7.0#time"; "" for a job not yet queued.
+ */
+static const char *key_of(struct evaluation *ev, struct ad *ad)
+{
+	const char *global = string_in(ev, ad, "GlobalJobId");
+
+	return global ? rc_format(ev->arena, "%.*s#%" PRId64, (int)strcspn(global, "#"), global,
+				  integer_in(ev, ad, "ClusterId"))
+		      : "";
+}
+
+static bool is_of_party(const struct party *party, struct evaluation *ev, struct ad *ad)
+{
+	enum origin origin = origin_of(ad);
+
+	if (!party->count || origin != party->jobs->origin)
+		return false;
+	if (origin == SKETCH)
+		return party->promised > (int64_t)party->count;
+	return origin == QUEUED ? strcmp(key_of(ev, ad), party->key) == 0
+				: !has_attribute(ad, "ClusterId");
+}
+
+/* An ad lasts no longer than its record, so the job is made anew from a copy. */
+static void join_party(struct queue *queue, struct ad *ad, size_t outcome)
+{
+	struct party *party = &queue->party;
+	struct evaluation ev = { &party->arena };
+	struct job job = job_of(queue, &ev, copy_ad(&party->arena, ad));
+	struct entry entry = entry_for(queue, &ev, &job, outcome);
+
+	if (!party->count) {
+		party->key = key_of(&ev, job.ad);
+		party->promised = integer_in(&ev, job.ad, "TotalSubmitProcs");
+	}
+	party->jobs = rc_grow(&party->arena, party->jobs, party->count, sizeof job);
+	party->entries = rc_grow(&party->arena, party->entries, party->count, sizeof entry);
+	party->jobs[party->count] = job;
+	party->entries[party->count++] = entry;
+}
+
+static bool has_started(struct evaluation *ev, struct ad *ad)
+{
+	int64_t status = integer_in(ev, ad, "JobStatus");
+
+	return status == RUNNING || status == COMPLETED || status == SENDING_OUTPUT ||
+	       status == SUSPENDED;
 }
 
 static bool take_job(struct ad *ad, void *data, struct rc_error *err)
@@ -174,10 +305,14 @@ static bool take_job(struct ad *ad, void *data, struct rc_error *err)
 
 	if (queue->reader.is_echo && queue->cluster)
 		return true;
-	if (!is_one_ad(&ev, ad, "Machine", err))
+	if (!is_one_ad(&ev, ad, "Machine", err) ||
+	    (!is_of_party(&queue->party, &ev, ad) && !end_party(queue, err)))
 		return false;
-	if (queue->arena.bytes > MAX_KEPT_MIB * RC_MIB)
-		return rc_fail(err, "the kinds of job take more than %d MiB", MAX_KEPT_MIB);
+	if (queue->arena.bytes + queue->party.arena.bytes > MAX_KEPT_MIB * RC_MIB)
+		return rc_fail(
+			err,
+			"the jobs differ so much that they need more than %d MiB (check fewer at a time)",
+			MAX_KEPT_MIB);
 
 	struct job job = job_of(queue, &ev, ad);
 	if (!has_attribute(job.ad, "Requirements"))
@@ -185,16 +320,20 @@ static bool take_job(struct ad *ad, void *data, struct rc_error *err)
 			err, ad->place,
 			"the job has no Requirements (give the output of condor_submit -dry-run - or condor_q -long)");
 
-	int64_t status = integer_in(&ev, ad, "JobStatus");
-	bool has_started = status == RUNNING || status == COMPLETED || status == SENDING_OUTPUT ||
-			   status == SUSPENDED;
-	size_t at = has_started ? outcome_for(queue, &(struct finding){ STARTS })
-				: outcome_of(queue, &job);
+	bool waits = !has_started(&ev, ad);
+	size_t outcome =
+		waits ? outcome_of(queue, job) : outcome_for(queue, &(struct finding){ STARTS });
+	bool is_component = waits && integer_in(&ev, job.ad, "JobUniverse") == PARALLEL;
 	*err = check->broken ? check->err : ev.err;
 	if (check->broken || ev.broken)
 		return false;
-	queue->jobs++;
-	record(queue, &ev, &job, &queue->outcomes[at]);
+	if (is_component) {
+		join_party(queue, ad, outcome);
+		return true;
+	}
+	if (!end_party(queue, err))
+		return false;
+	record(queue, entry_for(queue, &ev, &job, outcome));
 	return true;
 }
 
@@ -207,7 +346,7 @@ static void put_table(const struct queue *queue)
 		for (size_t i = 0; i < queue->texts.len && !run->stopped; i++) {
 			const struct outcome *outcome = &queue->outcomes[i];
 
-			if (outcome->verdict != verdict)
+			if (outcome->verdict != verdict || !outcome->jobs)
 				continue;
 			rc_put(&run->out, outcome->jobs > 1 ? "Jobs" : "Job");
 			for (size_t j = 0; j < outcome->jobs && j < NAMED_JOBS; j++)
@@ -229,13 +368,17 @@ void check_jobs(struct rc_run *run, struct config *config, const char *job_file,
 			       json,
 			       .shapes.exact = true,
 			       .texts.exact = true };
+	struct rc_error err;
 
 	read_site(&check, config);
 	read_machines(&check, slot_files);
 	rc_each_input(run, (struct rc_list){ &(struct rc_item){ job_file, 0 }, 1 }, read_ads,
 		      &queue.reader);
+	if (!run->stopped && !end_party(&queue, &err))
+		rc_report(run, RC_BAD_INPUT, &err);
 	if (!json)
 		put_table(&queue);
+	rc_arena_free(&queue.party.arena);
 	rc_arena_free(&queue.cluster_arena);
 	rc_arena_free(&queue.arena);
 	rc_arena_free(&check.scratch);

@@ -3,15 +3,6 @@
 #include "core/units.h"
 #include "rc-rank/check/judge.h"
 
-static const char *joined(struct match *slot, const char *prefix, const char *resource)
-{
-	struct rc_buf name = { 0 };
-
-	rc_put(&name, prefix);
-	rc_put(&name, resource);
-	return rc_buf_keep(slot->ev.arena, &name);
-}
-
 static struct value value_of(struct match *slot, const char *name)
 {
 	return evaluate_attribute(&slot->ev, name, &slot->slot);
@@ -28,7 +19,7 @@ static void reset(struct machine *machine, struct match *slot, const char *name,
 
 static struct rc_list devices_of(struct match *slot, const char *prefix, const char *resource)
 {
-	const char *ids = string_in(&slot->ev, slot->slot.ad, joined(slot, prefix, resource));
+	const char *ids = string_in(&slot->ev, slot->slot.ad, prefixed(slot, prefix, resource));
 
 	return items_of(&slot->ev, ids ? ids : "", ", ");
 }
@@ -48,7 +39,7 @@ static const struct node *device_named(struct check *check, const char *resource
 static void free_devices(struct check *check, struct machine *machine, struct match *slot,
 			 const char *resource, int64_t total)
 {
-	struct name *available = name_of(check, joined(slot, "Available", resource));
+	struct name *available = name_of(check, prefixed(slot, "Available", resource));
 	int64_t hidden = (int64_t)devices_of(slot, "Offline", resource).len;
 
 	available->traits |= RESOURCE | DEVICES;
@@ -77,7 +68,7 @@ static void free_resources(struct check *check, struct machine *machine, struct 
 
 	for (size_t i = 0; i < resources.len; i++) {
 		struct name *name = name_of(check, resources.items[i].text);
-		const char *resource = name->text, *whole = joined(slot, "TotalSlot", resource);
+		const char *resource = name->text, *whole = prefixed(slot, "TotalSlot", resource);
 		int64_t total = integer_in(&slot->ev, slot->slot.ad, whole);
 
 		name->traits |= RESOURCE;
@@ -120,6 +111,7 @@ static void note_default_time(struct check *check, struct machine *machine, stru
 
 		name->traits |= BY_POLICY;
 		check->time_attribute = machine->time_attribute = name->text;
+		check->time_rule = machine->ad;
 	}
 }
 
@@ -144,5 +136,6 @@ struct machine emptied(struct check *check, struct match *slot)
 	free_resources(check, &machine, slot);
 	end_activity(&machine, slot);
 	note_default_time(check, &machine, slot);
+	apply_slot_constraint(check, &machine, ev);
 	return machine;
 }

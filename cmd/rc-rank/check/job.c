@@ -7,8 +7,8 @@
 
 static const struct amount usual[] = {
 	{ "RequestCpus", "request_cpus", "Cpus", "", "", 1 },
-	{ "RequestMemory", "request_memory", "Memory", " MiB", "M", 1 },
-	{ "RequestDisk", "request_disk", "Disk", " KiB", "K", 1 },
+	{ "RequestMemory", "request_memory", "Memory", " MiB", "M", 1, 128 },
+	{ "RequestDisk", "request_disk", "Disk", " KiB", "K", 1, 1024 },
 	{ "RequestGPUs", "request_gpus", "GPUs", "", "", 1 },
 	{ "GPUsMinCapability", "gpus_minimum_capability", NULL, "", "", 10 },
 	{ "GPUsMinMemory", "gpus_minimum_memory", NULL, " MiB", "M", 1 },
@@ -84,15 +84,10 @@ static void add_custom_amount(struct check *check, struct job *job, const struct
 					    resource, "", "", 1 });
 }
 
-void begin_job(struct check *check, struct job *job, struct evaluation *ev)
+static void add_amounts(struct check *check, struct job *job, struct evaluation *ev)
 {
-	const struct node *requirements = attribute_node(ev, job->ad, "Requirements");
 	const char *time = check->time_attribute;
 
-	if (!requirements)
-		return;
-	add_clauses(&check->run->arena, job, requirements);
-	job->own = count_own(check, requirements);
 	for (size_t i = 0; i < RC_LENGTH(usual); i++)
 		if (attribute_node(ev, job->ad, usual[i].attribute))
 			add_amount(check, job, usual[i]);
@@ -102,6 +97,28 @@ void begin_job(struct check *check, struct job *job, struct evaluation *ev)
 					    60 });
 	for (size_t i = 0; i < job->count; i++)
 		add_custom_amount(check, job, job->clauses[i]);
+}
+
+void begin_job(struct check *check, struct job *job)
+{
+	static const char dedicated[] = "TARGET.DedicatedScheduler =!= undefined";
+	struct trial alone;
+	struct evaluation *ev = begin_alone(&alone, check, job);
+	const struct node *requirements = attribute_node(ev, job->ad, "Requirements");
+	const char *fault;
+
+	job->slots = 1;
+	if (requirements) {
+		add_clauses(ev->arena, job, requirements);
+		job->own = count_own(check, requirements);
+		add_amounts(check, job, ev);
+	}
+	if (integer_in(ev, job->ad, "JobUniverse") == PARALLEL) {
+		job->slots = rc_max(1, integer_in(ev, job->ad, "MinHosts"));
+		add_clauses(ev->arena, job,
+			    parse(ev->arena, slice_of(dedicated), OLD_SYNTAX, &fault, &ev->err));
+	}
+	end_trial(&alone);
 }
 
 void end_job(struct check *check, const struct job *job)

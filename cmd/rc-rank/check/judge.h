@@ -18,7 +18,8 @@ enum trait {
 	BY_TRANSFORM = 1 << 5, /* changed then by the site */
 	BY_SUBMIT = 1 << 6,    /* added by condor_submit, and not by rc-to-classad */
 	BY_POLICY = 1 << 7, /* the time, which rc-policy's transform gives to a job without one */
-	IN_SHAPE = 1 << 8,  /* it has been sought in some job */
+	OF_SCHEDD = 1 << 8, /* the schedd has its own, or another value for the job's */
+	IN_SHAPE = 1 << 9,  /* it has been sought in some job */
 };
 
 /* A set of conditions: one for each amount, then the machine's START, then the job's clauses. */
@@ -45,6 +46,28 @@ struct machine {
 	bool draining; /* so that its ad does not show what it will take */
 };
 
+#define SLOT_CONSTRAINT "NEGOTIATOR_SLOT_CONSTRAINT"
+#define DEFAULT_LIMIT "CONCURRENCY_LIMIT_DEFAULT"
+
+/* The settings by which the schedd and the negotiator keep jobs back. */
+struct gates {
+	struct submit_rule {
+		const char *name;
+		const struct node *test, *reason; /* the reason may be NULL */
+		bool only_warns;
+	} * rules;
+	size_t rule_count;
+
+	struct limit {
+		const char *setting;
+		double most; /* NAN if it is not known */
+	} * limits;
+	struct rc_map limit_names; /* their settings */
+
+	const struct node *slot_constraint, *job_constraint; /* or NULL */
+	const char *unjudged; /* a setting that cannot be worked out here, or NULL */
+};
+
 struct check {
 	struct rc_run *run;
 	struct rc_arena arena;
@@ -61,8 +84,10 @@ struct check {
 	const char *narrowed;       /* one that adds to its Requirements, or NULL */
 	const char *appended;       /* a setting by which condor_submit does, or NULL */
 	const char *time_attribute; /* that of some machine, or NULL */
+	struct ad *time_rule;       /* that machine's ad */
 	bool mixed;                 /* the machines differ in Arch or OpSys */
 	int64_t update_seconds;     /* between a machine's reports to the collector */
+	struct gates gates;
 
 	struct rc_map positions;
 	struct name *names;
@@ -75,14 +100,18 @@ struct amount {
 	const char *resource;      /* NULL for its time, and for a property of its GPUs */
 	const char *unit, *suffix; /* in a sentence, and in a submit line */
 	int steps;                 /* in one unit */
+	int quantum; /* to which a machine rounds it up by default, where there is room; or 0 */
 };
+
+enum { SCHEDULER = 7, GRID = 9, PARALLEL = 11, LOCAL = 12 }; /* values of JobUniverse */
 
 enum origin { SKETCH, DRY_RUN, QUEUED }; /* a sketch is from rc-to-classad, or typed */
 
 struct job {
 	struct ad *ad;
 	enum origin origin;
-	bool partial; /* its ad may not be all of it */
+	bool partial;  /* its ad may not be all of it */
+	int64_t slots; /* that it needs at once */
 	const struct node **clauses;
 	size_t count, own; /* the first so many are from the submit file's requirements line */
 	struct amount amounts[MAX_AMOUNTS];
@@ -92,9 +121,10 @@ struct job {
 
 /* What one evaluation read. */
 struct reading {
-	const char *doubt;   /* a job's attribute that is not settled */
-	const char *passing; /* a machine's that will change */
-	unsigned traits;     /* of those that the machine has */
+	const char *doubt;     /* a job's attribute that is not settled */
+	const char *passing;   /* a machine's that will change */
+	const char *of_schedd; /* one with that trait */
+	unsigned traits;       /* of those that the machine has */
 	conditions asks, offers;
 	bool sought_devices;
 };
@@ -115,8 +145,7 @@ struct trial {
 	const char *doubt, *closed;
 	const struct node *failure; /* the first clause that failed for good, and its side */
 	const struct scope *side;
-	conditions unsettled; /* the amounts of which it is not known what a consumption policy
-				 takes */
+	conditions unsettled; /* the amounts that a consumption policy may yet change */
 	const char *unsettled_by;
 };
 
@@ -127,7 +156,7 @@ void watch_trial(void *watcher, const struct ad *ad, const char *text, const str
 /* The known name that was probably meant, if no machine has this one; or NULL. */
 const char *name_meant(const struct check *check, const char *text);
 
-/* site.c: sets what the configuration says of flocking, growth and transforms. */
+/* site.c: sets what the configuration says of flocking, growth, transforms and gates. */
 void read_site(struct check *check, struct config *config);
 
 /* store.c: copies of ads, which share what they have in common. */
@@ -154,7 +183,7 @@ void note_gap(struct check *check, const char *why);
 struct machine emptied(struct check *check, struct match *slot);
 
 /* job.c.  The job lasts as long as the run's record, and must be ended before the next. */
-void begin_job(struct check *check, struct job *job, struct evaluation *ev);
+void begin_job(struct check *check, struct job *job);
 void end_job(struct check *check, const struct job *job);
 void add_clauses(struct rc_arena *arena, struct job *job, const struct node *node);
 size_t condition_of(size_t clause);
@@ -166,6 +195,17 @@ void run_trial(struct trial *trial, conditions which);
 void end_trial(const struct trial *trial); /* passes on any error; run_trial has done so */
 double asked_of(struct trial *trial, size_t amount);   /* NAN if it is no number */
 double offered_of(struct trial *trial, size_t amount); /* 0 if the machine has none */
+
+struct value read_clause(struct trial *trial, const struct node *clause, const struct scope *side);
+
+/* Begins and runs a trial, up to its first proof.  False if the job can never run there. */
+bool may_fit(struct trial *trial, struct check *check, const struct job *job, size_t machine);
+
+/* How many of the job's slots a machine that takes it holds: surely, or at most. */
+int64_t slots_on(struct trial *trial, bool surely);
+
+/* An evaluation of the job with no machine.  Its texts are in the record's arena. */
+struct evaluation *begin_alone(struct trial *trial, struct check *check, const struct job *job);
 
 /* On one line, in the record's arena. */
 const char *clause_text(struct check *check, const struct node *clause);
@@ -202,6 +242,21 @@ struct finding {
 };
 
 struct finding judge(struct check *check, struct job *job);
+
+struct finding with_reason(struct check *check, enum verdict verdict, const char *reason);
+#define FINDING(check, verdict, ...)                                                               \
+	with_reason(check, verdict, rc_format(&(check)->run->arena, __VA_ARGS__))
+
+/* Makes it UNKNOWN if it says that the job does not start, and the job might start elsewhere. */
+struct finding unless_unproven(struct check *check, const struct job *job, struct finding finding);
+
+/* gates.c.  Each gives STARTS for a job that passes, which needs so many slots at once. */
+struct finding judge_submission(struct check *check, const struct job *job);
+struct finding judge_negotiation(struct check *check, const struct job *job, int64_t slots);
+void apply_slot_constraint(struct check *check, struct machine *machine, struct evaluation *ev);
+
+/* parallel.c.  The components are as for judge, and each of them fits the pool by itself. */
+struct finding judge_together(struct check *check, const struct job *components, size_t count);
 
 static inline const char *string_in(struct evaluation *ev, struct ad *ad, const char *name)
 {

@@ -22,7 +22,15 @@ static const struct {
 	  "ClusterId ProcId Cmd Args Arguments Iwd In Out Err Environment ImageSize DiskUsage "
 	  "ExecutableSize FileSystemDomain CondorVersion CondorPlatform JobPrio JobLeaseDuration "
 	  "JobBatchName Acct* AccountingGroup NiceUser InteractiveJob ShouldTransferFiles "
-	  "WhenToTransferOutput Transfer* Num* Cumulative* Committed* RemoteWallClockTime MaxJob*" },
+	  "WhenToTransferOutput Transfer* Num* Cumulative* Committed* Remote* MaxJob* "
+	  "JobNotification JobSubmit* SubmitVersion CurrentHosts LeaveJobInQueue Exit* OnExit* "
+	  "Periodic* Stream* UserLog" },
+	{ OF_SCHEDD,
+	  "Name Machine MyType MyAddress AddressV1 Authenticat* Autoclusters CollectorHost Condor* "
+	  "CurbMatchmaking Daemon* Detected* FileTransfer* JobQueue* Jobs* MaxJobsRunning MaxRunning* "
+	  "MonitorSelf* NumJobStartsDelayed NumOwners NumPending* NumUsers PrivateNetworkName "
+	  "ResourceRequestsSent Schedd* Shadows* Start* Stats* SubmitAlways* Total* TransferQueue* "
+	  "Update* WantResAd Job ClusterId Requirements" },
 };
 
 static unsigned traits_of(const char *text)
@@ -107,6 +115,8 @@ void watch_trial(void *watcher, const struct ad *ad, const char *text, const str
 	}
 	if (name->traits & PASSING && (ad != trial->match.job.ad || !found))
 		trial->read.passing = name->text;
+	if (name->traits & OF_SCHEDD)
+		trial->read.of_schedd = name->text;
 }
 
 const char *name_meant(const struct check *check, const char *text)

@@ -1,4 +1,5 @@
-/* What the schedd's configuration says that no ad shows: other pools, growth, changes to jobs. */
+/* What the configuration says that no ad shows: other pools, growth, changes to jobs, gates. */
+#include <math.h>
 #include <strings.h>
 
 #include "core/text.h"
@@ -8,14 +9,19 @@
 #define OLD_REQUIREMENTS "$(MY.Requirements)"
 
 /* As it was written, if only HTCondor can expand it. */
-static const char *setting_of(struct config *config, const char *name)
+static const char *setting_for(struct config *config, const char *daemon, const char *name)
 {
 	struct setting setting;
 	struct rc_error ignored;
 
-	return rc_skip_spaces(expand_setting(config, "SCHEDD", name, &setting, &ignored)
+	return rc_skip_spaces(expand_setting(config, daemon, name, &setting, &ignored)
 				      ? setting.text
 				      : rc_resolve_macro(&config->macros, name)->value);
+}
+
+static const char *setting_of(struct config *config, const char *name)
+{
+	return setting_for(config, "SCHEDD", name);
 }
 
 static bool is_set(struct config *config, const char *name)
@@ -99,7 +105,7 @@ static void read_transforms(struct check *check, struct config *config)
 
 /* The first word of each item of the setting names an attribute. */
 static void note_added(struct check *check, struct config *config, const char *setting,
-		       const char *separators)
+		       const char *separators, enum trait trait)
 {
 	struct rc_list items = rc_split(&check->arena, setting_of(config, setting), separators);
 
@@ -109,7 +115,7 @@ static void note_added(struct check *check, struct config *config, const char *s
 		const char *name = words.len ? words.items[0].text : "";
 
 		name_of(check, rc_after_any_case(name, "MY.") ? name + strlen("MY.") : name)
-			->traits |= BY_SUBMIT;
+			->traits |= trait;
 	}
 }
 
@@ -132,13 +138,103 @@ static void read_additions(struct check *check, struct config *config)
 	static const char *const clauses[] = { "APPEND_REQUIREMENTS", "APPEND_REQ_VANILLA" };
 
 	for (size_t i = 0; i < RC_LENGTH(lists); i++)
-		note_added(check, config, lists[i], RC_SPACES ",");
-	note_added(check, config, "EXTENDED_SUBMIT_COMMANDS", "\n;");
+		note_added(check, config, lists[i], RC_SPACES ",", BY_SUBMIT);
+	note_added(check, config, "EXTENDED_SUBMIT_COMMANDS", "\n;", BY_SUBMIT);
 	note_default(check, "RequestCpus", setting_of(config, "JOB_DEFAULT_REQUESTCPUS"), 1);
 	note_default(check, "RequestMemory", setting_of(config, "JOB_DEFAULT_REQUESTMEMORY"), 128);
 	for (size_t i = 0; i < RC_LENGTH(clauses); i++)
 		if (*setting_of(config, clauses[i]))
 			check->appended = clauses[i];
+}
+
+/* NULL if it is not set, or does not parse.  One that only HTCondor can expand is unjudged. */
+static const struct node *expression_for(struct check *check, struct config *config,
+					 const char *daemon, const char *name, enum syntax syntax)
+{
+	const char *text = setting_for(config, daemon, name), *fault;
+	const struct node *node =
+		parse(&check->arena, slice_of(text), syntax, &fault, &(struct rc_error){ 0 });
+
+	if (!node && strchr(text, '$'))
+		check->gates.unjudged = name;
+	return node;
+}
+
+/* The schedd passes over a rule that does not parse. */
+static void read_submit_rules(struct check *check, struct config *config)
+{
+	struct rc_arena *arena = &check->arena;
+	struct gates *gates = &check->gates;
+	struct rc_list names =
+		rc_split(arena, setting_of(config, "SUBMIT_REQUIREMENT_NAMES"), RC_SPACES ",");
+	struct rc_map seen = { 0 };
+
+	rc_map_add(arena, &seen, "NAMES");
+	for (size_t i = 0; i < names.len; i++) {
+		size_t known = seen.len;
+
+		if (rc_map_add(arena, &seen, names.items[i].text) < known)
+			continue;
+
+		const char *name =
+			rc_format(arena, "SUBMIT_REQUIREMENT_%.80s", names.items[i].text);
+		const struct node *test = expression_for(check, config, "SCHEDD", name, NEW_SYNTAX);
+		if (!test)
+			continue;
+		gates->rules =
+			rc_grow(arena, gates->rules, gates->rule_count, sizeof *gates->rules);
+		gates->rules[gates->rule_count++] = (struct submit_rule){
+			name, test,
+			expression_for(check, config, "SCHEDD", rc_format(arena, "%s_REASON", name),
+				       NEW_SYNTAX),
+			is_set(config, rc_format(arena, "%s_IS_WARNING", name))
+		};
+	}
+	note_added(check, config, "SCHEDD_ATTRS", RC_SPACES ",", OF_SCHEDD);
+}
+
+/* Any setting that is named like one may be a concurrency limit. */
+static void read_limit(struct check *check, struct config *config, const char *name)
+{
+	struct gates *gates = &check->gates;
+	const char *ending = strrchr(name, '_'), *text;
+	size_t at = gates->limit_names.len;
+	struct value most;
+
+	if (!(rc_after_any_case(name, DEFAULT_LIMIT) ||
+	      (ending && strcasecmp(ending, "_LIMIT") == 0)) ||
+	    !*(text = setting_for(config, "NEGOTIATOR", name)) ||
+	    rc_map_add(&check->arena, &gates->limit_names, name) < at)
+		return;
+
+	bool known = config->macros.evaluate(&check->arena, text, &most, &(struct rc_error){ 0 }) ==
+		     RC_KNOWN;
+	gates->limits = rc_grow(&check->arena, gates->limits, at, sizeof *gates->limits);
+	gates->limits[at] = (struct limit){ name, known && is_number(most) ? as_real(most) : NAN };
+}
+
+static void read_gates(struct check *check, struct config *config)
+{
+	/* These read ads that a listing does not have: the submitter's, and the schedd's. */
+	static const char *const unjudged[][2] = { { "NEGOTIATOR",
+						     "NEGOTIATOR_SUBMITTER_CONSTRAINT" },
+						   { "SCHEDD", "START_VANILLA_UNIVERSE" } };
+	struct gates *gates = &check->gates;
+
+	read_submit_rules(check, config);
+	for (size_t i = 0; i < config->macros.names.len; i++) {
+		const char *name = config->macros.items[i].name;
+		const char *own = rc_after_any_case(name, "NEGOTIATOR.");
+
+		read_limit(check, config, own ? own : name);
+	}
+	gates->slot_constraint =
+		expression_for(check, config, "NEGOTIATOR", SLOT_CONSTRAINT, OLD_SYNTAX);
+	gates->job_constraint = expression_for(check, config, "NEGOTIATOR",
+					       "NEGOTIATOR_JOB_CONSTRAINT", OLD_SYNTAX);
+	for (size_t i = 0; i < RC_LENGTH(unjudged); i++)
+		if (rc_choice("|true", setting_for(config, unjudged[i][0], unjudged[i][1])) < 0)
+			gates->unjudged = unjudged[i][1];
 }
 
 void read_site(struct check *check, struct config *config)
@@ -155,4 +251,5 @@ void read_site(struct check *check, struct config *config)
 		check->update_seconds = 5 * RC_MINUTE;
 	read_transforms(check, config);
 	read_additions(check, config);
+	read_gates(check, config);
 }

@@ -38,13 +38,10 @@ static bool is_for(const struct draft *draft, size_t machine)
 
 static bool starts_on(struct draft *draft, size_t machine)
 {
-	struct check *check = draft->obstacles->check;
 	struct trial trial;
 
-	begin_trial(&trial, check, &draft->job, &check->machines[machine]);
-	trial.hasty = true;
-	run_trial(&trial, EVERY);
-	return !trial.failed && !trial.doubt && !trial.closed;
+	return may_fit(&trial, draft->obstacles->check, &draft->job, machine) && !trial.doubt &&
+	       !trial.closed;
 }
 
 static void set_amount(struct draft *draft, size_t amount, int64_t steps)
@@ -201,7 +198,7 @@ static bool make_draft(struct draft *draft, const struct obstacles *obstacles, s
 	for (size_t i = 0; i < draft->job.amount_count; i++)
 		if (draft->lowered & ONLY(i))
 			raise_amount(draft, i);
-	return true;
+	return judge_submission(obstacles->check, &draft->job).verdict != IMPOSSIBLE;
 }
 
 static const char *requirements_line(struct rc_arena *arena, const struct job *job)

@@ -36,8 +36,24 @@ double offered_of(struct trial *trial, size_t amount)
 	return is_number(value) ? as_real(value) : 0;
 }
 
-static struct value read_clause(struct trial *trial, const struct node *clause,
-				const struct scope *side)
+/* The last slot always gets by without rounding, as a machine drops that where it does not fit. */
+int64_t slots_on(struct trial *trial, bool surely)
+{
+	double slots = trial->machine->partitionable ? 0x1p31 : 1;
+
+	for (size_t i = 0; i < trial->job->amount_count; i++) {
+		const struct amount *amount = &trial->job->amounts[i];
+		double asked = amount->resource ? asked_of(trial, i) : 0, taken = asked;
+
+		if (surely && amount->quantum && !trial->machine->consuming)
+			taken = ceil(asked / amount->quantum) * amount->quantum;
+		if (asked > 0)
+			slots = fmin(slots, 1 + (offered_of(trial, i) - asked) / taken);
+	}
+	return (int64_t)fmax(slots, 1);
+}
+
+struct value read_clause(struct trial *trial, const struct node *clause, const struct scope *side)
 {
 	trial->read = (struct reading){ 0 };
 	return evaluate(&trial->match.ev, clause, side);
@@ -239,6 +255,16 @@ void begin_trial(struct trial *trial, struct check *check, const struct job *job
 		match->ev.job = match->job.ad = consumed;
 }
 
+struct evaluation *begin_alone(struct trial *trial, struct check *check, const struct job *job)
+{
+	static struct ad no_ad;
+	static const struct machine nowhere = { .ad = &no_ad };
+
+	begin_trial(trial, check, job, &nowhere);
+	trial->match.ev.arena = &check->run->arena;
+	return &trial->match.ev;
+}
+
 /* A slot that is being drained shows no Requirements, but cannot give more than it has. */
 static void try_amounts(struct trial *trial)
 {
@@ -276,4 +302,14 @@ void run_trial(struct trial *trial, conditions which)
 	if (machine->consuming || (machine->partitionable && machine->draining))
 		try_amounts(trial);
 	end_trial(trial);
+}
+
+bool may_fit(struct trial *trial, struct check *check, const struct job *job, size_t machine)
+{
+	if (check->broken)
+		return false;
+	begin_trial(trial, check, job, &check->machines[machine]);
+	trial->hasty = true;
+	run_trial(trial, EVERY);
+	return !trial->failed;
 }

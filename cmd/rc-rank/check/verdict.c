@@ -1,11 +1,7 @@
 /* One job against every machine. */
-#include <math.h>
-
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-rank/check/judge.h"
-
-enum { SCHEDULER = 7, GRID = 9, PARALLEL = 11, LOCAL = 12 }; /* values of JobUniverse */
 
 /* How many of the job's slots the machines hold, by how sure that is; and the first of each. */
 struct room {
@@ -13,43 +9,48 @@ struct room {
 	const char *why[IMPOSSIBLE];
 };
 
-static int64_t slots_on(struct trial *trial)
+static void add_room(struct room *room, struct trial *trial)
 {
-	double slots = trial->machine->partitionable ? 0x1p31 : 1;
+	struct rc_arena *arena = &trial->check->run->arena;
+	enum verdict verdict = trial->doubt ? UNKNOWN : trial->closed ? WAITS : STARTS;
+	const char *name = trial->machine->name;
+	int64_t sure = trial->job->slots > 1 ? slots_on(trial, true) : 1;
+	int64_t most = trial->job->slots > 1 ? slots_on(trial, false) : 1;
 
-	for (size_t i = 0; i < trial->job->amount_count; i++)
-		if (trial->job->amounts[i].resource && asked_of(trial, i) > 0)
-			slots = fmin(slots, offered_of(trial, i) / asked_of(trial, i));
-	return (int64_t)fmax(slots, 1);
+	room->slots[verdict] += sure;
+	room->slots[UNKNOWN] += most - sure;
+	if (verdict == WAITS && !room->why[WAITS])
+		room->why[WAITS] = rc_format(arena, "the job fits %s, but %s", name, trial->closed);
+	if ((verdict == UNKNOWN || most > sure) && !room->why[UNKNOWN])
+		room->why[UNKNOWN] = rc_format(
+			arena, "whether %s takes the job depends on %s", name,
+			trial->doubt
+				? trial->doubt
+				: "how it rounds requests (by default, memory up to a multiple of 128 MiB)");
 }
 
-static struct room find_room(struct check *check, const struct job *job, int64_t needed)
+static struct room find_room(struct check *check, const struct job *job)
 {
 	struct room room = { 0 };
 	struct trial trial;
 
-	for (size_t i = 0; i < check->count && room.slots[STARTS] < needed && !check->broken; i++) {
-		begin_trial(&trial, check, job, &check->machines[i]);
-		trial.hasty = true;
-		run_trial(&trial, EVERY);
-		if (trial.failed)
-			continue;
-
-		enum verdict verdict = trial.doubt ? UNKNOWN : trial.closed ? WAITS : STARTS;
-		if (verdict != STARTS && !room.why[verdict])
-			room.why[verdict] = rc_format(
-				&check->run->arena,
-				trial.doubt ? "whether %s takes the job depends on %s"
-					    : "the job fits %s, but %s",
-				trial.machine->name, trial.doubt ? trial.doubt : trial.closed);
-		room.slots[verdict] += needed > 1 ? slots_on(&trial) : 1;
-	}
+	for (size_t i = 0; i < check->count && room.slots[STARTS] < job->slots; i++)
+		if (may_fit(&trial, check, job, i))
+			add_room(&room, &trial);
 	return room;
 }
 
 static void add_reason(struct check *check, struct finding *finding, const char *reason)
 {
 	rc_list_add(&check->run->arena, &finding->reasons, reason, 0);
+}
+
+struct finding with_reason(struct check *check, enum verdict verdict, const char *reason)
+{
+	struct finding finding = { verdict };
+
+	add_reason(check, &finding, reason);
+	return finding;
 }
 
 static void explain_refusal(struct check *check, const struct job *job, struct finding *finding)
@@ -73,9 +74,10 @@ static void explain_refusal(struct check *check, const struct job *job, struct f
 	finding->suggestion = suggest(&obstacles);
 }
 
-static struct finding judge_machines(struct check *check, const struct job *job, int64_t needed)
+static struct finding judge_machines(struct check *check, const struct job *job)
 {
-	struct room room = find_room(check, job, needed);
+	struct room room = find_room(check, job);
+	int64_t needed = job->slots;
 	int64_t slots = room.slots[STARTS] + room.slots[WAITS] + room.slots[UNKNOWN];
 	struct rc_arena *arena = &check->run->arena;
 	struct finding finding = { room.slots[STARTS] >= needed ? STARTS
@@ -104,27 +106,19 @@ static struct finding judge_machines(struct check *check, const struct job *job,
 	return finding;
 }
 
-static const char *text_in(struct check *check, const struct job *job, struct evaluation *ev,
-			   const char *name)
-{
-	const char *text = string_in(ev, job->ad, name);
-
-	return text ? brief(&check->run->arena, slice_of(text), 200) : NULL;
-}
-
 /* Why the machines say nothing of this job, or NULL. */
 static const char *why_unjudged(struct check *check, const struct job *job, struct evaluation *ev)
 {
 	int64_t universe = integer_in(ev, job->ad, "JobUniverse");
-	const char *left_out = text_in(check, job, ev, "RcLeftOut");
+	const char *left_out = string_in(ev, job->ad, "RcLeftOut");
 
 	if (universe == SCHEDULER || universe == LOCAL || universe == GRID)
 		return "a job of the local, scheduler or grid universe needs no machine of the pool";
 	if (left_out)
 		return rc_format(
 			ev->arena,
-			"the ad leaves out what %s requires (give condor_submit -dry-run -)",
-			left_out);
+			"the ad leaves out what %s requires (judge the output of condor_submit -dry-run -)",
+			brief(ev->arena, slice_of(left_out), 200));
 	if (check->rewritten && job->origin != QUEUED)
 		return rc_format(ev->arena, "the schedd may rewrite the job (%s)",
 				 check->rewritten);
@@ -132,17 +126,19 @@ static const char *why_unjudged(struct check *check, const struct job *job, stru
 }
 
 /* Why a job that the machines take may yet not start, or NULL. */
-static const char *why_unpromised(const struct check *check, const struct job *job)
+static const char *why_unpromised(const struct check *check, const struct job *job,
+				  struct evaluation *ev)
 {
 	if (check->narrowed && job->origin != QUEUED)
-		return rc_format(&check->run->arena,
-				 "the schedd adds to the job's Requirements (%s)", check->narrowed);
+		return rc_format(ev->arena, "the schedd adds to the job's Requirements (%s)",
+				 check->narrowed);
 	if (check->appended && job->origin == SKETCH)
-		return rc_format(&check->run->arena,
-				 "condor_submit adds to the job's Requirements (%s)",
+		return rc_format(ev->arena, "condor_submit adds to the job's Requirements (%s)",
 				 check->appended);
 	if (check->mixed && job->origin == SKETCH)
 		return "condor_submit will ask for its own Arch and OpSys, and the machines differ in those";
+	if (integer_in(ev, job->ad, "WantParallelSchedulingGroups"))
+		return "the job's slots must all be in one ParallelSchedulingGroup";
 	return NULL;
 }
 
@@ -151,40 +147,63 @@ static const char *why_unproven(struct check *check, const struct job *job, stru
 {
 	if (job->partial)
 		return "the job's ad is cut short, or stands for jobs that are made later";
-	if (text_in(check, job, ev, "FlockTo"))
+	if (string_in(ev, job->ad, "FlockTo"))
 		return "the job flocks to other pools (FlockTo)";
-	if (text_in(check, job, ev, "TargetAnnexName"))
+	if (string_in(ev, job->ad, "TargetAnnexName"))
 		return "the job waits for an annex";
 	return check->gap;
 }
 
-struct finding judge(struct check *check, struct job *job)
+static struct finding doubted(struct check *check, struct finding finding, const char *caveat)
 {
-	static const char dedicated[] = "TARGET.DedicatedScheduler =!= undefined";
-	struct finding finding = { UNKNOWN };
-	struct trial alone;
-
-	begin_trial(&alone, check, job, &(struct machine){ .ad = &(struct ad){ 0 } });
-
-	struct evaluation *ev = &alone.match.ev;
-	ev->arena = &check->run->arena;
-
-	const char *caveat = why_unjudged(check, job, ev), *fault;
-	bool parallel = integer_in(ev, job->ad, "JobUniverse") == PARALLEL;
-	begin_job(check, job, ev);
-	if (parallel)
-		add_clauses(ev->arena, job,
-			    parse(ev->arena, slice_of(dedicated), OLD_SYNTAX, &fault, &ev->err));
-	if (!caveat) {
-		finding = judge_machines(
-			check, job, parallel ? rc_max(1, integer_in(ev, job->ad, "MinHosts")) : 1);
-		caveat = finding.verdict == STARTS ? why_unpromised(check, job)
-						   : why_unproven(check, job, ev);
-	}
 	if (caveat) {
 		finding.verdict = UNKNOWN;
 		add_reason(check, &finding, caveat);
 	}
+	return finding;
+}
+
+struct finding unless_unproven(struct check *check, const struct job *job, struct finding finding)
+{
+	struct trial alone;
+	struct evaluation *ev = begin_alone(&alone, check, job);
+
+	if (finding.verdict != STARTS)
+		finding = doubted(check, finding, why_unproven(check, job, ev));
+	end_trial(&alone);
+	return finding;
+}
+
+/* The machines' reasons come with a suggestion, so the schedd's count only if they are graver. */
+static struct finding judge_in_pool(struct check *check, const struct job *job,
+				    struct evaluation *ev)
+{
+	struct finding finding = judge_machines(check, job);
+
+	if (finding.verdict == STARTS)
+		finding = judge_negotiation(check, job, job->slots);
+	finding = finding.verdict == STARTS
+			  ? doubted(check, finding, why_unpromised(check, job, ev))
+			  : unless_unproven(check, job, finding);
+	if (job->origin == QUEUED)
+		return finding;
+
+	struct finding at_schedd = judge_submission(check, job);
+	if (at_schedd.verdict == IMPOSSIBLE && job->partial)
+		at_schedd.verdict = UNKNOWN;
+	return at_schedd.verdict > finding.verdict ? at_schedd : finding;
+}
+
+struct finding judge(struct check *check, struct job *job)
+{
+	struct trial alone;
+	struct evaluation *ev = begin_alone(&alone, check, job);
+	const char *caveat = why_unjudged(check, job, ev);
+
+	begin_job(check, job);
+
+	struct finding finding =
+		caveat ? with_reason(check, UNKNOWN, caveat) : judge_in_pool(check, job, ev);
 	end_job(check, job);
 	end_trial(&alone);
 	return finding;

@@ -25,7 +25,7 @@ struct rc_list resources_of(struct match *match, const char *fallback)
 	return kept;
 }
 
-static const char *named(const struct match *match, const char *prefix, const char *resource)
+const char *prefixed(const struct match *match, const char *prefix, const char *resource)
 {
 	struct rc_buf name = { 0 };
 
@@ -37,15 +37,15 @@ static const char *named(const struct match *match, const char *prefix, const ch
 /* A request that the job lacks counts as 0. */
 static struct value consumption_of(struct match *match, const char *resource)
 {
-	const char *request = named(match, "Request", resource);
+	const char *request = prefixed(match, "Request", resource);
 	struct ad *job = match->job.ad;
 
 	if (!attribute_node(&match->ev, job, request))
 		rc_set_attribute(match->job.ad = overlay(match->ev.arena, job), request,
 				 integer_value(0));
 
-	struct value amount =
-		evaluate_attribute(&match->ev, named(match, "Consumption", resource), &match->slot);
+	struct value amount = evaluate_attribute(
+		&match->ev, prefixed(match, "Consumption", resource), &match->slot);
 	match->job.ad = job;
 	if (is_number(amount) && as_real(amount) == floor(as_real(amount)))
 		return integer_value(truncated(as_real(amount)));
@@ -63,11 +63,11 @@ struct ad *job_as_consumed(struct match *match, const char **shortage)
 	struct ad *job = overlay(ev->arena, match->job.ad);
 	for (size_t i = 0; i < resources.len; i++)
 		if (!attribute_node(ev, match->slot.ad,
-				    named(match, "Consumption", resources.items[i].text)))
+				    prefixed(match, "Consumption", resources.items[i].text)))
 			return NULL;
 	for (size_t i = 0; i < resources.len; i++) {
 		const char *resource = resources.items[i].text,
-			   *request = named(match, "Request", resource);
+			   *request = prefixed(match, "Request", resource);
 		const struct node *asked = attribute_node(ev, match->job.ad, request);
 		struct value amount = consumption_of(match, resource);
 
@@ -79,7 +79,8 @@ struct ad *job_as_consumed(struct match *match, const char **shortage)
 				resource);
 		if (!asked)
 			continue;
-		rc_add_attribute(job, slice_of(named(match, "_cp_orig_", request)))->node = asked;
+		rc_add_attribute(job, slice_of(prefixed(match, "_cp_orig_", request)))->node =
+			asked;
 		rc_set_attribute(job, request, amount);
 	}
 	return resources.len ? job : NULL;
@@ -108,7 +109,7 @@ struct ad *slot_after_job(struct match *match)
 	for (size_t i = 0; i < resources.len; i++) {
 		const char *resource = resources.items[i].text;
 		struct value amount =
-			evaluate_attribute(ev, named(match, "Request", resource), &match->job);
+			evaluate_attribute(ev, prefixed(match, "Request", resource), &match->job);
 
 		if (!is_number(amount))
 			continue;
@@ -116,7 +117,7 @@ struct ad *slot_after_job(struct match *match)
 				 rc_apply_binary(SUBTRACT,
 						 evaluate_attribute(ev, resource, &match->slot),
 						 amount));
-		add_child(match, slot, named(match, "Child", resource), amount);
+		add_child(match, slot, prefixed(match, "Child", resource), amount);
 	}
 	rc_set_attribute(slot, "NumDynamicSlots",
 			 rc_apply_binary(ADD,

@@ -90,9 +90,12 @@ enum level deciding_level(const struct pool *pool, const struct slot *a, const s
 
 /* consumption.c.  Each gives an ad that lies over another: the given one, or the match's own. */
 struct ad *overlay(struct rc_arena *arena, struct ad *under);
-struct rc_list resources_of(struct match *match, const char *fallback); /* the slot's, by name */
 struct ad *job_as_consumed(struct match *match, const char **shortage); /* NULL without a policy */
 struct ad *slot_after_job(struct match *match);
+
+/* The names of the slot's resources, and that of an attribute for one, such as "RequestCpus". */
+struct rc_list resources_of(struct match *match, const char *fallback);
+const char *prefixed(const struct match *match, const char *prefix, const char *resource);
 
 /* clauses.c: the part of one side's Requirements that fails, and how. */
 const char *failing_clause(struct evaluation *ev, const struct scope *side);

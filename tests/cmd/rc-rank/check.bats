@@ -183,6 +183,109 @@ judged() {
 	judged unknown --user=bob --config=conf
 }
 
+# fates CONFIGURATION...: each line of stdin is the verdict, attributes, and a part of the reason.
+fates() {
+	local verdict attributes reason
+	printf '%s\n' "$@" >conf
+	while IFS='|' read -r verdict attributes reason; do
+		dry_run "${attributes//;/$'\n'}" >job
+		{ machine 'Memory = 30000' && machine 'Name = "far"' 'Cpus = 16' 'Hidden = true'; } >slots
+		judged "$verdict" --config=conf
+		holds "$out" "$reason"
+	done
+}
+
+# Here and below, pools of HTCondor 23.9 and 25.14 refused, kept idle or ran these jobs.
+@test "a submit requirement refuses a job that the machines would take" {
+	local rule=SUBMIT_REQUIREMENT
+	fates "${rule}_NAMES = Small, Project Soft Broken Missing Busy Num" \
+		"${rule}_Small = RequestMemory <= 20000" "${rule}_Small_REASON = strcat(\"ask for less than \", RequestMemory)" \
+		"${rule}_Project = Lab =?= undefined || TARGET.Project != \"none\"" \
+		"${rule}_Soft = Soft ?: true" "${rule}_Soft_IS_WARNING = true" "${rule}_Broken = 1 +" \
+		"${rule}_Busy = Patient =!= true || TotalIdleJobs >= 0" "${rule}_Num = Num ?: 1" <<-'END'
+			starts|RequestMemory=20000|starts
+			impossible|RequestMemory=20001|(SUBMIT_REQUIREMENT_Small): ask for less than 20001
+			impossible|Lab=1|for lack of Project
+			impossible|Lab=1;Project="none"|"none" is false
+			starts|Lab=1;Project="a"|starts
+			starts|Soft=false|starts
+			impossible|Soft="x"|SUBMIT_REQUIREMENT_Soft
+			unknown|Patient=true|TotalIdleJobs
+			impossible|Num=0|SUBMIT_REQUIREMENT_Num
+			starts|Num=2.5|starts
+			starts|Num=0;GlobalJobId="queued#1.0#1"|starts
+			impossible|RequestMemory=40000|the most on any machine is 30000
+		END
+	[[ $out != *try:* ]] || fail 'the schedd would refuse the suggestion'
+}
+
+@test "a job waits for what the negotiator's settings keep from it" {
+	fates 'NEGOTIATOR_SLOT_CONSTRAINT = Hidden =!= true' 'NEGOTIATOR_JOB_CONSTRAINT = Parked =!= true' \
+		'MATLAB_LIMIT = 1 + 1' 'NEGOTIATOR.OFF_LIMIT = 0' 'DB.BIG_LIMIT = 5' \
+		'CONCURRENCY_LIMIT_DEFAULT_DB = 3' 'CONCURRENCY_LIMIT_DEFAULT = 7' <<-'END'
+			waits|RequestCpus=12|the job fits far, but NEGOTIATOR_SLOT_CONSTRAINT
+			unknown|Parked=true|NEGOTIATOR_JOB_CONSTRAINT
+			starts|ConcurrencyLimits="matlab:2,matlab:2"|starts
+			waits|ConcurrencyLimits="matlab:2.5"|2.5 of matlab, and MATLAB_LIMIT allows 2
+			waits|ConcurrencyLimits="off,other"|OFF_LIMIT allows 0
+			starts|ConcurrencyLimits="db.x:3,db.big:5,other:7"|starts
+			waits|ConcurrencyLimits="db.x:4"|DEFAULT_DB allows 3
+			waits|ConcurrencyLimits="other:8"|DEFAULT allows 7
+			waits|ConcurrencyLimits=strcat("mat","lab:3")|3 of matlab
+			unknown|ConcurrencyLimits=strcat("matlab:",TARGET.Cpus)|depend on the slot
+		END
+	fates 'NEGOTIATOR_SUBMITTER_CONSTRAINT = Name != "x"' <<<'unknown|A=1|NEGOTIATOR_SUBMITTER_CONSTRAINT'
+}
+
+# parallel COMPONENT...: the dry run of a job whose components have these attributes, parted by ";".
+parallel() {
+	local process=0 attributes
+	dry_run JobUniverse=11 "${1//;/$'\n'}"
+	for attributes in "${@:2}"; do
+		printf '%s\n' "ProcId=$((++process))" "${attributes//;/$'\n'}" .
+	done
+}
+
+@test "the components of a parallel job need room at the same time" {
+	local verdict reason components
+	while IFS='|' read -r verdict reason components; do
+		read -ra components <<<"$components"
+		parallel "${components[@]}" >job
+		machine 'Memory = 30000' 'Disk = 999999' 'DedicatedScheduler = "d"' >slots
+		or_no rc-rank --check --job=job --format=json slots >said
+		same "$(jq -r .verdict said | uniq -c | xargs)" "${#components[@]} $verdict"
+		holds "$(head -n 1 said)" "$reason"
+	done <<-'END'
+		starts|[]|RequestCpus=4 A=1
+		impossible|need 12 CPUs together|RequestCpus=4 A=1 A=2
+		impossible|need 32000 MiB|RequestMemory=16000 A=1
+		impossible|need 9 CPUs|RequestCpus=6 RequestCpus=1;MinHosts=3
+		impossible|also needs its component 1.1: |RequestCpus=1 RequestCpus=9
+		unknown|differ in size|RequestCpus=2 RequestCpus=1;MinHosts=4
+		starts|[]|RequestMemory=9984;MinHosts=3
+		unknown|how it rounds|RequestMemory=10000;MinHosts=3
+		unknown|ParallelSchedulingGroup|WantParallelSchedulingGroups=true;MinHosts=2
+	END
+}
+
+@test "components are told by their cluster, and one may take the slot that another needs" {
+	local static=('PartitionableSlot = false' 'DedicatedScheduler = "d"') id
+	parallel A=1 "$(requires Fast)" >job
+	{ machine "${static[@]}" 'Fast = true' && machine "${static[@]}"; } >slots
+	try 0 rc-rank --check --job=job slots
+	holds "$out" $'Jobs 1.0, 1.1: unknown\n  the components of the parallel job compete'
+	for id in a#7.0 a#7.1 a#7.2 b#7.0 b#7.1 b#8.0; do
+		printf '%s\n' "GlobalJobId = \"$id#1\"" "ClusterId = ${id:2:1}" "ProcId = ${id:4}" 'JobUniverse = 11' \
+			'Requirements = true' 'TotalSubmitProcs = 2' 'User = "u"' ''
+	done >job
+	try 1 rc-rank --check --job=job --format=json slots
+	same "$(jq -r .verdict <<<"$out" | xargs)" 'impossible impossible impossible starts starts unknown'
+	machine 'Disk = 9999' 'DedicatedScheduler = "d"' >slots
+	printf '{"components":[{"vcpus":%d},{"vcpus":%d}]}\n' 4 4 5 5 | rc-to-classad --format=ad >job
+	try 1 rc-rank --check --job=job slots
+	same "$(grep ^Job <<<"$out")" $'Jobs 3, 4: impossible\nJobs 1, 2: starts'
+}
+
 @test "an ad from rc-to-classad lacks what the site has condor_submit add" {
 	rc-to-classad --format=ad <<<'{}' >job
 	machine 'Disk = 9999' 'Start = TARGET.Dept == "physics"' >slots
