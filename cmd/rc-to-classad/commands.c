@@ -263,6 +263,9 @@ static bool check_jobs(struct job *job, struct rc_error *err)
 		if (job->parallel && rc_has(&job->parts[part], RC_ARRAY))
 			return rc_refuse_in(err, path_of(job, part, "array"),
 					    "the parallel universe would run all its jobs as one");
+	if (job->parallel && !job->time->name[0] && rc_number(job->parts, RC_TIME))
+		rc_lose(job->run, job->place, path_of(job, 0, "time"),
+			"HTCondor does not enforce a time limit in the parallel universe");
 	if (!rc_parse_array(arena, rc_text(job->parts, RC_ARRAY), &job->array, err))
 		return rc_blame(err, "array");
 	if (job->parallel && job->carry.from_script)

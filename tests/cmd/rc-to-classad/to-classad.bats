@@ -63,6 +63,7 @@ ad() {
 	warns 'nodelist: not carried over' written '{"ram":"1M","nodelist":"n[1-4]"}'
 	same "$out" 'universe = parallel;machine_count = 4;request_memory = 1M'
 	refuses 'list of nodes' written '{"nodefile":"hosts"}'
+	warns 'does not enforce a time limit' written '{"nodes":2,"ram":"1M","time":60}'
 	refuses 'parallel universe' written '{"nodes":2,"extra":{"condor":["universe = docker"]}}'
 }
 
