@@ -139,9 +139,10 @@ static void read_word(struct reading *r, const char *word, bool is_assigned, boo
 	} else if ((r->is_origin || begins_line) && rc_choice(r->habits->commands, word) >= 0 &&
 		   is_new(r, word)) {
 		note(r->carry, "script",
-		     rc_format(arena,
-			       "its %s works only under the scheduler that it was written for",
-			       word),
+		     rc_format(
+			     arena,
+			     "its %s works only under the scheduler that the script was written for",
+			     word),
 		     RC_PLACEMENT);
 	}
 }
@@ -269,7 +270,9 @@ void rc_keep_first_run(struct rc_run *run, struct rc_request *part, struct rc_pl
 		} else if (expression && rc_fold_first_run(&run->arena, part, field, &changes) &&
 			   changes) {
 			rc_lose(run, place, rc_fields[field].name,
-				"every run gets what " RC_QUOTED " gives the first", expression);
+				"every run gets the amount that " RC_QUOTED
+				" gives for the first run",
+				expression);
 		}
 	}
 }

@@ -173,6 +173,6 @@ bool make_ad(const struct job *job, size_t part, struct settings *ad, struct rc_
 	set_forced_attributes(&b);
 	if (rc_has(&job->parts[part], RC_ARRAY))
 		rc_lose(job->run, job->place, path_of(job, part, "array"),
-			"the ad is that of one of its jobs");
+			"the ad describes only one job of the array");
 	return true;
 }

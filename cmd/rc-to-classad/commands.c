@@ -83,7 +83,7 @@ static bool add_setting_line(const struct job *job, size_t part, const struct se
 			 setting->type == STRING ? quote_string(arena, escaped) : escaped);
 	if (setting->field == RC_ACCOUNT && given_value(job->given, "MY.AccountingGroup"))
 		rc_lose(job->run, job->place, "account",
-			"the submit file's +AccountingGroup counts over it");
+			"the submit file's +AccountingGroup overrides it (remove that line)");
 	return true;
 }
 
@@ -152,7 +152,8 @@ static void add_extra(const struct job *job, size_t part, struct rc_list extra,
 			rc_list_add(arena, lines, extra.items[i].text, 0);
 		else if (rc_choice("universe|require_gpus", name) < 0)
 			rc_lose(job->run, job->place, path_of(job, part, "extra.condor"),
-				RC_QUOTED " is overridden", extra.items[i].text);
+				RC_QUOTED " is overridden by what the request or an option says",
+				extra.items[i].text);
 	}
 }
 
@@ -228,7 +229,7 @@ static bool add_job_lines(const struct job *job, struct rc_list *lines, struct r
 			return false;
 		if (arena->bytes - start > RC_MAX_FILE_MIB * RC_MIB)
 			return rc_refuse_in(err, "job_lines",
-					    "the jobs' lines take more than %d MiB",
+					    "the submit file would be larger than %d MiB",
 					    RC_MAX_FILE_MIB);
 	}
 	*lines = (struct rc_list){ 0 };
@@ -243,10 +244,13 @@ static bool check_queue(const struct job *job, struct rc_error *err)
 	if (job->executable)
 		return true;
 	if (job->count > 1)
-		return rc_refuse_in(err, "components",
-				    "each needs a queue statement (give --executable)");
+		return rc_refuse_in(
+			err, "components",
+			"a heterogeneous job needs a whole submit file (give --executable)");
 	if (!rc_counts_from_zero(&job->array))
-		return rc_refuse_in(err, "array", "needs a queue statement (give --executable)");
+		return rc_refuse_in(
+			err, "array",
+			"indices other than 0, 1, 2 and so on need a whole submit file (give --executable)");
 	if (rc_has(job->parts, RC_ARRAY) &&
 	    (!given || given->unread || given->jobs != job->array.count))
 		rc_lose(job->run, job->place, "array",

@@ -299,7 +299,7 @@ static bool add_mail(const struct job *job, size_t part, struct rc_list *lines,
 
 	if (!part && events & (RC_ON_BEGIN | RC_ON_OTHER))
 		rc_lose(job->run, job->place, "mail",
-			"HTCondor sends it only when a job ends or fails");
+			"HTCondor sends mail only when a job ends or fails");
 	return add_text(job, part, "notification",
 			events & RC_ON_END       ? "Complete"
 			: events & RC_ON_FAILURE ? "Error"
@@ -354,7 +354,10 @@ static bool add_entries(const struct job *job, size_t part, struct rc_list entri
 			continue;
 		if (strcspn(entry, RC_SPACES "'\"") < len ||
 		    (is_old_syntax(env) && strchr(entry, ';')))
-			return rc_refuse(err, "cannot add " RC_QUOTED " to it", entry);
+			return rc_refuse(err,
+					 RC_QUOTED
+					 " cannot be written in the syntax of this environment",
+					 entry);
 		rc_put(&env->added, is_old_syntax(env) ? ";" : " ");
 		if (is_old_syntax(env)) {
 			rc_put(&env->added, entry);

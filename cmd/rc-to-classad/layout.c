@@ -56,7 +56,8 @@ static bool check_shape(const struct job *job, size_t part, int64_t slots, struc
 			"HTCondor cannot be given a list of nodes (give nodes, to say how many)");
 	if (rc_number(request, RC_MAX_NODES) > slots)
 		rc_lose(job->run, job->place, path_of(job, part, "max_nodes"),
-			"HTCondor has no ranges, so the job asks for %" PRId64, slots);
+			"HTCondor has no ranges, so the job asks for %" PRId64 " slot%s", slots,
+			slots == 1 ? "" : "s");
 	else if (slots == 1 && open.nodes.most > 1 &&
 		 (open.task_count || (by_gpu && open.gpus.job.least)))
 		rc_warn(job->run, job->place,
@@ -86,7 +87,7 @@ static bool count_gpus(struct rc_arena *arena, const struct rc_usage *usage, str
 	}
 	layout->gpus = product(arena, request->at[field], 1, amount(count), usage->gpus.floor);
 	return !rc_has_gpu_gres(request) ||
-	       rc_refuse(err, "a slot cannot be asked for a mix of types");
+	       rc_refuse(err, "a slot cannot be asked for a mix of types of GPU");
 }
 
 bool lay_out(const struct job *job, size_t part, struct layout *layout, struct rc_error *err)

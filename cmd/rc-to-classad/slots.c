@@ -273,7 +273,8 @@ static bool plan_part(struct part *part, struct rc_error *err)
 	if (!lay_out(part->job, part->index, layout, err))
 		return false;
 	if ((part->slots->count = layout->slots) > MAX_COUNT)
-		return rc_refuse_in(err, path(part, RC_NODES), "is more than HTCondor can hold");
+		return rc_refuse_in(err, path(part, RC_NODES),
+				    "%" PRId64 " is more than HTCondor can hold", layout->slots);
 	part->slots->tasks = layout->tasks;
 	part->slots->cpus = layout->cpus.state == RC_EXPR ? 0 : rc_max(1, layout->cpus.number);
 	if (!rc_has(request, RC_VCPUS) && layout->cpus.state == RC_GIVEN &&

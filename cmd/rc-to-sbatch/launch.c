@@ -328,7 +328,11 @@ static void lose_odd_names(struct spelling *s, struct rc_list entries, struct rc
 
 		if (*entry && (*entry == '=' || entry[rc_attribute_length(entry)] != '='))
 			rc_list_add(s->arena, losses,
-				    rc_format(s->arena, "no shell can set " RC_QUOTED, entry), 0);
+				    rc_format(s->arena,
+					      "the variable " RC_QUOTED
+					      " is left out, as no shell can set it",
+					      entry),
+				    0);
 	}
 }
 

@@ -66,8 +66,10 @@ static bool check_job_wide(const struct rc_plan *plan, struct rc_list command, s
 		if (arg.option && !(arg.option->traits & RC_JOB_WIDE) &&
 		    (!(arg.option->traits & RC_CARRIED) ||
 		     any_decides(plan, arg.option, arg.value)))
-			return rc_fail(err, "--%s is not job-wide (put it in the components)",
-				       arg.option->name);
+			return rc_fail(
+				err,
+				"--%s is not job-wide, so in the command it would miss some components (put it in the request)",
+				arg.option->name);
 	return true;
 }
 

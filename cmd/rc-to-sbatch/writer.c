@@ -39,7 +39,7 @@ static bool read_script(struct rc_input *in, void *data, struct rc_error *err)
 	}
 	if (crlf || in->had_bom)
 		rc_warn(in->run, rc_whole_file(in->place.file), NULL,
-			"written without its %s, which sbatch refuses",
+			"the script is written without its %s, which sbatch refuses",
 			crlf ? "CRLF line breaks" : "byte-order mark");
 	if (writer->style.gpu == RC_GPU_AUTO && strstr(in->window, GPUS_VARIABLE))
 		writer->style.gpu = RC_GPU_GPUS;
@@ -137,8 +137,9 @@ static bool fits_on_lines(const struct writer *writer, struct rc_error *err)
 			return true;
 	while (!strchr(word, '\n') || (writer->writes_buffer_lines && buffer_lines_in(word)));
 	return rc_refuse(err, RC_QUOTED " holds a newline, which %s", word,
-			 writer->format == SCRIPT ? "a directive cannot"
-						  : "one line cannot (try --format=nul or --exec)");
+			 writer->format == SCRIPT
+				 ? "cannot be written in an #SBATCH line"
+				 : "cannot be written on one line (try --format=nul or --exec)");
 }
 
 /* #PBS lines override #SBATCH, wherever they stand; what they said is in the request by now. */
@@ -337,10 +338,10 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 		return false;
 	if (writer->format == SCRIPT && writer->written && !writer->command.len)
 		rc_lose(run, request->place, NULL,
-			"a script holds one request, and this is another (try --exec)");
+			"a script holds one request, and this is not the first (try --exec)");
 	if (writer->script_separators >= plan.count)
 		rc_lose(run, request->place, NULL,
-			"the script has %zu components, and the request %zu",
+			"the script has %zu components, and the request only %zu",
 			writer->script_separators + 1, plan.count);
 	if (run->strict && run->lossy)
 		return true;

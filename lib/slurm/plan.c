@@ -17,8 +17,9 @@ static bool check_range(const struct rc_request *request, enum rc_field field, s
 
 	if (!option || !option->max || number <= option->max * unit)
 		return true;
-	return rc_refuse(err, "%" PRId64 "%s is more than --%s can hold, %" PRId64,
-			 rc_divide_up(number, unit), unit_name, option->name, option->max);
+	return rc_refuse(
+		err, "%" PRId64 "%s is more than --%s can hold (the most is %" PRId64 "%s)",
+		rc_divide_up(number, unit), unit_name, option->name, option->max, unit_name);
 }
 
 /* Slurm has no way to quote the marks that divide its lists. */
@@ -26,8 +27,10 @@ static bool check_name(const char *name, const char *marks, struct rc_error *err
 {
 	const char *mark = strpbrk(name, marks);
 
-	return !mark ||
-	       rc_refuse(err, "Slurm would split " RC_QUOTED " at the \"%c\"", name, *mark);
+	return !mark || rc_refuse(err,
+				  "Slurm would split " RC_QUOTED
+				  " at the \"%c\", and has no way to quote it",
+				  name, *mark);
 }
 
 static bool check_list(const struct rc_request *request, enum rc_field field, struct rc_error *err)
@@ -44,7 +47,10 @@ static bool check_list(const struct rc_request *request, enum rc_field field, st
 			ok = check_name(name, ",; ", err) &&
 			     check_name((last = strrchr(name, '|')) ? last : name, ":=", err) &&
 			     (list.items[i].number <= INT32_MAX ||
-			      rc_refuse(err, "Slurm counts licenses up to %d", INT32_MAX));
+			      rc_refuse(
+				      err,
+				      "Slurm counts licenses up to %d, and the job asks for %" PRId64,
+				      INT32_MAX, list.items[i].number));
 		else
 			ok = check_name(name, ",=", err) &&
 			     check_name((last = strchr(name, ':')) ? last + 1 : name, ":", err);

@@ -33,10 +33,13 @@ static bool count_per_node(const struct rc_plan *plan, size_t part, enum rc_fiel
 	     per_node != rc_number(request, RC_GPUS_PER_NODE)) ||
 	    (task_gpus && rc_has(request, RC_GPUS) &&
 	     usage.gpus.job.least != rc_number(request, RC_GPUS)))
-		return rc_refuse(err, "disagrees with the other counts of GPUs, tasks and nodes");
+		return rc_refuse(
+			err,
+			"disagrees with the other counts of GPUs, tasks and nodes (give only one count of GPUs)");
 	if (has_nodes && usage.gpus.job.least / nodes < per_node)
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, rc_fields[field].name),
-			"%" PRId64 " GPUs become %" PRId64 " on each of %" PRId64 " nodes",
+			"%" PRId64 " GPUs become %" PRId64 " on each of %" PRId64
+			" nodes, as --gres counts per node",
 			usage.gpus.job.least, per_node, nodes);
 
 	/* sbatch works these out from the GPU counts that it is about to lose. */
@@ -80,7 +83,7 @@ static bool spell_out_tasks(const struct rc_plan *plan, size_t part, struct rc_e
 	}
 	rc_set_number(request, RC_TASKS, usage.tasks.job.least);
 	return usage.tasks.job.least <= RC_SBATCH_MAX_INT ||
-	       rc_refuse(err, "makes more tasks than Slurm can count");
+	       rc_refuse(err, "the job would have more tasks than Slurm can count");
 }
 
 static void lose_other_gres(const struct rc_plan *plan, size_t part, enum rc_field field)

@@ -93,8 +93,8 @@ static bool check_rivals_ahead(const struct rc_plan *plan, enum rc_group group,
 			if (bare != none && ++ahead == 2)
 				return rc_refuse_in(
 					err, rc_plan_path(plan, part, rc_fields[field].name),
-					"sbatch would find it in conflict on component %zu (give "
-					"that one an amount too, or use --format=script)",
+					"sbatch would find it in conflict on component %zu, which inherits this form "
+					"and another (give that component its own amount, or use --format=script)",
 					bare);
 		}
 	}

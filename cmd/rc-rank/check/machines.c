@@ -104,7 +104,7 @@ static bool add_machine(struct listing *listing, struct evaluation *ev, struct a
 	struct match slot;
 
 	if (check->arena.bytes > MAX_KEPT_MIB * RC_MIB)
-		return rc_fail(err, "the slots take more than %d MiB", MAX_KEPT_MIB);
+		return rc_fail(err, "the slots' ads need more than %d MiB of memory", MAX_KEPT_MIB);
 	if (!has_attribute(ad, "Requirements"))
 		note_gap(check, "a slot's ad has no Requirements, and so is not whole");
 	note_growth(check, ad);

@@ -131,7 +131,8 @@ static bool scan_ad(struct scan *scan, const struct rc_input *in, struct rc_erro
 		if (end == limit && !in->ended)
 			return true;
 		if (end < limit && !*end)
-			return rc_fail_at(err, place, "a NUL byte: this is not a text file");
+			return rc_fail_at(err, place,
+					  "the line holds a NUL byte, so this is not a text file");
 		bool closes = !line.len || !take_line(scan, line, err);
 		if (closes && line.len && !is_prose(line))
 			return rc_at(err, place);

@@ -94,7 +94,7 @@ stub() {
 	gives "$(printf '%s\n' '#!/bin/sh' '#SBATCH --ntasks=3' '#DW first' '#SBATCH hetjob' \
 		'#SBATCH --ntasks=4' '#DW second' '#SBATCH hetjob' '#SBATCH --ntasks=5' true)" \
 		rc-to-sbatch --script=job.sh <<<'{"components":[{"tasks":3},{"tasks":4},{"tasks":5}]}'
-	warns 'the script has 2 components, and the request 1' rc-to-sbatch --script=job.sh <<<'{}'
+	warns 'the script has 2 components, and the request only 1' rc-to-sbatch --script=job.sh <<<'{}'
 	same "$out" $'#!/bin/sh\n#DW first\n#DW second\ntrue'
 }
 
