@@ -13,12 +13,10 @@
  * The first that matches counts.  A body holds only the settings that rc-rank reads: those of a
  * slot, such as START, reach it in the slot's ad.  Of a transform, only what it sets is given.
  */
-static const struct template
-{
+static const struct known_template {
 	const char *pattern, *body;
 	bool whole; /* it sets nothing else */
-}
-templates[] = {
+} templates[] = {
 	{ "role:centralmanager", DAEMONS("COLLECTOR NEGOTIATOR"), true },
 	{ "role:execute", DAEMONS("STARTD"), true },
 	{ "role:submit", DAEMONS("SCHEDD"), true },
@@ -52,7 +50,6 @@ templates[] = {
 		    "SET AcctGroup\nSET AcctGroupUser\nSET AccountingGroup") },
 	{ "feature:assignprojectname", TRANSFORM("SetProjectName", "SET ProjectName") },
 	{ "feature:setjobattrfromusermap", TRANSFORM("SetFromUsermap", "SET $(1)") },
-	{ "feature:hpc_annex", "HPC_ANNEX_ENABLED = true" },
 	{ "security:*", "" },
 	{ "policy:@(hold_if_*|preempt_if*|want_hold_if|limit_job_runtimes|startd_publish_cpususage)",
 	  "" },
@@ -61,7 +58,7 @@ templates[] = {
 	  "" },
 	{ "feature:@(adstash|childcollector|commoncloud*|defaultcheckpointdestination|ganglia)",
 	  "" },
-	{ "feature:@(jobshaveinstanceids|krb|librarian|metricd|oauth|pelican*|scheddusermapfile)",
+	{ "feature:@(hpc_annex|jobshaveinstanceids|krb|librarian|metricd|oauth|pelican*|scheddusermapfile)",
 	  "" },
 };
 
@@ -73,21 +70,21 @@ static bool matches(const char *pattern, const char *name)
 static bool use_template(struct config *config, struct rc_macro_reader *reader, const char *name,
 			 struct rc_place place, struct rc_error *err)
 {
-	const struct template *template = templates, *end = templates + RC_LENGTH(templates);
+	const struct known_template *known = templates, *end = templates + RC_LENGTH(templates);
 
-	while (template <end && !matches(template->pattern, name))
-		template ++;
-	if (template == end) {
+	while (known < end && !matches(known->pattern, name))
+		known++;
+	if (known == end) {
 		config->gap = rc_format(&config->arena, "the template %.80s is not known", name);
 		rc_warn(reader->run, place, NULL, "%s, and is passed over", config->gap);
 		return true;
 	}
-	if (!template->whole && config->sought &&
+	if (!known->whole && config->sought &&
 	    !matches("@(NEGOTIATOR_*|PREEMPTION_*|CLAIM_*|CONSUMPTION_*)", config->sought))
 		rc_warn(reader->run, place, NULL,
 			"of %.80s, only what bears on matching is built in (condor_config_val -dump has the rest)",
 			name);
-	return rc_read_macro_text(reader, template->body, place, err);
+	return rc_read_macro_text(reader, known->body, place, err);
 }
 
 /* Arguments in parentheses, which may nest, bear on nothing that is read here. */

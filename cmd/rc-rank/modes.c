@@ -28,8 +28,7 @@ static void load_job(struct pool *pool, const char *name)
 			"only the first of its %zu ads is used", reader.count);
 }
 
-/* As condor_config_val: NEGOTIATOR.NAME is what that daemon sees, and a plain NAME what a tool
- * does. */
+/* As in condor_config_val, NEGOTIATOR.NAME is what that daemon sees, and NAME what a tool does. */
 static bool show_param(struct pool *pool, const struct query *query, struct rc_error *err)
 {
 	const char *dot = strchr(query->param, '.');

@@ -38,8 +38,7 @@ static bool check_no_file(struct rc_list command, struct rc_error *err)
 	return true;
 }
 
-/* Components go to stdin as a file of their own; other jobs are added to any file of the command.
- */
+/* Components go to stdin as a whole file.  Other jobs' lines are added to the command's file. */
 static void submit(const struct writer *writer, const struct job *job, struct rc_list lines)
 {
 	struct rc_exec exec = { .command = writer->command, .keep_stdin = !writer->stdin_is_input };

@@ -3,9 +3,11 @@
 #include <sys/stat.h>
 
 #include "core/map.h"
+#include "core/text.h"
 #include "slurm/buffers.h"
 
-bool is_buffer_lines(const char *text)
+/* Whether it is nothing but whole directives, which a script can hold as they are. */
+static bool is_buffer_lines(const char *text)
 {
 	for (const char *end; rc_after_buffer_directive(text); text = end + 1) {
 		end = text + strcspn(text, "\n");
@@ -17,8 +19,14 @@ bool is_buffer_lines(const char *text)
 	return false;
 }
 
-/* The lines of the script in "sbatch OPTION... SCRIPT", if reading it leaves it there for sbatch.
- */
+const char *buffer_lines_in(const char *word)
+{
+	const char *value = rc_after(word, "--bb=");
+
+	return value && is_buffer_lines(value) ? value : NULL;
+}
+
+/* Those of the script in "sbatch OPTION... SCRIPT", unless reading would use it up. */
 static struct rc_list lines_in_command(struct rc_run *run, struct rc_list command)
 {
 	struct rc_sbatch_cursor cursor = { .words = command, .next = 1 };

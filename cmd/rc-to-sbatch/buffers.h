@@ -7,7 +7,7 @@
 /* Takes out of the request the lines that its script has: that of --script, or of the command. */
 void leave_buffers_to_script(const struct writer *writer, struct rc_plan *plan);
 
-/* Whether a value of --bb is nothing but whole directives, which a script can hold as they are. */
-bool is_buffer_lines(const char *text);
+/* The value of a word --bb, if it can be written as lines of a script; or NULL. */
+const char *buffer_lines_in(const char *word);
 
 #endif

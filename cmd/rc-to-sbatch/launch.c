@@ -224,7 +224,9 @@ static const char *path_as_option(const struct spelling *s, enum rc_path path, c
 	return as_option(s, template, path != RC_FOLDER);
 }
 
-/* Adds the options for the paths if all can be, or else if asked those that can.  Returns the rest.
+/*
+ * Adds options for the paths, and returns those that no option can give.  If there are any such, it
+ * adds the others only when in_part is set.
  */
 static unsigned add_paths(struct spelling *s, const struct rc_launch *launch, unsigned own,
 			  bool in_part)

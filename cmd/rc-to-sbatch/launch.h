@@ -1,5 +1,4 @@
-/* Another scheduler's launch for Slurm: options where they serve, and else commands in the script.
- */
+/* Another scheduler's launch for Slurm: as options where they serve, or else as commands. */
 #ifndef LAUNCH_H
 #define LAUNCH_H
 

@@ -35,13 +35,6 @@ static void put_directive(struct rc_buf *out, const char *word)
 	rc_put(out, "\"\n");
 }
 
-const char *buffer_lines_in(const char *word)
-{
-	const char *value = rc_after(word, "--bb=");
-
-	return value && is_buffer_lines(value) ? value : NULL;
-}
-
 static void put_next_component(struct header *header)
 {
 	if (header->done)

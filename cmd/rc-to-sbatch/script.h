@@ -14,7 +14,4 @@ void put_directives(struct rc_buf *out, const struct rc_buf *words);
 void put_script(struct rc_buf *out, const char *script, const struct rc_buf *words,
 		const char *commands);
 
-/* The value of a word --bb, if it can be written as lines of a script; or NULL. */
-const char *buffer_lines_in(const char *word);
-
 #endif

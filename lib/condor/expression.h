@@ -29,8 +29,7 @@ struct value {
 	};
 };
 
-/* The binary operators come first, in order of precedence. They and the unary ones are the rows of
- * operators. */
+/* The binary operators come first, by precedence, then the unary ones.  See rc_operators. */
 enum kind {
 	OR,
 	AND,

@@ -94,8 +94,7 @@ static struct value dispatch(struct evaluation *ev, const struct node *node)
 	return undefined_value();
 }
 
-/* Digits that are too many are read as 0, and a real that is too large becomes the least integer.
- */
+/* HTCondor reads too many digits as 0, and makes the least integer of too large a real. */
 static struct value walk(struct evaluation *ev, const struct node *node, const struct scope *scope)
 {
 	struct value value = dispatch(ev, node);

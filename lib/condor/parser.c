@@ -140,7 +140,9 @@ static void attributes(struct parser *p, struct node *node)
 	rc_index_ad(node->ad);
 }
 
-/* primary = literal | name ["(" items] | "." name | "(" expression ")" | "{" items | "[" attributes
+/*
+ * primary = literal | name ["(" items] | "." name
+ *         | "(" expression ")" | "{" items | "[" attributes
  */
 static struct node *primary(struct parser *p)
 {
@@ -208,8 +210,7 @@ static struct node *unary(struct parser *p)
 	return finish(p, node);
 }
 
-/* binary(n) = unary (operator binary(its precedence + 1))*, for operators of precedence n or more
- */
+/* binary(n) = unary (operator binary(p + 1))*, where the operator has a precedence p >= n */
 static struct node *binary(struct parser *p, int least)
 {
 	struct node *node = unary(p);

@@ -13,7 +13,7 @@ const char *rc_taken_for_gpu(struct rc_list tally);
 /* Appends one of the gpus fields as [type:]count. */
 void rc_put_gpu_count(struct rc_buf *out, const struct rc_request *request, enum rc_field field);
 
-/* Appends the text as one word for a POSIX shell. */
+/* quote.c.  Appends the text as one word for a POSIX shell. */
 void rc_put_quoted(struct rc_buf *out, const char *text);
 
 /* The same for an option, with quotes only where it needs them.  Returns the length of the word. */

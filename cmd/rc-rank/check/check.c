@@ -1,31 +1,12 @@
-/* Reads the jobs, judges each shape of job once, and writes the verdicts. */
+/* Reads the jobs, and judges each shape of job once and each parallel job as a whole. */
 #include "rc-rank/check/check.h"
 
-#include "core/text.h"
 #include "core/units.h"
-#include "rc-rank/check/judge.h"
+#include "rc-rank/check/outcomes.h"
 #include "rc-rank/classad/ads.h"
-#include "json/json.h"
 
 enum { IDLE = 1, RUNNING = 2, COMPLETED = 4, SENDING_OUTPUT = 6, SUSPENDED = 7 }; /* JobStatus */
-enum { NAMED_JOBS = 3, MAX_KEPT_MIB = 512 };
-
-static const char *const verdicts[] = { "starts", "waits", "unknown", "impossible" };
-
-/* What is said of a job, in the format that is wanted, and the jobs of which it is said. */
-struct outcome {
-	enum verdict verdict;
-	const char *text;
-	const char *reason; /* the first, or NULL */
-	size_t jobs;
-	const char *ids[NAMED_JOBS];
-};
-
-/* Who a job is, and what is said of it. */
-struct entry {
-	const char *id, *user; /* the user may be NULL */
-	size_t outcome;
-};
+enum { MAX_KEPT_MIB = 512 };
 
 /* The components of a parallel job, which are kept until the last has been read. */
 struct party {
@@ -40,69 +21,16 @@ struct party {
 struct queue {
 	struct ad_reader reader;
 	struct check *check;
-	bool json;
 	size_t jobs;
 
 	struct rc_arena cluster_arena;
 	struct ad *cluster; /* a dry run gives a later job only where it differs from the first */
 	struct party party;
 
-	struct rc_arena arena;
-	struct rc_map shapes, texts;
+	struct outcomes outcomes;
+	struct rc_map shapes; /* in the outcomes' arena, as is what follows */
 	size_t *outcome_of_shape;
-	struct outcome *outcomes; /* one for each text */
 };
-
-static void put_lines(struct rc_buf *out, const char *prefix, const struct rc_list *lines)
-{
-	for (size_t i = 0; i < lines->len; i++) {
-		rc_put(out, prefix);
-		rc_put_printable(out, lines->items[i].text);
-		rc_put_char(out, '\n');
-	}
-}
-
-static const char *words_for(const struct queue *queue, const struct finding *finding)
-{
-	struct rc_buf out = { 0 };
-
-	if (queue->json) {
-		rc_put_format(&out, "\"verdict\":\"%s\",\"reasons\":", verdicts[finding->verdict]);
-		rc_put_json_list(&out, &finding->reasons, false);
-		if (finding->suggestion.len) {
-			rc_put_json_key(&out, "suggestion");
-			rc_put_json_list(&out, &finding->suggestion, false);
-		}
-	} else {
-		rc_put_format(&out, "%s\n", verdicts[finding->verdict]);
-		put_lines(&out, "  ", &finding->reasons);
-		put_lines(&out, "  try: ", &finding->suggestion);
-	}
-	return rc_buf_keep(&queue->check->run->arena, &out);
-}
-
-static const char *kept(struct rc_arena *arena, const char *text)
-{
-	return text ? rc_copy(arena, text, strlen(text)) : NULL;
-}
-
-static size_t outcome_for(struct queue *queue, const struct finding *finding)
-{
-	const char *text = words_for(queue, finding);
-	size_t at = queue->texts.len;
-
-	if (!rc_map_find(&queue->texts, text, &at)) {
-		queue->outcomes =
-			rc_grow(&queue->arena, queue->outcomes, at, sizeof *queue->outcomes);
-		queue->outcomes[at] = (struct outcome){
-			finding->verdict, kept(&queue->arena, text),
-			kept(&queue->arena,
-			     finding->reasons.len ? finding->reasons.items[0].text : NULL)
-		};
-		rc_map_add(&queue->arena, &queue->texts, queue->outcomes[at].text);
-	}
-	return at;
-}
 
 /* As more names are sought the shapes grow longer, and the old ones are not met again. */
 static const char *shape_of(struct rc_arena *arena, const struct check *check,
@@ -132,10 +60,11 @@ static size_t outcome_of(struct queue *queue, struct job job)
 		return queue->outcome_of_shape[at];
 
 	struct finding finding = judge(check, &job);
-	queue->outcome_of_shape =
-		rc_grow(&queue->arena, queue->outcome_of_shape, queue->shapes.len, sizeof at);
-	at = rc_map_add(&queue->arena, &queue->shapes, shape_of(&queue->arena, check, &job));
-	return queue->outcome_of_shape[at] = outcome_for(queue, &finding);
+	queue->outcome_of_shape = rc_grow(&queue->outcomes.arena, queue->outcome_of_shape,
+					  queue->shapes.len, sizeof at);
+	at = rc_map_add(&queue->outcomes.arena, &queue->shapes,
+			shape_of(&queue->outcomes.arena, check, &job));
+	return queue->outcome_of_shape[at] = outcome_for(&queue->outcomes, &finding);
 }
 
 static enum origin origin_of(struct ad *ad)
@@ -170,11 +99,11 @@ static struct job job_of(struct queue *queue, struct evaluation *ev, struct ad *
 	return job;
 }
 
-/* Its texts are in the evaluation's arena. */
+/* Its texts last as long as the job's ad and the evaluation's arena. */
 static struct entry entry_for(struct queue *queue, struct evaluation *ev, const struct job *job,
 			      size_t outcome)
 {
-	struct entry entry = { .user = kept(ev->arena, string_in(ev, job->ad, "Owner")), outcome };
+	struct entry entry = { .user = string_in(ev, job->ad, "Owner"), outcome };
 
 	queue->jobs++;
 	entry.id = job->origin == SKETCH ? rc_format(ev->arena, "%zu", queue->jobs)
@@ -184,29 +113,9 @@ static struct entry entry_for(struct queue *queue, struct evaluation *ev, const 
 	return entry;
 }
 
-static void record(struct queue *queue, struct entry entry)
-{
-	struct rc_buf *out = &queue->check->run->out;
-	struct outcome *outcome = &queue->outcomes[entry.outcome];
-
-	if (outcome->jobs < NAMED_JOBS)
-		outcome->ids[outcome->jobs] = kept(&queue->arena, entry.id);
-	outcome->jobs++;
-	if (outcome->verdict == IMPOSSIBLE)
-		rc_raise(queue->check->run, RC_REFUSED);
-	if (!queue->json)
-		return;
-	rc_put_format(out, "{\"id\":\"%s\"", entry.id);
-	if (entry.user) {
-		rc_put_json_key(out, "user");
-		rc_put_json_string(out, entry.user);
-	}
-	rc_put_format(out, ",%s}\n", outcome->text);
-}
-
 static enum verdict verdict_on(const struct queue *queue, const struct entry *entry)
 {
-	return queue->outcomes[entry->outcome].verdict;
+	return queue->outcomes.items[entry->outcome].verdict;
 }
 
 /* What holds for the whole job, and so for each component of which nothing as grave is said. */
@@ -223,7 +132,7 @@ static struct finding judge_party(const struct queue *queue)
 	else if (verdict_on(queue, worst) != STARTS)
 		finding = FINDING(queue->check, verdict_on(queue, worst),
 				  "the parallel job also needs its component %s: %s", worst->id,
-				  queue->outcomes[worst->outcome].reason);
+				  queue->outcomes.items[worst->outcome].reason);
 	if (finding.verdict == STARTS && party->promised > (int64_t)party->count)
 		finding = FINDING(queue->check, UNKNOWN,
 				  "the parallel job has %" PRId64
@@ -239,8 +148,8 @@ static bool end_party(struct queue *queue, struct rc_error *err)
 
 	for (size_t i = 0; i < party->count && !queue->check->broken; i++) {
 		if (whole.verdict > verdict_on(queue, &party->entries[i]))
-			party->entries[i].outcome = outcome_for(queue, &whole);
-		record(queue, party->entries[i]);
+			party->entries[i].outcome = outcome_for(&queue->outcomes, &whole);
+		record_job(&queue->outcomes, party->entries[i]);
 	}
 	rc_arena_free(&party->arena);
 	*party = (struct party){ 0 };
@@ -248,8 +157,7 @@ static bool end_party(struct queue *queue, struct rc_error *err)
 	return !queue->check->broken;
 }
 
-/* The schedd's name and the cluster's number, from "schedd#7.0#time"; "" for a job not yet queued.
- */
+/* The schedd's name, from "schedd#7.0#time", and the cluster; or "" if it is not queued. */
 static const char *key_of(struct evaluation *ev, struct ad *ad)
 {
 	const char *global = string_in(ev, ad, "GlobalJobId");
@@ -308,21 +216,19 @@ static bool take_job(struct ad *ad, void *data, struct rc_error *err)
 	if (!is_one_ad(&ev, ad, "Machine", err) ||
 	    (!is_of_party(&queue->party, &ev, ad) && !end_party(queue, err)))
 		return false;
-	if (queue->arena.bytes + queue->party.arena.bytes > MAX_KEPT_MIB * RC_MIB)
+	if (queue->outcomes.arena.bytes + queue->party.arena.bytes > MAX_KEPT_MIB * RC_MIB)
 		return rc_fail(
 			err,
 			"the jobs differ so much that they need more than %d MiB (check fewer at a time)",
 			MAX_KEPT_MIB);
 
 	struct job job = job_of(queue, &ev, ad);
-	if (!has_attribute(job.ad, "Requirements"))
-		return rc_fail_at(
-			err, ad->place,
-			"the job has no Requirements (give the output of condor_submit -dry-run - or condor_q -long)");
+	if (!is_job_ad(job.ad, err))
+		return false;
 
 	bool waits = !has_started(&ev, ad);
-	size_t outcome =
-		waits ? outcome_of(queue, job) : outcome_for(queue, &(struct finding){ STARTS });
+	size_t outcome = waits ? outcome_of(queue, job)
+			       : outcome_for(&queue->outcomes, &(struct finding){ STARTS });
 	bool is_component = waits && integer_in(&ev, job.ad, "JobUniverse") == PARALLEL;
 	*err = check->broken ? check->err : ev.err;
 	if (check->broken || ev.broken)
@@ -333,30 +239,8 @@ static bool take_job(struct ad *ad, void *data, struct rc_error *err)
 	}
 	if (!end_party(queue, err))
 		return false;
-	record(queue, entry_for(queue, &ev, &job, outcome));
+	record_job(&queue->outcomes, entry_for(queue, &ev, &job, outcome));
 	return true;
-}
-
-/* The worst comes first. */
-static void put_table(const struct queue *queue)
-{
-	struct rc_run *run = queue->check->run;
-
-	for (size_t verdict = RC_LENGTH(verdicts); verdict-- > 0;)
-		for (size_t i = 0; i < queue->texts.len && !run->stopped; i++) {
-			const struct outcome *outcome = &queue->outcomes[i];
-
-			if (outcome->verdict != verdict || !outcome->jobs)
-				continue;
-			rc_put(&run->out, outcome->jobs > 1 ? "Jobs" : "Job");
-			for (size_t j = 0; j < outcome->jobs && j < NAMED_JOBS; j++)
-				rc_put_format(&run->out, "%s %s", j ? "," : "", outcome->ids[j]);
-			if (outcome->jobs > NAMED_JOBS)
-				rc_put_format(&run->out, " and %zu more",
-					      outcome->jobs - NAMED_JOBS);
-			rc_put_format(&run->out, ": %s", outcome->text);
-			rc_end_record(run);
-		}
 }
 
 void check_jobs(struct rc_run *run, struct config *config, const char *job_file,
@@ -365,9 +249,8 @@ void check_jobs(struct rc_run *run, struct config *config, const char *job_file,
 	struct check check = { run, .user = user };
 	struct queue queue = { { take_job, &queue, .takes_empty_queue = true },
 			       &check,
-			       json,
-			       .shapes.exact = true,
-			       .texts.exact = true };
+			       .outcomes = { run, json, .texts.exact = true },
+			       .shapes.exact = true };
 	struct rc_error err;
 
 	read_site(&check, config);
@@ -376,11 +259,10 @@ void check_jobs(struct rc_run *run, struct config *config, const char *job_file,
 		      &queue.reader);
 	if (!run->stopped && !end_party(&queue, &err))
 		rc_report(run, RC_BAD_INPUT, &err);
-	if (!json)
-		put_table(&queue);
+	put_outcomes(&queue.outcomes);
 	rc_arena_free(&queue.party.arena);
 	rc_arena_free(&queue.cluster_arena);
-	rc_arena_free(&queue.arena);
+	rc_arena_free(&queue.outcomes.arena);
 	rc_arena_free(&check.scratch);
 	rc_arena_free(&check.arena);
 }

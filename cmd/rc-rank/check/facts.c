@@ -163,9 +163,9 @@ static void undo_rounding(struct trial *trial, const struct node *clause, const 
 	struct match *match = &trial->match;
 	struct ad *rounded = match->job.ad;
 
-	match->ev.job = match->job.ad = trial->asked;
+	use_job(match, trial->asked);
 	if (is_true(evaluate(&match->ev, clause, side)))
-		match->ev.job = match->job.ad = rounded;
+		use_job(match, rounded);
 }
 
 static void gather(struct account *accounts, struct trial *trial, size_t condition)

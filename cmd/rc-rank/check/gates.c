@@ -16,7 +16,7 @@ struct queuing {
 
 static struct trial *begin_queuing(struct queuing *q, struct check *check, const struct job *job)
 {
-	q->nothing = (struct ad){ 0 };
+	*q = (struct queuing){ 0 };
 	q->schedd = (struct machine){ .ad = check->time_rule ? check->time_rule : &q->nothing,
 				      .time_attribute = check->time_attribute };
 	begin_trial(&q->trial, check, job, &q->schedd);
@@ -75,8 +75,7 @@ struct finding judge_submission(struct check *check, const struct job *job)
 	return finding;
 }
 
-/* The setting that bounds a concurrency limit, or NULL.  "db.x" falls back on the default of "db".
- */
+/* The setting for a concurrency limit, or NULL.  "db.x" falls back on the default for "db". */
 static const struct limit *limit_named(struct check *check, const char *name)
 {
 	struct rc_arena *arena = &check->scratch;

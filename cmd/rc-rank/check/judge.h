@@ -258,25 +258,4 @@ void apply_slot_constraint(struct check *check, struct machine *machine, struct 
 /* parallel.c.  The components are as for judge, and each of them fits the pool by itself. */
 struct finding judge_together(struct check *check, const struct job *components, size_t count);
 
-static inline const char *string_in(struct evaluation *ev, struct ad *ad, const char *name)
-{
-	struct value value = evaluate_attribute(ev, name, &(struct scope){ ad });
-
-	return value.type == STRING ? value.string : NULL;
-}
-
-static inline int64_t integer_in(struct evaluation *ev, struct ad *ad, const char *name)
-{
-	struct value value = evaluate_attribute(ev, name, &(struct scope){ ad });
-
-	return is_number(value) && as_real(value) > 0 && as_real(value) < 0x1p62
-		       ? (int64_t)as_real(value)
-		       : 0;
-}
-
-static inline bool has_attribute(struct ad *ad, const char *name)
-{
-	return rc_find_attribute(&ad, slice_of(name));
-}
-
 #endif

@@ -123,10 +123,8 @@ static bool take_slot(struct listing *listing, struct evaluation *ev, struct ad 
 	const char *host = string_in(ev, ad, "Machine");
 	bool dynamic = integer_in(ev, ad, "DynamicSlot");
 
-	if (!has_attribute(ad, "Name") && !has_attribute(ad, "Requirements") &&
-	    !listing->reader.may_be_cut)
-		return rc_fail_at(err, ad->place,
-				  "this is not a slot's ad: it has neither Name nor Requirements");
+	if (!listing->reader.may_be_cut && !is_slot_ad(ad, err))
+		return false;
 	if (host && (dynamic || integer_in(ev, ad, "PartitionableSlot")))
 		note_host(listing, host, dynamic ? DYNAMIC : PARTITIONABLE);
 	listing->taken_at = rc_max(listing->taken_at, integer_in(ev, ad, "LastHeardFrom"));

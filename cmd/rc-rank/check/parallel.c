@@ -96,8 +96,7 @@ static bool needs_uneven_cuts(const struct survey *survey)
 	return false;
 }
 
-/* The scheduler takes the first slots that fit, so the others may get just those that this needs.
- */
+/* The scheduler takes the first slots that fit, so the others may get those that this needs. */
 static bool is_left_enough(const struct survey *survey, const struct job *job)
 {
 	double own = 0, shared = 0, for_others = survey->needed[SLOTS] - (double)job->slots;

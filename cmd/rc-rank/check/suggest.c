@@ -125,7 +125,7 @@ static bool lower(struct draft *draft, size_t machine)
 
 	begin_trial(&trial, check, job, &check->machines[machine]);
 	run_trial(&trial, EVERY);
-	trial.match.ev.job = trial.match.job.ad = job->ad;
+	use_job(&trial.match, job->ad);
 	job->ad = overlay(&check->run->arena, job->ad);
 	for (size_t i = 0; i < job->amount_count; i++) {
 		const struct amount *amount = &job->amounts[i];

@@ -179,10 +179,8 @@ static void try_slot_clauses(struct trial *trial, const struct node *node, int r
 	const struct node *inner;
 
 	node = rc_without_parentheses(node);
-	if (node->kind == IS && node->kids[1]->kind == LITERAL &&
-	    node->kids[1]->value.type == BOOLEAN && is_true(node->kids[1]->value) &&
-	    rc_without_parentheses(node->kids[0])->kind <= AND)
-		node = rc_without_parentheses(node->kids[0]);
+	if (asserted(node) && asserted(node)->kind <= AND)
+		node = asserted(node);
 	if (is_done(trial))
 		return;
 	if (node->kind == AND) {
@@ -227,7 +225,7 @@ static void give_default_time(struct trial *trial)
 	trial->timed = !trial->read.doubt && !match->ev.unknown && !(trial->read.traits & RESOURCE);
 	trial->read = (struct reading){ 0 };
 	if (is_number(time)) {
-		match->ev.job = match->job.ad = overlay(match->ev.arena, match->job.ad);
+		use_job(match, overlay(match->ev.arena, match->job.ad));
 		rc_set_attribute(match->job.ad, trial->machine->time_attribute, time);
 	}
 }
@@ -252,7 +250,7 @@ void begin_trial(struct trial *trial, struct check *check, const struct job *job
 	if (trial->read.doubt)
 		find_unsettled(trial);
 	if (consumed)
-		match->ev.job = match->job.ad = consumed;
+		use_job(match, consumed);
 }
 
 struct evaluation *begin_alone(struct trial *trial, struct check *check, const struct job *job)

@@ -8,8 +8,7 @@
 struct ad_reader {
 	bool (*use)(struct ad *ad, void *data, struct rc_error *err);
 	void *data;
-	struct rc_arena
-		*keep; /* for the first ad; if NULL, and for the others, an ad ends with use */
+	struct rc_arena *keep; /* for the first ad, or NULL; other ads last only for the call */
 	size_t count;
 	bool takes_empty_queue; /* condor_q -global says so, in place of any ad */
 	bool may_be_cut;        /* the ad in use ends its file, and not as an ad ends */

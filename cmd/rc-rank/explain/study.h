@@ -9,16 +9,14 @@ struct study {
 	const struct terms *terms;
 	struct rc_arena *arena;
 
-	/* The free candidates, if there are any: a rank puts those before claimed ones on purpose.
-	 */
+	/* The free candidates if there are any, as a rank puts claimed ones last on purpose. */
 	const struct slot **slots;
 	size_t count;
 
 	double spread[MAX_TERMS]; /* from its lowest value to its highest */
 	double gap[MAX_TERMS];    /* between its two nearest values; 0 if it has but one */
-	double rank[RANK_COUNT]; /* before rounding: the largest in size of those that tie for first
-				  */
-	bool rounded[RANK_COUNT]; /* some of those differ before it */
+	double rank[RANK_COUNT];  /* the largest of those that tie for first, unrounded */
+	bool rounded[RANK_COUNT]; /* some of those differ before rounding */
 	struct rc_list remarks, causes;
 };
 

@@ -3,6 +3,16 @@
 
 enum { MAX_STEPS = 200, CLAUSE_BYTES = 160 };
 
+const struct node *asserted(const struct node *node)
+{
+	const struct node *right = node->kind == IS ? node->kids[1] : NULL;
+
+	return right && right->kind == LITERAL && right->value.type == BOOLEAN &&
+			       is_true(right->value)
+		       ? rc_without_parentheses(node->kids[0])
+		       : NULL;
+}
+
 /* Of alternatives that all fail, the only one that looks at the job is the one that matters. */
 static const struct node *relevant_alternative(struct evaluation *ev, const struct node *node,
 					       const struct scope *scope)
@@ -38,9 +48,7 @@ static const struct node *narrow(struct evaluation *ev, const struct node *node,
 		return first_failing(ev, node, *scope);
 	if (node->kind == OR)
 		return relevant_alternative(ev, node, *scope);
-	if (node->kind == IS && node->kids[1]->kind == LITERAL &&
-	    node->kids[1]->value.type == BOOLEAN && is_true(node->kids[1]->value) &&
-	    rc_without_parentheses(node->kids[0])->kind <= AT_LEAST)
+	if (asserted(node) && asserted(node)->kind <= AT_LEAST)
 		return node->kids[0];
 
 	const struct scope *home = *scope;

@@ -71,6 +71,11 @@ struct match {
 	struct scope slot, job;
 };
 
+static inline void use_job(struct match *match, struct ad *job)
+{
+	match->ev.job = match->job.ad = job;
+}
+
 /* negotiator.c */
 extern const char *const level_names[LEVEL_COUNT];
 bool set_up_negotiator(struct pool *pool, struct rc_error *err);
@@ -78,6 +83,10 @@ void begin_match(struct match *match, struct rc_arena *arena, struct ad *slot, s
 
 /* Catches files that were swapped, and ads that have lost the blank lines between them. */
 bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type, struct rc_error *err);
+
+/* Each is an error for an ad that lacks what every one of its kind has. */
+bool is_slot_ad(struct ad *ad, struct rc_error *err);
+bool is_job_ad(struct ad *ad, struct rc_error *err);
 
 /* For an ad_reader, with the pool as its data. */
 bool consider_slot(struct ad *ad, void *data, struct rc_error *err);
@@ -102,6 +111,9 @@ const char *failing_clause(struct evaluation *ev, const struct scope *side);
 const struct node *narrowest_failure(struct evaluation *ev, const struct node *clause,
 				     const struct scope **scope);
 
+/* The X of "X =?= true", without its parentheses; or NULL. */
+const struct node *asserted(const struct node *node);
+
 /* groups.c */
 const struct group *add_to_group(struct rc_arena *arena, struct groups *groups, const char *text,
 				 const char *slot_name);
@@ -112,5 +124,26 @@ const char *brief(struct rc_arena *arena, struct slice text, size_t most_bytes);
 
 /* Of a value that has failed as a condition or a rank: "undefined, for lack of X". */
 const char *describe_value(struct evaluation *ev, struct value value);
+
+static inline const char *string_in(struct evaluation *ev, struct ad *ad, const char *name)
+{
+	struct value value = evaluate_attribute(ev, name, &(struct scope){ ad });
+
+	return value.type == STRING ? value.string : NULL;
+}
+
+static inline int64_t integer_in(struct evaluation *ev, struct ad *ad, const char *name)
+{
+	struct value value = evaluate_attribute(ev, name, &(struct scope){ ad });
+
+	return is_number(value) && as_real(value) > 0 && as_real(value) < 0x1p62
+		       ? (int64_t)as_real(value)
+		       : 0;
+}
+
+static inline bool has_attribute(struct ad *ad, const char *name)
+{
+	return rc_find_attribute(&ad, slice_of(name));
+}
 
 #endif

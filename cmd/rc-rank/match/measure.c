@@ -3,8 +3,7 @@
 
 #include "rc-rank/match/terms.h"
 
-/* The slots on which "what if" is asked.  The interval is a prime, as racks repeat in round
- * numbers. */
+/* The slots on which "what if" is tried.  97 is a prime, as racks repeat in round numbers. */
 enum { FIRST_TRIED = 200, THEN_EVERY = 97 };
 
 static const struct scope *side_for(const struct term *term, const struct match *match)
@@ -25,8 +24,7 @@ static bool applies(const struct guard *guard, struct evaluation *ev, const stru
 	return guard->wanted ? is_true(condition) : is_false(condition);
 }
 
-/* Adds each leaf to its term's value.  Returns the sum of the pre-job leaves that look at the job.
- */
+/* Adds each leaf to its term's value.  Returns the pre-job rank's part that looks at the job. */
 static double add_up(struct terms *terms, struct match *match, double *values, bool is_real)
 {
 	const struct guard *guard = NULL;
@@ -81,10 +79,10 @@ static void try_other_jobs(struct terms *terms, struct match *match)
 		rc_set_attribute(other, "RequestCpus", integer_value(requests[probe].cpus));
 		rc_set_attribute(other, "RequestMemory", integer_value(requests[probe].mib));
 		rc_set_attribute(other, "RequestGPUs", integer_value(requests[probe].gpus));
-		match->ev.job = match->job.ad = other;
+		use_job(match, other);
 		widen(&terms->pull[probe], add_up(terms, match, (double[MAX_TERMS]){ 0 }, false));
 	}
-	match->ev.job = match->job.ad = job;
+	use_job(match, job);
 }
 
 static void try_one_more_job(struct terms *terms, struct match *match, const double *now)

@@ -30,6 +30,21 @@ bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type, str
 	return true;
 }
 
+bool is_slot_ad(struct ad *ad, struct rc_error *err)
+{
+	return has_attribute(ad, "Name") || has_attribute(ad, "Requirements") ||
+	       rc_fail_at(err, ad->place,
+			  "this is not a slot's ad: it has neither Name nor Requirements");
+}
+
+bool is_job_ad(struct ad *ad, struct rc_error *err)
+{
+	return has_attribute(ad, "Requirements") ||
+	       rc_fail_at(err, ad->place,
+			  "the job has no Requirements (give the output of condor_q -long, "
+			  "condor_submit -dry-run - or rc-to-classad --format=ad)");
+}
+
 bool set_up_negotiator(struct pool *pool, struct rc_error *err)
 {
 	const struct {
@@ -54,15 +69,12 @@ bool set_up_negotiator(struct pool *pool, struct rc_error *err)
 				       : parse_setting(pool->config, "NEGOTIATOR", settings[i].name,
 						       settings[i].expression, err)))
 			return false;
-	if (!is_one_ad(&ev, pool->job, "Machine", err))
+	if (!is_one_ad(&ev, pool->job, "Machine", err) || !is_job_ad(pool->job, err))
 		return false;
 	pool->known_levels = LEVEL_COUNT;
 	if (!pool->ignores_job_rank)
 		pool->ranks[JOB].node = attribute_node(&ev, pool->job, "Rank");
-	if (!attribute_node(&ev, pool->job, "Requirements") && !ev.broken)
-		return rc_fail_at(
-			err, pool->job->place,
-			"the job has no Requirements (give an ad from condor_q -long or rc-to-classad --format=ad)");
+	attribute_node(&ev, pool->job, "Requirements"); /* so that a fault there is found first */
 	*err = ev.err;
 	return !ev.broken;
 }
@@ -115,9 +127,9 @@ static void check_match(struct pool *pool, struct slot *slot, struct match *matc
 	pool->any_partitionable |= partitionable;
 	pool->any_consuming |= consumed != NULL;
 	pool->any_not_consuming |= partitionable && !consumed;
-	match->ev.job = match->job.ad = consumed ? consumed : pool->job;
+	use_job(match, consumed ? consumed : pool->job);
 	check_requirements(pool, slot, match);
-	match->ev.job = match->job.ad = pool->job;
+	use_job(match, pool->job);
 	if (shortage && slot->standing == CANDIDATE)
 		demote(pool, slot, NO_MATCH, shortage);
 }
@@ -278,12 +290,8 @@ bool consider_slot(struct ad *ad, void *data, struct rc_error *err)
 	struct match match;
 
 	begin_match(&match, &pool->run->arena, ad, pool->job);
-	if (!is_one_ad(&match.ev, ad, "Job", err))
+	if (!is_one_ad(&match.ev, ad, "Job", err) || !is_slot_ad(ad, err))
 		return false;
-	if (!rc_find_attribute(&(struct ad *){ ad }, slice_of("Name")) &&
-	    !rc_find_attribute(&(struct ad *){ ad }, slice_of("Requirements")))
-		return rc_fail_at(err, ad->place,
-				  "this is not a slot's ad: it has neither Name nor Requirements");
 	if (pool->count == MAX_SLOTS || pool->arena.bytes > MAX_KEPT_MIB * RC_MIB)
 		return rc_fail(
 			err,
