@@ -1,5 +1,8 @@
 #include "foreign/launch.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
+
 #include "foreign/directives.h"
 
 struct walk {
@@ -74,6 +77,22 @@ static void name_stream(struct walk *w, enum rc_path stream, const char *usual)
 
 	if (!*path || (*path)[strlen(*path) - 1] == '/')
 		*path = rc_format(w->arena, "%s%s", *path ? *path : "", usual);
+}
+
+/* qsub takes the path of a folder that exists for one, with or without its last slash. */
+static void mark_folders(struct walk *w, const char *start)
+{
+	for (enum rc_path stream = RC_STDOUT; stream <= RC_STDERR; stream++) {
+		const char *path = w->launch->paths[stream];
+		struct stat status;
+
+		if (!path || path[strlen(path) - 1] == '/' || (*path != '/' && !start))
+			continue;
+		if (stat(*path == '/' ? path : rc_format(w->arena, "%s/%s", start, path),
+			 &status) == 0 &&
+		    S_ISDIR(status.st_mode))
+			w->launch->paths[stream] = rc_format(w->arena, "%s/", path);
+	}
 }
 
 /* Returns whether a launch holds the option. */
@@ -166,6 +185,7 @@ static void describe_pbs(struct rc_arena *arena, const struct rc_request *reques
 	launch->runs_at_home = true;
 	walk_entries(&w, rc_extra(request, RC_PBS_KEY), describe_pbs_option,
 		     "-o|-e|-d|-k|-R|-z|-X|-c|-w");
+	mark_folders(&w, ".");
 
 	/* The jobs of an array would otherwise overwrite each other's output. */
 	for (enum rc_path path = RC_STDOUT; w.in_array && path <= RC_STDERR; path++) {
@@ -206,9 +226,12 @@ static void describe_sge(struct rc_arena *arena, const struct rc_request *reques
 	launch->runs_at_home = launch->appends = true;
 	walk_entries(&w, rc_extra(request, RC_SGE_KEY), describe_sge_option,
 		     "-o|-e|-i|-wd|-R|-w|-notify|-terse|-verbose|-ac|-sc|-dc");
-	name_qsub_streams(&w, "." RC_INDEX);
 	launch->runs_at_home &= !launch->paths[RC_FOLDER];
 	launch->files_at_home = launch->runs_at_home;
+	mark_folders(&w, launch->runs_at_home       ? getenv("HOME")
+			 : launch->paths[RC_FOLDER] ? launch->paths[RC_FOLDER]
+						    : ".");
+	name_qsub_streams(&w, "." RC_INDEX);
 }
 
 static bool describe_lsf_option(struct walk *w)

@@ -149,6 +149,11 @@ moved() {
 	try 0 moved '#PBS -o host:logs/ -V' true
 	holds "$out" $'--output=logs/%x.o%j\n#SBATCH --error=%x.e%j\n'
 	holds "$out" 'cd || exit'
+	mkdir logs
+	for header in '#PBS -o logs' '#$ -cwd -o logs' "#\$ -o $PWD/logs"; do
+		try 0 moved "$header" true
+		holds "$out" $'logs/%x.o%j\n'
+	done
 	try 0 moved '#PBS -l wd' true
 	lacks "$out" 'cd || exit'
 	try 0 moved '#$ -S /bin/bash -cwd' true
