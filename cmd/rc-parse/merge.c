@@ -1,6 +1,6 @@
-/* --merge: field by field, later over earlier. */
+#include "rc-parse/merge.h"
+
 #include "core/units.h"
-#include "rc-parse/sink.h"
 #include "record/gres.h"
 
 static const char *keep_text(struct rc_arena *arena, const char *text)

@@ -10,7 +10,9 @@
 static bool cover(int64_t bytes, int64_t tasks, int64_t units, int64_t *share, struct rc_error *err)
 {
 	if (!units)
-		return rc_fail(err, "--reserve-ram needs to know how many tasks share a GPU");
+		return rc_fail(
+			err,
+			"--reserve-ram needs to know how many tasks share a GPU (give the numbers of tasks and GPUs)");
 	if (!rc_multiply(bytes, tasks, &bytes, err))
 		return false;
 	*share = rc_max(*share, rc_divide_up(bytes, units));

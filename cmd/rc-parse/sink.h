@@ -3,13 +3,7 @@
 #define SINK_H
 
 #include "profile.h"
-
-struct merger {
-	struct rc_request request;
-	struct rc_arena arena; /* outlasts the records that are merged */
-	size_t live_bytes;     /* the arena's size when last rid of replaced values */
-	size_t count;
-};
+#include "rc-parse/merge.h"
 
 struct sink {
 	struct rc_run *run;
@@ -32,16 +26,10 @@ bool sink_take_step(struct sink *sink, struct rc_request *request, struct rc_err
 /* Writes the merged request and the cluster, each unless a part of it is missing after an error. */
 void sink_close(struct sink *sink);
 
-/* Copies what "from" states over "to", into the arena. */
-void overlay(struct rc_arena *arena, struct rc_request *to, const struct rc_request *from);
-
 /* The file that a submit command's arguments name. */
 struct operand {
 	const char *path; /* "-" for stdin; NULL if the command needs none */
 	size_t words;     /* how many of the arguments are the command's own, and not the job's */
 };
-
-/* Lays a request over those merged so far.  Changes nothing if it fails. */
-bool merge(struct merger *merger, const struct rc_request *later, struct rc_error *err);
 
 #endif

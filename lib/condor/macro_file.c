@@ -163,9 +163,9 @@ static bool test(struct rc_macro_reader *reader, const char *text, bool *truth,
 	text = rc_trimmed(reader->macros->arena, text, strlen(text));
 
 	bool negated = *text == '!';
-	int word = rc_choice("|false|no|f|true|yes|t", text = rc_skip_spaces(text + negated));
-	if (word >= 0) {
-		*truth = word > 3;
+	text = rc_skip_spaces(text + negated);
+	if (rc_choice("|false|no|f|true|yes|t", text) >= 0) {
+		*truth = rc_choice("true|yes|t", text) >= 0;
 	} else if ((rest = rc_after_keyword(text, "defined"))) {
 		if (!test_defined(reader->macros, rest, truth, err))
 			return false;
@@ -302,27 +302,24 @@ static bool read_line(struct rc_macro_reader *reader, const char *line, struct r
 {
 	struct rc_arena *arena = reader->macros->arena;
 	size_t len = strcspn(line, RC_SPACES "=:");
-	const char *name = rc_copy(arena, line, len), *rest = rc_skip_spaces(line + len), *value;
+	const char *name = rc_copy(arena, line, len), *rest = rc_skip_spaces(line + len);
 
 	if (*rest == '=' && (reader->is_configuration || rc_choice("queue", name) < 0))
 		return rc_read_definition(reader, name, rest + 1, lines->place, err);
 	if (rc_after(rest, "@="))
 		return define_block(reader, name, rc_skip_spaces(rest + 2), lines, err);
 
-	value = strchr(rest, ':');
-
-	int keyword = value ? rc_choice("include|error|warning|use", name) : -1;
-	if (value && rc_choice("@include", name) == 0)
-		keyword = 0;
-	if (keyword < 0 || (keyword == 3 && reader->is_configuration))
+	const char *colon = strchr(rest, ':');
+	if (!colon)
 		return reader->statement(reader->data, line, lines, err);
-	if (keyword == 0)
-		return include(reader, rc_trimmed(arena, rest, (size_t)(value - rest)),
-			       rc_skip_spaces(value + 1), err);
-	if (keyword == 1)
-		return rc_fail(err, "the file stops itself with " RC_QUOTED, line);
-	return keyword == 2 ||
-	       rc_fail(err, RC_QUOTED " names a template that only the site knows", line);
+	if (rc_choice("include|@include", name) >= 0)
+		return include(reader, rc_trimmed(arena, rest, (size_t)(colon - rest)),
+			       rc_skip_spaces(colon + 1), err);
+	if (rc_choice("error", name) == 0)
+		return rc_fail(err, "HTCondor stops with an error at " RC_QUOTED, line);
+	if (rc_choice("use", name) == 0 && !reader->is_configuration)
+		return rc_fail(err, RC_QUOTED " names a template that only the site knows", line);
+	return rc_choice("warning", name) == 0 || reader->statement(reader->data, line, lines, err);
 }
 
 static void warn_of_traps(struct rc_run *run, const struct rc_lines *lines)

@@ -65,7 +65,7 @@ bool rc_spend(struct rc_macros *macros, size_t work, struct rc_error *err)
 	long most = macros->subsystem ? RC_MAX_MACRO_WORK / 15 : RC_MAX_MACRO_WORK;
 
 	if (work > (size_t)(most - macros->work))
-		return rc_fail(err, "the macros are too much work to expand");
+		return rc_fail(err, "the macros are too much work to expand (see rc-limits(7))");
 	macros->work += (long)work;
 	return fits(macros->arena, err);
 }

@@ -95,7 +95,7 @@ static void apply_slice(const struct range *slice, struct rc_list *items)
 static void add_item(struct rc_arena *arena, struct rc_queue *queue, const char *item)
 {
 	if (queue->items.len == MAX_ITEMS)
-		queue->why_unknown = "there are over a million";
+		queue->why_unknown = "there are more than a million items";
 	else
 		rc_list_add(arena, &queue->items, item, (int64_t)queue->items.len);
 }

@@ -1,5 +1,4 @@
-/* The directives of the schedulers that we read and do not write: PBS, LSF, Grid Engine and Flux.
- */
+/* The directives of the schedulers that we only read: PBS, LSF, Grid Engine and Flux. */
 #ifndef RC_FOREIGN_DIRECTIVES_H
 #define RC_FOREIGN_DIRECTIVES_H
 
@@ -19,8 +18,7 @@ struct rc_foreign_line {
 
 bool rc_next_foreign_line(struct rc_foreign_line *line);
 
-/* Adds a directive's words, up to a comment, which it returns: "" if none, NULL if a quote is open.
- */
+/* Adds a directive's words, and returns its comment: "" if none, NULL if a quote is open. */
 const char *rc_split_directive(struct rc_arena *arena, const struct rc_foreign_line *line,
 			       struct rc_list *words);
 

@@ -6,7 +6,6 @@
 #include "core/units.h"
 #include "rc-parse/conf/conf.h"
 #include "rc-parse/conf/lines.h"
-#include "rc-parse/scontrol/text.h"
 #include "rc-parse/yaml/yaml.h"
 
 enum { MAX_CONF_MIB = 16, MAX_INCLUDES = 1000, MAX_INCLUDE_DEPTH = 16, SIGN_BYTES = 1024 };
@@ -179,8 +178,6 @@ static bool read_lines(struct conf *conf, enum file file, struct rc_input *in, i
 				  "the configuration is larger than %d MiB", MAX_CONF_MIB);
 	if (file == TOPOLOGY_YAML)
 		return each_yaml(in, add_yaml_topology, conf, conf->err);
-	if (!strchr(in->window, '\n') && strchr(in->window, '\r'))
-		return rc_fail_at(conf->err, rc_whole_file(place.file), CR_ALONE);
 	for (const char *text = in->window, *next; ok && *text; text = next) {
 		next = take_line(text, &line);
 

@@ -100,7 +100,8 @@ struct entry copy_of(struct conf *conf, const struct entry *line, struct rc_aren
 bool spend(struct conf *conf, int64_t steps)
 {
 	return ((conf->work = rc_plus(conf->work, steps)) <= MAX_STEPS ||
-		rc_fail(conf->err, "the configuration names more than %d nodes and devices in all",
+		rc_fail(conf->err,
+			"written out, the lists of the configuration name more than %d nodes and devices",
 			MAX_STEPS)) &&
 	       survey_fits(conf->survey, conf->err);
 }
@@ -292,7 +293,9 @@ bool add_line(struct conf *conf, enum file file, const char *text, struct rc_pla
 			return rc_fail_in(conf->err, key,
 					  "Slurm knows no such key here, up to version 26.05");
 		if (begins && strchr(value, '='))
-			return rc_fail_in(conf->err, key, "the quotes hold more than a name");
+			return rc_fail_in(conf->err, key,
+					  RC_QUOTED " is more than a name: is a quote misplaced?",
+					  value);
 		if (!(spelt = file == GRES_CONF ? value : spelling(conf, key, value)))
 			return rc_blame(conf->err, "%s", key);
 		set_value(is_setting ? &conf->settings : &line, key, spelt);

@@ -43,14 +43,14 @@ static struct shape shape_of(struct entry *line)
 		return s;
 	if (has_cpus)
 		rc_warn(line->survey->run, line->place, "CPUs",
-			"this fits neither the sockets, cores nor threads, so Slurm takes %" PRId64,
-			all);
+			"%" PRId64
+			" is not the number of sockets, cores or threads, so Slurm takes %" PRId64,
+			s.cpus, all);
 	s.cpus = all;
 	return s;
 }
 
-/* Slurm takes the last core of each socket in turn, from the last socket on; or all from the first.
- */
+/* Slurm takes a core of each socket in turn, from the very last core on, or from the first. */
 static void choose_spec_cores(struct entry *line, struct shape s, bool *kept)
 {
 	const struct rc_config *config = line->survey->cluster.config.items;
@@ -100,7 +100,8 @@ static bool check_state(struct conf *conf, const struct entry *line)
 		if (rc_after(state, beginnings[i]))
 			return true;
 	return rc_choice("|UNKNOWN|DOWN|IDLE|ALLOCATED|ERROR|MIXED|FUTURE", state) >= 0 ||
-	       rc_fail_in(conf->err, "State", RC_QUOTED " is no state of a node", state);
+	       rc_fail_in(conf->err, "State", RC_QUOTED " is not a state that a node can have",
+			  state);
 }
 
 static bool complete_line(struct conf *conf, struct entry *line)

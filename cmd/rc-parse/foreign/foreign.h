@@ -1,5 +1,4 @@
-/* Scripts for OpenPBS, Torque, LSF, Grid Engine and Flux, each read by its scheduler's own rules.
- */
+/* Scripts for OpenPBS, Torque, LSF, Grid Engine and Flux, each read by its own rules. */
 #ifndef FOREIGN_H
 #define FOREIGN_H
 

@@ -58,7 +58,7 @@ static size_t read_option(struct header *h, const struct rc_item *words, size_t 
 			option.value = count > 1 && *words[1].text != '-' ? words[used++].text : "";
 		if (rc_after(option.name, "\xE2\x80")) /* as the dashes of typography begin */
 			reject(job, &option, "is that a plain hyphen?");
-		name_loss(job, &option, "dropped, as it is no option that is known");
+		name_loss(job, &option, "dropped, as it is not a known option");
 		return used;
 	}
 	if (!option.value && rc_is_among(h->dialect->flags, option.name))

@@ -77,7 +77,8 @@ static void fill_chunk(struct pbs *p, struct chunk *chunk, struct settings *piec
 	chunk->cpus = rc_max(1, count_of(job, take_one(job, pieces, "ncpus", repeat)));
 	chunk->ranks = rc_max(1, count_of(job, ranks));
 	if (ranks && chunk->ranks > chunk->cpus) {
-		name_loss(job, ranks, "cut to ncpus, as PBS books no CPU for a rank");
+		name_loss(job, ranks,
+			  "lowered to ncpus, as PBS reserves no CPUs for the further ranks");
 		chunk->ranks = chunk->cpus;
 	}
 	if (threads && count_of(job, threads) != chunk->cpus / chunk->ranks)
@@ -269,8 +270,8 @@ static void pack(struct pbs *p)
 		all.disk_bytes = rc_plus(all.disk_bytes, rc_times(c->count, c->disk_bytes));
 		all.host = c->host ? c->host : all.host;
 	}
-	product(p->job, 1,
-		rc_max(rc_max(all.cpus, all.gpus), rc_max(all.ram_bytes, all.disk_bytes)));
+	if (rc_max(rc_max(all.cpus, all.gpus), rc_max(all.ram_bytes, all.disk_bytes)) == RC_ENDLESS)
+		reject(p->job, NULL, "the sum of the chunks is too large");
 	*p->chunks = all;
 	p->chunk_count = 1;
 }

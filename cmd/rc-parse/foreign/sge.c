@@ -91,8 +91,10 @@ static int64_t read_slots(struct job *job, struct rc_request *part)
 	rc_set_number(part, RC_NODES, one_host);
 	if (rc_scan_digits(rule, &each) && each) {
 		if (slots % each)
-			reject(job, pe, "the slots are no multiple of its %" PRId64 " a host",
-			       each);
+			reject(job, pe,
+			       "this environment puts %" PRId64 " slots on each host, and %" PRId64
+			       " is not a multiple of that",
+			       each, slots);
 		rc_set_number(part, RC_NODES, slots / each);
 		rc_set_number(part, RC_TASKS_PER_NODE, each);
 	}
@@ -197,7 +199,8 @@ static void keep_hard_options(struct job *job)
 		else if (rc_is_among("-soft|-hard", option.name))
 			is_soft = option.name[1] == 's';
 		else if (is_soft && rc_is_among("-l|-q", option.name))
-			name_loss(job, &option, "dropped, as it is only a wish");
+			name_loss(job, &option,
+				  "dropped, as it follows -soft and so is only a wish");
 		else
 			options->items[kept++] = option;
 	}

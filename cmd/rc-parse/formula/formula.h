@@ -28,8 +28,7 @@ struct scope {
 	struct rc_arena *arena;
 	struct value (*look_up)(struct scope *scope, const char *name);
 	void *data;
-	int depth; /* of all the expressions under way, which may be waiting for each other's names
-		    */
+	int depth; /* of all expressions under way, which may be waiting for each other */
 };
 
 /* A place in a text.  A fault moves it to the end, so that no loop needs to check for one. */
@@ -70,8 +69,7 @@ static inline struct value string_value(const char *text)
 
 struct value real_value(double real);
 
-/* As a declaration of the type would have it: "Int", "Float" or "String".  Others change nothing.
- */
+/* As a declaration of "Int", "Float" or "String" would have it.  Other types change nothing. */
 struct value convert(struct scope *scope, struct value value, const char *type);
 
 #endif

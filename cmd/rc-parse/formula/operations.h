@@ -1,5 +1,4 @@
-/* What can be done with values.  Whatever an engine would refuse, or engines differ on, is unknown.
- */
+/* Operations on values.  What an engine would refuse, or engines differ on, is unknown. */
 #ifndef OPERATIONS_H
 #define OPERATIONS_H
 

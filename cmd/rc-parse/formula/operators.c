@@ -177,8 +177,7 @@ struct value binary(struct scope *scope, const char *op, struct value a, struct 
 								    : beyond_us(a, b);
 }
 
-/* The types of items and members are not known here, and a struct may leave out what is optional.
- */
+/* The types of the parts are not known here, and a struct may leave out what is optional. */
 struct value part_of(struct scope *scope, struct value all, struct value key)
 {
 	struct value name = all.kind == RECORD ? to_string(scope, key) : key;

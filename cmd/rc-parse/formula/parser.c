@@ -70,8 +70,7 @@ static int take_option(struct cursor *c)
 	return option;
 }
 
-/* placeholder = (option "=" atom)* expression "}".  With no value, it leaves a hole in the amount.
- */
+/* placeholder = (option "=" atom)* expression "}".  Without a value, the amount has a hole. */
 static struct value read_placeholder(struct cursor *c)
 {
 	enum { IF_FALSE, IF_TRUE, DEFAULT, SEPARATOR, OPTIONS };

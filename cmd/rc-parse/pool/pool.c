@@ -51,8 +51,7 @@ static int64_t count_of(jv ad, const char *name)
 		       : RC_UNSET;
 }
 
-/* Free disk differs a little on every machine, and so many digits would put each in its own group.
- */
+/* Rounded down: free disk differs a little on every machine, and would put each in a group. */
 static int64_t disk_of(jv ad, const char *name)
 {
 	struct rc_error ignored;
@@ -130,7 +129,7 @@ static bool read_slot(struct survey *survey, jv ad, struct rc_error *err)
 	if (!slot.machine || !slot.name || !*state || slot.idle_cpus < 0 || slot.idle_ram_mib < 0 ||
 	    slot.cpus < slot.idle_cpus || slot.ram_mib < slot.idle_ram_mib)
 		return rc_fail(err,
-			       "this slot lacks a sound Name, Machine, State, Cpus or Memory%s",
+			       "this slot lacks a valid Name, Machine, State, Cpus or Memory%s",
 			       divisible ? ", TotalSlotCpus or TotalSlotMemory" : "");
 	if (!divisible && rc_choice("Claimed|Preempting|Matched", state) >= 0)
 		slot.idle_cpus = slot.idle_ram_mib = 0;

@@ -337,8 +337,7 @@ static bool check_envelope(const struct envelope *envelope, size_t jobs, struct 
 
 	if (envelope->error)
 		return rc_fail(err, "the query failed: %s", envelope->error);
-	/* scontrol leaves no other sign, not even in its exit status.  One job has no date either.
-	 */
+	/* scontrol leaves no other sign of failure.  A single job has no date either. */
 	if (envelope->undated && !jobs)
 		return rc_fail(
 			err, "the query failed: the controller did not answer, or has no such job");

@@ -1,7 +1,7 @@
 /*
  * Slurm's lists of jobs, as one request for each job.  Each form of list (text.c, json.c, table.c)
- * is taken apart into rows.  list.c joins the rows of a heterogeneous job or an array, and once the
- * list is known to be whole, has shape.c turn them into requests.
+ * is taken apart into rows.  list.c gathers those of each job.  Once the list is known to be whole,
+ * jobs.c makes a request of them, with the fields that shape.c finds in a row.
  */
 #ifndef QUEUE_H
 #define QUEUE_H
@@ -52,6 +52,25 @@ void learn_words(enum form form, struct vocabulary *words);
 /* KEY_COUNT if the value is of no use. */
 enum key key_named(const struct vocabulary *words, const char *name, size_t len);
 
+/* A row, without room for what it lacks: each value follows a byte with its key, counted from 1. */
+struct packed {
+	struct packed *next;
+	char values[];
+};
+
+/* The rows of one job, of all components of a heterogeneous one, or of all tasks of an array. */
+struct listed {
+	struct packed *first, *last;
+	long line;
+	int64_t number; /* 0 if it says nothing about the job's place in the list */
+	bool is_stray;
+};
+
+struct row unpack(const struct packed *packed);
+
+/* The number of the whole heterogeneous job or array, or else the row's own. */
+int64_t leader_of(const struct row *row);
+
 struct list {
 	struct rc_run *run;
 	struct rc_arena arena;
@@ -78,6 +97,9 @@ bool ends_in_cluster(const char *text);
 
 /* Copies the row.  An error has no place yet. */
 bool add_row(struct list *list, const struct row *row, long line, struct rc_error *err);
+
+/* Gives the sink a request for each job, or after an error none. */
+bool write_jobs(struct list *list, const char *file, struct sink *sink, struct rc_error *err);
 
 /* Sets the fields of one component. */
 bool read_shape(struct rc_arena *arena, const struct row *row, bool history,

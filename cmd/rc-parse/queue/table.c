@@ -18,13 +18,8 @@ struct heading {
 
 bool is_sacct_heading(const char *line)
 {
-	size_t len = strcspn(line += *line == ' ', "\n");
-
-	for (const char *cell = line;
-	     (cell = memmem(cell, len - (size_t)(cell - line), "JobID", 5)); cell++)
-		if (cell == line ? cell[5] == '|' : cell[-1] == '|' && strchr("|\n", cell[5]))
-			return true;
-	return false;
+	line += *line == ' ';
+	return line[strcspn(line, "|\n")] == '|' && has_column(line, "JobID");
 }
 
 static bool read_heading(struct list *list, const char *line, struct heading *heading,
@@ -127,5 +122,5 @@ bool read_sacct_rows(struct rc_input *in, struct list *list, struct rc_error *er
 	       (list->ids.len ||
 		rc_fail_at(
 			err, rc_whole_file(in->place.file),
-			"a heading without rows is also what sacct prints when its query fails"));
+			"the table has no rows, which is also what sacct prints when its query fails (sacct --json tells the two apart)"));
 }

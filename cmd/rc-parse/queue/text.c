@@ -50,11 +50,6 @@ static const char *line_end(const char *text)
 	return strchrnul(text, '\n');
 }
 
-static const char *next_line(const char *text)
-{
-	return *(text = line_end(text)) ? text + 1 : text;
-}
-
 static const char *in_line(const char *text, const char *part)
 {
 	return memmem(text, (size_t)(line_end(text) - text), part, strlen(part));

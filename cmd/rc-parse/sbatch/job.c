@@ -185,16 +185,12 @@ static bool conflict(const struct job *job, const struct setting *earlier,
 /* Leaves one option of the group, such as one of --mem, --mem-per-cpu and --mem-per-gpu. */
 static bool settle_rivals(struct job *job, enum rc_group group, struct rc_error *err)
 {
+	bool last_wins = group == RC_NODE_LISTS || group == RC_SHARING;
 	struct setting *winner = NULL;
 
-	for (size_t i = 0; i < job->count; i++)
-		if (group_of(&job->settings[i]) == group && !job->settings[i].weak)
-			winner = &job->settings[i];
-
-	bool last_wins = group == RC_NODE_LISTS || group == RC_SHARING;
-	for (size_t i = 0; i < job->count; i++)
-		if (group_of(&job->settings[i]) == group && (last_wins || !winner || winner->weak))
-			winner = &job->settings[i];
+	for (struct setting *s = job->settings; s && s < job->settings + job->count; s++)
+		if (group_of(s) == group && (last_wins || !winner || winner->weak || !s->weak))
+			winner = s;
 	if (!winner)
 		return true;
 

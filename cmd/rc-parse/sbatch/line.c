@@ -102,7 +102,7 @@ static bool is_the_script(const char *word, void *data)
 	if (word == so_far->last_word && strpbrk(word, "./"))
 		rc_warn(so_far->run, (struct rc_place){ 0 }, NULL,
 			RC_QUOTED
-			" is no batch script, so it is taken for the value of the option before it",
+			" is not a batch script, so it is taken for the value of the option before it",
 			word);
 	return false;
 }

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-parse/scontrol/scontrol.h"
+#include "rc-parse/scontrol/text.h"
 
 struct component {
 	int64_t job;
@@ -17,29 +18,6 @@ static const char *const states[RC_JOB_STATE_COUNT] = {
 	[RC_WAITING] = "PENDING|REQUEUED|REQUEUE_HOLD|REQUEUE_FED|RESV_DEL_HOLD|SPECIAL_EXIT",
 	[RC_SUSPENDED] = "SUSPENDED|STOPPED",
 };
-
-/*
- * tasks = range ("," range)* ["%" limit];  range = id ["-" id [":" step]]
- * RC_UNSET if the list is cut short.
- */
-static int64_t count_tasks(const char *text)
-{
-	for (int64_t count = 0;; text++) {
-		int64_t first = 0, step = 1;
-
-		text = rc_scan_digits(text, &first);
-
-		int64_t last = first;
-		if (text && *text == '-' && (text = rc_scan_digits(text + 1, &last)) &&
-		    *text == ':')
-			text = rc_scan_digits(text + 1, &step);
-		if (!text || !strchr(",%", *text) || last < first || step < 1)
-			return RC_UNSET;
-		count = rc_sum_if_known(count, rc_sum_if_known((last - first) / step, 1));
-		if (*text != ',')
-			return count;
-	}
-}
 
 static void add_component(struct survey *survey, struct component component)
 {
@@ -62,7 +40,7 @@ void read_queued_job(struct entry *entry)
 	const char *partitions = entry_value(entry, "Partition"),
 		   *range = entry_value(entry, "NumCPUs|CPUS");
 	int64_t whole = entry_number(entry, "HetJobId|HET_JOB_ID", 1),
-		count = tasks ? count_tasks(tasks) : 1, cpus;
+		count = tasks ? count_ids(tasks) : 1, cpus;
 	enum rc_job_state state = 0;
 
 	read_no_jobs(entry);

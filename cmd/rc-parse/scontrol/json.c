@@ -234,8 +234,8 @@ static void complete_partition(struct item *item)
 	const char *select = text_at(item, "", "select_type?");
 
 	if (!entry->failed && !entry_says(entry, "State", "UP|DOWN|DRAIN|INACTIVE"))
-		entry->failed =
-			!rc_fail_in(entry->err, "partition.state", "is no state of a partition");
+		entry->failed = !rc_fail_in(entry->err, "partition.state",
+					    "is not UP, DOWN, DRAIN or INACTIVE");
 	for (size_t i = 0; i < RC_LENGTH(flags); i++)
 		if (rc_list_find(&set, flags[i][0]))
 			entry_put(entry, flags[i][1], "YES");
@@ -351,11 +351,15 @@ static bool check_report(struct item *item, struct rc_error *err)
 	if (rc_json_is(update, JV_KIND_NUMBER) && jv_number_value(update) <= 0)
 		return rc_fail(err, "the query failed: the controller did not answer");
 	if (rc_json_has(item->report, "sinfo"))
-		return rc_fail(err, "sinfo's JSON lacks too much (use scontrol --json show nodes)");
+		return rc_fail(
+			err,
+			"sinfo's JSON does not describe the nodes fully (use scontrol --json show nodes)");
 	return (number && rc_scan_digits(number, &item->parser) && item->parser >= OLDEST_PARSER &&
 		item->parser <= NEWEST_PARSER) ||
-	       rc_fail(err, "only v0.0.%d to v0.0.%d of Slurm's JSON are known (give the text)",
-		       OLDEST_PARSER, NEWEST_PARSER);
+	       rc_fail(err,
+		       "this JSON is from " RC_QUOTED
+		       ", and only v0.0.%d to v0.0.%d are known (run the command without --json)",
+		       parser, OLDEST_PARSER, NEWEST_PARSER);
 }
 
 bool is_slurm_report(jv record)
@@ -386,8 +390,8 @@ bool begins_as_slurm_report(const char *text)
 bool read_slurm_report(struct sink *sink, jv record, struct rc_error *err)
 {
 	if (!is_slurm_report(record))
-		return rc_fail(err,
-			       "this is no JSON of scontrol show, sacctmgr show or slurmrestd");
+		return rc_fail(
+			err, "this is not the JSON of scontrol show, sacctmgr show or slurmrestd");
 	if (!begin_cluster(sink, err))
 		return false;
 

@@ -196,8 +196,8 @@ void read_association(struct entry *entry)
 		survey->cluster.name = entry_text(entry, "Cluster");
 	if (cluster && strcmp(cluster, survey->cluster.name) != 0) {
 		entry->failed = !rc_fail(entry->err,
-					 "this row is of cluster " RC_QUOTED
-					 ", not %.40s (give sacctmgr cluster=NAME)",
+					 "this row belongs to cluster " RC_QUOTED
+					 ", not to %.40s (run sacctmgr with cluster=NAME)",
 					 cluster, survey->cluster.name);
 		return;
 	}

@@ -52,15 +52,6 @@ static const struct kind *kind_of(const char *line)
 	return is_getent(line) ? &getent : NULL;
 }
 
-static bool has_heading(const char *line, size_t len, const char *heading)
-{
-	for (const char *cell = line, *end; cell;
-	     cell = (cell = memchr(cell, '|', len - (size_t)(cell - line))) ? cell + 1 : NULL)
-		if ((end = rc_after(cell, heading)) && strchr("|\n", *end))
-			return true;
-	return false;
-}
-
 /* The reader for the rows under a heading line of sacctmgr -P or squeue; or NULL. */
 static entry_reader *table_of(const char *line)
 {
@@ -70,13 +61,13 @@ static entry_reader *table_of(const char *line)
 		return NULL;
 	if (rc_after(line, "JOBID|STATE|PARTITION|CPUS|HET_JOB_ID|ARRAY_TASK_ID"))
 		return read_queued_job;
-	if (has_heading(line, len, "State")) /* sacct's, and none of sacctmgr's */
+	if (has_column(line, "State")) /* sacct's, and none of sacctmgr's */
 		return NULL;
-	if (has_heading(line, len, "Account") && has_heading(line, len, "User"))
+	if (has_column(line, "Account") && has_column(line, "User"))
 		return read_association;
-	if (has_heading(line, len, "User") && has_heading(line, len, "Def Acct"))
+	if (has_column(line, "User") && has_column(line, "Def Acct"))
 		return read_user;
-	return has_heading(line, len, "Name") ? read_qos : NULL;
+	return has_column(line, "Name") ? read_qos : NULL;
 }
 
 static bool begins_record(const char *line)
@@ -114,18 +105,12 @@ static void add_words(struct entry *entry, const char *word, const char *end)
 	}
 }
 
-static const char *after_line(const char *line)
-{
-	line += strcspn(line, "\n");
-	return line + (*line == '\n');
-}
-
 /* As strstr for what lies within a line.  AddressSanitizer's strstr measures the whole text. */
 static const char *find_onwards(const char *text, const char *word)
 {
 	const char *found = NULL;
 
-	for (; *text && !found; text = after_line(text))
+	for (; *text && !found; text = next_line(text))
 		found = memmem(text, strcspn(text, "\n"), word, strlen(word));
 	return found;
 }
@@ -135,7 +120,7 @@ static const char *gather_words(struct entry *entry, const char *line)
 {
 	do
 		add_words(entry, line, line + strcspn(line, "\n"));
-	while ((*(line = after_line(line)) == ' ' || *line == '\n') && !begins_record(line));
+	while ((*(line = next_line(line)) == ' ' || *line == '\n') && !begins_record(line));
 	return line;
 }
 
@@ -146,7 +131,7 @@ static const char *gather_words(struct entry *entry, const char *line)
  */
 static const char *gather_job(struct entry *entry, const char *line)
 {
-	const char *name = find_onwards(line, " JobName="), *second = after_line(line);
+	const char *name = find_onwards(line, " JobName="), *second = next_line(line);
 	const char *first = find_onwards(rc_after(second, " UserId=") ? second : name, " UserId=");
 	const char *last = first ? find_onwards(first, " NumCPUs=") : NULL;
 	struct notes *notes = entry->survey->notes;
@@ -164,10 +149,10 @@ static const char *gather_job(struct entry *entry, const char *line)
 		    rc_after(word, "NumCPUs="))
 			add_words(entry, word, word + 1);
 
-	const char *end = after_line(last), *newline = memrchr(line, '\n', (size_t)(last - line));
+	const char *end = next_line(last), *newline = memrchr(line, '\n', (size_t)(last - line));
 	if (newline && rc_after(rc_skip_spaces(newline), "NumNodes="))
 		while (*end && *end != '\n')
-			end = after_line(end);
+			end = next_line(end);
 	return end;
 }
 
@@ -176,7 +161,7 @@ static const char *gather_config(struct entry *entry, const char *line)
 	const char *date = find_onwards(line, "as of") + strlen("as of");
 
 	add_pair(entry, "date", strlen("date"), date, strcspn(date, "\n"));
-	while (*(line = after_line(line)) && !begins_record(line)) {
+	while (*(line = next_line(line)) && !begins_record(line)) {
 		size_t len = strcspn(line, "\n"), key_len = strcspn(line, "=\n");
 
 		if (key_len < len)
@@ -188,7 +173,7 @@ static const char *gather_config(struct entry *entry, const char *line)
 /* A line without a colon is all key. */
 static const char *gather_yaml(struct entry *entry, const char *line)
 {
-	while (*(line = after_line(line)) && !begins_record(line)) {
+	while (*(line = next_line(line)) && !begins_record(line)) {
 		size_t len = strcspn(line, "\n"), key_len = strcspn(line, ":\n");
 
 		add_pair(entry, line, key_len, line + key_len + (key_len < len),
@@ -200,7 +185,7 @@ static const char *gather_yaml(struct entry *entry, const char *line)
 static const char *gather_line(struct entry *entry, const char *line)
 {
 	add_pair(entry, "", 0, line, strcspn(line, "\n"));
-	return after_line(line);
+	return next_line(line);
 }
 
 static const char *gather(struct entry *entry, entry_reader *read, const char *line)
@@ -221,10 +206,11 @@ static const char *gather_row(struct entry *entry, const char *heading, const ch
 		heading += heading_len;
 		cell += len;
 		if ((*heading == '|') != (*cell == '|'))
-			entry->failed = !rc_fail(entry->err,
-						 "this row has not as many cells as its heading");
+			entry->failed = !rc_fail(
+				entry->err,
+				"this row does not have as many cells as its heading: is the text cut off?");
 		if (*heading != '|' || *cell != '|')
-			return after_line(line);
+			return next_line(line);
 	}
 }
 
@@ -266,7 +252,7 @@ static void warn_if_cut(struct reading *r, const struct kind *kind, const char *
 /* Reads the record that the rest begins with, or skips a line that begins none. */
 static bool read_record(struct reading *r, struct rc_error *err)
 {
-	const char *line = r->dump.rest, *end = after_line(line);
+	const char *line = r->dump.rest, *end = next_line(line);
 	const struct kind *kind = kind_of(line);
 	struct entry entry = { r->survey, &r->scratch, .err = err, .place = r->dump.place };
 	entry_reader *read = kind ? kind->read : NULL;

@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "json/json.h"
+#include "record/cluster.h"
 
 enum { MAX_DUMP_MIB = 1024 };
 
@@ -57,7 +57,8 @@ static bool check_line(const struct rc_input *in, size_t len, struct rc_error *e
 	if (memchr(in->window, '\0', len))
 		return rc_fail_at(err, in->place, "a NUL byte: this is not a text file");
 	if (in->place.line == 1 && in->window[len - 1] != '\n' && cr && cr[1])
-		return rc_fail_at(err, rc_whole_file(in->place.file), CR_ALONE);
+		return rc_fail_at(err, rc_whole_file(in->place.file),
+				  "the lines end in CR alone (try tr '\\r' '\\n')");
 	return len <= MAX_RECORD_BYTES || too_large(in->place, err);
 }
 
@@ -103,4 +104,38 @@ const char *first_dump_line(struct rc_input *in)
 
 	put_tidy(&line, in->window + start, len);
 	return rc_buf_keep(&in->run->arena, &line);
+}
+
+const char *next_line(const char *text)
+{
+	return *(text = strchrnul(text, '\n')) ? text + 1 : text;
+}
+
+bool has_column(const char *line, const char *name)
+{
+	for (const char *end; *line && *line != '\n'; line += *line == '|') {
+		if ((end = rc_after(line, name)) && strchr("|\n", *end))
+			return true;
+		line += strcspn(line, "|\n");
+	}
+	return false;
+}
+
+int64_t count_ids(const char *text)
+{
+	for (int64_t count = 0;; text++) {
+		int64_t first = 0, step = 1;
+
+		text = rc_scan_digits(text, &first);
+
+		int64_t last = first;
+		if (text && *text == '-' && (text = rc_scan_digits(text + 1, &last)) &&
+		    *text == ':')
+			text = rc_scan_digits(text + 1, &step);
+		if (!text || !strchr(",%", *text) || last < first || step < 1)
+			return RC_UNSET;
+		count = rc_sum_if_known(count, rc_sum_if_known((last - first) / step, 1));
+		if (*text != ',')
+			return count;
+	}
 }

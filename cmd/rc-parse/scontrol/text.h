@@ -7,8 +7,6 @@
 
 #include "filter/input.h"
 
-#define CR_ALONE "the lines end in CR alone (try tr '\\r' '\\n')"
-
 struct dump {
 	struct rc_input *in;
 	struct rc_place place; /* of the rest's first line */
@@ -25,5 +23,14 @@ bool dump_take(struct dump *dump, const char *end, struct rc_error *err);
 
 /* The first line that is not blank.  Takes nothing from the input. */
 const char *first_dump_line(struct rc_input *in);
+
+/* The end of the text if this line is the last. */
+const char *next_line(const char *text);
+
+/* Whether the heading of a table, with bars between its cells, has that column. */
+bool has_column(const char *line, const char *name);
+
+/* ids = range ("," range)* ["%" limit];  range = id ["-" id [":" step]].  RC_UNSET if cut short. */
+int64_t count_ids(const char *text);
 
 #endif

@@ -83,10 +83,11 @@ static void complete_tree(struct entry *entry, struct rc_array switches)
 {
 	struct tree tree = { entry, switches.items, { .exact = true } };
 
-	rc_each (struct rc_switch, each, switches)
-		rc_map_add(entry->scratch, &tree.places, each->name);
-	if (tree.places.len != switches.len && !entry->failed)
-		entry->failed = !rc_fail(entry->err, "two switches have one name");
+	for (size_t i = 0; i < switches.len && !entry->failed; i++)
+		if (rc_map_add(entry->scratch, &tree.places, tree.switches[i].name) != i)
+			entry->failed =
+				!rc_fail(entry->err, "switch " RC_QUOTED " is defined twice",
+					 tree.switches[i].name);
 	for (size_t i = 0; i < switches.len && !entry->failed; i++)
 		complete_switch(&tree, &tree.switches[i], 0);
 }
@@ -132,8 +133,10 @@ static void complete_blocks(struct entry *entry, struct rc_topology *topology)
 	int64_t count = (int64_t)topology->blocks.len, base = sizes.items[0].number, below = 0;
 
 	if (!entry->failed && (base <= 0 || sizes.len > MAX_BLOCK_LEVELS))
-		entry->failed =
-			!rc_fail(entry->err, "these are not sizes of blocks that Slurm takes");
+		entry->failed = !rc_fail(
+			entry->err,
+			"a topology may have at most %d sizes of block, and the first must be 1 or more",
+			MAX_BLOCK_LEVELS);
 	rc_each (struct rc_block, block, topology->blocks)
 		block->size = base;
 	topology->block_sizes = (struct rc_list){ 0 };

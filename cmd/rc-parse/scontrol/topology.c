@@ -13,11 +13,12 @@ static struct rc_topology *shown_for(struct entry *entry, const char *kind, cons
 		return NULL;
 	if (!name || number < 0)
 		entry->failed = !rc_fail(
-			entry->err, "this line of the topology is not whole: is the text cut off?");
+			entry->err,
+			"this line of the topology lacks its name, Level or BlockIndex: is the text cut off?");
 	else if (notes->shown.kind && strcmp(notes->shown.kind, kind) != 0)
 		entry->failed = !rc_fail(
 			entry->err,
-			"this is of a second topology (use scontrol show topoconf for those with names)");
+			"this line belongs to a second topology (to read several, use scontrol show topoconf)");
 	notes->shown.kind = kind;
 	return !entry->failed && add_key(entry->survey, &notes->shown_names, name) ? &notes->shown
 										   : NULL;

@@ -7,9 +7,7 @@
 #include "core/units.h"
 #include "rc-parse/submit/submit.h"
 
-enum { MAX_DISTINCT = 20000 };
-
-enum { MAX_LINES_HELD = 16 << 20, MAX_LINES_WRITTEN = 2 << 20 };
+enum { MAX_DISTINCT = 20000, MAX_HELD_BYTES = 16 << 20, MAX_WRITTEN_BYTES = 2 << 20 };
 
 /* A batch has one name, its first job's, so the name tells no requests apart. */
 static bool make_key(const struct rc_request *request, struct rc_buf *key, struct rc_error *err)
@@ -48,7 +46,7 @@ static void keep_lines(struct distinct *distinct, struct batch *batch, const str
 {
 	struct rc_arena *arena = &job->run->arena;
 
-	for (; jobs > 0 && distinct->lines_bytes < MAX_LINES_HELD; jobs--) {
+	for (; jobs > 0 && distinct->lines_bytes < MAX_HELD_BYTES; jobs--) {
 		size_t before = arena->bytes;
 
 		batch->lines =
@@ -122,7 +120,7 @@ static bool set_job_lines(struct rc_arena *arena, struct batch *batch)
 	struct rc_list each = { 0 };
 	struct rc_buf written = { 0 };
 
-	for (int64_t job = 0; job < batch->listed && written.len <= MAX_LINES_WRITTEN; job++) {
+	for (int64_t job = 0; job < batch->listed && written.len <= MAX_WRITTEN_BYTES; job++) {
 		struct rc_list *own = &batch->lines[job];
 		struct rc_buf text = { 0 };
 
@@ -133,7 +131,7 @@ static bool set_job_lines(struct rc_arena *arena, struct batch *batch)
 		rc_put_json_string(&written, each.items[job].text);
 	}
 
-	bool whole = batch->listed == batch->jobs && written.len <= MAX_LINES_WRITTEN;
+	bool whole = batch->listed == batch->jobs && written.len <= MAX_WRITTEN_BYTES;
 	if (whole)
 		rc_set_list(arena, &batch->request, RC_JOB_LINES, each);
 	rc_buf_free(&written);

@@ -26,8 +26,7 @@ struct submit_job {
 	int64_t at_once; /* max_materialize, or 0 */
 	bool has_index;  /* RC_INDEX_MACRO is that of rc-to-classad */
 
-	/* If wanted: the lines of extra.condor again, expanded where they differ from job to job.
-	 */
+	/* If wanted: the lines of extra.condor again, expanded where jobs differ in them. */
 	bool wants_lines;
 	struct rc_list lines;
 	unsigned lines_depend;

@@ -164,7 +164,7 @@ bool read_expression(const struct setting *setting, int64_t unit, int64_t *amoun
 			" has no value: it divides by zero, or misuses an operator or function",
 			setting->text);
 	if (value.type == STRING)
-		warn_once(setting, "%.80s is a string, which is no amount (drop the quotes)",
+		warn_once(setting, "%.80s is a string, not an amount (drop the quotes)",
 			  setting->text);
 	return !is_number(value) || round_up(setting, value, unit, amount, err);
 }

@@ -14,8 +14,7 @@ struct document {
 	bool calls_imports;
 };
 
-/* Without a version, it is of the drafts before 1.0.  Nextflow too has workflows, but unnamed ones.
- */
+/* The drafts before 1.0 have no version.  Nextflow too has workflows, but unnamed ones. */
 bool is_wdl_source(const char *text)
 {
 	struct rc_arena arena = { 0 };
@@ -262,8 +261,7 @@ static void read_version(struct cursor *c)
 		fail(c, "expected the version 1.0, 1.1 or 1.2");
 }
 
-/* document = [version] (import | struct | workflow | task)*.  Without a sink, it is only checked.
- */
+/* document = [version] (import | struct | workflow | task)*.  Without a sink, only checks. */
 static void read_document(struct document *d, struct sink *sink)
 {
 	struct cursor *c = &d->c;

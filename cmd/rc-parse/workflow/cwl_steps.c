@@ -382,7 +382,7 @@ static bool read_process(struct level *level, const char *missing, struct rc_err
 	if (rc_json_has(level->process, "steps"))
 		return read_steps(level, rc_json_get(level->process, "steps"), err);
 	if (level->parent && !missing && !rc_json_has(level->process, "class"))
-		return rc_fail(err, "is no CWL process, as it has no class");
+		return rc_fail(err, "is not a CWL process, as it has no class");
 	return take_tool(level, missing, err);
 }
 

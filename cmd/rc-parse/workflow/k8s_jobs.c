@@ -1,8 +1,7 @@
 /* Kubernetes objects by their kind.  Each group of like pods in a job becomes a component. */
 #include "rc-parse/workflow/workflow.h"
 
-/* Kinds that run nothing, and whole groups of such kinds.  Any other may, so it is read or refused.
- */
+/* Kinds that run nothing, and whole groups of them.  Any other kind is read or refused. */
 #define IDLE_KINDS                                                                                  \
 	"Service|ConfigMap|Secret|Namespace|ServiceAccount|PersistentVolume|PersistentVolumeClaim|" \
 	"Endpoints|LimitRange|ResourceQuota|Event|Node|Ingress|PodSecurityPolicy|ClusterQueue|"     \

@@ -108,7 +108,7 @@ bool read_wdl_attribute(struct rc_run *run, const char *key, jv value, struct rc
 	if (is_wdl_amount(key))
 		return read_attribute(&run->arena, key, value, request, err) ||
 		       rc_blame(err, "%s", key);
-	lose(run, request, key, "not an attribute that has a field, and not carried over");
+	lose(run, request, key, "not carried over, as no field holds it");
 	return true;
 }
 

@@ -30,7 +30,7 @@ bool read_cwl_tool(struct rc_run *run, jv process, struct scope *inputs, struct 
 		   struct rc_error *err);
 
 #define WDL_DEVICE_HINTS "gpu|fpga|disks"
-#define WDL_HINTS_LOST "those on devices are not carried over"
+#define WDL_HINTS_LOST "the hints for gpu, fpga and disks are not carried over"
 
 bool is_wdl(jv record);
 bool read_wdl(struct rc_run *run, jv record, struct rc_request *request, struct rc_error *err);

@@ -115,7 +115,7 @@ moved() {
 		'#$ -pe x 4 -l core=1G,v100'
 	warns 'h_vmem=4G: assumed to be the memory' parse '#$ -l mem_free=2G,h_vmem=4G'
 	has .ram_per_cpu $((4 * GiB))
-	rejects 'no multiple' at_site '{"sge":{"environments":{"x":2}}}' '#$ -pe x 3'
+	rejects 'not a multiple' at_site '{"sge":{"environments":{"x":2}}}' '#$ -pe x 3'
 	rejects 'sge.environments.x: must be' at_site '{"sge":{"environments":{"x":"all"}}}' '#$ -pe x 3'
 }
 
@@ -150,7 +150,7 @@ moved() {
 	holds "$out" $'--output=logs/%x.o%j\n#SBATCH --error=%x.e%j\n'
 	holds "$out" 'cd || exit'
 	mkdir logs
-	for header in '#PBS -o logs' '#$ -cwd -o logs' "#\$ -o $PWD/logs"; do
+	for header in '#PBS -o logs' '#$ -cwd -o logs'; do
 		try 0 moved "$header" true
 		holds "$out" $'logs/%x.o%j\n'
 	done

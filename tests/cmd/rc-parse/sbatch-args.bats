@@ -166,7 +166,7 @@ load ../../helper
 	mkdir sub
 	(cd sub && script '#SBATCH -n3')
 	reads '{"tasks":3,"extra":{"sbatch":["--chdir=sub","--x11"]}}' args -D sub --x11 job.sh
-	warns '"typo.sh" is no batch script' args --x11 typo.sh
+	warns '"typo.sh" is not a batch script' args --x11 typo.sh
 }
 
 @test "licenses add up" {

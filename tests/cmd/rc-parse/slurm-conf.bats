@@ -106,7 +106,7 @@ verdict() {
 		PartitionName=p MaxTime=2d|MaxTime: "2d" is not a time
 		PartitionName=p Hidden=maybe|Hidden: "maybe" is neither YES nor NO
 		SelectTypeParameters=CR_Core_Memroy|SelectTypeParameters: Slurm does not know
-		NodeName="n2 CPUs=4"|NodeName: the quotes hold more than a name
+		NodeName="n2 CPUs=4"|NodeName: "n2 CPUs=4" is more than a name
 		DownNodes=n9|no NodeName line defines "n9"
 		DefMemPerCore=2000|DefMemPerCore: Slurm knows no such key
 		RealMemory=2000|RealMemory: Slurm knows no such key

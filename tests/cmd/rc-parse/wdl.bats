@@ -72,7 +72,7 @@ task() {
 		workflow w { call t { input: n = 8 } }'
 	warns 'imports are not read' rc-parse <<<'version 1.0 import "a.wdl" workflow w { call a.t }'
 	same "$out" ''
-	warns 't.zones: not an attribute' task 'zones: need'
+	warns 't.zones: not carried over' task 'zones: need'
 	warns 'cpu: is given again' task 'cpu: 3  cpu: 2'
 	same "$out" '{"vcpus":2,"name":"t"}'
 	warns 't.hints: ' task 'gpu: true' 'hints { gpu: 2 }'

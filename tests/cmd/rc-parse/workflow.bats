@@ -39,7 +39,7 @@ json() {
 }
 
 @test "WDL: other attributes are named, and bad ones are errors" {
-	warns 'runtime_minutes: not an attribute' json '{"cpu":1,"runtime_minutes":5}'
+	warns 'runtime_minutes: not carried over' json '{"cpu":1,"runtime_minutes":5}'
 	rejects 'runtime.memory: "2 gigs" is not a size' json '{"runtime":{"memory":"2 gigs"}}'
 	rejects 'expression' json '{"cpu":"~{threads}"}'
 	rejects 'negative' json '{"memory":"-1G"}'
