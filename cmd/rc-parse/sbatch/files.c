@@ -116,34 +116,34 @@ static bool read_buffers(struct named *n, enum rc_field field)
 	return keep(n, RC_BURST_BUFFER, rc_buf_keep(&n->scratch, &joined));
 }
 
-void read_named_files(struct named_files *files, struct rc_request *request)
+/* Whether the field names a file, and that has been read. */
+static bool read_file(struct named_files *files, struct rc_request *request, enum rc_field field,
+		      bool (*read)(struct named *, enum rc_field))
 {
-	static const struct {
-		enum rc_field field;
-		bool is_only_a_file; /* otherwise it is one if it has a slash */
-		bool (*read)(struct named *, enum rc_field);
-	} options[] = {
-		{ RC_NODELIST, false, read_nodes },
-		{ RC_EXCLUDE, false, read_nodes },
-		{ RC_NODEFILE, true, read_nodes },
-		{ RC_BURST_BUFFER_FILE, true, read_buffers },
-	};
+	const char *path = rc_text(request, field);
+	struct named n = { files, request };
+	bool ok = path && read(&n, field);
 
-	for (size_t i = 0; i < RC_LENGTH(options); i++) {
-		enum rc_field field = options[i].field;
-		const char *path = rc_text(request, field);
-		struct named n = { files, request };
+	if (path && !ok)
+		rc_warn(files->run, files->place, rc_fields[field].name,
+			"only the name of the file " RC_QUOTED " is kept: %s", path, n.why.text);
+	rc_arena_free(&n.scratch);
+	return ok;
+}
 
-		/* Slurm's versions differ on which component gets the lines of --bbf. */
-		if (!path || (!options[i].is_only_a_file && !strchr(path, '/')) ||
-		    (field == RC_BURST_BUFFER_FILE && files->of_several))
-			continue;
-		if (!options[i].read(&n, field))
-			rc_warn(files->run, files->place, rc_fields[field].name,
-				"only the name of the file " RC_QUOTED " is kept: %s", path,
-				n.why.text);
-		else if (options[i].is_only_a_file)
-			rc_clear(request, field);
-		rc_arena_free(&n.scratch);
-	}
+void read_node_files(struct named_files *files, struct rc_request *request)
+{
+	static const enum rc_field lists[] = { RC_NODELIST, RC_EXCLUDE };
+
+	for (size_t i = 0; i < RC_LENGTH(lists); i++)
+		if (rc_has(request, lists[i]) && strchr(rc_text(request, lists[i]), '/'))
+			read_file(files, request, lists[i], read_nodes);
+	if (read_file(files, request, RC_NODEFILE, read_nodes))
+		rc_clear(request, RC_NODEFILE);
+}
+
+void read_buffer_file(struct named_files *files, struct rc_request *request)
+{
+	if (read_file(files, request, RC_BURST_BUFFER_FILE, read_buffers))
+		rc_clear(request, RC_BURST_BUFFER_FILE);
 }

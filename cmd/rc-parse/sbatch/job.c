@@ -314,6 +314,19 @@ static void add_host_file(const struct job *job, struct rc_request *request)
 		rc_format(arena, "arbitrary%s", distribution ? strchrnul(distribution, ',') : ""));
 }
 
+/*
+ * A script's own --bbf stays a name, as sbatch would refuse a writer's --bb beside it.  So does
+ * that of a heterogeneous job, where Slurm's versions differ.
+ */
+static void read_files(struct job *job, struct rc_request *request)
+{
+	const struct setting *buffers = find(job, "bbf");
+
+	read_node_files(&job->files, request);
+	if (buffers && !buffers->arg.place.file && job->component_count == 1)
+		read_buffer_file(&job->files, request);
+}
+
 /* What sbatch works out for itself, where the fields alone would not lead it there again. */
 static bool draw_conclusions(const struct job *job, struct rc_request *request,
 			     struct rc_error *err)
@@ -359,7 +372,7 @@ static bool make_request(struct job *job, struct rc_request *request, struct rc_
 		return false;
 	add_switch_wait(job, request);
 	add_host_file(job, request);
-	read_named_files(&job->files, request);
+	read_files(job, request);
 	if (rc_extra(request, RC_SBATCH).len > RC_MAX_LIST)
 		rc_error_set(err, "a component has more than %d options", RC_MAX_LIST);
 	else if (draw_conclusions(job, request, err) && rc_request_settle(arena, request, err))
@@ -428,7 +441,7 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 {
 	size_t count = line && line->len > script->groups.len ? line->len : script->groups.len;
 	struct job job = { sink->run, script, line, .component_count = count,
-			   .files = { sink->run, rc_whole_file(script->file), count > 1 } };
+			   .files = { sink->run, rc_whole_file(script->file) } };
 	struct rc_request *parts = rc_alloc(&job.run->arena, count, sizeof *parts);
 	struct rc_request whole = { .components = parts, .component_count = count };
 

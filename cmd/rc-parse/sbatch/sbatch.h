@@ -54,12 +54,12 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 struct named_files {
 	struct rc_run *run;
 	struct rc_place place;
-	bool of_several; /* components */
-	int64_t bytes;   /* read so far */
+	int64_t bytes; /* read so far */
 };
 
-/* Puts what a component's files hold in place of their names, or warns that it cannot. */
-void read_named_files(struct named_files *files, struct rc_request *request);
+/* These put what a component's files hold in place of their names, or warn that they cannot. */
+void read_node_files(struct named_files *files, struct rc_request *request);
+void read_buffer_file(struct named_files *files, struct rc_request *request);
 
 /* Sets the fields that an argument stands for.  An error names the argument and its place. */
 bool read_value(struct rc_arena *arena, const struct rc_sbatch_arg *arg, struct rc_request *request,

@@ -33,6 +33,8 @@ buffers() {
 	echo '#SITE x' >>file
 	warns 'only the name of the file "file" is kept' args --bbf=file job.sh
 	holds "$out" '{"burst_buffer_file":"file","lost":["burst_buffer: '
+	script '#SBATCH --bbf=file'
+	reads '{"burst_buffer_file":"file"}' args job.sh
 }
 
 @test "a script that is written again asks for each buffer once" {

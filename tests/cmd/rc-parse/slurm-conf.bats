@@ -112,8 +112,8 @@ verdict() {
 		RealMemory=2000|RealMemory: Slurm knows no such key
 		SlurmUser=slurm MaxArraySise=9|MaxArraySise: Slurm knows no such key
 		Include nodes.conf|cannot include nodes.conf: No such file
-		DownNodes=n1 State=dwn|State: "DWN" is no state of a node
-		NodeName=n2 State=UP|State: "UP" is no state of a node
+		DownNodes=n1 State=dwn|State: "DWN" is not a state
+		NodeName=n2 State=UP|State: "UP" is not a state
 		MaxJobCount 5|expected Key=Value
 	END
 }

@@ -224,7 +224,7 @@ agree() {
 		parse "$lines" queue >request
 		same "$(rc-parse --usage request | jq -c .usage.ram)" "[$((2 * GiB)),$((80 * GiB))]"
 		try 1 rc-policy --policy="$ROOT/man/examples/policy.json" --user=bob --on-doubt=refuse request
-		holds "$err" 'a retry asks for more'
+		holds "$err" 'on a retry'
 		same "$(rc-to-classad --executable=x request | rc-parse)" "$(<request)"
 	done
 	same "$(parse 'request_disk = 1G, 3G' queue | jq .retry_disk)" $((3 * GiB))
