@@ -135,6 +135,8 @@ static void publish(struct rc_run *run, struct rc_list files, time_t now)
 	if (run->stopped)
 		return;
 	rc_load_cluster(run, rc_or_site_file(run, files, RC_CLUSTER_FILE), &view);
+	if (!run->stopped)
+		rc_take_all(view.shelf);
 	publisher.has_policy = rc_site_file(&profile, RC_POLICY_FILE);
 	publisher.measured = date_of(&run->lasting, &view.cluster);
 	if (!run->stopped && !describe_cluster(&publisher, &view, &err))

@@ -3,7 +3,7 @@
 load ../helper
 load slurm
 
-PARTITIONS='all plain pair capped whole small'
+PARTITIONS='all plain pair capped whole small sockets'
 
 setup_file() {
 	scontrol update NodeName=n3 State=DRAIN Reason='was State=IDLE CPUAlloc=3'
@@ -109,8 +109,12 @@ cpus() {
 	for queue in $PARTITIONS; do
 		free=$(note "$queue" MaxFreeSlotsOnOneNode)
 		echo "$queue $free" >last-case
-		# Whose jobs fill a node is not known, so under MaxCPUsPerNode the figure may be low.
-		[[ $queue == capped ]] || try 1 take -p "$queue" -N 1 -n $((free + 1))
+		# The record does not say whose jobs are on a node, nor on which of its sockets.
+		if [[ $queue == @(capped|sockets) ]]; then
+			same "$free" ''
+			continue
+		fi
+		try 1 take -p "$queue" -N 1 -n $((free + 1))
 		((free > 0)) || continue
 		take -p "$queue" -N 1 -n "$free"
 		give_back
@@ -153,7 +157,7 @@ answer() {
 	try 1 take -p booked
 	same "$(share booked .FreeSlots)" 0
 	try 1 take -p sockets -w n1 -n 8
-	same "$(share sockets '"\(.MaxSlotsPerJob) \(.FreeSlots)"')" 'null null'
+	same "$(share sockets '"\(.MaxSlotsPerJob) \(.FreeSlots)"')" '4 4'
 }
 
 @test "the text of a job's owner changes no figure" {

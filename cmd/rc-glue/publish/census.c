@@ -1,10 +1,9 @@
 /* A cluster's nodes with their use, and its jobs. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-glue/publish/figures.h"
+#include "rc-glue/publish/rules.h"
 #include "record/gres.h"
 
 static void add_run(struct rc_arena *arena, struct rc_array *runs, struct run run)
@@ -15,82 +14,163 @@ static void add_run(struct rc_arena *arena, struct rc_array *runs, struct run ru
 	((struct run *)runs->items)[runs->len++] = run;
 }
 
-/* They have no group as yet.  A run begins with its span, and so sorts as one. */
-static bool find_busy_runs(const struct census *census, struct rc_array *runs, struct rc_error *err)
-{
-	rc_each (const struct rc_busy, busy, census->view->cluster.busy) {
-		struct rc_spans nodes;
+/* Something that holds for some nodes: their use, or a reservation. */
+struct mark {
+	struct rc_span span;
+	const struct rc_busy *busy;
+	int64_t nodes, cores; /* what is reserved of each now: so many times the whole, and cores */
+	int64_t seconds;      /* until a reservation begins; or 0 */
+};
 
-		if (!rc_find_nodes(census->view, census->arena, busy->hosts, &nodes))
+/* False if the record lacks some of the hosts. */
+static bool add_marks(const struct census *census, struct rc_array *marks, struct rc_hosts hosts,
+		      struct mark mark)
+{
+	struct rc_spans nodes;
+	bool found = rc_find_nodes(census->view, census->arena, hosts, &nodes);
+
+	for (size_t i = 0; i < nodes.len; i++) {
+		mark.span = nodes.items[i];
+		marks->items = rc_grow(census->arena, marks->items, marks->len, sizeof mark);
+		((struct mark *)marks->items)[marks->len++] = mark;
+	}
+	return found;
+}
+
+static void mark_reservation(const struct census *census, struct rc_array *marks,
+			     const struct rc_reservation *r)
+{
+	int64_t now = census->view->cluster.date;
+
+	if (!r->active && now > 0 && r->start > now)
+		add_marks(census, marks, r->hosts, (struct mark){ .seconds = r->start - now });
+	if (!r->active && !(now > 0 && r->start >= 0 && r->start <= now && now < r->end))
+		return;
+
+	/* It has the whole of each node, but where it lists cores, those stand in place of the
+	 * whole. */
+	add_marks(census, marks, r->hosts, (struct mark){ .nodes = 1 });
+	rc_each (const struct rc_reserved_cores, part, r->cores)
+		add_marks(census, marks, part->hosts,
+			  (struct mark){ .nodes = -1, .cores = rc_count_nodes(part->cores.set) });
+}
+
+static int by_number(const void *left, const void *right)
+{
+	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+/* Cuts the nodes wherever a range of hosts or a mark begins or ends. */
+static void cut_runs(struct census *census, struct rc_array marks)
+{
+	const struct rc_cluster_index *view = census->view;
+	const struct rc_nodes *groups = view->cluster.nodes.items;
+	int64_t *cuts = rc_alloc(census->arena, view->hosts.len + 2 * marks.len, sizeof *cuts);
+	size_t count = 0, range = 0;
+
+	for (size_t i = 0; i < view->hosts.len; i++)
+		cuts[count++] = view->starts[i + 1];
+	rc_each (const struct mark, mark, marks) {
+		cuts[count++] = mark->span.first;
+		cuts[count++] = mark->span.end;
+	}
+	qsort(cuts, count, sizeof *cuts, by_number);
+	for (size_t i = 0; i < count; i++) {
+		struct rc_span span = { i ? cuts[i - 1] : 0, cuts[i] };
+
+		while (view->starts[range + 1] < span.end)
+			range++;
+		add_run(census->arena, &census->runs,
+			(struct run){ span, &groups[view->hosts.ranges[range].tag],
+				      .later_seconds = RC_ENDLESS });
+	}
+}
+
+static int is_within(const void *node, const void *run)
+{
+	int64_t number = *(const int64_t *)node;
+	struct rc_span span = ((const struct run *)run)->span;
+
+	return (number >= span.end) - (number < span.first);
+}
+
+static bool apply_mark(const struct census *census, const struct mark *mark, struct rc_error *err)
+{
+	struct run *run = bsearch(&mark->span.first, census->runs.items, census->runs.len,
+				  sizeof *run, is_within);
+
+	for (int64_t next = mark->span.first; next < mark->span.end; next = run++->span.end) {
+		if (mark->busy && run->busy)
+			return rc_fail_in(err, "busy", "a node of " RC_QUOTED " is in two entries",
+					  mark->busy->names);
+		if (mark->busy)
+			run->busy = mark->busy;
+		if (mark->seconds)
+			run->later_seconds = rc_min(run->later_seconds, mark->seconds);
+		run->reserved_cpus +=
+			mark->nodes * run->group->cpus +
+			rc_min(run->group->cpus, rc_times(mark->cores, run->group->threads));
+	}
+	return true;
+}
+
+static bool find_runs(struct census *census, struct rc_error *err)
+{
+	const struct rc_cluster *cluster = &census->view->cluster;
+	struct rc_array marks = { 0 };
+
+	rc_each (const struct rc_busy, busy, cluster->busy)
+		if (!add_marks(census, &marks, busy->hosts, (struct mark){ .busy = busy }))
 			return rc_fail_in(err, "busy", RC_QUOTED " has nodes that the record lacks",
 					  busy->names);
-		for (size_t i = 0; i < nodes.len; i++)
-			add_run(census->arena, runs, (struct run){ nodes.items[i], NULL, busy });
-	}
-	if (runs->len)
-		qsort(runs->items, runs->len, sizeof(struct run), rc_compare_spans);
-	rc_each (const struct run, run, *runs)
-		if (run != runs->items && run[-1].span.end > run->span.first)
-			return rc_fail_in(err, "busy", "a node of " RC_QUOTED " is there twice",
-					  run->busy->names);
+	rc_each (const struct rc_reservation, reservation, cluster->reservations)
+		mark_reservation(census, &marks, reservation);
+	cut_runs(census, marks);
+	rc_each (const struct mark, mark, marks)
+		if (!apply_mark(census, mark, err))
+			return false;
+	/* A node may say that it is reserved where the record does not say by what. */
+	rc_each (struct run, run, census->runs)
+		if (run->reserved_cpus <= 0)
+			run->reserved_cpus = run->group->reserved ? run->group->cpus : 0;
 	return true;
 }
 
 bool take_census(struct census *census, struct rc_error *err)
 {
 	const struct rc_cluster_index *view = census->view;
-	struct rc_array busy_runs = { 0 };
 
 	rc_each (const struct rc_jobs, jobs, view->cluster.jobs)
 		if (rc_choice(RC_JOB_STATES, jobs->state) < 0)
-			return rc_fail_in(err, "jobs", RC_QUOTED " is not one of " RC_JOB_STATES,
+			return rc_fail_in(err, "jobs",
+					  "the state " RC_QUOTED
+					  " is not running, waiting or suspended",
 					  jobs->state);
-	if (!find_busy_runs(census, &busy_runs, err))
-		return false;
+	census->users = survey_users(census->arena, view);
 	census->knows_use = view->cluster.busy.items && view->cluster.nodes.len;
 	rc_each (const struct rc_nodes, group, view->cluster.nodes)
 		census->lost_config |= group->cores >= 0 && !view->cluster.config.len;
-
-	const struct run *busy = busy_runs.items;
-	for (size_t i = 0, next = 0; i < view->hosts.len; i++) {
-		const struct rc_nodes *group = (const struct rc_nodes *)view->cluster.nodes.items +
-					       view->hosts.ranges[i].tag;
-
-		for (struct rc_span rest = { view->starts[i], view->starts[i + 1] };
-		     rest.first < rest.end;) {
-			bool is_busy = next < busy_runs.len && busy[next].span.first <= rest.first;
-			int64_t end = next == busy_runs.len
-					      ? rest.end
-					      : rc_min(rest.end, is_busy ? busy[next].span.end
-									 : busy[next].span.first);
-
-			add_run(census->arena, &census->runs,
-				(struct run){ { rest.first, end },
-					      group,
-					      is_busy ? busy[next].busy : NULL });
-			next += is_busy && end == busy[next].span.end;
-			rest.first = end;
-		}
-	}
-	return true;
+	return find_runs(census, err);
 }
 
-struct rc_array runs_of(const struct census *census, const struct rc_partition *partition)
+struct rc_array runs_among(struct rc_arena *arena, struct rc_array runs, struct rc_spans nodes)
 {
-	struct rc_spans members = rc_members_of(census->view, partition);
-	const struct run *all = census->runs.items;
-	struct rc_array runs = { 0 };
+	const struct run *all = runs.items;
+	struct rc_array among = { 0 };
 
-	for (size_t r = 0, m = 0; r < census->runs.len && m < members.len;) {
-		add_run(census->arena, &runs,
-			(struct run){ rc_overlap_of(all[r].span, members.items[m]), all[r].group,
-				      all[r].busy });
-		if (all[r].span.end < members.items[m].end)
+	for (size_t r = 0, n = 0; r < runs.len && n < nodes.len;) {
+		struct run run = all[r];
+
+		run.span = rc_overlap_of(run.span, nodes.items[n]);
+		add_run(arena, &among, run);
+		if (all[r].span.end < nodes.items[n].end)
 			r++;
 		else
-			m++;
+			n++;
 	}
-	return runs;
+	return among;
 }
 
 int64_t working_cpus(const struct run *run)
@@ -122,65 +202,21 @@ bool hands_out_memory(const struct rc_cluster_index *view)
 	return !options->len;
 }
 
-int64_t free_cpus(const struct census *census, const struct run *run)
+struct rc_range free_cpus(const struct census *census, const struct run *run)
 {
 	const struct rc_busy *busy = run->busy;
+	int64_t open = rc_max(0, working_cpus(run) - run->reserved_cpus);
 
 	if (!busy)
-		return working_cpus(run);
+		return (struct rc_range){ open, open };
 	if (hands_out_memory(census->view) && run->group->ram_bytes >= 0 &&
 	    busy->ram_bytes >= run->group->ram_bytes)
-		return 0;
+		return (struct rc_range){ 0, 0 };
 
 	int64_t idle = rc_max(0, working_cpus(run) - busy->cpus);
-	return busy->free_cpus < 0 ? idle : rc_min(idle, busy->free_cpus);
-}
-
-void add_bar(struct rc_arena *arena, struct histogram *histogram, struct bar bar)
-{
-	if (bar.amount <= 0)
-		return;
-	histogram->bars = rc_grow(arena, histogram->bars, histogram->len, sizeof *histogram->bars);
-	histogram->bars[histogram->len++] = bar;
-}
-
-static int larger_first(const void *left, const void *right)
-{
-	const struct bar *a = left, *b = right;
-
-	if (a->amount == b->amount)
-		return (a->megabytes < b->megabytes) - (a->megabytes > b->megabytes);
-	return (a->amount < b->amount) - (a->amount > b->amount);
-}
-
-void sort_bars(struct histogram *histogram)
-{
-	struct bar *bars = histogram->bars;
-	size_t last = 0;
-
-	if (!histogram->len)
-		return;
-	qsort(bars, histogram->len, sizeof *bars, larger_first);
-	for (size_t i = 1; i < histogram->len; i++) {
-		if (larger_first(&bars[i], &bars[last]) == 0)
-			bars[last].nodes += bars[i].nodes;
-		else
-			bars[++last] = bars[i];
-	}
-	histogram->len = last + 1;
-}
-
-const char *bars_text(struct rc_arena *arena, const struct histogram *histogram, bool with_memory)
-{
-	struct rc_buf text = { 0 };
-
-	for (size_t i = 0; i < histogram->len; i++) {
-		rc_put_format(&text, "%s%" PRId64, i ? "," : "", histogram->bars[i].amount);
-		if (with_memory)
-			rc_put_format(&text, ":%" PRId64, histogram->bars[i].megabytes);
-		rc_put_format(&text, ":%" PRId64, histogram->bars[i].nodes);
-	}
-	return text.len ? rc_buf_keep(arena, &text) : NULL;
+	if (!run->reserved_cpus)
+		idle = tighter(idle, busy->free_cpus);
+	return (struct rc_range){ rc_min(idle, rc_max(0, open - busy->cpus)), rc_min(idle, open) };
 }
 
 struct load load_of(const struct rc_cluster *cluster, const char *partition)

@@ -4,37 +4,52 @@
 #define FIGURES_H
 
 #include "rc-glue/glue.h"
+#include "rc-glue/publish/histogram.h"
 #include "record/cluster_index.h"
+#include "record/usage.h"
 
 /* Neighbouring nodes that are alike, also in their use. */
 struct run {
 	struct rc_span span;
 	const struct rc_nodes *group;
 	const struct rc_busy *busy; /* NULL if they are idle */
+	int64_t reserved_cpus;      /* of each, now */
+	int64_t later_seconds; /* until a reservation that has not begun takes them, or RC_ENDLESS
+				*/
+};
+
+/* What the associations say of all users together. */
+struct users {
+	struct rc_array usual_qos; /* pointers to each QOS that is some user's default */
+	struct rc_limits tightest; /* of those that a share publishes */
+	bool has_other_rules;
 };
 
 struct census {
 	struct rc_arena *arena;
 	const struct rc_cluster_index *view;
 	struct rc_array runs; /* of all nodes, in order */
+	struct users users;
 	bool knows_use;
 	bool lost_config; /* scontrol showed the nodes, and the record has no configuration */
 };
 
+/* census.c.  The arena and the view are set beforehand. */
 bool take_census(struct census *census, struct rc_error *err);
 
-/* The runs, cut down to the nodes of a partition. */
-struct rc_array runs_of(const struct census *census, const struct rc_partition *partition);
+/* The runs, cut down to some nodes. */
+struct rc_array runs_among(struct rc_arena *arena, struct rc_array runs, struct rc_spans nodes);
 
 static inline int64_t node_count(const struct run *run)
 {
 	return run->span.end - run->span.first;
 }
 
-/* On each node of the run: those that can run jobs now or are running one, and those that are free.
- */
+/* On each node of the run: those that can run jobs now, or are running one. */
 int64_t working_cpus(const struct run *run);
-int64_t free_cpus(const struct census *census, const struct run *run);
+
+/* Likewise those that are free.  The record does not say whether a job is in a reservation. */
+struct rc_range free_cpus(const struct census *census, const struct run *run);
 
 /* Of a node: all, and the most that one job can get. */
 int64_t gpus_of(const struct rc_nodes *group);
@@ -46,23 +61,6 @@ static inline int64_t job_gpus_of(const struct rc_nodes *group)
 
 /* Whether jobs must wait for memory, as they do for CPUs. */
 bool hands_out_memory(const struct rc_cluster_index *view);
-
-/* How many nodes have each amount, with so much memory beside it. */
-struct histogram {
-	struct bar {
-		int64_t amount, nodes, megabytes;
-	} * bars;
-	size_t len;
-};
-
-/* Leaves out an amount of 0. */
-void add_bar(struct rc_arena *arena, struct histogram *histogram, struct bar bar);
-
-/* Puts the largest amount first, and joins equal ones. */
-void sort_bars(struct histogram *histogram);
-
-/* "AMOUNT:NODES,..." or "AMOUNT:MEGABYTES:NODES,...", or NULL if there is no bar. */
-const char *bars_text(struct rc_arena *arena, const struct histogram *histogram, bool with_memory);
 
 struct load {
 	int64_t jobs[RC_JOB_STATE_COUNT], cpus[RC_JOB_STATE_COUNT];
@@ -78,15 +76,17 @@ struct limits {
 
 struct queue {
 	struct load load;
-	struct limits max, usual;   /* under the most generous QOS, and for a job that names none */
-	bool knows_limits;          /* so that RC_UNSET among them is unlimited */
+	struct limits max,
+		usual;     /* under the most generous QOS, and for any user's job that names none */
+	bool knows_limits; /* so that RC_UNSET among them is unlimited */
 	struct rc_list unpublished; /* rules that may keep any job out */
 	int64_t unit; /* the most slots that come as one; RC_ENDLESS for whole nodes */
 	int64_t default_seconds, free_slots, used_slots;
 	struct histogram free, free_memory; /* for one job on each node */
+	struct histogram lasting; /* seconds, each with the free slots that are open so long */
 };
 
-/* The runs are those of the partition. */
+/* queue.c.  The runs are those of the partition. */
 struct queue measure_queue(const struct census *census, const struct rc_partition *partition,
 			   struct rc_array runs);
 

@@ -53,6 +53,27 @@ static const char *serving_state(const struct rc_partition *partition)
 	return state < 0 ? "closed" : states[state];
 }
 
+/* "SLOTS:SECONDS ...": so many are free for a job of that time.  The most come first. */
+static const char *durations_text(struct rc_arena *arena, const struct queue *queue)
+{
+	struct histogram lasting = queue->lasting;
+	struct bar none = { queue->max.seconds < 0 ? RC_ENDLESS : queue->max.seconds };
+	struct rc_buf text = { 0 };
+	int64_t slots = 0;
+
+	if (!lasting.len)
+		lasting = (struct histogram){ &none, 1 };
+	for (size_t i = 0; i < lasting.len; i++)
+		slots += lasting.bars[i].nodes;
+	for (size_t i = lasting.len; i-- > 0; slots -= lasting.bars[i].nodes) {
+		rc_put_format(&text, "%s%" PRId64, text.len ? " " : "",
+			      rc_min(slots, queue->free_slots));
+		if (lasting.bars[i].amount < RC_ENDLESS)
+			rc_put_format(&text, ":%" PRId64, lasting.bars[i].amount);
+	}
+	return rc_buf_keep(arena, &text);
+}
+
 static void add_free_slots(struct document *document, struct entity *share,
 			   const struct queue *queue)
 {
@@ -60,10 +81,7 @@ static void add_free_slots(struct document *document, struct entity *share,
 	struct histogram memory = queue->free_memory;
 
 	add_number(document, share, FREE_SLOTS, queue->free_slots);
-	add_text(document, share, FREE_SLOTS_WITH_DURATION,
-		 queue->max.seconds < 0 ? rc_format(arena, "%" PRId64, queue->free_slots)
-					: rc_format(arena, "%" PRId64 ":%" PRId64,
-						    queue->free_slots, queue->max.seconds));
+	add_text(document, share, FREE_SLOTS_WITH_DURATION, durations_text(arena, queue));
 	add_number(document, share, FREE_NODE_SLOTS,
 		   queue->free.len ? queue->free.bars[0].amount : 0);
 	add_text(document, share, FREE_SLOT_DISTRIBUTION, bars_text(arena, &queue->free, false));
@@ -146,32 +164,62 @@ static void add_defaults(struct publisher *p, struct entity *share,
 		add_text(&p->document, share, DEFAULT_NODE_MEMORY, "all");
 }
 
+/* A share's nodes of one environment. */
+struct holding {
+	bool linked;
+	int64_t in_service, reserved, reserved_later;
+	int64_t seconds; /* until the first of those later reservations */
+};
+
+static void count_holding(struct holding *holding, const struct run *run)
+{
+	holding->in_service += node_count(run);
+	if (run->reserved_cpus) {
+		holding->reserved += node_count(run);
+	} else if (run->later_seconds < RC_ENDLESS) {
+		holding->seconds = holding->reserved_later
+					   ? rc_min(holding->seconds, run->later_seconds)
+					   : run->later_seconds;
+		holding->reserved_later += node_count(run);
+	}
+}
+
 /* An environment counts the nodes of the whole cluster, so a share that has fewer says so. */
+static void link_environment(struct publisher *p, struct entity *share, size_t at,
+			     const struct holding *holding)
+{
+	struct document *document = &p->document;
+	const char *id = document->entities[at]->id;
+
+	p->link_bytes += strlen(id);
+	add_text(document, share, SHARE_RESOURCE, id);
+	if (holding->in_service != p->in_service[at])
+		add_text(document, share, SHARE_INSTANCES,
+			 rc_format(&document->arena, "%" PRId64 " %s", holding->in_service, id));
+	if (holding->reserved)
+		add_text(document, share, RESERVED_INSTANCES,
+			 rc_format(&document->arena, "%" PRId64 " %s", holding->reserved, id));
+	if (holding->reserved_later)
+		add_text(document, share, LATER_INSTANCES,
+			 rc_format(&document->arena, "%" PRId64 ":%" PRId64 " %s",
+				   holding->reserved_later, holding->seconds, id));
+}
+
 static void link_environments(struct publisher *p, struct entity *share, struct rc_array runs,
 			      struct rc_arena *scratch)
 {
 	const struct rc_nodes *groups = p->census.view->cluster.nodes.items;
-	struct {
-		bool linked;
-		int64_t nodes;
-	} *kinds = rc_alloc(scratch, p->document.count, sizeof *kinds);
+	struct holding *holdings = rc_alloc(scratch, p->document.count, sizeof *holdings);
 
 	rc_each (const struct run, run, runs)
-		kinds[p->environments[run->group - groups]].nodes +=
-			run->group->down ? 0 : node_count(run);
+		if (!run->group->down)
+			count_holding(&holdings[p->environments[run->group - groups]], run);
 	rc_each (const struct run, run, runs) {
 		size_t at = p->environments[run->group - groups];
-		const char *id = p->document.entities[at]->id;
 
-		if (kinds[at].linked)
-			continue;
-		kinds[at].linked = true;
-		p->link_bytes += strlen(id);
-		add_text(&p->document, share, SHARE_RESOURCE, id);
-		if (kinds[at].nodes != p->in_service[at])
-			add_text(&p->document, share, SHARE_INSTANCES,
-				 rc_format(&p->document.arena, "%" PRId64 " %s", kinds[at].nodes,
-					   id));
+		if (!holdings[at].linked)
+			link_environment(p, share, at, &holdings[at]);
+		holdings[at].linked = true;
 	}
 }
 
@@ -204,9 +252,11 @@ static void add_share(struct publisher *p, const struct rc_partition *partition)
 		add_entity(document, SHARE,
 			   id_under(&document->arena, p->service->id, "share", name), p->service);
 	struct rc_arena scratch = { 0 };
-	struct census census = { &scratch, view, p->census.runs, p->census.knows_use,
-				 p->census.lost_config };
-	struct rc_array runs = runs_of(&census, partition);
+	struct census census = p->census;
+	struct rc_array runs = runs_among(&scratch, census.runs, rc_members_of(view, partition));
+
+	census.arena = &scratch;
+
 	struct queue queue = measure_queue(&census, partition, runs);
 
 	add_text(document, share, NAME, name);

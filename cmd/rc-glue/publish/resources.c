@@ -185,7 +185,7 @@ static void count_run(const struct publisher *p, const struct run *run, struct k
 	kind->nodes += node_count(run);
 	if (run->group->down)
 		kind->down += node_count(run);
-	else if (run->busy && run->busy->cpus && !free_cpus(&p->census, run))
+	else if (run->busy && run->busy->cpus && !free_cpus(&p->census, run).most)
 		kind->full += node_count(run);
 }
 

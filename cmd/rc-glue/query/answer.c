@@ -136,14 +136,21 @@ static void doubt_without_nodes(struct hearing *h, const struct demand *demand)
 		object(h, UNKNOWN, "the number of nodes is unknown");
 }
 
+static bool has_reservations(const struct share *share)
+{
+	return value_of(share->entity, RESERVED_INSTANCES) ||
+	       value_of(share->entity, LATER_INSTANCES);
+}
+
 /* MaxSlotsOnOneNode is enough for a job that needs nothing else of a node. */
 static bool needs_only_slots(const struct share *share, const struct need *need)
 {
-	return need->nodes == 1 && !need->fullest.ram_bytes && !need->gpus && !need->disk_bytes &&
+	return !has_reservations(share) && need->nodes == 1 && !need->fullest.ram_bytes &&
+	       !need->gpus && !need->disk_bytes &&
 	       rc_times(rc_max(1, need->tasks), need->fullest.slots) <= share->at[MAX_NODE_SLOTS];
 }
 
-static void doubt_nodes(struct hearing *h, const struct demand *demand, const struct need *asked)
+static void doubt_nodes(struct hearing *h, const struct need *asked)
 {
 	const struct share *share = h->share;
 	struct need need = as_given(share, *asked);
@@ -154,13 +161,9 @@ static void doubt_nodes(struct hearing *h, const struct demand *demand, const st
 
 	if (lack && !needs_only_slots(share, &need))
 		object(h, UNKNOWN,
-		       rc_format(share->arena, "%s that are known and in service", lack));
-	/* Components never share a node, and any may take those that another needs. */
-	else if (demand->count > 1 &&
-		 (need.most_nodes > need.nodes ||
-		  nodes_for(share->sure_kinds, &need, need.fullest) < demand->nodes))
-		object(h, UNKNOWN, "the components may need the same nodes");
-	doubt_past(h, demand->nodes, "nodes", MAX_NODES, USUAL_NODES);
+		       rc_format(share->arena,
+				 "%s, counting only nodes that are known to be in service%s", lack,
+				 has_reservations(share) ? " and not reserved" : ""));
 	doubt_past(h, node_slots, "slots on a whole node", MAX_NODE_SLOTS, USUAL_NODE_SLOTS);
 	doubt_past(h, rc_times(node_slots, need.nodes), "slots on whole nodes", MAX_SLOTS_PER_JOB,
 		   USUAL_SLOTS);
@@ -174,13 +177,13 @@ static void doubt_nodes(struct hearing *h, const struct demand *demand, const st
 }
 
 /* Such a site holds a job to all that it would like, and not only to what it needs. */
-static void doubt_wishes(struct hearing *h, const struct demand *demand, const struct need *need)
+static void doubt_wishes(struct hearing *h, const struct need *need)
 {
 	const char *strict = value_of(h->share->entity, STRICT_LIMITS);
 
 	if (!strict)
 		return;
-	doubt_past(h, demand->wanted_seconds, "seconds", MAX_WALL_TIME, USUAL_WALL_TIME);
+	doubt_past(h, need->seconds, "seconds", MAX_WALL_TIME, USUAL_WALL_TIME);
 	doubt_past(h, need->states_nodes ? need->most_nodes : 0, "nodes", MAX_NODES, USUAL_NODES);
 	if (need->queues.len > 1 && rc_choice("ALL", strict) == 0)
 		object(h, UNKNOWN, "the site wants every queue that the job names to accept it");
@@ -237,7 +240,9 @@ static void hold_to_state(struct hearing *h)
 
 	if (state && rc_choice("closed|draining", state) >= 0)
 		object(h, NO, rc_format(share->arena, "the share is %s", state));
-	else if (state && rc_choice("production|queueing", state) < 0)
+	else if (state && rc_choice("queueing", state) == 0)
+		object(h, UNKNOWN, "the share queues jobs, but starts none for now");
+	else if (state && rc_choice("production", state) < 0)
 		object(h, UNKNOWN, "ServingState is unknown");
 	if (rules)
 		object(h, UNKNOWN,
@@ -270,9 +275,9 @@ enum answer accepts(const struct share *share, const struct demand *demand, cons
 		object(&h, UNKNOWN, demand->open);
 	if (!share->kinds.len)
 		doubt_without_nodes(&h, demand);
-	for (size_t i = 0; i < demand->count && h.answer == YES; i++) {
-		doubt_nodes(&h, demand, &demand->needs[i]);
-		doubt_wishes(&h, demand, &demand->needs[i]);
+	if (h.answer == YES) {
+		doubt_nodes(&h, demand->needs);
+		doubt_wishes(&h, demand->needs);
 	}
 	return h.answer;
 }
@@ -322,12 +327,18 @@ static enum answer has_free_slots(const struct share *share, const struct demand
 		       : UNKNOWN;
 }
 
-/* Nothing says which GPUs are free, nor whether the free nodes are those with the disk. */
+/*
+ * Nothing says which GPUs are free.  Nor does anything say whether the free nodes are those with
+ * the disk, those that no reservation will take, or those of one block.
+ */
 static bool is_known_now(const struct share *share, const struct need *need)
 {
 	rc_each (const struct node_kind, kind, share->sure_kinds)
-		if (kind->disk_megabytes < megabytes(need->disk_bytes))
+		if (kind->disk_megabytes < megabytes(need->disk_bytes) ||
+		    (kind->is_booked && kind->seconds < need->seconds))
 			return false;
+	if (need->most_nodes > 1 && share->at[USUAL_NODES] >= 0)
+		return false;
 	return !need->gpus && (share->kinds.len || !need->disk_bytes);
 }
 

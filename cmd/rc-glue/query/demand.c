@@ -29,10 +29,9 @@ static struct need need_of(struct rc_arena *arena, const struct rc_request *requ
 		.most_node_tasks = usage.tasks.node.most,
 		.gpus = usage.gpus.job.least,
 		.disk_bytes = rc_number(request, RC_DISK),
+		.seconds = rc_range_of(request, RC_TIME).most,
 		.cpu_bytes = rc_number(request, RC_RAM_PER_CPU),
-		.sought_slots = usage.tasks.job.least > 1
-					? rc_times(usage.tasks_per_node, usage.task_cpus.least)
-					: 0,
+		.sought_slots = rc_times(usage.tasks_per_node, usage.task_cpus.least),
 		.states_cpus = rc_has(request, RC_VCPUS),
 		.states_nodes = rc_has(request, RC_NODES) || rc_has(request, RC_MAX_NODES),
 		.states_memory = rc_memory_field(request) != RC_NO_FIELD,
@@ -121,13 +120,13 @@ bool read_demand(struct rc_arena *arena, struct rc_request *request, struct dema
 		demand->seconds = parts[i].at[time].state == RC_WORD
 					  ? RC_ENDLESS
 					  : rc_max(demand->seconds, rc_number(&parts[i], time));
-		demand->wanted_seconds =
-			rc_max(demand->wanted_seconds, rc_range_of(&parts[i], RC_TIME).most);
 		demand->is_split |= !same_names(demand->needs[0].queues, demand->needs[i].queues);
 		if (!demand->contradiction)
 			demand->contradiction = contradiction_in(arena, &parts[i]);
-		if (!demand->open)
-			demand->open = why_open(arena, &parts[i]);
 	}
+	demand->open =
+		demand->count > 1
+			? "the job is heterogeneous, and GLUE 2.0 does not say whether its components can start together"
+			: why_open(arena, request);
 	return rc_usage_fits(&usage, err);
 }

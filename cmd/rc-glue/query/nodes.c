@@ -31,7 +31,8 @@ static bool has_room(const struct node_kind *kind, const struct need *need, stru
 
 	return is_enough(kind->cpus, room.slots) && is_enough(kind->megabytes, megabytes(bytes)) &&
 	       is_enough(gpus_for(kind, need), room.gpus) &&
-	       is_enough(kind->disk_megabytes, megabytes(need->disk_bytes));
+	       is_enough(kind->disk_megabytes, megabytes(need->disk_bytes)) &&
+	       (!kind->is_booked || need->seconds <= kind->seconds);
 }
 
 int64_t nodes_for(struct rc_array kinds, const struct need *need, struct room room)
@@ -183,6 +184,9 @@ struct need as_given(const struct share *share, struct need need)
 		need.every.ram_bytes = need.fullest.ram_bytes =
 			need.all_memory ? 0 : rc_times(node_mb, MEGABYTE);
 	}
+	if (!need.seconds)
+		need.seconds = tighter(RC_ENDLESS, tighter(share->at[DEFAULT_WALL_TIME],
+							   share->at[MAX_WALL_TIME]));
 	need.exclusive |= unit == RC_ENDLESS;
 	if (need.exclusive) {
 		need.slot_bytes = need.cpu_bytes;

@@ -10,6 +10,8 @@ enum answer { NO, UNKNOWN, YES };
 struct node_kind {
 	int64_t cpus, megabytes, gpus, disk_megabytes, count;
 	const char *gpu_models; /* "MODEL:COUNT,...", or NULL */
+	bool is_booked;         /* by a reservation that begins in so many seconds */
+	int64_t seconds;
 };
 
 struct pair {
@@ -28,8 +30,9 @@ struct share {
 	struct rc_array free_kinds; /* some or all of the same, with their memory */
 	struct rc_array offers;     /* pairs: slots for so many seconds */
 	struct rc_list rules;       /* of its mapping policies */
-	bool expired,
-		old_load;     /* it is past its Validity; or its load was measured that long ago */
+	bool expired;               /* it is past its Validity */
+	bool old_load;              /* or its load was measured that long ago */
+	int64_t load_age_seconds;
 	struct rc_list flags; /* what is wrong with the figures */
 };
 
@@ -47,12 +50,12 @@ struct room {
 struct demand {
 	bool given;
 	int64_t slots, nodes, ram_bytes, gpus, disk_bytes, seconds;
-	int64_t wanted_seconds; /* the time limit, where the job would do with less */
-	bool is_split;          /* its components name different queues */
+	bool is_split; /* its components name different queues */
 	size_t count;
 	struct need { /* of a component */
 		int64_t nodes, most_nodes, tasks, most_node_tasks, gpus, disk_bytes;
 		struct room every, fullest, task;
+		int64_t seconds;      /* its time limit, or 0 */
 		int64_t slot_bytes;   /* for every slot that a node has */
 		int64_t cpu_bytes;    /* for every slot that it is given */
 		int64_t sought_slots; /* Slurm looks for nodes with room for all the tasks that one

@@ -33,7 +33,7 @@ static int64_t figure(struct share *share, const char *name, const char *text, b
 		return is_limit && number == 0 ? RC_UNSET : number;
 	/* JSON has rounded the placeholders of 64 bits. */
 	if (strlen(text) < 19 || text[strspn(text, RC_DIGITS)])
-		FLAG(share, "%s is " RC_QUOTED ", which is no count", name, text);
+		FLAG(share, "%s is " RC_QUOTED ", which is not a count", name, text);
 	return RC_UNSET;
 }
 
@@ -121,6 +121,14 @@ static void add_item(struct share *share, struct rc_array *array, const void *it
 	memcpy((char *)array->items + array->len++ * size, item, size);
 }
 
+/* pair = slots [":" number].  Its end, or NULL. */
+static const char *scan_pair(const char *text, struct pair *pair)
+{
+	const char *end = rc_scan_digits(text, &pair->slots);
+
+	return end && *end == ':' ? rc_scan_digits(end + 1, &pair->number) : end;
+}
+
 /* Any number of shares may have one ID.  Past so many values, their policy counts as unknown. */
 enum { MAX_RULES = 4096 };
 
@@ -150,8 +158,40 @@ static void find_rules(struct share *share, const struct document *document,
 		share->rules = rc_split(share->arena, "UNDEFINEDVALUE", ",");
 }
 
-/* The share's own count of nodes in service is RC_UNSET if it has all of the environment's. */
-static void add_kind(struct share *share, const struct entity *nodes, int64_t own_count)
+/* A share's notes of one kind, each "COUNT[:SECONDS] ID" of an environment. */
+struct counts {
+	struct rc_map ids;
+	struct rc_array pairs; /* at the positions of their IDs */
+};
+
+static struct counts counts_in(struct share *share, enum attribute kind)
+{
+	struct counts counts = { { .exact = true } };
+	const char *note;
+
+	for (size_t at = 0; (note = next_value(share->entity, kind, &at));) {
+		struct pair pair = { 0 };
+		const char *id = scan_pair(note, &pair);
+
+		if (id &&
+		    rc_map_add(share->arena, &counts.ids, rc_skip_spaces(id)) == counts.pairs.len)
+			add_item(share, &counts.pairs, &pair, sizeof pair);
+	}
+	return counts;
+}
+
+/* A count of RC_UNSET if there is no such note. */
+static struct pair count_for(const struct counts *counts, const char *id)
+{
+	size_t at;
+
+	return counts->pairs.len && rc_map_find(&counts->ids, id, &at)
+		       ? ((const struct pair *)counts->pairs.items)[at]
+		       : (struct pair){ RC_UNSET };
+}
+
+/* Adds the most that the share may have of the environment, and returns the least. */
+static struct node_kind add_kind(struct share *share, const struct entity *nodes, int64_t own_count)
 {
 	int64_t total = figure_of(share, nodes, TOTAL_INSTANCES);
 	int64_t down = rc_max(0, figure_of(share, nodes, UNAVAILABLE_INSTANCES));
@@ -165,7 +205,9 @@ static void add_kind(struct share *share, const struct entity *nodes, int64_t ow
 		own_count < 0 ? total : tighter(total, rc_plus(own_count, down)),
 		nodes ? value_of(nodes, GPU_MODELS) : NULL,
 	};
-	struct node_kind sure = {
+
+	add_item(share, &share->kinds, &kind, sizeof kind);
+	return (struct node_kind){
 		rc_max(1, kind.cpus),
 		rc_max(0, kind.megabytes),
 		rc_max(0, kind.gpus),
@@ -175,32 +217,31 @@ static void add_kind(struct share *share, const struct entity *nodes, int64_t ow
 			       : rc_max(0, total - down),
 		kind.gpu_models ? kind.gpu_models : "",
 	};
-
-	add_item(share, &share->kinds, &kind, sizeof kind);
-	add_item(share, &share->sure_kinds, &sure, sizeof sure);
 }
 
-/* From notes of "COUNT ID": the counts, each at the position of its ID in the map. */
-static struct rc_list own_counts(struct share *share, struct rc_map *ids)
+/* No job is sure of a reserved node, and only a short one of a node that will be reserved. */
+static void add_sure_kind(struct share *share, struct node_kind kind, int64_t reserved,
+			  struct pair later)
 {
-	struct rc_list counts = { 0 };
-	const char *note;
+	struct node_kind booked = kind;
 
-	for (size_t at = 0; (note = next_value(share->entity, SHARE_INSTANCES, &at));) {
-		int64_t count;
-		const char *id = rc_scan_digits(note, &count);
-
-		if (id && rc_map_add(share->arena, ids, rc_skip_spaces(id)) == counts.len)
-			rc_list_add(share->arena, &counts, id, count);
-	}
-	return counts;
+	kind.count = rc_max(0, kind.count - rc_max(0, reserved));
+	booked.count = rc_min(kind.count, rc_max(0, later.slots));
+	booked.is_booked = true;
+	booked.seconds = rc_max(0, later.number - share->load_age_seconds);
+	kind.count -= booked.count;
+	add_item(share, &share->sure_kinds, &kind, sizeof kind);
+	if (booked.count)
+		add_item(share, &share->sure_kinds, &booked, sizeof booked);
 }
 
 static void find_kinds(struct share *share, const struct document *document,
 		       const struct rc_list *index)
 {
-	struct rc_map counted = { .exact = true };
-	struct rc_list ids = { 0 }, counts = own_counts(share, &counted);
+	struct counts own = counts_in(share, SHARE_INSTANCES),
+		      reserved = counts_in(share, RESERVED_INSTANCES),
+		      later = counts_in(share, LATER_INSTANCES);
+	struct rc_list ids = { 0 };
 	const char *id;
 
 	/* LDAP has two names for the link, and so gives most IDs twice. */
@@ -212,11 +253,12 @@ static void find_kinds(struct share *share, const struct document *document,
 		if (i && by_key(&ids.items[i - 1], &ids.items[i]) == 0)
 			continue;
 
-		size_t at;
-		add_kind(share, find(share, document, index, ENVIRONMENT, ids.items[i].text),
-			 counts.len && rc_map_find(&counted, ids.items[i].text, &at)
-				 ? counts.items[at].number
-				 : RC_UNSET);
+		id = ids.items[i].text;
+
+		struct node_kind sure =
+			add_kind(share, find(share, document, index, ENVIRONMENT, id),
+				 count_for(&own, id).slots);
+		add_sure_kind(share, sure, count_for(&reserved, id).slots, count_for(&later, id));
 	}
 }
 
@@ -233,7 +275,7 @@ static int64_t largest_node(const struct share *share)
 	return largest;
 }
 
-/* pairs = pair ((" " | ",") pair)*;  pair = slots [":" number].  None if any is unknown or bad. */
+/* pairs = pair ((" " | ",") pair)*.  None if any is unknown or bad. */
 static struct rc_array pairs_of(struct share *share, const char *name, const char *text)
 {
 	struct rc_list items =
@@ -242,10 +284,8 @@ static struct rc_array pairs_of(struct share *share, const char *name, const cha
 
 	for (size_t i = 0; i < items.len; i++) {
 		struct pair pair = { 0, INT64_MAX };
-		const char *item = items.items[i].text, *end = rc_scan_digits(item, &pair.slots);
+		const char *item = items.items[i].text, *end = scan_pair(item, &pair);
 
-		if (end && *end == ':')
-			end = rc_scan_digits(end + 1, &pair.number);
 		if (!end || *end)
 			FLAG(share, "%s " RC_QUOTED " is not a list of SLOTS:NUMBER", name, text);
 		if (!end || *end || is_placeholder(rc_copy(share->arena, item, strcspn(item, ":"))))
@@ -277,29 +317,29 @@ static struct rc_array free_kinds_of(struct share *share, const char *text)
 	return kinds;
 }
 
-/* Whether the share's Validity has passed since that time, which is in UTC unless it has a zone. */
-static bool is_past(struct share *share, enum attribute since, int64_t now)
+/* Seconds since that time, which is in UTC unless it has a zone.  Flags one past the Validity. */
+static int64_t age_of(struct share *share, enum attribute since, int64_t now)
 {
 	const char *text = value_of(share->entity, since);
 	struct tm time = { 0 };
 
 	if (!text || is_placeholder(text) || share->at[VALIDITY] < 0)
-		return false;
+		return 0;
 
 	const char *zone = strptime(text, "%Y-%m-%dT%H:%M:%S", &time);
 	if (zone && *zone == '.')
 		zone += 1 + strspn(zone + 1, RC_DIGITS);
 	if (!zone || (*zone && !strptime(zone, "%z", &time))) {
-		FLAG(share, "%s " RC_QUOTED " is no time", attributes[since].name, text);
-		return true;
+		FLAG(share, "%s is " RC_QUOTED ", which is not a time", attributes[since].name,
+		     text);
+		return RC_ENDLESS;
 	}
 
-	int64_t offset = time.tm_gmtoff;
-	bool past = now - (timegm(&time) - offset) > share->at[VALIDITY];
-	if (past)
+	int64_t offset = time.tm_gmtoff, age = rc_max(0, now - (timegm(&time) - offset));
+	if (age > share->at[VALIDITY])
 		FLAG(share, "%s is %s, and the Validity of %" PRId64 " seconds has passed",
 		     attributes[since].name, text, share->at[VALIDITY]);
-	return past;
+	return age;
 }
 
 static void check_at_most(struct share *share, const char *what, int64_t number,
@@ -359,12 +399,15 @@ void study_share(struct share *share, const struct document *document, const str
 										  : share->entity,
 						   a);
 	}
+
+	int64_t validity = rc_max(0, share->at[VALIDITY]), age = age_of(share, CREATED, now);
+	share->expired = age > validity;
+	share->load_age_seconds = share->expired ? age : rc_max(age, age_of(share, MEASURED, now));
+	share->old_load = share->load_age_seconds > validity;
 	find_kinds(share, document, index);
 	find_rules(share, document, index);
 	if (share->at[MAX_NODE_SLOTS] < 0)
 		share->at[MAX_NODE_SLOTS] = largest_node(share);
-	share->expired = is_past(share, CREATED, now);
-	share->old_load = share->expired || is_past(share, MEASURED, now);
 	share->free = pairs_of(share, "FreeSlotDistribution",
 			       value_of(share->entity, FREE_SLOT_DISTRIBUTION));
 	share->free_kinds = free_kinds_of(share, value_of(share->entity, FREE_MEMORY_DISTRIBUTION));

@@ -305,6 +305,66 @@ answers() {
 	END
 }
 
+@test "in blocks, a job is sure of one block, and of nothing if some node is in none" {
+	jq -n '{nodes: [{names: "n[1-5]", cpus: 2}], partitions: [{name: "in", nodes: "n[1-4]"}, {name: "all"}], topologies:
+		[{kind: "block", blocks: [{name: "a", nodes: "n[1-2]"}, {name: "b", nodes: "n[3-4]"}]}]}' | rc-glue --site=S >site.ldif
+	answers .accepts <<-'END'
+		[true,null] {"nodes":2}
+		[null,null] {"nodes":3}
+	END
+}
+
+@test "a yes holds for every user, whatever that user's association and default QOS" {
+	jq -n '{nodes: [{names: "n[1-2]", cpus: 64}], qos: [{name: "normal"}, {name: "brief", per_job: {time: 60}}], associations:
+		[{account: "a", group: {cpu: 8}}, {account: "a", user: "u"}, {account: "b", user: "v", qos: ["brief"]}]}' >record
+	rc-glue --site=S record >site.ldif
+	answers .accepts <<-'END'
+		[true] {"vcpus":8,"time":60}
+		[null] {"vcpus":9}
+		[null] {"time":61}
+		[null] {"components":[{"vcpus":1},{"vcpus":1}]}
+	END
+	for rule in 'running_minutes.cpu = 100' 'partition = "p"'; do
+		holds "$(jq ".associations[1].$rule" record | rc-glue --site=S)" UnpublishedRules=associations
+	done
+}
+
+@test "no job is sure of a reserved node, and only a short one of a node that will be reserved" {
+	export SOURCE_DATE_EPOCH=86400 TZ=UTC
+	jq -n '{date: "1970-01-02T00:00:00", nodes: [{names: "n[1-3]", cpus: 4}], busy: [], reservations: [{name: "now", active: true, nodes: "n1"},
+		{name: "later", nodes: "n2", start: "1970-01-02T02:00:00", end: "1970-01-03T00:00:00"}]}' >record
+	same "$(shares '.FreeSlots, .FreeSlotsWithDuration' <record)" '[8,"8:7200 4"]'
+	rc-glue --site=S record >site.ldif
+	answers '.accepts, .room_now' <<-'END'
+		[true,true] {"nodes":2,"time":"2h"}
+		[null,null] {"nodes":2,"time":"121m"}
+		[null,null] {"nodes":2}
+		[null,false] {"nodes":3,"time":60}
+		[true,null] {"time":"3h"}
+	END
+	SOURCE_DATE_EPOCH=86460 answers .accepts <<<'[null] {"nodes":2,"time":"2h"}'
+}
+
+# The numbers are the most that Slurm 24.11 and 26.05 then gave one job.
+@test "free slots are exact under caps and reserved cores, or else left out" {
+	while read -r expected change; do
+		same "$change $(jq -n 'def other: .busy = [{names: "n", cpus: 4}] | .jobs = [{partitions: ["q"], state: "running", cpus: 4}];
+			def own: .busy = [{names: "n", cpus: 2}] | .jobs = [{partitions: ["p"], state: "running", cpus: 2}];
+			def cores: .reservations = [{name: "r", active: true, nodes: "n", cores: [{nodes: "n", cores: "0-1,4"}]}];
+			{config: {version: "26.05.1"}, nodes: [{names: "n", cpus: 16, sockets: 2, threads: 2}],
+			partitions: [{name: "p"}], busy: [], jobs: []} | '"$change" | shares '.MaxSlotsPerJob, .FreeSlots')" "$change $expected"
+	done <<-'END'
+		[6,6] other | .partitions[0].max_cpus_per_node = 6
+		[6,null] other | .partitions[0].max_cpus_per_node = 6 | .config.version = "24.11.5"
+		[6,4] own | .partitions[0].max_cpus_per_node = 6 | .config.version = "24.11.5"
+		[4,4] .partitions[0].max_cpus_per_socket = 3
+		[8,null] own | .partitions[0].max_cpus_per_socket = 4
+		[16,10] cores
+		[16,null] cores | own
+		[16,null] own | .busy = []
+	END
+}
+
 @test "a refusal for the nodes' size says what the job needs of one" {
 	rc-glue --site=S "$ROOT/man/examples/busy.json" >site.ldif
 	same "$(ask '{"ram":"100GB"}' .reasons <site.ldif | jq -r '.[0][]')" \

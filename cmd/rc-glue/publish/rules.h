@@ -1,0 +1,57 @@
+/* What the parts of measure_queue share. */
+#ifndef RULES_H
+#define RULES_H
+
+#include "rc-glue/publish/figures.h"
+#include "slurm/rules.h"
+
+struct rules {
+	const struct census *census;
+	const struct rc_cluster_index *view;
+	const struct rc_partition *partition;
+	bool usual; /* for any user's job that names no QOS; or else under the most generous */
+	int64_t cpus, node_cpus,
+		node_bytes; /* the most that a QOS lets a job have, and on one node */
+};
+
+/* qos.c */
+struct users survey_users(struct rc_arena *arena, const struct rc_cluster_index *view);
+struct rules rules_of(const struct census *census, const struct rc_partition *partition,
+		      bool usual);
+
+/* On a TRES or on "time": for the whole job, on one node, and for all of the partition's jobs. */
+int64_t job_limit(const struct rules *rules, const char *name);
+int64_t node_limit(const struct rules *rules, const char *name);
+int64_t shared_limit(const struct rules *rules, const char *name);
+
+/* Whether the partition takes every user's default QOS, and whether those have further rules. */
+bool allows_usual_qos(const struct rules *rules);
+bool has_other_qos_rules(const struct rules *rules);
+
+/* queue.c */
+bool gives_whole_nodes(const struct rules *rules);
+
+/* The most that one job can get on such a node: under MaxCPUsPerSocket, and under all limits. */
+int64_t socket_cpus(const struct rules *rules, const struct rc_nodes *group);
+int64_t job_cpus(const struct rules *rules, const struct rc_nodes *group);
+
+/* islands.c.  Slurm keeps a job under one of the highest switches, and in one block if it fits. */
+struct islands {
+	int64_t largest,
+		open;  /* the partition's nodes in one, and the most in one that any job may have */
+	int64_t total; /* its nodes in all of them */
+};
+
+/* None if the record lacks the topology. */
+struct islands islands_of(const struct rules *rules, struct rc_array runs);
+
+/* The most nodes that any job is sure to find together; RC_UNSET if one island has them all. */
+int64_t nodes_together(struct islands islands, struct rc_array runs);
+
+/* room.c: adds what is free to a queue that has its limits and load, if the record tells. */
+void measure_room(const struct rules *rules, struct rc_array runs, struct queue *queue);
+
+/* On all of the nodes together, whatever the queue of the jobs. */
+int64_t busy_cpus(struct rc_array runs);
+
+#endif
