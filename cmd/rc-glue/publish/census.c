@@ -88,18 +88,26 @@ static void cut_runs(struct census *census, struct rc_array marks)
 	}
 }
 
-static int is_within(const void *node, const void *run)
+/* The place of the first run that has the node or a later one. */
+static size_t first_past(struct rc_array runs, int64_t node)
 {
-	int64_t number = *(const int64_t *)node;
-	struct rc_span span = ((const struct run *)run)->span;
+	size_t low = 0, high = runs.len;
 
-	return (number >= span.end) - (number < span.first);
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (((const struct run *)runs.items)[middle].span.end <= node)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 static bool apply_mark(const struct census *census, const struct mark *mark, struct rc_error *err)
 {
-	struct run *run = bsearch(&mark->span.first, census->runs.items, census->runs.len,
-				  sizeof *run, is_within);
+	struct run *run =
+		(struct run *)census->runs.items + first_past(census->runs, mark->span.first);
 
 	for (int64_t next = mark->span.first; next < mark->span.end; next = run++->span.end) {
 		if (mark->busy && run->busy)
@@ -160,7 +168,8 @@ struct rc_array runs_among(struct rc_arena *arena, struct rc_array runs, struct 
 	const struct run *all = runs.items;
 	struct rc_array among = { 0 };
 
-	for (size_t r = 0, n = 0; r < runs.len && n < nodes.len;) {
+	for (size_t r = first_past(runs, nodes.len ? nodes.items->first : 0), n = 0;
+	     r < runs.len && n < nodes.len;) {
 		struct run run = all[r];
 
 		run.span = rc_overlap_of(run.span, nodes.items[n]);

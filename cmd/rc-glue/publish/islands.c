@@ -25,18 +25,19 @@ static struct rc_range count_among(const struct census *census, struct rc_hosts 
 	return count;
 }
 
-static void add_island(struct islands *islands, struct rc_range count)
+/* The nodes of a higher switch are those of its leaves over again. */
+static void add_island(struct islands *islands, struct rc_range count, bool is_leaf)
 {
-	*islands =
-		(struct islands){ rc_max(islands->largest, count.most),
-				  rc_max(islands->open, count.least), islands->total + count.most };
+	islands->largest = rc_max(islands->largest, count.most);
+	islands->open = rc_max(islands->open, count.least);
+	islands->total += is_leaf ? count.most : 0;
 }
 
 struct islands islands_of(const struct rules *rules, struct rc_array runs)
 {
 	const struct rc_topology *topology =
 		rc_topology_of(&rules->view->cluster, rules->partition);
-	int64_t members = rc_count_nodes(rc_members_of(rules->view, rules->partition)), top = 0;
+	int64_t members = rc_count_nodes(rc_members_of(rules->view, rules->partition));
 	struct islands islands = { 0 };
 
 	if (!topology)
@@ -44,13 +45,10 @@ struct islands islands_of(const struct rules *rules, struct rc_array runs)
 	if (strcmp(topology->kind, "flat") == 0)
 		return (struct islands){ members, members, members };
 	rc_each (const struct rc_switch, hub, topology->switches)
-		top = rc_max(top, hub->level);
-	rc_each (const struct rc_switch, hub, topology->switches)
-		if (hub->level == top)
-			add_island(&islands, count_among(rules->census, hub->hosts, runs));
+		add_island(&islands, count_among(rules->census, hub->hosts, runs), hub->level == 0);
 	rc_each (const struct rc_block, block, topology->blocks)
 		if (!block->aggregated)
-			add_island(&islands, count_among(rules->census, block->hosts, runs));
+			add_island(&islands, count_among(rules->census, block->hosts, runs), true);
 	return islands;
 }
 
@@ -58,7 +56,7 @@ int64_t nodes_together(struct islands islands, struct rc_array runs)
 {
 	const struct run *first = runs.items;
 
-	if (islands.largest == islands.total)
+	if (islands.largest >= islands.total)
 		return RC_UNSET;
 	rc_each (const struct run, run, runs)
 		if (!is_alike(run->group, first->group))

@@ -150,6 +150,11 @@ static void add_defaults(struct publisher *p, struct entity *share,
 		add_text(&p->document, share, STRICT_LIMITS, enforced);
 	if (rules.cpus_per_gpu)
 		add_number(&p->document, share, DEFAULT_GPU_SLOTS, rules.cpus_per_gpu);
+	if (rules.max_per_cpu_bytes && rules.max_per_cpu_bytes < RC_EIB)
+		add_number(&p->document, share, MAX_SLOT_MEMORY,
+			   megabytes(rules.max_per_cpu_bytes));
+	if (!hands_out_memory(view))
+		add_text(&p->document, share, UNALLOCATED, "MainMemory");
 	if (!hands_out_memory(view) || p->census.lost_config)
 		return;
 	if (rules.per_gpu_bytes)

@@ -243,6 +243,8 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 		return queue;
 	queue.max = limits_of(&rules, runs, RC_UNSET);
 	queue.usual = limits_of(&usual, runs, nodes_together(islands, runs));
+	if (!hands_out_memory(view))
+		queue.max.megabytes = queue.max.node_megabytes = RC_UNSET;
 	if (partition->default_seconds >= 0)
 		queue.default_seconds = tighter(partition->default_seconds, queue.max.seconds);
 	if (hides_socket_limit(partition, runs))

@@ -167,6 +167,11 @@ static void doubt_nodes(struct hearing *h, const struct need *asked)
 	doubt_past(h, node_slots, "slots on a whole node", MAX_NODE_SLOTS, USUAL_NODE_SLOTS);
 	doubt_past(h, rc_times(node_slots, need.nodes), "slots on whole nodes", MAX_SLOTS_PER_JOB,
 		   USUAL_SLOTS);
+	/* Slurm adds slots to pay for memory.  Only for one plain task do the limits allow for
+	 * that. */
+	if (need.tasks > 1 || need.gpus)
+		doubt_past(h, megabytes(asked->every.ram_bytes / rc_max(1, asked->every.slots)),
+			   "MB for each slot", MAX_SLOT_MEMORY, MAX_SLOT_MEMORY);
 	if (need.states_memory && !need.all_memory)
 		return;
 	doubt_past(h, node_mb, "MB on one node", MAX_NODE_MEMORY, USUAL_NODE_MEMORY);

@@ -61,6 +61,8 @@ static const char *why_open(struct rc_arena *arena, const struct rc_request *req
 {
 	enum rc_field unknown = rc_unknown_field(request, RC_PLACEMENT, modelled);
 
+	if (rc_has(request, RC_SWITCHES)) /* for which Slurm lets a job wait */
+		unknown = RC_SWITCHES;
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (request->at[field].state == RC_EXPR)
 			return "an amount of the job's is an expression";
@@ -82,6 +84,9 @@ static const char *contradiction_in(struct rc_arena *arena, const struct rc_requ
 	int64_t room = rc_times(usage.nodes.most, usage.tasks_per_node),
 		gpus = rc_number(request, RC_GPUS);
 
+	if (rc_number(request, RC_MIN_TIME) > rc_range_of(request, RC_TIME).most &&
+	    rc_has(request, RC_TIME))
+		return "the job's min_time is longer than its time";
 	if (room && usage.task_count > room)
 		return rc_format(arena,
 				 "the job has %" PRId64 " tasks, and its nodes take only %" PRId64,

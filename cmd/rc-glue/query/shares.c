@@ -205,8 +205,12 @@ static struct node_kind add_kind(struct share *share, const struct entity *nodes
 		own_count < 0 ? total : tighter(total, rc_plus(own_count, down)),
 		nodes ? value_of(nodes, GPU_MODELS) : NULL,
 	};
+	struct node_kind most = kind;
 
-	add_item(share, &share->kinds, &kind, sizeof kind);
+	/* A scheduler that does not hand out memory starts some jobs that ask for too much. */
+	if (value_of(share->entity, UNALLOCATED))
+		most.megabytes = RC_UNSET;
+	add_item(share, &share->kinds, &most, sizeof most);
 	return (struct node_kind){
 		rc_max(1, kind.cpus),
 		rc_max(0, kind.megabytes),

@@ -305,6 +305,25 @@ answers() {
 	END
 }
 
+@test "a leaf switch with none above it is a tree too" {
+	jq -n '{nodes: [{names: "n[1-5]", cpus: 2}], partitions: [{name: "p", nodes: "n[4-5]"}], topologies: [{kind: "tree", switches:
+		[{name: "top", level: 1, nodes: "n[1-3]"}, {name: "a", level: 0, nodes: "n[1-3]"}, {name: "b", level: 0, nodes: "n[4-5]"}]}]}' |
+		rc-glue --site=S >site.ldif
+	answers .accepts <<<'[true] {"nodes":2}'
+}
+
+@test "where Slurm does not count memory, no job is refused for it, but it may still cost slots" {
+	jq -n '{config: {select_options: ["CR_CORE"], max_ram_per_cpu: "8000M"}, nodes: [{names: "n", cpus: 16, ram: "64000M"}]}' | rc-glue --site=S >site.ldif
+	answers .accepts <<-'END'
+		[true] {"vcpus":12,"ram_per_cpu":"1G"}
+		[null] {"vcpus":12,"ram_per_cpu":"6G"}
+		[null] {"tasks":9,"ram_per_node":"60G"}
+		[true] {"ram_per_node":"60G"}
+		[null] {"switches":"1"}
+		[false] {"time":"1h","min_time":"4h"}
+	END
+}
+
 @test "in blocks, a job is sure of one block, and of nothing if some node is in none" {
 	jq -n '{nodes: [{names: "n[1-5]", cpus: 2}], partitions: [{name: "in", nodes: "n[1-4]"}, {name: "all"}], topologies:
 		[{kind: "block", blocks: [{name: "a", nodes: "n[1-2]"}, {name: "b", nodes: "n[3-4]"}]}]}' | rc-glue --site=S >site.ldif
