@@ -58,8 +58,8 @@ static bool is_rule(const char *text)
 
 static bool is_endpoint(const char *text)
 {
-	size_t len = strcspn(text, "=:");
-	const char *url = len && text[len] == '=' ? text + len + 1 : text;
+	size_t len = name_length(text);
+	const char *url = text + len + (len > 0);
 
 	return strchr(url, ':') && is_uri(url);
 }

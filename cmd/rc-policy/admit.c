@@ -39,7 +39,7 @@ static struct box box_with(const struct rc_usage *all, struct rc_range tasks)
 	return box_of(&usage);
 }
 
-/* The amounts rise together with the tasks, so halving those settles what one box cannot. */
+/* The amounts rise with the tasks on a node, so each half of their range is a smaller box. */
 static enum verdict judge(const struct choice *open, const struct rc_usage *usage,
 			  struct rc_range tasks)
 {
@@ -110,7 +110,6 @@ static const char *why_in_doubt(struct rc_arena *arena, const struct choice *ope
 
 	for (size_t i = 0; i < open->count; i++) {
 		const struct class *class = open->classes[i];
-		const char *doubt = doubt_of(arena, class, &box);
 
 		if (!overlap(&class->jobs.box, &box))
 			continue;
@@ -119,11 +118,13 @@ static const char *why_in_doubt(struct rc_arena *arena, const struct choice *ope
 					 DOUBT "%s: it depends on the default partition or account "
 					       "(name them, or give --cluster)",
 					 class->name);
+
+		const char *doubt = doubt_of(arena, class, &box);
 		if (doubt)
 			return rc_format(arena, DOUBT "%s: %s (%s)", class->name, doubt,
 					 rc_why_open(usage->request));
 	}
-	return DOUBT "there are too many classes";
+	return DOUBT "the policy has too many classes to search";
 }
 
 /* Without a cluster, by the request's own words. */

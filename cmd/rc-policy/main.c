@@ -53,7 +53,7 @@ static const char *misuse(const struct rc_list *operands)
 		return "--user and --keep-going are for the filter, not for --emit or --check";
 	if (!filters() && given.on_doubt != NOT_GIVEN &&
 	    (given.emit != SLURM || given.on_doubt == RC_ACTION_HOLD))
-		return "--on-doubt is for the filter, or as pass or refuse for --emit=slurm";
+		return "--on-doubt needs the filter or --emit=slurm, and only the filter can hold a job";
 	if (filters() && given.strict)
 		return "--strict needs --emit or --check";
 	if (given.slots && !given.check)

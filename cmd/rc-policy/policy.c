@@ -83,10 +83,11 @@ static bool keep_name(struct policy *policy, const char *text, const char **name
 			       RC_QUOTED " must have 1 to %d bytes, and no space at either end",
 			       text, MAX_NAME_BYTES);
 	if (is_unsafe(text))
-		return rc_fail(err,
-			       RC_QUOTED " holds a quote, \\, $ or a control character, "
-					 "which no name may",
-			       text);
+		return rc_fail(
+			err,
+			RC_QUOTED
+			" is not a valid name: it holds a quote, \\, $ or a control character",
+			text);
 	*name = rc_copy(&policy->arena, text, len);
 	return true;
 }
@@ -263,7 +264,9 @@ static bool read_unix_groups(struct policy *policy, jv list, struct selector *jo
 			return rc_fail(err, "a policy may have at most %d groups", MAX_GROUPS);
 		if (at == policy->group_count &&
 		    !find_unix_group(policy, names.items[i].text, add_group(policy, name)))
-			return rc_fail(err, "this machine has no group " RC_QUOTED,
+			return rc_fail(err,
+				       "this machine has no group " RC_QUOTED
+				       " (give --cluster a record that has it)",
 				       names.items[i].text);
 		rc_list_add(&policy->arena, &jobs->groups, name, (int64_t)at);
 	}
@@ -352,6 +355,7 @@ static bool read_filter(struct policy *policy, jv object, const char *kind, stru
 static bool read_class(struct policy *policy, jv object, struct rc_error *err)
 {
 	struct class *class = &policy->classes[policy->class_count++];
+	struct rc_list *accounts = &class->accounts.names;
 	jv nodes = rc_json_get(object, "nodes");
 
 	if (!has_only(policy, object, "name|nodes|partitions|accounts|groups|unix_groups|above|max",
@@ -371,9 +375,9 @@ static bool read_class(struct policy *policy, jv object, struct rc_error *err)
 	    !read_selector(policy, object, &class->jobs, err))
 		return false;
 	/* Slurm keeps accounts in lower case. */
-	for (struct rc_item *item = class->accounts.names.items;
-	     item && item < class->accounts.names.items + class->accounts.names.len; item++)
-		item->text = rc_lower(rc_copy(&policy->arena, item->text, strlen(item->text)));
+	for (size_t i = 0; i < accounts->len; i++)
+		accounts->items[i].text =
+			rc_lower(rc_format(&policy->arena, "%s", accounts->items[i].text));
 	class->closed =
 		class->everywhere || class->nodes.len ? class->jobs.empty : "it has no nodes";
 	return true;

@@ -133,7 +133,8 @@ static inline bool is_pattern(const char *node)
 #define OVER_MAX " is over the limit of "
 #define NOT_ABOVE " is not above "
 #define DOUBT "cannot tell whether a class takes the job: "
-#define ADVICE "give --ntasks-per-node and --gpus-per-node, and neither --exclusive nor --mem=0"
+#define ADVICE                                                                                     \
+	"give --ntasks-per-node and --gpus-per-node, and do not use --exclusive, --core-spec or --mem=0"
 #define ELSEWHERE "it has no node in partition "
 #define TOO_FEW "it has too few nodes for the job"
 #define FITTED "to keep it within the site's policy, the job gets "

@@ -18,9 +18,10 @@ static void review_bound(const struct review *review, const char *path, enum res
 	path = rc_format(&review->run->arena, "%s.%s", path, resources[r].name);
 	if (bound->exact % resources[r].grain)
 		rc_lose(review->run, review->place, path,
-			"%" PRId64 " %s count as %s, the whole units that Slurm can be asked for%s",
-			bound->exact, resources[r].kind == RC_BYTES ? "bytes" : "seconds",
-			bound->text, bound->spelled ? "" : " (is a unit missing?)");
+			"%" PRId64 " %s count as %s, since jobs ask in whole %s%s", bound->exact,
+			resources[r].kind == RC_BYTES ? "bytes" : "seconds", bound->text,
+			resources[r].kind == RC_BYTES ? "MiB" : "minutes",
+			bound->spelled ? "" : " (is a unit missing?)");
 }
 
 static void review_bounds(const struct review *review, const char *path,
@@ -77,7 +78,8 @@ static void review_choice(const struct review *review, const struct choice *choi
 			describe_gap(&review->run->arena, &gap));
 	else if (cover == GAVE_UP)
 		rc_lose(review->run, review->place, "classes",
-			"there are too many to search for gaps, so the search ends at %s", who);
+			"there are too many classes to find every gap, so the search stopped at the jobs of %s",
+			who);
 }
 
 static void review_gaps(const struct review *review)
@@ -118,7 +120,8 @@ void review_policy(struct rc_run *run, const struct policy *policy)
 
 		review_bounds(&review, path, jobs);
 		if (jobs->empty)
-			rc_lose(run, review.place, path, "no job is meant: %s", jobs->empty);
+			rc_lose(run, review.place, path, "the rule applies to no job: %s",
+				jobs->empty);
 	}
 	if (policy->class_count)
 		review_gaps(&review);

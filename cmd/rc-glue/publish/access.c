@@ -1,22 +1,12 @@
 /* Who may use each share, and the endpoints through which they reach it. */
-#include "core/map.h"
 #include "core/text.h"
 #include "rc-glue/publish/publish.h"
 
-/* The length of the NAME in NAME=RULE or NAME=URL, or 0.  Their own "=" come after their ":". */
-static size_t name_length(const char *text)
+size_t name_length(const char *text)
 {
 	size_t len = strcspn(text, "=:");
 
 	return text[len] == '=' ? len : 0;
-}
-
-/* LDAP refuses a value that is there already. */
-static bool is_new(struct rc_arena *arena, struct rc_map *seen, const char *text)
-{
-	size_t known = seen->len;
-
-	return rc_map_add(arena, seen, text) == known;
 }
 
 static void add_policy(struct document *document, enum class class, const struct entity *owner,

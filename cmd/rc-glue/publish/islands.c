@@ -12,16 +12,18 @@ static struct rc_range count_among(const struct census *census, struct rc_hosts 
 				   struct rc_array runs)
 {
 	struct rc_range count = { 0 };
+	struct rc_arena scratch = { 0 };
 	struct rc_spans nodes;
 
-	rc_find_nodes(census->view, census->arena, hosts, &nodes);
+	rc_find_nodes(census->view, &scratch, hosts, &nodes);
 
-	struct rc_array among = runs_among(census->arena, runs, nodes);
+	struct rc_array among = runs_among(&scratch, runs, nodes);
 	rc_each (const struct run, run, among) {
 		count.most += node_count(run);
 		if (!run->group->down && !run->reserved_cpus)
 			count.least += node_count(run);
 	}
+	rc_arena_free(&scratch);
 	return count;
 }
 

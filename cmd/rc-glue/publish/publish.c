@@ -6,7 +6,7 @@
 #include "core/text.h"
 #include "slurm/rules.h"
 
-enum { MAX_PARTITIONS = 1000, MAX_NODE_GROUPS = 20000, MAX_QOS = 1000 };
+enum { MAX_PARTITIONS = 1000, MAX_NODE_GROUPS = 20000, MAX_QOS = 1000, MAX_RESERVATIONS = 10000 };
 
 /* Each partition is measured run by run, and names each kind of node that it has. */
 enum { MAX_RUNS = 10000000, MAX_LINKS_MIB = 32 };
@@ -138,7 +138,7 @@ static void add_figures(struct document *document, struct entity *share, const s
 	add_number(document, share, REQUESTED_SLOTS, queue->load.cpus[RC_WAITING]);
 }
 
-/* Where Slurm has no default, a job that states no memory takes all of a node's. */
+/* What Slurm may add to a job.  Without a default, one that states no memory gets all there is. */
 static void add_defaults(struct publisher *p, struct entity *share,
 			 const struct rc_partition *partition)
 {
@@ -281,6 +281,26 @@ static void add_share(struct publisher *p, const struct rc_partition *partition)
 	rc_arena_free(&scratch);
 }
 
+static bool add_shares(struct publisher *p, struct rc_error *err)
+{
+	struct rc_map names = { .exact = true };
+
+	rc_each (const struct rc_partition, partition, p->census.view->cluster.partitions) {
+		if (!is_new(&p->document.arena, &names, partition->name))
+			return rc_fail_in(err, "partitions", RC_QUOTED " is there twice",
+					  partition->name);
+		if (!is_omitted(p, partition))
+			add_share(p, partition);
+		if (p->runs > MAX_RUNS || p->link_bytes > MAX_LINKS_MIB * RC_MIB)
+			return rc_fail(
+				err,
+				"the partitions have over %d ranges of like nodes or %d MiB of links "
+				"to them (leave some out with --omit)",
+				MAX_RUNS, MAX_LINKS_MIB);
+	}
+	return true;
+}
+
 static void add_service(struct publisher *p, const struct rc_cluster *cluster)
 {
 	struct document *document = &p->document;
@@ -349,24 +369,14 @@ bool describe_cluster(struct publisher *p, const struct rc_cluster_index *view,
 		return rc_fail(
 			err, "the record has more than %d partitions, %d groups of nodes or %d QOS",
 			MAX_PARTITIONS, MAX_NODE_GROUPS, MAX_QOS);
+	if (view->cluster.reservations.len > MAX_RESERVATIONS)
+		return rc_fail(err, "the record has more than %d reservations", MAX_RESERVATIONS);
 	if (!take_census(&p->census, err))
 		return false;
 	add_service(p, &view->cluster);
 	describe_resources(p);
-	rc_each (const struct rc_partition, partition, view->cluster.partitions) {
-		for (const struct rc_partition *other = view->cluster.partitions.items;
-		     other < partition; other++)
-			if (strcmp(other->name, partition->name) == 0)
-				return rc_fail_in(err, "partitions", RC_QUOTED " is there twice",
-						  other->name);
-		if (!is_omitted(p, partition))
-			add_share(p, partition);
-		if (p->runs > MAX_RUNS || p->link_bytes > MAX_LINKS_MIB * RC_MIB)
-			return rc_fail(
-				err,
-				"the partitions together have more than %d runs of like nodes, or %d MiB of links to them",
-				MAX_RUNS, MAX_LINKS_MIB);
-	}
+	if (!add_shares(p, err))
+		return false;
 	describe_endpoints(p);
 	return is_sound(p, err);
 }

@@ -35,7 +35,7 @@ bool gives_whole_nodes(const struct rules *rules);
 int64_t socket_cpus(const struct rules *rules, const struct rc_nodes *group);
 int64_t job_cpus(const struct rules *rules, const struct rc_nodes *group);
 
-/* islands.c.  Slurm keeps a job under one of the highest switches, and in one block if it fits. */
+/* islands.c.  Slurm keeps a job under one switch, and in one block if it fits. */
 struct islands {
 	int64_t largest,
 		open;  /* the partition's nodes in one, and the most in one that any job may have */

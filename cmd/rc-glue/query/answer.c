@@ -35,15 +35,6 @@ static void hold_to(struct hearing *h, enum answer answer, int64_t need, const c
 				 unit, name, limit));
 }
 
-static int64_t largest_node(const struct share *share, bool in_megabytes)
-{
-	int64_t largest = 0;
-
-	rc_each (const struct node_kind, kind, share->kinds)
-		largest = rc_max(largest, in_megabytes ? kind->megabytes : kind->cpus);
-	return largest;
-}
-
 /* Past the usual limit a job may still run, under another QOS. */
 static void hold_to_both(struct hearing *h, int64_t need, const char *unit, enum attribute max,
 			 enum attribute usual)
@@ -115,7 +106,10 @@ static void hold_to_nodes(struct hearing *h, const struct need *need)
 	if (need->nodes < share->at[MIN_NODES])
 		object(h,
 		       need->states_nodes && need->most_nodes < share->at[MIN_NODES] ? NO : UNKNOWN,
-		       rc_format(share->arena, "MinNodesPerJob is %" PRId64, share->at[MIN_NODES]));
+		       rc_format(
+			       share->arena,
+			       "the job may have fewer nodes than MinNodesPerJob, which is %" PRId64,
+			       share->at[MIN_NODES]));
 	if (need->queues.len && !(queue && rc_list_find(&need->queues, queue)))
 		object(h, queue ? NO : UNKNOWN,
 		       queue ? "the job names another queue" : "MappingQueue is unknown");
@@ -155,9 +149,9 @@ static void doubt_nodes(struct hearing *h, const struct need *asked)
 	const struct share *share = h->share;
 	struct need need = as_given(share, *asked);
 	const char *lack = shortage(share, share->sure_kinds, &need);
-	int64_t node_mb =
-		need.all_memory ? largest_node(share, true) : megabytes(need.fullest.ram_bytes);
-	int64_t node_slots = need.exclusive ? largest_node(share, false) : 0;
+	int64_t node_mb = need.all_memory ? largest_of(share->kinds).megabytes
+					  : megabytes(need.fullest.ram_bytes);
+	int64_t node_slots = need.exclusive ? largest_of(share->kinds).cpus : 0;
 
 	if (lack && !needs_only_slots(share, &need))
 		object(h, UNKNOWN,
@@ -234,7 +228,7 @@ static void hold_to_policy(struct hearing *h, const char *vo)
 		       rc_format(share->arena, "the mapping policy is %s%s%s",
 				 share->rules.items[0].text,
 				 share->rules.len > 1 ? " and more" : "",
-				 vo || allowed == NO ? "" : " (try --vo)"));
+				 vo || allowed == NO ? "" : " (name the owner's VO with --vo)"));
 }
 
 static void hold_to_state(struct hearing *h)
@@ -272,7 +266,7 @@ enum answer accepts(const struct share *share, const struct demand *demand, cons
 	for (size_t i = 0; i < demand->count && (i == 0 || h.answer != NO); i++)
 		hold_to_nodes(&h, &demand->needs[i]);
 	if (h.answer != NO)
-		hold_to(&h, NO, demand->nodes, "nodes", "their number",
+		hold_to(&h, NO, demand->nodes, "nodes", "the number of the share's nodes",
 			nodes_for(share->kinds, &(struct need){ 0 }, (struct room){ 0 }));
 	hold_to_state(&h);
 	hold_to_policy(&h, vo);
@@ -285,88 +279,4 @@ enum answer accepts(const struct share *share, const struct demand *demand, cons
 		doubt_wishes(&h, demand->needs);
 	}
 	return h.answer;
-}
-
-/* RC_UNSET if the share does not say. */
-static int64_t nodes_with_room(const struct share *share, int64_t slots)
-{
-	int64_t nodes = share->free.len || (share->at[FREE_NODE_SLOTS] >= 0 &&
-					    share->at[FREE_NODE_SLOTS] < slots)
-				? 0
-				: RC_UNSET;
-
-	rc_each (const struct pair, free, share->free)
-		nodes = rc_sum_if_known(nodes, free->slots >= slots ? free->number : 0);
-	return nodes;
-}
-
-static enum answer has_free_slots(const struct share *share, const struct demand *demand)
-{
-	const struct need *need = demand->needs;
-	int64_t slots = share->at[FREE_SLOTS];
-	bool long_enough = !share->offers.len;
-
-	rc_each (const struct pair, offer, share->offers)
-		long_enough |= offer->slots >= demand->slots && offer->number >= demand->seconds;
-	if ((slots >= 0 && slots < demand->slots) || !long_enough)
-		return NO;
-	for (size_t i = 0; i < demand->count; i++) {
-		int64_t nodes = nodes_with_room(share, need[i].every.slots);
-
-		if (nodes >= 0 && nodes < need[i].nodes)
-			return NO;
-	}
-	if (nodes_with_room(share, need->fullest.slots) == 0)
-		return NO;
-	if (demand->count > 1 || need->exclusive)
-		return UNKNOWN;
-	if (demand->nodes == 1 &&
-	    (demand->slots <= share->at[FREE_NODE_SLOTS] || (slots > 0 && demand->slots == 1)))
-		return YES;
-	return nodes_with_room(share, need->fullest.slots) >=
-				       rc_max(demand->nodes,
-					      rc_divide_up(demand->slots, need->fullest.slots)) &&
-			       (share->at[MAX_NODES] < 0 ||
-				demand->slots / need->fullest.slots <= share->at[MAX_NODES])
-		       ? YES
-		       : UNKNOWN;
-}
-
-/*
- * Nothing says which GPUs are free.  Nor does anything say whether the free nodes are those with
- * the disk, those that no reservation will take, or those of one block.
- */
-static bool is_known_now(const struct share *share, const struct need *need)
-{
-	rc_each (const struct node_kind, kind, share->sure_kinds)
-		if (kind->disk_megabytes < megabytes(need->disk_bytes) ||
-		    (kind->is_booked && kind->seconds < need->seconds))
-			return false;
-	if (need->most_nodes > 1 && share->at[USUAL_NODES] >= 0)
-		return false;
-	return !need->gpus && (share->kinds.len || !need->disk_bytes);
-}
-
-enum answer has_room_now(const struct share *share, const struct demand *demand)
-{
-	enum answer answer = has_free_slots(share, demand);
-	struct need need = as_given(share, *demand->needs);
-
-	if (share->old_load || demand->is_split)
-		return UNKNOWN;
-	if (answer == NO)
-		return NO;
-	if (shortage(share, share->free_kinds, demand->needs) &&
-	    nodes_for(share->free_kinds, &(struct need){ 0 }, (struct room){ 0 }) ==
-		    nodes_with_room(share, 1))
-		return NO;
-	if (need.all_memory)
-		need.every.ram_bytes = need.fullest.ram_bytes =
-			rc_times(largest_node(share, true), MEGABYTE);
-	if (!is_known_now(share, &need))
-		return UNKNOWN;
-	if (!need.fullest.ram_bytes && !need.all_memory)
-		return answer;
-	return share->free_kinds.len && !shortage(share, share->free_kinds, &need) ? answer
-										   : UNKNOWN;
 }

@@ -45,6 +45,17 @@ int64_t nodes_for(struct rc_array kinds, const struct need *need, struct room ro
 	return count;
 }
 
+struct node_kind largest_of(struct rc_array kinds)
+{
+	struct node_kind largest = { 0 };
+
+	rc_each (const struct node_kind, kind, kinds) {
+		largest.cpus = rc_max(largest.cpus, kind->cpus);
+		largest.megabytes = rc_max(largest.megabytes, kind->megabytes);
+	}
+	return largest;
+}
+
 static int64_t times_within(int64_t amount, int64_t each)
 {
 	return amount < 0 || !each ? RC_ENDLESS : amount / each;
@@ -110,8 +121,9 @@ static const char *too_few_nodes(struct rc_arena *arena, struct rc_array kinds,
 	rc_put_format(&text, "the job needs %" PRId64 " node%s with %" PRId64 " slot%s", nodes,
 		      nodes == 1 ? "" : "s", room.slots, room.slots == 1 ? "" : "s");
 	if (room.gpus)
-		rc_put_format(&text, " and %" PRId64 " %s GPUs", room.gpus,
-			      need->gpu_model ? need->gpu_model : "or more");
+		rc_put_format(&text, " and %" PRId64 " GPU%s%s%s", room.gpus,
+			      room.gpus == 1 ? "" : "s", need->gpu_model ? " of type " : "",
+			      need->gpu_model ? need->gpu_model : "");
 	if (need->disk_bytes)
 		rc_put_format(&text, " and %" PRId64 " MB of disk", megabytes(need->disk_bytes));
 	if (need->slot_bytes || room.ram_bytes)
@@ -125,11 +137,12 @@ static const char *too_few_nodes(struct rc_arena *arena, struct rc_array kinds,
 static const char *too_little(struct rc_arena *arena, int64_t wanted, const char *unit,
 			      int64_t room)
 {
-	return wanted <= room ? NULL
-			      : rc_format(arena,
-					  "the job needs %" PRId64
-					  " %s, and the nodes that it may have hold %" PRId64,
-					  wanted, unit, room);
+	return wanted <= room
+		       ? NULL
+		       : rc_format(arena,
+				   "the job needs %" PRId64
+				   " %s, and the nodes that it may use have room for %" PRId64,
+				   wanted, unit, room);
 }
 
 const char *shortage(const struct share *share, struct rc_array kinds, const struct need *need)

@@ -75,6 +75,9 @@ bool read_demand(struct rc_arena *arena, struct rc_request *request, struct dema
 /* nodes.c.  How many nodes may be that large; RC_UNSET if that is not known. */
 int64_t nodes_for(struct rc_array kinds, const struct need *need, struct room room);
 
+/* The most CPUs and the most memory that any kind is known to have. */
+struct node_kind largest_of(struct rc_array kinds);
+
 /* What the nodes are known to lack for the component, within the share's limits; or NULL. */
 const char *shortage(const struct share *share, struct rc_array kinds, const struct need *need);
 
@@ -84,6 +87,8 @@ struct need as_given(const struct share *share, struct need need);
 /* answer.c.  Unless the answer is yes, *reasons say why.  The VO may be NULL. */
 enum answer accepts(const struct share *share, const struct demand *demand, const char *vo,
 		    struct rc_list *reasons);
+
+/* room.c */
 enum answer has_room_now(const struct share *share, const struct demand *demand);
 
 /* query.c */

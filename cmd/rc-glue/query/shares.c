@@ -266,17 +266,13 @@ static void find_kinds(struct share *share, const struct document *document,
 	}
 }
 
-/* Unknown if it is for any kind. */
-static int64_t largest_node(const struct share *share)
+/* Unknown if they are for any kind. */
+static int64_t cpus_of_largest(struct rc_array kinds)
 {
-	int64_t largest = RC_UNSET;
-
-	rc_each (const struct node_kind, kind, share->kinds) {
+	rc_each (const struct node_kind, kind, kinds)
 		if (kind->cpus < 0)
 			return RC_UNSET;
-		largest = rc_max(largest, kind->cpus);
-	}
-	return largest;
+	return kinds.len ? largest_of(kinds).cpus : RC_UNSET;
 }
 
 /* pairs = pair ((" " | ",") pair)*.  None if any is unknown or bad. */
@@ -385,7 +381,9 @@ static void check_figures(struct share *share)
 		     at[MAX_SLOTS_PER_JOB], at[RUNNING_JOBS], at[USED_SLOTS]);
 	if (state && !is_placeholder(state) &&
 	    rc_choice("production|queueing|draining|closed", state) < 0)
-		FLAG(share, "ServingState " RC_QUOTED " is none of the standard's", state);
+		FLAG(share,
+		     "ServingState " RC_QUOTED " is not production, queueing, draining or closed",
+		     state);
 }
 
 void study_share(struct share *share, const struct document *document, const struct rc_list *index,
@@ -411,7 +409,7 @@ void study_share(struct share *share, const struct document *document, const str
 	find_kinds(share, document, index);
 	find_rules(share, document, index);
 	if (share->at[MAX_NODE_SLOTS] < 0)
-		share->at[MAX_NODE_SLOTS] = largest_node(share);
+		share->at[MAX_NODE_SLOTS] = cpus_of_largest(share->kinds);
 	share->free = pairs_of(share, "FreeSlotDistribution",
 			       value_of(share->entity, FREE_SLOT_DISTRIBUTION));
 	share->free_kinds = free_kinds_of(share, value_of(share->entity, FREE_MEMORY_DISTRIBUTION));

@@ -143,8 +143,9 @@ static bool read_lines(struct reader *r, struct rc_error *err)
 	}
 	end_entry(r);
 	return rc_input_sound(r->in, err) &&
-	       (r->any || rc_fail_at(err, rc_whole_file(r->place.file),
-				     "holds no entry (the formats read are LDIF and JSON)"));
+	       (r->any ||
+		rc_fail_at(err, rc_whole_file(r->place.file),
+			   "the input has no LDIF entry (the formats read are LDIF and JSON)"));
 }
 
 bool read_ldif(struct rc_input *in, struct document *document, struct rc_error *err)

@@ -88,8 +88,7 @@ static struct changes pinned(const struct rc_request *job, struct changes change
 	return changes;
 }
 
-/* From the fewest nodes that may hold the job, to all that there are, each with a GPU if it has
- * any. */
+/* From the fewest nodes that may hold the job to all that there are.  Slurm wants a GPU on each. */
 static struct rc_range node_counts(const struct trial *trial, const struct rc_request *job)
 {
 	struct rc_usage usage = rc_usage_asked(job);
@@ -112,7 +111,17 @@ static struct rc_range node_counts(const struct trial *trial, const struct rc_re
 				  present };
 }
 
-/* With these changes, on any number of nodes that gives the fullest less than the one before. */
+/* The next number of nodes on which the fullest gets less; RC_ENDLESS if there is none. */
+static int64_t next_count(const struct rc_usage *usage, int64_t count)
+{
+	int64_t fewer_tasks = (usage->task_count - 1) / rc_max(1, count);
+
+	if (gpus_to_spread(usage->request))
+		return count + 1;
+	return fewer_tasks > 0 ? rc_divide_up(usage->task_count, fewer_tasks) : RC_ENDLESS;
+}
+
+/* With these changes: as it is, or else spread evenly over more and more nodes. */
 static bool works_somehow(struct search *search, struct changes changes)
 {
 	if (works(search, changes))
@@ -126,15 +135,11 @@ static bool works_somehow(struct search *search, struct changes changes)
 
 	struct rc_usage usage = rc_usage_asked(&job);
 	struct rc_range counts = node_counts(search->trial, &job);
-	int64_t count = counts.least, tasks = usage.task_count;
+	int64_t count = counts.least;
 	while (count <= rc_min(usage.nodes.most, counts.most) && search->tries < MAX_TRIES) {
 		if (works(search, pinned(search->job, changes, count)))
 			return true;
-
-		int64_t fewer = (tasks - 1) / rc_max(1, count);
-		count = gpus_to_spread(&job) ? count + 1
-			: fewer > 0          ? rc_divide_up(tasks, fewer)
-					     : RC_ENDLESS;
+		count = next_count(&usage, count);
 	}
 	search->is_short |= !search->in_doubt || (count < RC_ENDLESS && count <= usage.nodes.most);
 	return false;

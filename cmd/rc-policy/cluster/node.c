@@ -177,8 +177,8 @@ struct box amounts_on(const struct rc_request *job, const struct rules *rules,
 		usage.cpus.node = all_of(usage.cpus.node, cpus_left(job, node));
 	}
 
-	/* GPUs that come unasked let a job into a class for GPUs only if it has nowhere else to go.
-	 */
+	/* A whole node's GPUs come unasked.  They let a job into a class for GPUs only if every
+	 * node of its partition has some. */
 	if (whole)
 		usage.gpus.node = wants_gpus(job) || rules->gpus_everywhere
 					  ? all_of(usage.gpus.node, node->gpus)

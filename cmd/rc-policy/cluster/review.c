@@ -26,8 +26,8 @@ static void review_class(struct rc_run *run, const struct site *site, const stru
 	if (class->accounts.others && site->view->cluster.config.len &&
 	    !rc_listed(site->view->config->enforce, "associations"))
 		rc_lose(run, place, path,
-			"any user can name any account, as AccountingStorageEnforce lacks "
-			"associations (use groups)");
+			"any user can name any account, because AccountingStorageEnforce lacks "
+			"associations (set that, or use groups)");
 }
 
 void review_site(struct rc_run *run, const struct site *site)

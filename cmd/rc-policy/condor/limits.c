@@ -31,10 +31,9 @@ static void put_objections(const struct compiler *c, const struct selector *jobs
 			      only_for(c->arena, "", &jobs->groups));
 	for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
 		if (jobs->max[r].text || jobs->above[r].text)
-			rc_put_format(
-				c->out,
-				"!isReal(%s * 1.0) ? \"%s is not a number at submission\" : \\\n    ",
-				condor_amount(c, r), resources[r].name);
+			rc_put_format(c->out,
+				      "!isReal(%s * 1.0) ? \"%s is not a number\" : \\\n    ",
+				      condor_amount(c, r), resources[r].name);
 		put_objection(c, r, &jobs->max[r], true);
 		put_objection(c, r, &jobs->above[r], false);
 	}
@@ -74,10 +73,10 @@ void lose_condor_filters(const struct compiler *c)
 
 		if (class->partitions.others)
 			rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].partitions", i),
-				"not carried over: HTCondor has none, so the class takes a job without one (use nodes)");
+				"not carried over: HTCondor has no partitions, so this condition is ignored (list the class's nodes instead)");
 		if (class->accounts.others)
 			rc_lose(c->run, place, rc_format(c->arena, "classes[%zu].accounts", i),
-				"rests on accounting_group, which any user can name unless the site checks it (use groups)");
+				"HTCondor's account is the accounting_group, which any user can name unless the site checks it (use groups instead)");
 	}
 }
 

@@ -12,7 +12,9 @@ bool fits_a_map(const struct compiler *c)
 			continue;
 		rc_tell(c->run, RC_BAD_INPUT, rc_whole_file(c->policy->file),
 			rc_format(c->arena,
-				  "groups: a map file cannot hold the comma of " RC_QUOTED, name));
+				  "groups: a map file cannot hold the comma of " RC_QUOTED
+				  " (rename the group)",
+				  name));
 		return false;
 	}
 	return true;

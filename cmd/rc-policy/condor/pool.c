@@ -152,7 +152,8 @@ static void report_machines(struct pool *pool, const char *file)
 	       machines_in(pool, NOT_STEERED));
 	if (unseen)
 		rc_warn(pool->compiler->run, rc_whole_file(file), NULL,
-			"not checked, as a drained machine shows no Start: %s", unseen);
+			"these machines were not checked, because a drained machine shows no Start: %s",
+			unseen);
 }
 
 static void report_rules(struct pool *pool)

@@ -1,11 +1,6 @@
 ---------------------------------------------------------------- A job in all its partitions
 
----@class Verdict
----@field changes Job
----@field barred table<Kind, boolean>
----@field trials Trial[] of the partitions that it keeps
-
-local NO_PARTITION = "invalid partition: the job has none that its owner may use"
+local NO_PARTITION = "the job names no partition that exists and that its owner may use"
 
 --- Those that the job names or will be given, as far as its owner can use them.
 ---@param list string?
@@ -56,12 +51,12 @@ end
 local function judge(job, trials, may_pin)
   local verdict, reason
   for _, trial in ipairs(trials) do
-    local changes, barred = fit(trial, job, may_pin)
-    if changes and (not verdict or not next(changes)) then
-      verdict = {changes = changes, barred = barred, trials = {trial}}
+    local found, objection = fit(trial, job, may_pin)
+    verdict, reason = verdict or found, reason or objection
+    if found and not next(found.changes) then
+      verdict = found
+      break
     end
-    if changes and not next(changes) then break end
-    reason = reason or barred
   end
   if not verdict then return nil, reason end
 

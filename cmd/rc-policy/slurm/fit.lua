@@ -2,6 +2,11 @@
 -- This is cluster/fit.c over again.  What a job leaves open is closed, if it must be: its time, its
 -- memory and the number of its nodes.
 
+---@class Verdict
+---@field changes Job
+---@field barred table<Kind, boolean>
+---@field trials Trial[] of the partitions that it keeps
+
 local MAX_TRIES = 1000 -- bounds the work on one job in one partition
 
 --- No longer than the job's QOS, its partition's or its account allow.
@@ -118,8 +123,8 @@ end
 ---@param trial Trial
 ---@param job Job
 ---@param may_pin boolean? its owner cannot change how a queued job is spread
----@return Job|false changes
----@return table<Kind, boolean>|string barred or else the reason
+---@return Verdict?
+---@return string? reason why not
 local function fit(trial, job, may_pin)
   -- Slurm has the last word on a job for which it has no room anyway.
   local hopeless = not has_room(trial, with_defaults(job, trial.rules), {})
@@ -128,28 +133,28 @@ local function fit(trial, job, may_pin)
     local outcome = try(trial, changed(job, changes), doubt_passes)
     tries, doubt, named = tries + 1, outcome.doubt, named or outcome.taken and outcome.named
     is_short = is_short or outcome.taken
-    return outcome.taken and not outcome.named and (outcome.has_room or hopeless) and outcome.barred
+    return outcome.taken and not outcome.named and (outcome.has_room or hopeless)
+      and {changes = changes, barred = outcome.barred, trials = {trial}}
   end
-  local barred = works({})
-  if barred then return {}, barred end
+  local verdict = works({})
+  if verdict then return verdict end
 
   local grants = grants_for(trial, job)
   for _, grant in ipairs(grants) do
-    barred = tries < MAX_TRIES and works(grant)
-    if barred then return grant, barred end
+    verdict = tries < MAX_TRIES and works(grant)
+    if verdict then return verdict end
     if doubt and may_pin and policy.cluster then
       local counts, too_few = node_counts(trial, changed(job, grant))
       for _, count in ipairs(counts) do
-        local changes = changed(grant, pinned(job, count))
-        barred = tries < MAX_TRIES and works(changes)
-        if barred then return changes, barred end
+        verdict = tries < MAX_TRIES and works(changed(grant, pinned(job, count)))
+        if verdict then return verdict end
       end
       is_short = is_short or too_few or not doubt
     end
   end
   for _, grant in ipairs(policy.doubt_passes and not is_short and grants or {}) do
-    barred = works(grant, true)
-    if barred then return grant, barred end
+    verdict = works(grant, true)
+    if verdict then return verdict end
   end
-  return false, named and "no class of node " .. named .. " takes the job" or why_not(trial, job, is_short)
+  return nil, named and "no class of node " .. named .. " takes the job" or why_not(trial, job, is_short)
 end

@@ -3,8 +3,18 @@
 -- that Slurm does not have, and to exclude one would fail every job.
 
 --- Nodes that are alike in hardware and classes.  Those in no class are judged by all of them.
----@alias Kind {node: Hardware, classes: table<table, boolean>, free: boolean, hosts: string[]}
----@alias Site {kinds: Kind[], kind_of: table<string, Kind>, hosts: table<string, Set>}
+---@class Kind
+---@field node Hardware
+---@field classes table<table, boolean>
+---@field free boolean whether it is in no class
+---@field hosts string[]
+---@field counts table<string, number> of its nodes, by partition
+
+---@class Site
+---@field kinds Kind[] from the smallest up
+---@field kind_of table<string, Kind> by host
+---@field hosts table<string, Set> by partition
+---@field lists table<string, string> what host_list has worked out
 
 local UNKNOWN = {cpus = ENDLESS, threads = 1, unit = 1, ram = ENDLESS, gpus = ENDLESS}
 

@@ -139,7 +139,8 @@ local function amounts_on(job, rules, node)
   if specializes and node.cpus < ENDLESS then
     cpus, paid = all_of(cpus, cpus_left(job, node)), scaled(paid, cpus_left(job, node), node.cpus)
   end
-  -- GPUs that come unasked let a job into a class for GPUs only if it has nowhere else to go.
+  -- A whole node's GPUs come unasked.  They let a job into a class for GPUs only if every node of its
+  -- partition has some.
   local is_unasked = gpus.least == 0 and not rules.gpus_everywhere
   if whole then gpus = is_unasked and span(0, node.gpus) or all_of(gpus, node.gpus) end
 

@@ -10,7 +10,7 @@ local STEPS = {
   {"min_mem_per_node", "min_mem_per_cpu", "pn_min_tmp_disk", "sockets_per_node", "threads_per_core"},
 }
 
--- Slurm does not show a job's lists of nodes either.  So by job, these are the lists that its owner
+-- Slurm does not show a job's lists of nodes.  So by job, these are the lists that its owner
 -- has set since, and whether its release must move it.  No limit rests on this, which is lost when
 -- Slurm loads the script again.
 local recent, recent_count, recent_since, MAX_RECENT = {}, 0, os.time(), 100000
@@ -171,13 +171,28 @@ end
 ---@return string?
 local function why_untraceable(job, changes, is_noted)
   if not is_noted and (changes.num_tasks or changes.cpus_per_task or changes.tres_per_task) then
-    return "cannot tell the tasks of a job that was queued before the policy: submit it again"
+    return "the tasks of a job that was queued before the policy cannot be changed: submit it again"
   end
   if names_gpus(job) and not names_gpus(changed(job, changes)) then
     return "Slurm would still give the job its GPUs: submit it again without them"
   end
   if changes.pn_min_tmp_disk and not is_like_disk(changes.pn_min_tmp_disk, job.pn_min_tmp_disk or 0) then
     return "MinTmpDiskNode cannot be changed across a limit of the site's policy: submit the job again with --tmp"
+  end
+end
+
+--- What root asks for is done, on the nodes of a class if one takes the job and root has not chosen.
+---@param job Job before the update
+---@param changes Job
+---@param is_due boolean? whether its nodes must be chosen anew
+local function obey_root(job_desc, job_rec, partitions, job, changes, is_due)
+  if is_due and not changes.exc_nodes then move(job_desc, job_rec, partitions, job, changes, false) end
+  local entry = recall(job_rec)
+  if entry then
+    remember(job_rec.job_id, changed(entry, {exc_nodes = changes.exc_nodes, req_nodes = changes.req_nodes}))
+  end
+  if read_note(job_rec.admin_comment) and next(changes) then
+    job_desc.admin_comment = with_note(job_desc.admin_comment or job_rec.admin_comment, changed(job, changes))
   end
 end
 
@@ -190,8 +205,11 @@ local function modify(job_desc, job_rec, partitions, uid)
   job = changed(job, {exc_nodes = latest.exc_nodes, req_nodes = latest.req_nodes})
 
   -- The record of a pending job has no user_name, so the request's has to be the owner's.
-  if job_desc.user_id ~= job_rec.user_id and uid ~= 0 then return "cannot tell who owns the job" end
-  if job_rec.job_state % 256 ~= 0 then return uid ~= 0 and extend(job_desc, job_rec, partitions, job) or nil end
+  if job_desc.user_id ~= job_rec.user_id and uid ~= 0 then
+    return "the site's policy cannot tell who owns the job: ask its owner or root to change it"
+  end
+  local is_pending = job_rec.job_state % 256 == 0 -- the higher bits are flags
+  if not is_pending then return uid ~= 0 and extend(job_desc, job_rec, partitions, job) or nil end
 
   local is_due = next(changes) or latest.is_moving and job_desc.priority == slurm.INFINITE
   local obstacle = uid ~= 0 and why_untraceable(job, changes, noted ~= nil)
@@ -203,14 +221,6 @@ local function modify(job_desc, job_rec, partitions, uid)
   -- Or else Slurm would fill each node up to --ntasks-per-node.
   if job.ntasks_per_node and job.num_tasks and not changes.num_tasks then job_desc.num_tasks = job.num_tasks end
 
-  if uid ~= 0 then return is_due and move(job_desc, job_rec, partitions, job, changes, noted ~= nil) or nil end
-  -- What root asks for is done, on the nodes of a class if one takes it and root has not chosen.
-  if is_due and not changes.exc_nodes then move(job_desc, job_rec, partitions, job, changes, false) end
-  local entry = recall(job_rec)
-  if entry then
-    remember(job_rec.job_id, changed(entry, {exc_nodes = changes.exc_nodes, req_nodes = changes.req_nodes}))
-  end
-  if noted and next(changes) then
-    job_desc.admin_comment = with_note(job_desc.admin_comment or job_rec.admin_comment, changed(job, changes))
-  end
+  if uid == 0 then return obey_root(job_desc, job_rec, partitions, job, changes, is_due) end
+  if is_due then return move(job_desc, job_rec, partitions, job, changes, noted ~= nil) end
 end

@@ -287,7 +287,7 @@ check() {
 	warns 'any user with time 61 to 120 min' check '{"classes":[{"name":"a","max":{"time":"1h"}},{"name":"b","above":{"time":"2h"}}]}'
 	warns 'count as 38146 MiB' check '{"classes":[{"name":"a","max":{"ram":40000000000}}]}' # 40e9 / 2^20 = 38146.97
 	warns '90 seconds count as 1 min' check '{"classes":[{"name":"a","max":{"time":90}}]}'
-	warns 'no job is meant' check '{"steer":[{"jobs":{"groups":[]},"to":{"attribute":"A"}}]}'
+	warns 'the rule applies to no job' check '{"steer":[{"jobs":{"groups":[]},"to":{"attribute":"A"}}]}'
 	warns 'vcpus up to 16 and gpus 1 to 2' check '{"classes":[{"name":"cpu","max":{"vcpus":64,"gpus":0}},{"name":"gpu","above":{"gpus":2},"max":{"vcpus":16,"gpus":4}}]}'
 	gives '' check '{"classes":[{"name":"short","max":{"vcpus":64,"time":"1h"}},{"name":"long","max":{"vcpus":4,"time":"7d"}}]}'
 	gives '' check '{"classes":[{"name":"a","max":{"ram":"40GiB"}},{"name":"b","above":{"ram":"40G"}}]}'
