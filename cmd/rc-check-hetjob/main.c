@@ -1,4 +1,5 @@
 /* rc-check-hetjob: say before submission whether Slurm can ever start a job, and if not, why. */
+#include <malloc.h>
 #include <unistd.h>
 
 #include "filter/command.h"
@@ -96,5 +97,7 @@ int main(int argc, char *argv[])
 		work,
 	};
 
+	/* Each trial of a changed request would otherwise fetch its memory from the kernel anew. */
+	mallopt(M_TRIM_THRESHOLD, 32 * RC_MIB);
 	return rc_main(&command, argc, argv, STDOUT_FILENO, STDERR_FILENO);
 }

@@ -3,38 +3,60 @@
  * If each component excludes the nodes that it gives the others, the planner cannot miss it; then
  * every exclusion that the planner can do without is dropped.
  */
+#include <stdlib.h>
+
 #include "rc-check-hetjob/fix.h"
+
+/* Nodes of one segment that the placement gives to one component. */
+struct plot {
+	struct rc_span span; /* first, for rc_compare_spans */
+	size_t segment, owner;
+};
 
 struct repair {
 	struct job job; /* a copy, which holds the placement */
 	struct rc_request *original;
 	struct effort *effort;
-	bool *shuns; /* component x component: the first excludes the second's nodes */
+	struct rc_array plots; /* the placement, in the order of the nodes */
+	bool *shuns;           /* component x component: the first excludes the second's nodes */
 	bool use_min_nodes;
 };
+
+static struct rc_array plots_of(const struct job *job)
+{
+	struct plot *plots = NULL;
+	size_t count = 0;
+
+	for (size_t owner = 0; owner < job->count; owner++) {
+		struct rc_spans nodes = job->components[owner].nodes;
+
+		for (size_t s = 0, i = 0; s < job->segment_count && i < nodes.len;) {
+			struct rc_span both = rc_overlap_of(nodes.items[i], job->segments[s].span);
+
+			if (both.first < both.end) {
+				plots = rc_grow(job->arena, plots, count, sizeof *plots);
+				plots[count++] = (struct plot){ both, s, owner };
+			}
+			if (job->segments[s].span.end < nodes.items[i].end)
+				s++;
+			else
+				i++;
+		}
+	}
+	if (count)
+		qsort(plots, count, sizeof *plots, rc_compare_spans);
+	return (struct rc_array){ plots, count };
+}
 
 /* The nodes that a component is to exclude, without those that it could not use anyway. */
 static struct rc_spans shunned_nodes(const struct repair *r, struct rc_arena *arena, size_t part)
 {
-	const struct job *job = &r->job;
-	struct rc_spans theirs = { 0 }, nodes = { 0 };
+	struct rc_spans nodes = { 0 };
 
-	for (size_t other = 0; other < job->count; other++)
-		for (size_t i = 0;
-		     r->shuns[part * job->count + other] && i < job->components[other].nodes.len;
-		     i++)
-			rc_add_span(arena, &theirs, job->components[other].nodes.items[i]);
-	rc_sort_spans(&theirs);
-	for (size_t s = 0, i = 0; s < job->segment_count && i < theirs.len;) {
-		if (suits(&job->components[part], s))
-			rc_add_span(arena, &nodes,
-				    rc_overlap_of(theirs.items[i], job->segments[s].span));
-		if (job->segments[s].span.end < theirs.items[i].end)
-			s++;
-		else
-			i++;
-	}
-	rc_sort_spans(&nodes);
+	rc_each (const struct plot, plot, r->plots)
+		if (r->shuns[part * r->job.count + plot->owner] &&
+		    suits(&r->job.components[part], plot->segment))
+			join_span(arena, &nodes, plot->span);
 	return nodes;
 }
 
@@ -76,6 +98,7 @@ static bool shun_enough(struct repair *r)
 {
 	size_t count = r->job.count;
 
+	r->plots = plots_of(&r->job);
 	for (int attempt = 0; attempt < 3; attempt++) {
 		for (size_t part = 0; part < count; part++)
 			for (size_t other = 0; other < count; other++)

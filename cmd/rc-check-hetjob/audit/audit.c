@@ -82,6 +82,18 @@ static const char *kept(struct audit *audit, const char *text)
 	return text ? rc_copy(&audit->arena, text, strlen(text)) : NULL;
 }
 
+/* Any of them will do, so a few spans are kept and no more. */
+static void keep_good_nodes(struct audit *audit, struct shape *shape, const struct job *job)
+{
+	enum { MAX_SPANS = 8 };
+	struct rc_spans nodes =
+		job->verdict <= UNCHECKED ? as_good_nodes(job) : (struct rc_spans){ 0 };
+
+	nodes.len = (size_t)rc_min((int64_t)nodes.len, MAX_SPANS);
+	add_nodes(&audit->arena, &shape->good_nodes, nodes);
+	shape->node_count = job->components->given.nodes;
+}
+
 static void keep_ruling(struct audit *audit, struct shape *shape, struct ruling *ruling,
 			struct rc_request *request)
 {
@@ -98,6 +110,7 @@ static void keep_ruling(struct audit *audit, struct shape *shape, struct ruling 
 	shape->standing = standing_of(job);
 	shape->components = job->count > 1 ? job->count : 0;
 	shape->is_denied = ruling->action == RC_ACTION_REFUSE;
+	keep_good_nodes(audit, shape, job);
 	if (audit->format != VERDICTS)
 		return;
 	request->job = NULL;

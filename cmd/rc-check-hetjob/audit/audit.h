@@ -56,6 +56,10 @@ struct shape {
 	bool refused;      /* by an earlier filter */
 	bool is_denied;    /* by the action for its verdict */
 
+	/* It starts on any so many of these nodes, which spares most shapes a second judgement. */
+	struct rc_spans good_nodes;
+	int64_t node_count;
+
 	/* For blocks.c, which works out each when it is first needed. */
 	size_t stage;
 	const struct rc_spans *idle;

@@ -12,15 +12,16 @@
 #include "rc-check-hetjob/audit/audit.h"
 #include "rc-check-hetjob/trial.h"
 
+/* A blocker, and the cluster without its nodes and those of the stages before. */
 struct stage {
 	struct entry *blocker;
-	struct rc_cluster_index
-		view; /* without its nodes, and without those of the stages before */
+	struct rc_cluster_index view;
 };
 
 struct stages {
 	struct stage *items;
 	size_t len;
+	struct rc_spans kept; /* at the last */
 };
 
 static int compare_numbers(int64_t a, int64_t b)
@@ -103,19 +104,19 @@ static const struct rc_spans *idle_nodes(struct audit *audit, const struct entry
 	return nodes->len ? nodes : NULL;
 }
 
-static bool adds_nodes(struct rc_spans kept, struct rc_spans nodes)
+static int64_t count_outside(struct rc_spans nodes, struct rc_spans kept)
 {
+	int64_t count = rc_count_nodes(nodes);
+
 	for (size_t i = 0; i < nodes.len; i++)
-		if (count_within(kept, nodes.items[i]) < nodes.items[i].end - nodes.items[i].first)
-			return true;
-	return false;
+		count -= count_within(kept, nodes.items[i]);
+	return count;
 }
 
 static struct stages set_stages(struct audit *audit)
 {
 	struct entry **blockers = NULL;
 	struct stages stages = { 0 };
-	struct rc_spans kept = { 0 };
 	size_t count = 0;
 
 	for (size_t i = 0; i < audit->count; i++) {
@@ -131,14 +132,14 @@ static struct stages set_stages(struct audit *audit)
 	if (count)
 		qsort(blockers, count, sizeof(struct entry *), by_turn);
 	for (size_t i = 0; i < count; i++) {
-		if (!adds_nodes(kept, *blockers[i]->idle))
+		if (!count_outside(*blockers[i]->idle, stages.kept))
 			continue;
-		add_nodes(&audit->arena, &kept, *blockers[i]->idle);
+		add_nodes(&audit->arena, &stages.kept, *blockers[i]->idle);
 		stages.items =
 			rc_grow(&audit->arena, stages.items, stages.len, sizeof *stages.items);
 		stages.items[stages.len++] =
-			(struct stage){ blockers[i],
-					without(&audit->venues[GIVEN].view, &audit->arena, kept) };
+			(struct stage){ blockers[i], without(&audit->venues[GIVEN].view,
+							     &audit->arena, stages.kept) };
 	}
 	return stages;
 }
@@ -147,6 +148,9 @@ static struct stages set_stages(struct audit *audit)
 static size_t first_closed_stage(struct audit *audit, struct stages stages,
 				 const struct shape *shape)
 {
+	if (count_outside(shape->good_nodes, stages.kept) >= rc_max(1, shape->node_count))
+		return stages.len + 1;
+
 	jv json;
 	struct rc_request request = request_of(audit, shape, &json);
 	size_t low = 0, high = stages.len;

@@ -117,10 +117,8 @@ static void give_gres(struct dealer *d, const struct rc_nodes *node, int64_t nod
 		      const char *name, int64_t count)
 {
 	for (size_t i = 0; i < node->gres.len && count > 0; i++) {
-		const char *own = node->gres.items[i].text, *type = rc_after(own, name);
-		int64_t part = type && (!*type || *type == ':')
-				       ? rc_min(count, node->gres.items[i].number)
-				       : 0;
+		const char *own = node->gres.items[i].text;
+		int64_t part = is_named(own, name) ? rc_min(count, node->gres.items[i].number) : 0;
 
 		add_gres(d, own, rc_times(nodes, part));
 		if (part && strchr(own, ':'))
@@ -189,7 +187,7 @@ static int64_t billed_cpus(const struct dealer *d, const struct lot *lot, int64_
 
 	if (v->unit == CPUS)
 		return cpus;
-	if (tasks_per_core(d->p->job, d->p->c) == 1 && v->task_cpus > offer->threads)
+	if (d->p->c->tasks_per_core == 1 && v->task_cpus > offer->threads)
 		cores = rc_max(cores,
 			       cpus / v->task_cpus * rc_divide_up(v->task_cpus, offer->threads));
 	if (v->unit == SOCKETS)

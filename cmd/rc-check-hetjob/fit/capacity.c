@@ -21,29 +21,13 @@ void limit_cpus(struct fit *fit, int64_t cpus, const char *limiter)
 	fit->offer.limiter = limiter ? limiter : fit->offer.limiter;
 }
 
-int64_t threads_asked(const struct component *c)
-{
-	const char *hint = rc_text(&c->request, RC_HINT);
-
-	return hint ? rc_choice("multithread", hint) < 0
-		    : rc_number(&c->request, RC_THREADS_PER_CORE);
-}
-
-int64_t tasks_per_core(const struct job *job, const struct component *c)
-{
-	if (rc_has(&c->request, RC_TASKS_PER_CORE))
-		return rc_number(&c->request, RC_TASKS_PER_CORE);
-	return rc_selects(job->view, "CR_ONE_TASK_PER_CORE") &&
-	       (threads_asked(c) || !rc_has(&c->request, RC_HINT));
-}
-
 int64_t lot_of_tasks(const struct fit *fit)
 {
 	const struct rc_request *request = &fit->c->request;
 	const struct variant *v = fit->v;
 	int64_t lot =
 		stated_or(v->tasks_per_node, stated_or(rc_number(request, RC_TASKS_PER_SOCKET),
-						       tasks_per_core(fit->job, fit->c)));
+						       fit->c->tasks_per_core));
 
 	if (lot)
 		return lot;
@@ -82,8 +66,8 @@ static bool holds_layout(struct fit *fit)
 static void count_threads(struct fit *fit)
 {
 	const struct variant *v = fit->v;
-	int64_t all = fit->node->threads, per_core = tasks_per_core(fit->job, fit->c);
-	int64_t asked = rc_min(all, stated_or(threads_asked(fit->c), all));
+	int64_t all = fit->node->threads, per_core = fit->c->tasks_per_core;
+	int64_t asked = rc_min(all, stated_or(fit->c->threads_per_core, all));
 	int64_t threads = per_core ? rc_min(asked, rc_times(per_core, v->task_cpus)) : asked;
 
 	if (v->cpus_per_gpu && rc_selects(fit->job->view, "CR_ONE_TASK_PER_CORE"))
@@ -139,7 +123,7 @@ static bool holds_cpus(struct fit *fit)
 int64_t paying_cpus(const struct component *c, const struct variant *v, const struct rc_nodes *node,
 		    int64_t cpus)
 {
-	int64_t threads = threads_asked(c);
+	int64_t threads = c->threads_per_core;
 
 	return v->unit != CPUS && threads && threads < node->threads
 		       ? cpus / node->threads * threads
@@ -162,7 +146,7 @@ static bool holds_cpu_memory(struct fit *fit, int64_t bytes)
 			     rc_times(cpu_bytes, cpus - cpus % v->task_cpus) / RC_MIB,
 			     bytes / RC_MIB);
 	}
-	if (v->unit != CPUS && tasks_per_core(fit->job, fit->c) == 1 && v->task_cpus == 1) {
+	if (v->unit != CPUS && fit->c->tasks_per_core == 1 && v->task_cpus == 1) {
 		cpu_bytes = rc_times(cpu_bytes, node->threads);
 		step = 1;
 	}

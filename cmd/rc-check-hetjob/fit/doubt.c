@@ -1,7 +1,7 @@
-/* Where the planner's choice is not modelled, and whether that could matter. */
+/* Where the planner's choice of nodes is not modelled, and whether the choice could matter. */
 #include "core/text.h"
 #include "core/units.h"
-#include "rc-check-hetjob/fit/fit.h"
+#include "rc-check-hetjob/fit/network.h"
 
 static bool differ_in_priority(const struct job *job)
 {
@@ -83,54 +83,80 @@ static int64_t threat(const struct job *job, const struct variant *v, const stru
 	return shared ? rc_min(shared, most_nodes(job, other)) : 0;
 }
 
+/* How many of the nodes that suit a component all the others could take. */
+static int64_t all_threats(const struct job *job, const struct component *c, long *budget)
+{
+	int64_t nodes = 0;
+
+	for (const struct component *other = job->components; other < job->components + job->count;
+	     other++)
+		for (size_t i = 0; other != c && i<other->variant_count && * budget> 0; i++) {
+			*budget -= (long)job->segment_count;
+			nodes += threat(job, c->chosen, &other->variants[i]);
+		}
+	return nodes;
+}
+
+/* Whether the variant can meet one need without so many of the nodes that give the most of it. */
+static bool fits_without(const struct job *job, const struct variant *v, size_t need, int64_t lost,
+			 long *budget)
+{
+	size_t count = job->segment_count;
+	int64_t *left = rc_alloc(job->arena, count, sizeof *left);
+	struct supply *gives = rc_alloc(job->arena, count, sizeof *gives);
+	struct way way = { v->min_nodes, v->max_nodes, .gives = gives };
+
+	way.needs.of[need] = v->needs.of[need];
+	for (size_t s = 0; s < count; s++) {
+		gives[s] = *gives_at(v, s);
+		left[s] = gives[s].of[0] ? size_of(&job->segments[s]) : 0;
+	}
+	for (int64_t gone = 1; lost > 0 && gone && (*budget -= (long)count) > 0; lost -= gone) {
+		size_t best = 0;
+
+		for (size_t s = 0; s < count; s++)
+			if (left[s] && (!left[best] || gives[s].of[need] > gives[best].of[need]))
+				best = s;
+		gone = rc_min(lost, left[best]);
+		left[best] -= gone;
+	}
+	return (*budget -= (long)count) > 0 && fewest_nodes(&way, left, count) >= 0;
+}
+
 /* True if each component still fits after all the others have taken the best of its nodes. */
 bool any_choice_fits(const struct job *job)
 {
-	int64_t *sizes = rc_alloc(job->arena, job->segment_count, sizeof *sizes);
-	struct supply *gives = rc_alloc(job->arena, job->segment_count, sizeof *gives);
 	long budget = job->budget;
 
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
-		const struct variant *v = c->chosen;
-		int64_t lost = 0;
+		int64_t lost = all_threats(job, c, &budget);
 
-		for (const struct component *other = job->components;
-		     other < job->components + job->count; other++)
-			for (size_t i = 0; other != c && i < other->variant_count &&
-					   (budget -= (long)job->segment_count) > 0;
-			     i++)
-				lost += threat(job, v, &other->variants[i]);
-		for (size_t s = 0; s < job->segment_count; s++)
-			sizes[s] = !gives_at(v, s)->of[0] ? 0 : size_of(&job->segments[s]);
-
-		for (size_t s = 0; s < job->segment_count; s++)
-			gives[s] = *gives_at(v, s);
-
-		/* One need at a time, take away the nodes that give the most of it. */
-		for (size_t need = 0; need < MAX_NEEDS && budget > 0; need++) {
-			struct way way = { v->min_nodes, v->max_nodes, .gives = gives };
-			int64_t *left =
-				memcpy(rc_alloc(job->arena, job->segment_count, sizeof *left),
-				       sizes, job->segment_count * sizeof *left);
-
-			way.needs.of[need] = v->needs.of[need];
-			for (int64_t rest = lost, gone = 1;
-			     rest > 0 && gone && (budget -= (long)job->segment_count) > 0;
-			     rest -= gone) {
-				size_t best = 0;
-
-				for (size_t s = 0; s < job->segment_count; s++)
-					if (left[s] &&
-					    (!left[best] || gives_at(v, s)->of[need] >
-								    gives_at(v, best)->of[need]))
-						best = s;
-				left[best] -= gone = rc_min(rest, left[best]);
-			}
-			if (fewest_nodes(&way, left, job->segment_count) < 0)
+		for (size_t need = 0; need < MAX_NEEDS && c->chosen->needs.of[need]; need++)
+			if (!fits_without(job, c->chosen, need, lost, &budget))
 				return false;
-			if (need + 1 < MAX_NEEDS && !v->needs.of[need + 1])
-				break;
-		}
 	}
-	return budget > 0;
+	return true;
+}
+
+static bool gives_its_share(const struct component *c, size_t s)
+{
+	for (size_t need = 0; need < MAX_NEEDS; need++)
+		if (rc_times(gives_at(c->chosen, s)->of[need], c->given.nodes) <
+		    c->chosen->needs.of[need])
+			return false;
+	return true;
+}
+
+struct rc_spans as_good_nodes(const struct job *job)
+{
+	const struct component *c = job->components;
+	struct rc_spans nodes = { 0 };
+
+	if (job->count > 1 || !job->placed || c->listed.len || c->chosen->counted.len ||
+	    rc_has(&c->request, RC_CONTIGUOUS) || follows_network(job, c, c->chosen))
+		return nodes;
+	for (size_t s = 0; s < job->segment_count; s++)
+		if (gives_its_share(c, s))
+			join_span(job->arena, &nodes, job->segments[s].span);
+	return nodes;
 }

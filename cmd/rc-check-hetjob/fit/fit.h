@@ -8,6 +8,9 @@
 /* Cuts the cluster into segments, and fills in every variant's offers.  False if it cannot. */
 bool measure_nodes(struct job *job);
 
+/* "gpu" is the name of "gpu:a100" too. */
+bool is_named(const char *gres, const char *name);
+
 /* How many of a resource the node has. */
 int64_t resource_count(const struct rc_nodes *node, const char *name);
 
@@ -35,6 +38,10 @@ bool plan_in_any_order(struct job *job);
 /* Why the planner's choice of nodes is not known, or NULL; and whether no choice could go wrong. */
 const char *planner_unmodelled(const struct job *job);
 bool any_choice_fits(const struct job *job);
+
+/* For an ordinary job that is placed: nodes of which any as many as it got would do.  Maybe none.
+ */
+struct rc_spans as_good_nodes(const struct job *job);
 
 /* Asks the solver, and places the components if it can.  For EVER, says why it cannot. */
 enum answer place_exactly(struct job *job, enum view view);

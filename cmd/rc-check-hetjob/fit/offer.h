@@ -33,14 +33,8 @@ bool holds(struct fit *fit, const char *what, int64_t need, int64_t have);
 /* Lowers the CPUs on offer, and notes why. */
 void limit_cpus(struct fit *fit, int64_t cpus, const char *limiter);
 
-/* The tasks that a core may run, or 0 for as many as it has threads. */
-int64_t tasks_per_core(const struct job *job, const struct component *component);
-
 /* The fewest tasks that Slurm puts on a node.  Beside generic resources, more come in such lots. */
 int64_t lot_of_tasks(const struct fit *fit);
-
-/* The threads of each core that the component asks for, or 0. */
-int64_t threads_asked(const struct component *component);
 
 /* Memory per CPU is charged for every thread of a core, unless fewer were asked for outright. */
 int64_t paying_cpus(const struct component *component, const struct variant *variant,

@@ -145,39 +145,63 @@ static bool list_needs(struct job *job, const struct component *c, struct varian
 	return true;
 }
 
+static bool is_open_to(const struct job *job, const struct component *c, const struct variant *v,
+		       int64_t node)
+{
+	return contains(rc_members_of(job->view, v->partition), node) &&
+	       !contains(c->excluded, node) && (!c->list_is_pool || contains(c->listed, node));
+}
+
+static bool stand_alike(const struct job *job, const struct standing *standings, size_t a, size_t b)
+{
+	return job->segments[a].node == job->segments[b].node &&
+	       standings[a].own_cores == standings[b].own_cores &&
+	       standings[a].taken_cores == standings[b].taken_cores;
+}
+
+/* Lists of nodes cut a group into many segments, of which only the first need be measured. */
+static void measure_segments(struct job *job, const struct component *c, struct variant *v,
+			     const struct standing *standings)
+{
+	uint32_t recent[RECENT] = { 0 };
+
+	for (size_t s = 0, last = SIZE_MAX; s < job->segment_count; s++) {
+		const struct rc_nodes *node = job->segments[s].node;
+
+		if (standings[s].outside || !is_open_to(job, c, v, job->segments[s].span.first))
+			continue;
+		if (last < s && stand_alike(job, standings, last, s)) {
+			for (enum view view = 0; view < VIEW_COUNT; view++)
+				v->offers[view].at[s] = v->offers[view].at[last];
+			continue;
+		}
+		last = s;
+		measure_segment(
+			&(struct fit){ job, c, v, node, EVER,
+				       stated_or(standings[s].own_cores, cores_of(job, c, node)) },
+			standings[s], s, recent);
+		if (v->offers[EVER].at[s] && node->ram_bytes == RC_UNSET &&
+		    rc_memory_field(&c->request) != RC_NO_FIELD)
+			find(job, UNCHECKED,
+			     "the cluster record does not give the memory of %.100s", node->names);
+	}
+}
+
 static void measure_variant(struct job *job, const struct component *c, struct variant *v,
 			    struct standing *standings)
 {
-	struct rc_spans members = rc_members_of(job->view, v->partition);
 	struct offers *all = &v->offers[EVER];
-	uint32_t recent[RECENT] = { 0 };
 
 	for (enum view view = 0; view < VIEW_COUNT; view++)
 		v->offers[view].at =
 			view == NOW && !c->resource_count
 				? v->offers[NEAR].at
 				: rc_alloc(job->arena, job->segment_count, sizeof *all->at);
-	all->items = rc_grow(job->arena, NULL, all->len++, sizeof *all->items);
-	all->items[0] = (struct offer){ 0 };
+	all->items = rc_grow(job->arena, NULL, 0, sizeof *all->items);
+	all->len = 1;
 	find_standings(job, c, v, standings);
 	check_covered(job, v, standings);
-	for (size_t s = 0; s < job->segment_count; s++) {
-		const struct rc_nodes *node = job->segments[s].node;
-		int64_t first = job->segments[s].span.first;
-
-		if (standings[s].outside || !contains(members, first) ||
-		    contains(c->excluded, first) ||
-		    (c->list_is_pool && !contains(c->listed, first)))
-			continue;
-		measure_segment(
-			&(struct fit){ job, c, v, node, EVER,
-				       stated_or(standings[s].own_cores, cores_of(job, c, node)) },
-			standings[s], s, recent);
-		if (all->at[s] && node->ram_bytes == RC_UNSET &&
-		    rc_memory_field(&c->request) != RC_NO_FIELD)
-			find(job, UNCHECKED,
-			     "the cluster record does not give the memory of %.100s", node->names);
-	}
+	measure_segments(job, c, v, standings);
 	for (enum view view = NEAR; view <= NOW; view++)
 		v->offers[view] = (struct offers){ all->items, all->len, v->offers[view].at };
 	v->network = network_of(job, v->partition);
@@ -186,7 +210,6 @@ static void measure_variant(struct job *job, const struct component *c, struct v
 void measure_again(struct job *job, const struct component *c, struct variant *v)
 {
 	v->needs.of[0] = v->cpus;
-	v->offers[EVER].len = 0;
 	measure_variant(job, c, v,
 			rc_alloc(job->arena, job->segment_count, sizeof(struct standing)));
 }

@@ -6,12 +6,13 @@
 /* No node gives more of anything, which keeps the solver's products within range. */
 #define MAX_GIVEN (INT64_C(1) << 38)
 
-/* "gpu" is the name of "gpu:a100" too. */
-static bool is_named(const char *gres, const char *name)
+bool is_named(const char *gres, const char *name)
 {
-	const char *type = rc_after(gres, name);
-
-	return type && (!*type || *type == ':');
+	while (*name && *name == *gres) {
+		name++;
+		gres++;
+	}
+	return !*name && (!*gres || *gres == ':');
 }
 
 int64_t resource_count(const struct rc_nodes *node, const char *name)
@@ -56,15 +57,6 @@ static int64_t cpus_per_unit(const struct fit *fit, const struct resource *r)
 		       : v->task_cpus / (r->per_job / v->tasks);
 }
 
-static bool insists_on_binding(const struct fit *fit)
-{
-	struct rc_list flags = rc_items(&fit->c->request, RC_GRES_FLAGS);
-
-	return rc_listed(flags, "enforce-binding") ||
-	       (rc_selects(fit->job->view, "ENFORCE_BINDING_GRES") &&
-		!rc_listed(flags, "disable-binding"));
-}
-
 /* How many sockets the resource is spread over, and 0 if any of it is near all. */
 static int64_t bound_sockets(const struct rc_nodes *node, const struct resource *r)
 {
@@ -87,7 +79,7 @@ static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t u
 {
 	int64_t sockets = bound_sockets(fit->node, r);
 
-	if (!sockets || rc_listed(rc_items(&fit->c->request, RC_GRES_FLAGS), "disable-binding"))
+	if (!sockets || fit->c->binding == BINDING_DISABLED)
 		return;
 
 	int64_t socket_cpus = fit->cores / fit->node->sockets * fit->offer.threads;
@@ -132,7 +124,7 @@ static bool holds_count(struct fit *fit, const struct resource *r, int64_t unit_
 	*count = rc_min(*count, unit_cpus ? cpus / unit_cpus : RC_ENDLESS);
 	*count = rc_min(*count,
 			stated_or(r->per_node, stated_or(r->per_job - (v->min_nodes - 1), 1)));
-	if (fit->view == NEAR || insists_on_binding(fit))
+	if (fit->view == NEAR || fit->c->binding == BINDING_ENFORCED)
 		bind_to_sockets(fit, r, unit_cpus, count);
 	return holds(fit, r->label, least, *count);
 }
@@ -171,8 +163,9 @@ static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int
 static int64_t cores_beside(const struct fit *fit, int64_t tasks, int64_t gpus)
 {
 	const struct variant *v = fit->v;
-	int64_t threads = rc_min(fit->node->threads, stated_or(threads_asked(fit->c), RC_ENDLESS));
-	int64_t cores = tasks_per_core(fit->job, fit->c) == 1
+	int64_t threads =
+		rc_min(fit->node->threads, stated_or(fit->c->threads_per_core, RC_ENDLESS));
+	int64_t cores = fit->c->tasks_per_core == 1
 				? rc_times(tasks, rc_divide_up(v->task_cpus, threads))
 				: rc_divide_up(rc_times(tasks, v->task_cpus), threads);
 
@@ -214,10 +207,10 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *c
 		return false;
 	if (r->per_task)
 		offer->most_tasks = rc_min(offer->most_tasks, tasks);
-	if ((r->is_gpu && v->cpus_per_gpu) || insists_on_binding(fit)) {
-		int64_t cores =
-			rc_max(cores_beside(fit, tasks, r->is_gpu ? *count : 0),
-			       insists_on_binding(fit) ? sockets_beside(fit, r, *count) : 0);
+	if ((r->is_gpu && v->cpus_per_gpu) || fit->c->binding == BINDING_ENFORCED) {
+		int64_t cores = rc_max(
+			cores_beside(fit, tasks, r->is_gpu ? *count : 0),
+			fit->c->binding == BINDING_ENFORCED ? sockets_beside(fit, r, *count) : 0);
 
 		offer->least_cpus = rc_times(cores, offer->threads);
 		cpus = rc_max(cpus, offer->least_cpus);

@@ -1,5 +1,6 @@
 /* A component's tasks, nodes and CPUs as slurmctld counts them, and what sbatch calls
  * contradictions. */
+#include "core/text.h"
 #include "rc-check-hetjob/job/findings.h"
 #include "record/gres.h"
 
@@ -103,6 +104,24 @@ static int64_t implied_max_nodes(const struct job *job, const struct component *
 		       : tasks;
 }
 
+static void read_use_of_cores(const struct job *job, struct component *c)
+{
+	const struct rc_request *request = &c->request;
+	const char *hint = rc_text(request, RC_HINT);
+	struct rc_list flags = rc_items(request, RC_GRES_FLAGS);
+
+	c->threads_per_core =
+		hint ? rc_choice("multithread", hint) < 0 : rc_number(request, RC_THREADS_PER_CORE);
+	c->tasks_per_core = stated_or(rc_number(request, RC_TASKS_PER_CORE),
+				      rc_selects(job->view, "CR_ONE_TASK_PER_CORE") &&
+					      (c->threads_per_core || !hint));
+	if (rc_listed(flags, "disable-binding"))
+		c->binding = BINDING_DISABLED;
+	else if (rc_listed(flags, "enforce-binding") ||
+		 rc_selects(job->view, "ENFORCE_BINDING_GRES"))
+		c->binding = BINDING_ENFORCED;
+}
+
 bool count_tasks_and_nodes(struct job *job, struct component *c)
 {
 	const struct rc_request *request = &c->request;
@@ -118,6 +137,7 @@ bool count_tasks_and_nodes(struct job *job, struct component *c)
 	if (!sound)
 		return find(job, REJECTED, "%s %s", called(job, c), err.text);
 
+	read_use_of_cores(job, c);
 	v->min_nodes = usage->nodes.least;
 	v->max_nodes =
 		has_max || usage->task_count ? rc_min(usage->nodes.most, INT32_MAX) : INT32_MAX;

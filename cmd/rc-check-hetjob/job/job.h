@@ -151,6 +151,9 @@ struct duration {
 	bool is_open;      /* nor does DefaultTime, so it follows the limits */
 };
 
+/* Whether a job keeps to the cores that are near its generic resources. */
+enum binding { BINDING_PREFERRED, BINDING_ENFORCED, BINDING_DISABLED };
+
 struct component {
 	struct rc_request request; /* as rc-to-sbatch would write it */
 	struct rc_usage usage;
@@ -158,7 +161,10 @@ struct component {
 	struct resource *resources;
 	size_t resource_count;
 	struct rc_spans listed, excluded;
-	bool list_is_pool; /* it names more nodes than the component needs */
+	bool list_is_pool;        /* it names more nodes than the component needs */
+	int64_t threads_per_core; /* that it asks for, or 0 */
+	int64_t tasks_per_core;   /* that it or the site allows, or 0 for one a thread */
+	enum binding binding;
 	const char *account;
 	bool qos_is_guess;
 	struct duration time;

@@ -38,6 +38,14 @@ int64_t count_within(struct rc_spans nodes, struct rc_span span)
 	return count;
 }
 
+void join_span(struct rc_arena *arena, struct rc_spans *nodes, struct rc_span span)
+{
+	if (nodes->len && nodes->items[nodes->len - 1].end == span.first)
+		nodes->items[nodes->len - 1].end = span.end;
+	else
+		rc_add_span(arena, nodes, span);
+}
+
 void add_nodes(struct rc_arena *arena, struct rc_spans *to, struct rc_spans nodes)
 {
 	for (size_t i = 0; i < nodes.len; i++)
@@ -45,16 +53,22 @@ void add_nodes(struct rc_arena *arena, struct rc_spans *to, struct rc_spans node
 	rc_sort_spans(to);
 }
 
+int64_t members_at(const struct rc_cluster_index *view, const struct rc_partition *partition,
+		   size_t range)
+{
+	struct rc_span span = { view->starts[range], view->starts[range + 1] };
+
+	return partition ? count_within(rc_members_of(view, partition), span)
+			 : span.end - span.first;
+}
+
 struct extent extent_of(const struct rc_cluster_index *view, const struct rc_partition *partition)
 {
-	const struct rc_nodes *groups = view->cluster.nodes.items;
-	struct rc_spans members = rc_members_of(view, partition);
 	struct extent extent = { 0 };
 
 	for (size_t i = 0; i < view->hosts.len; i++) {
-		const struct rc_nodes *node = &groups[view->hosts.ranges[i].tag];
-		int64_t count = count_within(
-			members, (struct rc_span){ view->starts[i], view->starts[i + 1] });
+		const struct rc_nodes *node = nodes_at(view, i);
+		int64_t count = members_at(view, partition, i);
 
 		if (!extent.nodes && count)
 			extent.first_ram_bytes = node->ram_bytes;

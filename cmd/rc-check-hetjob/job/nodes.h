@@ -6,7 +6,20 @@
 
 bool contains(struct rc_spans nodes, int64_t node);
 int64_t count_within(struct rc_spans nodes, struct rc_span span);
+
+/* Adds a span that lies after all of the nodes; and nodes that lie anywhere. */
+void join_span(struct rc_arena *arena, struct rc_spans *nodes, struct rc_span span);
 void add_nodes(struct rc_arena *arena, struct rc_spans *to, struct rc_spans nodes);
+
+/* What the nodes in one of the cluster's ranges of hosts are like. */
+static inline const struct rc_nodes *nodes_at(const struct rc_cluster_index *view, size_t range)
+{
+	return (const struct rc_nodes *)view->cluster.nodes.items + view->hosts.ranges[range].tag;
+}
+
+/* How many of them are in the partition, or without one in the cluster. */
+int64_t members_at(const struct rc_cluster_index *view, const struct rc_partition *partition,
+		   size_t range);
 
 /* What Slurm notes of a partition's nodes. */
 struct extent {

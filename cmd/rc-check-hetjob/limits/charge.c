@@ -22,13 +22,16 @@ void add_amount(struct rc_arena *arena, struct rc_list *tally, const char *name,
 		rc_list_add(arena, tally, name, amount);
 }
 
-static void add_all(const struct job *job, struct rc_list *tres, const char *type,
+static void add_all(const struct job *job, struct rc_list *tres, const char *prefix,
 		    struct rc_list amounts)
 {
-	for (size_t i = 0; i < amounts.len; i++)
-		add_amount(job->arena, tres,
-			   rc_format(job->arena, "%s/%s", type, amounts.items[i].text),
-			   amounts.items[i].number);
+	for (size_t i = 0; i < amounts.len; i++) {
+		char *name =
+			rc_alloc(job->arena, strlen(prefix) + strlen(amounts.items[i].text) + 1, 1);
+
+		stpcpy(stpcpy(name, prefix), amounts.items[i].text);
+		add_amount(job->arena, tres, name, amounts.items[i].number);
+	}
 }
 
 /* In floating point, since Slurm's own rounding decides what 100 times 0.29 comes to. */
@@ -64,8 +67,8 @@ static struct rc_list tally(const struct job *job, const struct rc_partition *p,
 	rc_list_add(job->arena, &tres, "cpu", given->cpus);
 	rc_list_add(job->arena, &tres, "mem", given->ram_bytes);
 	rc_list_add(job->arena, &tres, "node", given->nodes);
-	add_all(job, &tres, "gres", given->gres);
-	add_all(job, &tres, "license", licenses);
+	add_all(job, &tres, "gres/", given->gres);
+	add_all(job, &tres, "license/", licenses);
 	if (p)
 		rc_list_add(job->arena, &tres, "billing", billing_of(job, p, tres));
 	return tres;
@@ -102,29 +105,10 @@ static struct rc_list gres_asked(const struct job *job, const struct component *
 	return gres;
 }
 
-/* The nodes of one range of the cluster's that are in the partition, if there is one. */
-static int64_t members_at(const struct job *job, const struct rc_partition *p, size_t range,
-			  const struct rc_nodes **node)
-{
-	const struct rc_cluster_index *view = job->view;
-	struct rc_span span = { view->starts[range], view->starts[range + 1] };
-
-	*node = (const struct rc_nodes *)view->cluster.nodes.items + view->hosts.ranges[range].tag;
-	return p ? count_within(rc_members_of(view, p), span) : span.end - span.first;
-}
-
-/* Slurm takes all of a node's memory to be that of the partition's first. */
-static int64_t first_node_bytes(const struct job *job, const struct rc_partition *p)
-{
-	const struct rc_nodes *node;
-
-	for (size_t i = 0; i < job->view->hosts.len; i++)
-		if (members_at(job, p, i, &node))
-			return rc_max(0, node->ram_bytes);
-	return 0;
-}
-
-/* Slurm has yet to add the CPUs that pay for memory, and knows nothing of DefMemPerGPU. */
+/*
+ * Slurm has yet to add the CPUs that pay for memory, and knows nothing of DefMemPerGPU.  It takes
+ * all of a node's memory to be that of the partition's first.
+ */
 static int64_t bytes_asked(const struct job *job, const struct component *c,
 			   const struct variant *v, const struct allocation *asked)
 {
@@ -136,7 +120,9 @@ static int64_t bytes_asked(const struct job *job, const struct component *c,
 	if (v->cpu_bytes)
 		return rc_times(asked->cpus, stated_or(rc_times(stated, RC_MIB), usual));
 	return rc_times(asked->nodes,
-			v->all_memory ? first_node_bytes(job, v->partition) : v->node_bytes);
+			v->all_memory
+				? rc_max(0, extent_of(job->view, v->partition).first_ram_bytes)
+				: v->node_bytes);
 }
 
 struct charge requested_charge(const struct job *job, const struct component *c,
@@ -239,10 +225,10 @@ void bill(struct job *job)
 static struct rc_list totals(const struct job *job, const struct rc_partition *p)
 {
 	struct allocation all = { 0 };
-	const struct rc_nodes *node;
 
 	for (size_t i = 0; i < job->view->hosts.len; i++) {
-		int64_t count = members_at(job, p, i, &node);
+		const struct rc_nodes *node = nodes_at(job->view, i);
+		int64_t count = members_at(job->view, p, i);
 
 		all.nodes += count;
 		all.cpus = rc_plus(all.cpus, rc_times(count, node->cpus));

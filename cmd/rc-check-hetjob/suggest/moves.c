@@ -51,15 +51,12 @@ static const char *common_text(const struct job *job, struct rc_request *request
 static bool is_for_gpus(const struct job *job, const struct rc_partition *p)
 {
 	const struct rc_cluster_index *view = job->view;
-	const struct rc_nodes *groups = view->cluster.nodes.items;
-	struct rc_spans members = rc_members_of(view, p);
 	int64_t with_gpus = 0;
 
 	for (size_t i = 0; i < view->hosts.len; i++)
-		if (resource_count(&groups[view->hosts.ranges[i].tag], "gpu") > 0)
-			with_gpus += count_within(
-				members, (struct rc_span){ view->starts[i], view->starts[i + 1] });
-	return 2 * with_gpus > rc_count_nodes(members);
+		if (resource_count(nodes_at(view, i), "gpu") > 0)
+			with_gpus += members_at(view, p, i);
+	return 2 * with_gpus > rc_count_nodes(rc_members_of(view, p));
 }
 
 /* A partition is a worse home if it charges for, or is kept for, what the job does not want. */
