@@ -51,6 +51,10 @@ static struct rc_list overriding_variables(const struct rc_plan *plan)
 	}
 	if (any_decides(plan, rc_sbatch_option("hint"), NULL))
 		rc_list_add(&plan->run->arena, &names, "SLURM_HINT", 0);
+	if (any_decides(plan, rc_sbatch_option("switches"), NULL))
+		rc_list_add(&plan->run->arena, &names, "SBATCH_WAIT4SWITCH", 0);
+	/* It makes a task of each line, so it changes even a request that states nothing. */
+	rc_list_add(&plan->run->arena, &names, "SLURM_HOSTFILE", 0);
 	return names;
 }
 

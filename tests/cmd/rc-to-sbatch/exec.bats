@@ -50,6 +50,12 @@ stub() {
 	gives 'SBATCH_ACCOUNT=a' rc-to-sbatch --exec -- ./stub <<<'{"ram":"1M","gpus":2,"partitions":["q"]}'
 }
 
+@test "no host file adds tasks, and no variable changes the wait for switches" {
+	stub 'echo "${SLURM_HOSTFILE-none} ${SBATCH_WAIT4SWITCH-none}"'
+	export SLURM_HOSTFILE=hosts SBATCH_WAIT4SWITCH=7
+	gives $'none none\nnone 7' rc-to-sbatch --exec -- ./stub <<<'{"switches":"1@2"} {"vcpus":2}'
+}
+
 @test "neither requeue variable overrides either requeue option" {
 	stub 'env | grep ^SBATCH_; echo "$@"'
 	SBATCH_REQUEUE=1 gives --no-requeue rc-to-sbatch --exec -- ./stub <<<'{"extra":{"sbatch":["--no-requeue"]}}'
