@@ -184,9 +184,10 @@ static const struct reader *reader_of_dump(struct rc_input *in)
 
 	while (reader->name && !(reader->knows_dump && reader->knows_dump(in)))
 		reader++;
-	while (reader->name && in->len < RC_MIB && rc_input_more(in))
-		continue;
-	return reader->name && (reader->read_report || !reader_of_text(in->window)) ? reader : NULL;
+	if (!reader->name)
+		return NULL;
+	rc_input_fill(in, RC_MIB);
+	return reader->read_report || !reader_of_text(in->window) ? reader : NULL;
 }
 
 /* YAML and WDL may hold any script, and so look like one. */

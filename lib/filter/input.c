@@ -11,6 +11,9 @@
 
 enum { READ_BYTES = 65536 };
 
+#define HAS_NUL "a NUL byte: this is not a text file"
+#define CR_ALONE "the lines end in CR alone (try tr '\\r' '\\n')"
+
 long rc_count_lines(const char *text, size_t len)
 {
 	long lines = 0;
@@ -43,6 +46,24 @@ bool rc_input_more(struct rc_input *in)
 	return !in->ended;
 }
 
+void rc_input_fill(struct rc_input *in, size_t bytes)
+{
+	while (in->len < bytes && rc_input_more(in))
+		continue;
+}
+
+size_t rc_input_line_length(struct rc_input *in, size_t offset, int max_mib)
+{
+	const char *end;
+
+	for (size_t seen = offset; !(end = memchr(in->window + seen, '\n', in->len - seen));) {
+		seen = in->len;
+		if ((int64_t)(seen - offset) > max_mib * RC_MIB || !rc_input_more(in))
+			return seen - offset;
+	}
+	return (size_t)(end + 1 - in->window) - offset;
+}
+
 void rc_input_take(struct rc_input *in, size_t len)
 {
 	in->place.line += rc_count_lines(in->window, len);
@@ -68,6 +89,19 @@ static bool fail_on_file(const struct rc_input *in, const char *problem, struct 
 bool rc_input_sound(const struct rc_input *in, struct rc_error *err)
 {
 	return !in->error || fail_on_file(in, strerror(in->error), err);
+}
+
+bool rc_input_line(struct rc_input *in, int max_mib, size_t *len, struct rc_error *err)
+{
+	*len = rc_input_line_length(in, 0, max_mib);
+	if (memchr(in->window, '\0', *len))
+		return rc_fail_at(err, in->place, HAS_NUL);
+	if (in->place.line == 1 && *len && in->window[*len - 1] != '\n' &&
+	    memchr(in->window, '\r', *len - 1))
+		return fail_on_file(in, CR_ALONE, err);
+	if ((int64_t)*len > max_mib * RC_MIB)
+		return rc_fail_at(err, in->place, "a line is longer than %d MiB", max_mib);
+	return rc_input_sound(in, err);
 }
 
 static bool is_utf16(const struct rc_input *in)
@@ -123,7 +157,7 @@ bool rc_input_rest(struct rc_input *in, struct rc_error *err)
 	do {
 		text_len += strlen(in->window + text_len);
 		if (text_len < in->len) {
-			rc_error_set(err, "a NUL byte: this is not a text file");
+			rc_error_set(err, HAS_NUL);
 			rc_input_take(in, text_len);
 			return rc_at(err, in->place);
 		}
@@ -135,7 +169,7 @@ bool rc_input_rest(struct rc_input *in, struct rc_error *err)
 
 	const char *cr = strchr(in->window, '\r');
 	if (cr && cr[1] && !strchr(in->window, '\n'))
-		return fail_on_file(in, "the lines end in CR alone (try tr '\\r' '\\n')", err);
+		return fail_on_file(in, CR_ALONE, err);
 	return rc_input_sound(in, err);
 }
 

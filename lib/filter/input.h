@@ -28,6 +28,18 @@ void rc_input_close(struct rc_input *in);
 /* Widens the window, which may move.  Flushes the run's output first, as this may wait. */
 bool rc_input_more(struct rc_input *in);
 
+/* Widens the window until it has that many bytes, or the input ends. */
+void rc_input_fill(struct rc_input *in, size_t bytes);
+
+/*
+ * Widens the window over the line that begins at the offset, and returns its length with the
+ * newline.  That is 0 at the end of the input, and over the limit for a line that is too long.
+ */
+size_t rc_input_line_length(struct rc_input *in, size_t offset, int max_mib);
+
+/* As rc_input_line_length for the window's first line, which must be text within the limit. */
+bool rc_input_line(struct rc_input *in, int max_mib, size_t *len, struct rc_error *err);
+
 /* Drops bytes from the front of the window. */
 void rc_input_take(struct rc_input *in, size_t len);
 

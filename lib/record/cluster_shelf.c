@@ -203,19 +203,12 @@ static void make_room(struct rc_input *in)
 		MADV_HUGEPAGE);
 }
 
-static void widen_over_line(struct rc_input *in)
-{
-	make_room(in);
-	for (size_t seen = 0; !memchr(in->window + seen, '\n', in->len - seen);)
-		if ((seen = in->len) > RC_MAX_ASSOCIATIONS_MIB * RC_MIB || !rc_input_more(in))
-			return;
-}
-
 bool rc_shelve(struct rc_shelf *shelf, struct rc_input *in)
 {
 	if (!begins_as_ours(in))
 		return false;
-	widen_over_line(in);
+	make_room(in);
+	rc_input_line_length(in, 0, RC_MAX_ASSOCIATIONS_MIB);
 
 	const char *open = in->len < WORTH_SHELVING_BYTES ? NULL : find_rows(in->window);
 	const char *close = open ? scan_rows(shelf, open, in->len) : NULL;

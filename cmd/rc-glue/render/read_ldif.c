@@ -17,19 +17,6 @@ struct reader {
 	bool any;
 };
 
-/* Widens the window until it holds a whole line and the byte after it. */
-static size_t line_length(struct rc_input *in)
-{
-	const char *end;
-
-	while ((!(end = memchr(in->window, '\n', in->len)) || end + 1 == in->window + in->len) &&
-	       in->len <= RC_MAX_RECORD_MIB * RC_MIB)
-		if (!rc_input_more(in))
-			break;
-	end = memchr(in->window, '\n', in->len);
-	return end ? (size_t)(end - in->window) : in->len;
-}
-
 /* A line that begins with a space continues the one before. */
 static bool next_line(struct reader *r, struct rc_error *err)
 {
@@ -38,19 +25,19 @@ static bool next_line(struct reader *r, struct rc_error *err)
 	r->line.len = 0;
 	r->place = in->place;
 	do {
-		size_t len = line_length(in), skip = r->line.len > 0;
+		size_t whole, skip = r->line.len > 0;
 
-		if (memchr(in->window, '\0', len))
-			return rc_fail_at(err, in->place, "a NUL byte: this is not a text file");
-		if (len > 1 && memchr(in->window, '\r', len - 1))
-			return rc_fail_at(err, in->place,
-					  "the lines end in CR alone (try tr '\\r' '\\n')");
+		if (!rc_input_line(in, RC_MAX_RECORD_MIB, &whole, err))
+			return false;
+
+		size_t len = whole - (whole && in->window[whole - 1] == '\n');
+		len -= len > skip && in->window[len - 1] == '\r';
 		if (r->line.len + len > RC_MAX_RECORD_MIB * RC_MIB)
 			return rc_fail_at(err, r->place, "a line is longer than %d MiB",
 					  RC_MAX_RECORD_MIB);
-		rc_put_bytes(&r->line, in->window + skip,
-			     len - skip - (len > skip && in->window[len - 1] == '\r'));
-		rc_input_take(in, len + (len < in->len));
+		rc_put_bytes(&r->line, in->window + skip, len - skip);
+		rc_input_take(in, whole);
+		rc_input_fill(in, 1);
 	} while (r->line.len && *in->window == ' ');
 	rc_put_char(&r->line, '\0');
 	return true;

@@ -99,8 +99,7 @@ static enum file file_of(const char *text)
 
 bool is_slurm_conf(struct rc_input *in)
 {
-	while (in->len < RC_MIB && rc_input_more(in))
-		continue;
+	rc_input_fill(in, RC_MIB);
 	return file_of(in->window) != FILE_COUNT;
 }
 

@@ -52,20 +52,13 @@ static bool add_attribute(struct rc_arena *arena, const char *line, jv *ad, stru
 /* The line is trimmed, and empty at the end of the input. */
 static bool take_line(struct rc_input *in, const char **line, struct rc_error *err)
 {
-	const char *end;
+	size_t len;
 
-	while (!(end = memchr(in->window, '\n', in->len)) &&
-	       in->len <= RC_MAX_RECORD_MIB * RC_MIB && rc_input_more(in))
-		continue;
-
-	size_t len = end ? (size_t)(end - in->window) + 1 : in->len;
-	if (len > RC_MAX_RECORD_MIB * RC_MIB)
-		return rc_fail(err, "a line is longer than %d MiB", RC_MAX_RECORD_MIB);
-	if (memchr(in->window, '\0', len))
-		return rc_fail(err, "a NUL byte: this is not a text file");
+	if (!rc_input_line(in, RC_MAX_RECORD_MIB, &len, err))
+		return false;
 	*line = rc_trimmed(&in->run->arena, in->window, len);
 	rc_input_take(in, len);
-	return rc_input_sound(in, err);
+	return true;
 }
 
 static bool read_ad(struct rc_input *in, struct sink *sink, jv *ad, struct rc_error *err)
@@ -110,8 +103,7 @@ bool is_long_ads(struct rc_input *in)
 	enum { SLOT = 0x0F, JOB = 0x70 };
 	unsigned seen = 0;
 
-	while (in->len < FIRST_AD_BYTES && rc_input_more(in))
-		continue;
+	rc_input_fill(in, FIRST_AD_BYTES);
 	for (const char *line = in->window; *(line = rc_skip_spaces(line));
 	     line += strcspn(line, "\n")) {
 		char name[sizeof "ClusterId"] = "";

@@ -143,8 +143,7 @@ bool is_job_list(struct rc_input *in)
 	    (rc_input_peek(in) == '{' &&
 	     !(key && (rc_after(key, "\"jobs\"") || rc_after(key, "\"meta\"")))))
 		return false;
-	while (in->len < RC_MIB && rc_input_more(in))
-		continue;
+	rc_input_fill(in, RC_MIB);
 	if (rc_input_peek(in) == '{')
 		return is_slurm_json(in->window);
 

@@ -34,34 +34,6 @@ static void put_tidy(struct rc_buf *out, const char *line, size_t len)
 	out->len += (size_t)(to - start);
 }
 
-/* Widens the window over the line that begins at the offset, and returns the line's length. */
-static size_t line_length(struct rc_input *in, size_t offset)
-{
-	const char *end;
-
-	while (!(end = memchr(in->window + offset, '\n', in->len - offset)))
-		if (in->len - offset > MAX_RECORD_BYTES || !rc_input_more(in))
-			return in->len - offset;
-	return (size_t)(end + 1 - in->window) - offset;
-}
-
-static bool too_large(struct rc_place place, struct rc_error *err)
-{
-	return rc_fail_at(err, place, "a record is larger than %d MiB", RC_MAX_RECORD_MIB);
-}
-
-static bool check_line(const struct rc_input *in, size_t len, struct rc_error *err)
-{
-	const char *cr = memchr(in->window, '\r', len);
-
-	if (memchr(in->window, '\0', len))
-		return rc_fail_at(err, in->place, "a NUL byte: this is not a text file");
-	if (in->place.line == 1 && in->window[len - 1] != '\n' && cr && cr[1])
-		return rc_fail_at(err, rc_whole_file(in->place.file),
-				  "the lines end in CR alone (try tr '\\r' '\\n')");
-	return len <= MAX_RECORD_BYTES || too_large(in->place, err);
-}
-
 bool dump_fill(struct dump *dump, struct rc_error *err)
 {
 	struct rc_buf *text = &dump->text;
@@ -73,9 +45,11 @@ bool dump_fill(struct dump *dump, struct rc_error *err)
 		memmove(text->data, dump->rest, left);
 	text->len = left;
 	*rc_buf_room(text, 0) = '\0';
-	while (text->len < 2 * MAX_RECORD_BYTES && (len = line_length(dump->in, 0))) {
-		if (!check_line(dump->in, len, err))
+	while (text->len < 2 * MAX_RECORD_BYTES) {
+		if (!rc_input_line(dump->in, RC_MAX_RECORD_MIB, &len, err))
 			return false;
+		if (!len)
+			break;
 		if ((dump->bytes += (int64_t)len) > MAX_DUMP_MIB * RC_MIB)
 			return rc_fail_at(err, rc_whole_file(dump->place.file),
 					  "the file is larger than %d MiB", MAX_DUMP_MIB);
@@ -83,7 +57,7 @@ bool dump_fill(struct dump *dump, struct rc_error *err)
 		rc_input_take(dump->in, len);
 	}
 	dump->rest = text->data;
-	return rc_input_sound(dump->in, err);
+	return true;
 }
 
 bool dump_take(struct dump *dump, const char *end, struct rc_error *err)
@@ -91,7 +65,8 @@ bool dump_take(struct dump *dump, const char *end, struct rc_error *err)
 	size_t len = (size_t)(end - dump->rest);
 
 	if (len > MAX_RECORD_BYTES)
-		return too_large(dump->place, err);
+		return rc_fail_at(err, dump->place, "a record is larger than %d MiB",
+				  RC_MAX_RECORD_MIB);
 	dump->place.line += rc_count_lines(dump->rest, len);
 	dump->rest = end;
 	return true;
@@ -100,7 +75,8 @@ bool dump_take(struct dump *dump, const char *end, struct rc_error *err)
 const char *first_dump_line(struct rc_input *in)
 {
 	struct rc_buf line = { 0 };
-	size_t start = strspn(in->window, RC_SPACES), len = line_length(in, start);
+	size_t start = strspn(in->window, RC_SPACES);
+	size_t len = rc_input_line_length(in, start, RC_MAX_RECORD_MIB);
 
 	put_tidy(&line, in->window + start, len);
 	return rc_buf_keep(&in->run->arena, &line);

@@ -82,32 +82,16 @@ static void read_line(struct pool *pool, const char *line)
 			pool->is_offered[i] |= !rc_after_any_case(value, "false");
 }
 
-/* The length of the window's first line, once all of it is there or it is too long. */
-static size_t line_length(struct rc_input *in)
-{
-	const char *end;
-	size_t seen = 0;
-
-	while (!(end = memchr(in->window + seen, '\n', in->len - seen))) {
-		seen = in->len;
-		if (seen > MAX_LINE_MIB * RC_MIB || !rc_input_more(in))
-			return seen;
-	}
-	return (size_t)(end - in->window) + 1;
-}
-
 static bool read_ads(struct rc_input *in, void *data, struct rc_error *err)
 {
 	struct pool *pool = data;
 
-	for (size_t len; (len = line_length(in)); rc_end_record(in->run)) {
-		if (len > MAX_LINE_MIB * RC_MIB)
-			return rc_fail_at(err, in->place, "a line is longer than %d MiB",
-					  MAX_LINE_MIB);
+	for (size_t len; in->len || rc_input_more(in); rc_end_record(in->run)) {
+		if (!rc_input_line(in, MAX_LINE_MIB, &len, err))
+			return false;
 
 		const char *line = rc_trimmed(&in->run->arena, in->window, len);
-		if (memchr(in->window, '\0', len) ||
-		    (*line && *line != '#' && !value_of(line + rc_attribute_length(line), "")))
+		if (*line && *line != '#' && !value_of(line + rc_attribute_length(line), ""))
 			return rc_fail_at(err, in->place,
 					  "this is not the output of condor_status -long");
 		read_line(pool, line);

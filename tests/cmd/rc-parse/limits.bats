@@ -70,7 +70,7 @@ past_limits() {
 	# shellcheck disable=SC2034 # for the table
 	node='CPUTot=4 RealMemory=100 State=IDLE'
 	past_limits <<-'EOF'
-		larger than 4 MiB@printf 'NodeName=a '; tr '\0' a </dev/zero
+		longer than 4 MiB@printf 'NodeName=a '; tr '\0' a </dev/zero
 		larger than 4 MiB@echo "NodeName=a $node"; yes " Comment=$(run_of 100 x)"
 		more than 200000 ranges@echo "NodeName=a[1-999]b[1-999]c1 $node"
 		too large for one record@yes "NodeName=a $node AvailableFeatures=$(run_of 50000 a,)" | awk '{ print $0 NR }'
