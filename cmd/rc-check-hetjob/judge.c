@@ -170,6 +170,21 @@ static void report_doubts(struct job *job, const struct component *c)
 			find(job, UNCHECKED, "%s", v->doubt);
 }
 
+/* Such a component shares no leaf switch or block with another, which the planner does not model.
+ */
+static void doubt_if_apart(struct job *job, const struct component *c)
+{
+	const struct rc_value *exclusive = &c->request.at[RC_EXCLUSIVE];
+
+	if (job->count > 1 && c->chosen && c->chosen->network &&
+	    (c->chosen->partition->exclusive_topology ||
+	     (exclusive->state == RC_WORD && strcmp(exclusive->text, "topo") == 0)))
+		find(job, UNCHECKED,
+		     "%s takes its switches or blocks for itself, and it is not checked whether "
+		     "that leaves enough for the other components",
+		     called(job, c));
+}
+
 static void judge_once(struct job *job, struct rc_request *request)
 {
 	if (!read_components(job, request) || !check_array(job) || !check_licenses(job) ||
@@ -197,8 +212,10 @@ static void judge_once(struct job *job, struct rc_request *request)
 			return;
 	if (check_each_allocation(job))
 		place(job);
-	for (size_t i = 0; i < job->count; i++)
+	for (size_t i = 0; i < job->count; i++) {
 		report_doubts(job, &job->components[i]);
+		doubt_if_apart(job, &job->components[i]);
+	}
 	bill(job);
 }
 

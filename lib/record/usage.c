@@ -181,7 +181,7 @@ static struct rc_range stated_nodes(const struct rc_request *request)
 	return nodes.most ? at_least(nodes, 1) : nodes;
 }
 
-static bool lists_tasks(const struct rc_request *request)
+bool rc_lists_tasks(const struct rc_request *request)
 {
 	const char *distribution = rc_text(request, RC_DISTRIBUTION);
 
@@ -195,7 +195,7 @@ static struct rc_range implied_tasks(const struct rc_request *request, struct rc
 	int64_t threads = 1, by_gpus = ratio(request, RC_GPUS, RC_GPUS_PER_TASK);
 	bool counted = by_gpus || rc_has(request, RC_TASKS_PER_NODE);
 
-	if (lists_tasks(request) && (!counted || rc_is_fixed(count_listed(request, true))))
+	if (rc_lists_tasks(request) && (!counted || rc_is_fixed(count_listed(request, true))))
 		return count_listed(request, true);
 	if (counted || (!rc_is_fixed(nodes) && rc_has(request, RC_MAX_NODES)))
 		return just(by_gpus);
@@ -486,10 +486,7 @@ struct rc_usage rc_usage_packed(const struct rc_request *request)
 
 bool rc_takes_whole_nodes(const struct rc_request *request)
 {
-	const struct rc_value *exclusive = &request->at[RC_EXCLUSIVE];
-
-	return exclusive->state == RC_GIVEN ||
-	       (exclusive->state == RC_WORD && strcmp(exclusive->text, "topo") == 0);
+	return request->at[RC_EXCLUSIVE].state == RC_GIVEN;
 }
 
 bool rc_usage_fits(const struct rc_usage *usage, struct rc_error *err)

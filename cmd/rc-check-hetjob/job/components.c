@@ -155,13 +155,12 @@ static bool check_modelled(struct job *job, const struct component *c)
 	};
 	/* clang-format on */
 	enum rc_field unknown = rc_unknown_field(&c->request, RC_PLACEMENT, modelled);
-	const char *distribution = rc_text(&c->request, RC_DISTRIBUTION);
 
 	for (size_t i = 0; i < RC_LENGTH(beyond); i++)
 		if (rc_has(&c->request, beyond[i]))
 			return find(job, UNKNOWN, "%s has %s, which is not modelled",
 				    called(job, c), rc_fields[beyond[i]].name);
-	if (distribution && strcasestr(distribution, "arbitrary"))
+	if (rc_lists_tasks(&c->request))
 		return find(job, UNKNOWN, "%s lays out its own tasks, which is not modelled",
 			    called(job, c));
 	if (unknown != RC_NO_FIELD)

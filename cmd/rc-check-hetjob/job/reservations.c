@@ -14,28 +14,18 @@ bool is_active(const struct job *job, const struct rc_reservation *r)
 	return r->active || (date > 0 && r->start >= 0 && r->start <= date && date < r->end);
 }
 
-static bool recurs(const struct rc_reservation *r)
-{
-	for (size_t i = 0; i < r->flags.len; i++)
-		if (rc_choice("HOURLY|DAILY|WEEKDAY|WEEKEND|WEEKLY", r->flags.items[i].text) >= 0)
-			return true;
-	return false;
-}
-
-/*
- * A later reservation is none of a job's business, unless its time limit reaches into it.  A job
- * without a limit starts once the reservation is over, which one that recurs never is.
- */
+/* A later reservation stops only a job whose time reaches into it.  Unlimited time counts as a
+ * year. */
 static bool is_in_the_way(const struct job *job, const struct rc_reservation *r, int64_t minutes)
 {
 	int64_t date = job->view->cluster.date;
 
-	if (is_active(job, r) || date <= 0 || r->start <= date ||
-	    (minutes >= ENDLESS_MINUTES && !recurs(r)))
+	if (is_active(job, r) || date <= 0 || r->start <= date)
 		return is_active(job, r);
 
 	int64_t gap = r->start - date, margin = job->wary ? rc_min(gap / 4, RC_HOUR) : 0;
-	return gap - margin < minutes * RC_MINUTE;
+	return gap - margin <
+	       (minutes < ENDLESS_MINUTES ? minutes * RC_MINUTE : RC_HOUR * 24 * 365);
 }
 
 bool withholds(const struct job *job, const struct rc_reservation *r, const struct component *c,

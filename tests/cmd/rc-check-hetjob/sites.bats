@@ -195,3 +195,31 @@ verdicts() {
 	at layouts '.config.scheduler_options += ["ignore_prefer_validation"]'
 	verdicts alice <<<'starts --prefer=none'
 }
+
+# On both releases such a job got one core, on a flat cluster, under switches and in blocks.
+@test "--exclusive=topo takes no whole node" {
+	at uni
+	answer alice -c2 --exclusive=topo
+	holds "$out" '"cpus":2,'
+}
+
+# Slurm never started such a job where its components could not keep to separate leaves.
+@test "a component that wants its switches to itself leaves a heterogeneous job in doubt" {
+	at site
+	verdicts alice <<<$'unknown -p cpu --exclusive=topo : -p cpu\nstarts -p cpu --exclusive=topo'
+}
+
+# Both releases kept such a job waiting for a reservation in 10 days, but not for one in 400.
+@test "a job of unlimited time reaches into the reservations of the next year" {
+	for row in 2030-01-11:waits 2031-02-05:starts; do
+		at layouts 'del(.partitions[].max_time, .partitions[].default_time) | .date = "2030-01-01T00:00:00"
+			| .reservations = [{name: "r", nodes: (.nodes | map(.names) | join(",")), users: ["root"],
+				start: "'"${row%:*}"'T00:00:00", end: "2032-01-01T00:00:00"}]'
+		verdicts alice <<<"${row#*:} -n1"$'\n'"${row#*:} -t 0"
+	done
+}
+
+@test "hostfile is another name of the arbitrary distribution" {
+	at uni
+	verdicts alice <<<'unknown -m hostfile'
+}
