@@ -64,7 +64,7 @@ static const char *without(struct rc_arena *arena, const char *text, struct rc_l
 			spare[at]--;
 		else
 			rc_put_format(&rest, "%s%s", rest.len ? "\n" : "", asked.items[i].text);
-	return rest.len ? rc_buf_keep(arena, &rest) : NULL;
+	return rc_buf_keep_any(arena, &rest);
 }
 
 void leave_buffers_to_script(const struct writer *writer, struct rc_plan *plan)

@@ -359,5 +359,5 @@ const char *spell_launch(struct rc_arena *arena, const struct rc_launch *launch,
 		rc_list_add(arena, &s.options, own.items[i].text, 0);
 	if (s.options.len)
 		*rc_own_extra(first, rc_sbatch_habits.key) = s.options;
-	return s.commands.len ? rc_buf_keep(arena, &s.commands) : "";
+	return rc_buf_keep(arena, &s.commands);
 }

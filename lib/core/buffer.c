@@ -57,3 +57,11 @@ char *rc_buf_keep(struct rc_arena *arena, struct rc_buf *buf)
 	rc_buf_free(buf);
 	return text;
 }
+
+char *rc_buf_keep_any(struct rc_arena *arena, struct rc_buf *buf)
+{
+	char *text = buf->len ? rc_buf_keep(arena, buf) : NULL;
+
+	rc_buf_free(buf);
+	return text;
+}

@@ -27,6 +27,9 @@ static inline char *rc_buf_room(struct rc_buf *buf, size_t bytes)
 /* Moves the text into the arena, with a NUL after it, and frees the buffer. */
 char *rc_buf_keep(struct rc_arena *arena, struct rc_buf *buf);
 
+/* The same, but NULL for an empty text. */
+char *rc_buf_keep_any(struct rc_arena *arena, struct rc_buf *buf);
+
 void rc_put_number(struct rc_buf *buf, int64_t number);
 void rc_put_format(struct rc_buf *buf, const char *format, ...) RC_PRINTF(2, 3);
 

@@ -148,7 +148,7 @@ const char *rc_without_directives(struct rc_arena *arena, const char *script)
 			 (named = shell_of(arena, &line)))
 			shell = named;
 
-	const char *body = kept.len ? rc_buf_keep(arena, &kept) : "";
+	const char *body = rc_buf_keep(arena, &kept);
 	const char *own = rc_trimmed(arena, script, (size_t)(rest - script));
 	if (!shell || strstr(own, shell))
 		return body;

@@ -119,8 +119,7 @@ void describe_access(struct publisher *p, struct entity *share,
 		if (!p->no_own_rules || strcmp(unpublished.items[i].text, "START") != 0)
 			rc_put_format(&text, "%s%s", text.len ? "," : "",
 				      unpublished.items[i].text);
-	add_text(document, share, UNPUBLISHED_RULE,
-		 text.len ? rc_buf_keep(&document->arena, &text) : NULL);
+	add_text(document, share, UNPUBLISHED_RULE, rc_buf_keep_any(&document->arena, &text));
 }
 
 /* Nothing here has asked the endpoint how it is, so its health is unknown. */

@@ -49,5 +49,5 @@ const char *bars_text(struct rc_arena *arena, const struct histogram *histogram,
 			rc_put_format(&text, ":%" PRId64, histogram->bars[i].megabytes);
 		rc_put_format(&text, ":%" PRId64, histogram->bars[i].nodes);
 	}
-	return text.len ? rc_buf_keep(arena, &text) : NULL;
+	return rc_buf_keep_any(arena, &text);
 }

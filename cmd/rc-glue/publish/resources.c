@@ -65,7 +65,7 @@ static const char *gpu_models_of(struct rc_arena *arena, const struct rc_nodes *
 			rc_put_format(&text, "%s%s:%" PRId64, text.len ? "," : "", type,
 				      group->gres.items[i].number);
 	}
-	return text.len ? rc_buf_keep(arena, &text) : NULL;
+	return rc_buf_keep_any(arena, &text);
 }
 
 /* What most nodes lack.  HTCondor's disk is what happens to be free, and so makes no ID. */
@@ -87,7 +87,7 @@ static const char *special_traits(struct publisher *p, const struct model *model
 			rc_put_format(&text, "-%" PRId64 "%s", traits[i].number, traits[i].text);
 	if (model->gpu_models)
 		rc_put_format(&text, "-%s", model->gpu_models);
-	return text.len ? rc_buf_keep(&p->document.arena, &text) : "";
+	return rc_buf_keep(&p->document.arena, &text);
 }
 
 /* Its ID is made of what its nodes are, so it lasts as they come and go. */

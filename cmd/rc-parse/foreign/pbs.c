@@ -120,7 +120,10 @@ static void take_words(struct pbs *p, struct chunk *chunk, struct settings *piec
 		if (s->taken || *s->value ||
 		    rc_is_among("shared|exclusive|exclusive_process|default|reseterr", s->name))
 			continue;
-		if (s->name[strspn(s->name, RC_LETTERS RC_DIGITS "_.-")])
+		if (!*s->name)
+			reject(p->job, &(struct setting){ .line = s->line },
+			       "\"=\" has no name before it");
+		else if (s->name[strspn(s->name, RC_LETTERS RC_DIGITS "_.-")])
 			reject(p->job, s, "is neither a count nor a name");
 		else if (s == pieces->items)
 			chunk->host = s->name;
@@ -128,7 +131,7 @@ static void take_words(struct pbs *p, struct chunk *chunk, struct settings *piec
 			rc_put_format(&features, "%s%s", features.len ? "&" : "", s->name);
 		s->taken = true;
 	}
-	chunk->features = features.len ? rc_buf_keep(p->job->arena, &features) : NULL;
+	chunk->features = rc_buf_keep_any(p->job->arena, &features);
 }
 
 /* nodes = (count | host) [":ppn=" count] [":gpus=" count] (":" property)* ("+" ...)* */

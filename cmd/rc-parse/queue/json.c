@@ -154,8 +154,7 @@ static const char *take_array(struct rc_arena *arena, const char *text, const ch
 		if (*value)
 			rc_put(&items, *value);
 	}
-	*value = items.len ? rc_buf_keep(arena, &items) : NULL;
-	rc_buf_free(&items);
+	*value = rc_buf_keep_any(arena, &items);
 	return c.at;
 }
 

@@ -31,6 +31,7 @@ moved() {
 		parse '#PBS -l select=3:ncpus=2:mem=1g -l place=pack:excl'
 	reads "{\"ram_per_node\":$((8 * GiB)),\"vcpus\":4,\"tasks\":1,\"nodes\":1}" parse '#PBS -l ncpus=4,mem=8gb'
 	rejects 'together with select' parse '#PBS -l select=1:ncpus=1,nodes=1'
+	rejects '"=" has no name before it' parse '#PBS -l nodes=2:fast:='
 }
 
 @test "unlike chunks become components, which share the time and the queue" {
