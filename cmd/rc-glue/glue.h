@@ -5,7 +5,8 @@
 #include "core/units.h"
 #include "record/cluster.h"
 
-/* In the order of the XML schema.  The AdminDomain, with its contacts, is for the site to publish.
+/*
+ * In the order of the XML schema.  The AdminDomain, with its contacts, is for the site to publish.
  */
 enum class { SERVICE, ENDPOINT, SHARE, MANAGER, ENVIRONMENT, POLICY, ACCESS, CLASS_COUNT };
 
@@ -173,7 +174,8 @@ struct document {
 struct entity *add_entity(struct document *document, enum class class, const char *id,
 			  const struct entity *parent);
 
-/* These leave out a NULL text, and a number that is negative or too large.  The text is not copied.
+/*
+ * These leave out a NULL text, and a number that is negative or too large.  The text is not copied.
  */
 void add_text(struct document *document, struct entity *entity, enum attribute attribute,
 	      const char *text);

@@ -55,7 +55,8 @@ void extend_condor_list(const struct compiler *c, const char *daemon, const char
 /* Reports a group that cannot be named in a map file. */
 bool fits_a_map(const struct compiler *c);
 
-/* Defines the macro as true if the machine, an expression for its full name, is one of the nodes.
+/*
+ * Defines the macro as true if the machine, an expression for its full name, is one of the nodes.
  */
 void put_condor_hosts(const struct compiler *c, const char *macro, const struct rc_list *nodes,
 		      const char *machine);

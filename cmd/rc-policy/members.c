@@ -1,4 +1,5 @@
-/* The members of a Unix group.  No scheduler shows a policy its users' groups, so they are listed.
+/*
+ * The members of a Unix group.  No scheduler shows a policy its users' groups, so they are listed.
  */
 #include <grp.h>
 #include <pwd.h>

@@ -17,7 +17,8 @@ const char *condor_slots(struct snapshot *s)
 	return answer.text;
 }
 
-/* Machines that may come back, whether the collector can know them all yet, and whether jobs flock.
+/*
+ * Machines that may come back, whether the collector can know them all yet, and whether jobs flock.
  */
 const char *condor_listing(struct snapshot *s, const char *slots)
 {

@@ -91,7 +91,8 @@ struct operand {
 
 bool locate(struct wrapper *w, const char *format, struct rc_list args, struct operand *file);
 
-/* If the path stands for a pipe, puts a file with the same text in its place.  False if it cannot.
+/*
+ * If the path stands for a pipe, puts a file with the same text in its place.  False if it cannot.
  */
 bool make_rereadable(struct wrapper *w, const char *path);
 

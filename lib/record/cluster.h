@@ -1,4 +1,5 @@
-/* The cluster record of rc-cluster(5).  To add a field, add it here and to its table in cluster.c.
+/*
+ * The cluster record of rc-cluster(5).  To add a field, add it here and to its table in cluster.c.
  */
 #ifndef RC_CLUSTER_H
 #define RC_CLUSTER_H
@@ -67,7 +68,8 @@ struct rc_config {
 	int64_t max_tasks_per_node;
 	struct rc_memory_rules rules;
 
-	/* If scheduler_options is not stated, as in a record of 0.1.0, the flags here say nothing.
+	/*
+	 * If scheduler_options is not stated, as in a record of 0.1.0, the flags here say nothing.
 	 */
 	struct rc_list scheduler_options, topology_options, tres, gres_types, task_plugins;
 	int64_t max_array_size, max_jobs;

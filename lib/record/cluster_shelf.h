@@ -26,7 +26,8 @@ struct rc_shelf {
 	struct rc_arena *cluster_arena;
 };
 
-/* Whether the input begins as our cluster records do.  If it is worth it, moves the associations.
+/*
+ * Whether the input begins as our cluster records do.  If it is worth it, moves the associations.
  */
 bool rc_shelve(struct rc_shelf *shelf, struct rc_input *in);
 

@@ -113,7 +113,8 @@ enum rc_group {
 	RC_GROUP_COUNT,
 };
 
-/* What a field can change.  The first is the default, as it gives judges the most cause for doubt.
+/*
+ * What a field can change.  The first is the default, as it gives judges the most cause for doubt.
  */
 enum rc_effect {
 	RC_AMOUNTS, /* the nodes, CPUs, GPUs or memory that a job gets, and so also its placement */

@@ -230,7 +230,8 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 	};
 
 	queue.unpublished = unpublished_rules(&rules, queue.knows_limits, islands);
-	/* A pool's jobs may be in many schedds, and get more than they ask, so its slots know best.
+	/*
+	 * A pool's jobs may be in many schedds, and get more than they ask, so its slots know best.
 	 */
 	queue.used_slots = rc_is_condor_pool(view->config) && census->knows_use
 				   ? busy_cpus(runs)

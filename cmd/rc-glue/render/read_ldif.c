@@ -1,4 +1,5 @@
-/* LDIF as ldapsearch writes it.  An entry is known by its attributes, wherever it is in the tree.
+/*
+ * LDIF as ldapsearch writes it.  An entry is known by its attributes, wherever it is in the tree.
  */
 #include <strings.h>
 

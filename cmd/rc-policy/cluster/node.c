@@ -170,7 +170,8 @@ struct box amounts_on(const struct rc_request *job, const struct rules *rules,
 	struct rc_usage usage = asked_of(job, node);
 	struct rc_range paid = in_cores(job, node, whole, &usage.cpus.node);
 
-	/* The job keeps all of the node's CPUs from others, and has memory for those that it uses.
+	/*
+	 * The job keeps all of the node's CPUs from others, and has memory for those that it uses.
 	 */
 	if (sets_cores_aside(job) && node->cpus < RC_ENDLESS) {
 		paid = scaled(paid, cpus_left(job, node), rc_max(1, node->cpus));

@@ -34,7 +34,8 @@ static const char *spelled(struct wrapper *w, const char *setting)
 	return rc_format(w->arena, "--%s=%s", name, strcmp(value, "0?") == 0 ? "0" : value);
 }
 
-/* Each is read alone: what it inherits is among its options already, by other rules than sbatch's.
+/*
+ * Each is read alone: what it inherits is among its options already, by other rules than sbatch's.
  */
 static const char *request_of(struct wrapper *w)
 {

@@ -79,7 +79,8 @@ static void restore_reason(struct wrapper *w, const char *mark, const char *note
 		usleep(PAUSE_MICROSECONDS);
 }
 
-/* "hold = true" is refused with -spool, which holds the job for its own ends and then releases it.
+/*
+ * "hold = true" is refused with -spool, which holds the job for its own ends and then releases it.
  */
 static void hold(struct wrapper *w, const char *reason, bool spools)
 {

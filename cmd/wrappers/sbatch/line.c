@@ -1,4 +1,5 @@
-/* sbatch's command line, and the options that are changed in it.  All else stays as it was typed.
+/*
+ * sbatch's command line, and the options that are changed in it.  All else stays as it was typed.
  */
 #include "core/text.h"
 #include "schedulers.h"
