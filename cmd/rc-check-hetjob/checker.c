@@ -188,6 +188,25 @@ struct ruling rule_on(const struct checker *checker, struct rc_run *run, struct 
 	return ruling;
 }
 
+/* The requests go on to rc-to-sbatch, so what that corrects is no reason to refuse one. */
+static void allow_for_writer(const struct checker *checker, struct ruling *ruling,
+			     struct rc_request *request)
+{
+	const struct job *job = &ruling->final;
+	struct rc_request *written = as_written(job, request);
+
+	if (!written)
+		return;
+
+	struct ruling second = rule_on(checker, job->run, written);
+	if (second.action == RC_ACTION_REFUSE)
+		return;
+	rc_warn(job->run, request->place, NULL,
+		"%s; rc-to-sbatch corrects this, but sbatch alone rejects the job",
+		summary_of(job));
+	*ruling = second;
+}
+
 bool check_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err)
 {
 	const struct checker *checker = data;
@@ -198,6 +217,8 @@ bool check_request(struct rc_run *run, struct rc_request *request, void *data, s
 	}
 
 	struct ruling ruling = rule_on(checker, run, request);
+	if (!checker->verdicts && !checker->fix && ruling.final.verdict == REJECTED)
+		allow_for_writer(checker, &ruling, request);
 	if (ruling.action == RC_ACTION_REFUSE)
 		rc_raise(run, RC_REFUSED);
 	if (!checker->verdicts && ruling.action == RC_ACTION_REFUSE)

@@ -6,31 +6,23 @@ struct version {
 	struct job job;
 };
 
-static bool lacks_task_count(const struct job *job, struct rc_request *request, size_t part)
-{
-	return rc_has(&job->components[part].request, RC_TASKS) &&
-	       !rc_has(part_of(request, part), RC_TASKS);
-}
-
-struct rc_request *with_task_counts(const struct job *job, struct rc_request *request)
+struct rc_request *as_written(const struct job *job, struct rc_request *request)
 {
 	struct rc_request *copy = copy_request(job->arena, request);
+	bool adds_tasks = false, moves_licenses = false;
 
-	for (size_t i = 0; i < job->count; i++)
-		if (lacks_task_count(job, request, i))
-			part_of(copy, i)->at[RC_TASKS] = job->components[i].request.at[RC_TASKS];
-	return copy;
-}
+	for (size_t i = 0; i < job->count; i++) {
+		const struct component *c = &job->components[i];
 
-static void count_tasks(struct version *v)
-{
-	for (size_t i = 0; i < v->job.count; i++) {
-		if (lacks_task_count(&v->job, v->request, i)) {
-			v->request = with_task_counts(&v->job, v->request);
-			v->job = judge_beside(&v->job, v->request);
-			return;
+		moves_licenses |= has_stray_licenses(job, c);
+		if (rc_has(&c->request, RC_TASKS) && !rc_has(part_of(request, i), RC_TASKS)) {
+			part_of(copy, i)->at[RC_TASKS] = c->request.at[RC_TASKS];
+			adds_tasks = true;
 		}
 	}
+	if (moves_licenses)
+		rc_gather_licenses(job->arena, copy->components, job->count);
+	return adds_tasks || moves_licenses ? copy : NULL;
 }
 
 /* Only where each node needs the same, as otherwise some would get more than was asked. */
@@ -92,11 +84,9 @@ static void respell_ram(struct version *v)
 		*v = next;
 }
 
-static void end_stall(struct version *v)
+/* Takes a request that is better, or NULL. */
+static void adopt(struct version *v, struct rc_request *request)
 {
-	struct rc_request *request =
-		v->job.verdict == STALLS ? separate(&v->job, v->request) : NULL;
-
 	if (request)
 		*v = (struct version){ request, judge_beside(&v->job, request) };
 }
@@ -106,12 +96,14 @@ static void tell_edits(struct job *job, const char *who, const struct rc_request
 		       const struct rc_request *after)
 {
 	struct rc_arena *arena = job->arena;
-	const char *edits[4];
+	const char *edits[5];
 	size_t count = 0;
 
 	if (rc_has(after, RC_TASKS) != rc_has(before, RC_TASKS))
 		edits[count++] =
 			rc_format(arena, "has --ntasks=%" PRId64, rc_number(after, RC_TASKS));
+	if (rc_has(before, RC_LICENSES) && !rc_has(after, RC_LICENSES))
+		edits[count++] = "leaves its licenses to component 0";
 	if (rc_has(after, RC_RAM) != rc_has(before, RC_RAM))
 		edits[count++] = rc_format(
 			arena, "asks for %s on each node, as memory per CPU would come to more",
@@ -128,9 +120,10 @@ struct job fix(const struct job *job, struct rc_request *request)
 {
 	struct version v = { request, *job };
 
-	count_tasks(&v);
+	adopt(&v, as_written(job, request));
 	respell_ram(&v);
-	end_stall(&v);
+	if (v.job.verdict == STALLS)
+		adopt(&v, separate(&v.job, v.request));
 	if (v.request == request || v.job.verdict > WAITS)
 		return *job;
 	for (size_t i = 0; i < job->count; i++)

@@ -2,7 +2,30 @@
 
 #include <strings.h>
 
+#include "core/map.h"
 #include "core/units.h"
+
+void rc_gather_licenses(struct rc_arena *arena, struct rc_request *parts, size_t count)
+{
+	struct rc_map positions = { .exact = true };
+	struct rc_list all = { 0 };
+
+	for (struct rc_request *part = parts; part < parts + count; part++) {
+		struct rc_list own = rc_items(part, RC_LICENSES);
+
+		for (size_t i = 0; i < own.len; i++) {
+			size_t at = rc_map_add(arena, &positions, own.items[i].text);
+
+			if (at < all.len)
+				all.items[at].number =
+					rc_plus(all.items[at].number, own.items[i].number);
+			else
+				rc_list_add(arena, &all, own.items[i].text, own.items[i].number);
+		}
+		rc_clear(part, RC_LICENSES);
+	}
+	rc_set_list(arena, parts, RC_LICENSES, all);
+}
 
 static int64_t first_stated(int64_t own, int64_t other)
 {

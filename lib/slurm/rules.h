@@ -1,8 +1,12 @@
-/* Which of a cluster's rules hold in a partition. */
+/* Slurm's rules that more than one command applies, above all those that hold in a partition. */
 #ifndef RC_RULES_H
 #define RC_RULES_H
 
 #include "record/cluster_index.h"
+#include "record/request.h"
+
+/* Slurm takes licenses from the first component only.  They are the cluster's, so that will do. */
+void rc_gather_licenses(struct rc_arena *arena, struct rc_request *parts, size_t count);
 
 /* Each default and each maximum is the partition's, or else the cluster's; 0 if neither has one. */
 struct rc_memory_rules rc_memory_rules_in(const struct rc_cluster_index *view,

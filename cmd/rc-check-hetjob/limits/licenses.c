@@ -34,14 +34,20 @@ struct rc_list licenses_of(const struct job *job, const struct component *c, boo
 	return all;
 }
 
+/* Before 23.02 any component could ask, and Slurm did not add them up. */
+bool has_stray_licenses(const struct job *job, const struct component *c)
+{
+	return c > job->components && rc_items(&c->request, RC_LICENSES).len &&
+	       job->asker->release >= 2302;
+}
+
 static bool check_form(struct job *job, const struct component *c, bool either)
 {
 	struct rc_list own = rc_items(&c->request, RC_LICENSES);
 
-	/* Before 23.02 any component could ask, and Slurm did not add them up. */
-	if (own.len && c > job->components && job->asker->release >= 2302)
+	if (has_stray_licenses(job, c))
 		return find(job, REJECTED,
-			    "%s asks for licenses, which Slurm allows only component 0",
+			    "%s asks for licenses, but Slurm takes them only from component 0",
 			    called(job, c));
 	if (either && job->asker->release < 2505)
 		return find(job, job->view->config->version ? REJECTED : UNKNOWN,

@@ -12,6 +12,9 @@ bool check_array(struct job *job);
 bool check_licenses(struct job *job);
 bool check_burst_buffers(struct job *job);
 
+/* Whether it asks for licenses although only the first component may. */
+bool has_stray_licenses(const struct job *job, const struct component *component);
+
 /* Slurm then accepts the component without a look at the nodes. */
 bool waits_for_buffer(const struct job *job, const struct component *component);
 

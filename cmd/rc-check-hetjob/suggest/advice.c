@@ -1,4 +1,5 @@
 /* A suggestion as the flags of sbatch to change. */
+#include "core/text.h"
 #include "rc-check-hetjob/fix.h"
 #include "rc-check-hetjob/suggest/suggest.h"
 #include "slurm/words.h"
@@ -26,7 +27,8 @@ static bool has_option_of(struct rc_list words, const char *word)
 	return false;
 }
 
-/* " --mem=1000M without --tmp or --exclusive", or nothing if the words are the same. */
+/* " --mem=1000M without --tmp or --exclusive", " no --tmp", or nothing if the words are the same.
+ */
 static const char *difference(struct rc_arena *arena, struct rc_list old, struct rc_list new)
 {
 	struct rc_buf text = { 0 };
@@ -43,7 +45,7 @@ static const char *difference(struct rc_arena *arena, struct rc_list old, struct
 
 		if (has_option_of(new, word))
 			continue;
-		rc_put(&text, dropped++ ? " or " : text.len ? " without " : " it without ");
+		rc_put(&text, dropped++ ? " or " : text.len ? " without " : " no ");
 		rc_put_bytes(&text, word, strcspn(word, "="));
 	}
 	return rc_buf_keep(arena, &text);
@@ -60,6 +62,14 @@ static const char *change_to(const struct job *job, struct rc_request *request,
 			  words_of(job, better->components[part].request));
 }
 
+static const char *opening(const struct job *job, const char *change)
+{
+	const char *dropped = rc_after(change, " no ");
+
+	return dropped ? rc_format(job->arena, "try it without %s", dropped)
+		       : rc_format(job->arena, "try%s", change);
+}
+
 const char *advise(const struct job *job, struct rc_request *request, const struct job *better)
 {
 	const char **changes = rc_alloc(job->arena, job->count, sizeof *changes);
@@ -71,11 +81,11 @@ const char *advise(const struct job *job, struct rc_request *request, const stru
 		same += strcmp(changes[i], changes[0]) == 0;
 	}
 	if (same == job->count)
-		return rc_format(job->arena, "try%s%s", changes[0],
+		return rc_format(job->arena, "%s%s", opening(job, changes[0]),
 				 job->count > 1 ? " in every component" : "");
 	for (size_t i = 0; i < job->count; i++)
 		if (*changes[i])
-			rc_put_format(&text, "%s%s in component %zu", text.len ? ", and" : "try",
-				      changes[i], i);
+			rc_put_format(&text, "%s%s in component %zu", text.len ? ", and" : "",
+				      text.len ? changes[i] : opening(job, changes[i]), i);
 	return rc_buf_keep(job->arena, &text);
 }

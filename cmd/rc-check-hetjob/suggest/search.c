@@ -225,7 +225,9 @@ struct suggestion suggest(const struct job *job, struct rc_request *request)
 	if (repaired.request)
 		return repaired;
 
-	struct rc_request *candidate = with_task_counts(job, request);
+	struct rc_request *candidate = as_written(job, request);
+	if (!candidate)
+		candidate = copy_request(job->arena, request);
 	if (job->count > 1)
 		mend_components(job, candidate, &effort);
 	if (!(candidate = nearest(job, candidate, &effort)))

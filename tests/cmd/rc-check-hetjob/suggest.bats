@@ -132,3 +132,23 @@ advises() {
 	same "$(jq -c '[.verdict, .placement[].nodes, .placement[1].allocated.nodes]' <<<"$out")" '["stalls","n2","n1",1]'
 	lacks "$err" 'no nodes'
 }
+
+# Slurm rejects licenses on a later component, and starts the job once the first has them.
+@test "licenses are moved to the first component, and not dropped" {
+	cluster '.licenses = {sim: 3}'
+	advises 'try --licenses=sim:3 in component 0, and no --licenses in component 1' -L sim:1 : -L sim:2
+	advises 'try --licenses=sim:2 in component 0, and --cpus-per-task=8 without --licenses in component 1' \
+		-N1 : -c9 -L sim:2
+	args -L sim:1 : -N2 -L sim:2 >job.json
+	warns 'component 1 now leaves its licenses to component 0' check --fix job.json
+	same_json "$out" '{"components":[{"licenses":{"sim":3}},{"nodes":2}]}'
+}
+
+@test "what only sbatch would reject, and rc-to-sbatch corrects, is passed on with a warning" {
+	cluster '.licenses = {sim: 3}'
+	for job in '{"components":[{},{"licenses":{"sim":3}}]}' '{"gpus_per_task":1,"partitions":["gpu"]}'; do
+		warns 'rc-to-sbatch corrects' check <<<"$job"
+		same_json "$out" "$job"
+	done
+	try 1 check <<<'{"components":[{"licenses":{"sim":2}},{"licenses":{"sim":2}}]}'
+}
