@@ -111,7 +111,7 @@ static void tell_edits(struct job *job, const char *who, const struct rc_request
 	if (rc_text(after, RC_EXCLUDE) != rc_text(before, RC_EXCLUDE))
 		edits[count++] = rc_format(arena, "excludes %.100s", rc_text(after, RC_EXCLUDE));
 	if (rc_has(after, RC_USE_MIN_NODES) != rc_has(before, RC_USE_MIN_NODES))
-		edits[count++] = "takes its fewest nodes";
+		edits[count++] = "takes its fewest nodes (--use-min-nodes)";
 	for (size_t i = 0; i < count; i++)
 		rc_list_add(arena, &job->edits, rc_format(arena, "%s now %s", who, edits[i]), 0);
 }

@@ -42,13 +42,13 @@ static void warn_of_gaps(struct rc_run *run, const char *name, const struct rc_c
 		{ lost_flags(view) && has_limits, "the QOS flags and most limits per user",
 		  "sacctmgr -P show qos" },
 		{ lacks_parents(cluster), "the parents of accounts",
-		  "ParentName to sacctmgr's format" },
+		  "sacctmgr -P show assoc with ParentName in its format" },
 	};
 
 	for (size_t i = 0; i < RC_LENGTH(gaps); i++)
 		if (gaps[i].lacking)
 			rc_warn(run, rc_whole_file(name), NULL,
-				"the record lacks %s, so some checks are left out (add %s)",
+				"the record lacks %s, so some checks are left out (add the output of %s)",
 				gaps[i].part, gaps[i].source);
 }
 

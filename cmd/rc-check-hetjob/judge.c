@@ -146,7 +146,7 @@ static void place(struct job *job)
 		return;
 	if (answer == OUT_OF_BUDGET)
 		find(job, UNKNOWN,
-		     "Slurm's planner will not place %s, and the search for any placement ran out of time",
+		     "Slurm's planner will not place %s, and the job is too large to tell whether it could fit at all",
 		     called(job, stuck));
 	else if (unmodelled && (stuck || !any_choice_fits(job)))
 		find(job, UNKNOWN, "the job could fit, but which nodes Slurm picks depends on %s",
@@ -155,8 +155,7 @@ static void place(struct job *job)
 		explain_stall(job, stuck);
 	else if ((stuck = launch(job)))
 		find(job, STALLS,
-		     "Slurm plans %s in partition %s, but then finds no nodes for it, as it starts it "
-		     "with the default memory of its last partition and without --prefer",
+		     "Slurm plans %s in partition %s, but cannot start it there, because it then applies the default memory of the component's last partition and ignores --prefer",
 		     called(job, stuck), stuck->chosen->partition->name);
 	else
 		check_joint_allocation(job);
@@ -275,7 +274,8 @@ static void confirm_if_exclusive(struct job *job, struct job other, struct rc_re
 	request = copy_request(job->arena, request);
 	for (size_t i = 0; i < job->count; i++)
 		rc_set_flag(part_of(request, i), RC_EXCLUSIVE);
-	confirm(job, other, request, "but it may be exclusive, which the list does not show");
+	confirm(job, other, request,
+		"but the job may be exclusive, which the list of jobs does not show");
 }
 
 void judge(struct job *job, struct rc_request *request)
@@ -292,7 +292,7 @@ void judge(struct job *job, struct rc_request *request)
 	for (size_t i = 0; job->asker->release > NEWEST_RELEASE && i < RC_LENGTH(releases); i++) {
 		earlier.release = releases[i];
 		confirm(job, other, request,
-			"but that rule has changed before, and this Slurm is newer than any known");
+			"but that rule has changed before, and this Slurm is newer than any that rc-tools knows");
 	}
 	other.asker = job->asker;
 	confirm_if_exclusive(job, other, request);

@@ -73,7 +73,8 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 	if (run->stopped)
 		return;
 	if (!cluster)
-		rc_misuse(run, "--cluster is needed");
+		rc_misuse(run,
+			  "--cluster is needed: give it the file that rc-snapshot slurm writes");
 	else if (given.baseline && audit.format == REQUESTS)
 		rc_misuse(run, "--baseline needs --format=table or --format=json");
 	else

@@ -159,7 +159,8 @@ static void put_hold(const struct audit *audit, struct rc_buf *out, const struct
 		node_names(&audit->venues[GIVEN].view, &audit->run->arena, *entry->idle);
 	int64_t count = rc_count_nodes(*entry->idle);
 
-	rc_put_format(out, "# %s keeps %" PRId64 " node%s idle", id, count, count == 1 ? "" : "s");
+	rc_put_format(out, "# %s keeps %s idle", id,
+		      count_text(&audit->run->arena, count, "nodes"));
 	if (!nodes[strspn(nodes, HARMLESS)] && strlen(nodes) <= 60)
 		rc_put_format(out, ": %s", nodes);
 	if (entry->verdicts[GIVEN] == WAITS)
@@ -177,8 +178,10 @@ static void put_help(struct audit *audit, struct rc_buf *out, const struct entry
 									: (struct cure){ 0 };
 
 	if (cure.repair)
-		rc_put_format(out, "# %s starts on other nodes, with all that it asked for\n%s", id,
-			      cure.repair);
+		rc_put_format(
+			out,
+			"# %s would start on other nodes, with all that it asked for, after\n%s",
+			id, cure.repair);
 	else if (entry->idle)
 		put_hold(audit, out, entry);
 	if (cure.change)

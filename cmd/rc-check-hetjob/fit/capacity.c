@@ -45,11 +45,11 @@ static bool holds_layout(struct fit *fit)
 	const struct rc_nodes *node = fit->node;
 	const struct variant *v = fit->v;
 
-	return holds(fit, "threads a core", rc_number(request, RC_THREADS_PER_CORE),
+	return holds(fit, "threads per core", rc_number(request, RC_THREADS_PER_CORE),
 		     rc_max(node->threads, node->hardware_threads)) &&
 	       (node->sockets < 1 ||
 		(holds(fit, "sockets", rc_number(request, RC_SOCKETS_PER_NODE), node->sockets) &&
-		 holds(fit, "cores a socket", rc_number(request, RC_CORES_PER_SOCKET),
+		 holds(fit, "cores per socket", rc_number(request, RC_CORES_PER_SOCKET),
 		       rc_divide_up(node->cpus / node->threads, node->sockets)))) &&
 	       (node->cores < 1 ||
 		holds(fit, "CPUs in one socket", rc_number(request, RC_TASKS_PER_SOCKET),
@@ -76,10 +76,10 @@ static void count_threads(struct fit *fit)
 	fit->offer.socket_cpus = v->unit == SOCKETS ? fit->cores * all : 0;
 	fit->offer.gives.of[0] = fit->node->cpus;
 	limit_cpus(fit, fit->cores * all, "as some cores are set aside");
-	limit_cpus(fit, fit->cores * threads, "at one thread a core");
+	limit_cpus(fit, fit->cores * threads, "at one thread per core");
 	if (per_core == 1 && v->task_cpus > threads && !fit->c->resource_count)
 		limit_cpus(fit, fit->cores / rc_divide_up(v->task_cpus, threads) * v->task_cpus,
-			   "at one task a core");
+			   "at one task per core");
 }
 
 static bool holds_cpus(struct fit *fit)
@@ -108,7 +108,7 @@ static bool holds_cpus(struct fit *fit)
 	if (!holds(fit, "CPUs", v->node_cpus, fit->offer.gives.of[0]))
 		return false;
 	if (most != RC_UNSET && v->whole_nodes &&
-	    !holds(fit, "CPUs, being exclusive,",
+	    !holds(fit, "CPUs for exclusive use",
 		   rc_min(node->cpus, rc_times(open_cores, node->threads)), most))
 		return false;
 	/* Before 26.05, the cores that are kept for the system counted against the limit. */
@@ -162,7 +162,8 @@ static bool holds_cpu_memory(struct fit *fit, int64_t bytes)
 			bytes / RC_MIB);
 	limit_cpus(fit, cpus, "for lack of memory");
 	if (rc_times(v->cpu_bytes, v->node_cpus) > bytes)
-		fit->offer.on_paper = "as no node has the memory for its least CPUs";
+		fit->offer.on_paper =
+			"as no node has the memory for the fewest CPUs that it may get";
 	return true;
 }
 

@@ -133,10 +133,9 @@ static const char *misfit_text(const struct job *job, const struct variant *v)
 		return rc_format(job->arena, "%s features %.100s, which no node of %s has",
 				 v->preferred ? "prefers" : "needs", v->features,
 				 ground_of(job, v));
-	return rc_format(job->arena,
-			 "needs %" PRId64 " %s on a node%s, and %s offers it at most %" PRId64 "%s",
-			 misfit->need, misfit->what, cause_of(job, v, misfit->what),
-			 ground_of(job, v), misfit->have,
+	return rc_format(job->arena, "needs %s on a node%s, and %s offers it at most %" PRId64 "%s",
+			 count_text(job->arena, misfit->need, misfit->what),
+			 cause_of(job, v, misfit->what), ground_of(job, v), misfit->have,
 			 aside(job, strstr(misfit->what, "memory") && !v->gpu_bytes
 					    ? NULL
 					    : misfit->limiter));
@@ -153,13 +152,14 @@ static const char *shortage_text(const struct job *job, const struct component *
 		int64_t most = most_of(job, v, need);
 
 		if (most < v->needs.of[need])
-			return rc_format(job->arena,
-					 "needs %" PRId64 " %s%s, and can get at most %" PRId64
-					 " on %" PRId64 " nodes of %s%s",
-					 v->needs.of[need], need_name(job, c, v, need),
-					 aside(job, need ? NULL : v->cpus_cause), most,
-					 rc_min(suitable, v->max_nodes), ground_of(job, v),
-					 aside(job, limiter));
+			return rc_format(
+				job->arena,
+				"needs %s%s, and can get at most %" PRId64 " on %s of %s%s",
+				count_text(job->arena, v->needs.of[need],
+					   need_name(job, c, v, need)),
+				aside(job, need ? NULL : v->cpus_cause), most,
+				count_text(job->arena, rc_min(suitable, v->max_nodes), "nodes"),
+				ground_of(job, v), aside(job, limiter));
 	}
 	return NULL;
 }
@@ -173,8 +173,8 @@ static const char *too_few_text(const struct job *job, const struct variant *v, 
 				 "needs %" PRId64 " nodes of partition %s, which has %" PRId64,
 				 v->min_nodes, v->partition->name, all);
 	return rc_format(job->arena,
-			 "needs %" PRId64 " nodes, and only %" PRId64 " of %s suit%s%s%s",
-			 v->min_nodes, suitable, ground_of(job, v), suitable == 1 ? "s" : "",
+			 "needs %" PRId64 " nodes, and can use only %" PRId64 " in %s%s%s",
+			 v->min_nodes, suitable, ground_of(job, v),
 			 v->misfit.what ? rc_format(job->arena, ": the others have too few %s",
 						    v->misfit.what)
 					: "",
@@ -217,13 +217,14 @@ static const char *why_not_alone(const struct job *job, const struct component *
 		return text;
 	for (size_t i = 1; verdict < REJECTED && i < v->offers[EVER].len; i++)
 		if ((text = v->offers[EVER].items[i].on_paper))
-			return rc_format(job->arena,
-					 "cannot be given the nodes of %s that seem to suit, %s",
-					 ground_of(job, v), text);
+			return rc_format(
+				job->arena,
+				"passes the test at submission but never gets nodes of %s, %s",
+				ground_of(job, v), text);
 	if (follows_network(job, c, v) && !fits_a_domain(job, c, v))
 		return rc_format(
 			job->arena,
-			"must keep within one %s of the topology, and none has enough of %s",
+			"must keep within one %s of the topology, and none has enough usable nodes of %s",
 			v->network->of_blocks ? "block" : "tree of switches", ground_of(job, v));
 	return NULL;
 }
@@ -234,8 +235,10 @@ bool report_alone(struct job *job, const struct component *c, const struct varia
 	const char *why = why_not_alone(job, c, v, verdict);
 
 	if (!why && rc_has(&c->request, RC_CONTIGUOUS) && !passes_test(job, c, v))
-		why = rc_format(job->arena, "needs neighbouring nodes, and %s has too few in a row",
-				ground_of(job, v));
+		why = rc_format(
+			job->arena,
+			"needs neighbouring nodes (--contiguous), and %s has too few in a row",
+			ground_of(job, v));
 	if (why)
 		find(job, verdict, "%s %s", called(job, c), why);
 	return why;
@@ -247,16 +250,9 @@ static const char *chief_need(const struct job *job, const struct component *c)
 	const struct variant *v = c->variants;
 	size_t need = v->needs.of[1] > 0;
 
-	for (size_t i = 0; !need && i < c->resource_count; i++)
-		if (c->resources[i].per_task && v->tasks)
-			return rc_format(job->arena, "%" PRId64 " of %.80s",
-					 rc_times(v->tasks, c->resources[i].per_task),
-					 c->resources[i].name);
 	if (!need && v->cpus == v->min_nodes)
-		return rc_format(job->arena, "%" PRId64 " node%s", v->min_nodes,
-				 v->min_nodes == 1 ? "" : "s");
-	return rc_format(job->arena, "%" PRId64 " %s", v->needs.of[need],
-			 need_name(job, c, v, need));
+		return count_text(job->arena, v->min_nodes, "nodes");
+	return count_text(job->arena, v->needs.of[need], need_name(job, c, v, need));
 }
 
 static const char *describe_needs(const struct job *job, const size_t *members, size_t count)
@@ -285,15 +281,14 @@ void report_conflict(struct job *job, const size_t *members, size_t count)
 		return;
 	if (t.fewest <= have)
 		find(job, IMPOSSIBLE,
-		     "%s %s %s, and there is no way to get that from the %" PRId64
-		     " nodes that suit (%.100s)%s",
-		     who, verb, describe_needs(job, members, count), have, names,
-		     count > 1 ? ", as components never share one" : "");
+		     "%s %s %s, and cannot get that from the %" PRId64 " usable node%s (%.100s)%s",
+		     who, verb, describe_needs(job, members, count), have, have == 1 ? "" : "s",
+		     names, count > 1 ? ", as components never share a node" : "");
 	else if (t.partition && have == rc_count_nodes(rc_members_of(job->view, t.partition)))
 		find(job, IMPOSSIBLE, "%s %s %" PRId64 " nodes of partition %s, which has %" PRId64,
 		     who, verb, t.fewest, t.partition->name, have);
 	else
 		find(job, IMPOSSIBLE,
-		     "%s %s %" PRId64 " nodes, and only %" PRId64 " suit%s (%.100s)", who, verb,
-		     t.fewest, have, have == 1 ? "s" : "", names);
+		     "%s %s %" PRId64 " nodes, and can use only %" PRId64 " (%.100s)", who, verb,
+		     t.fewest, have, names);
 }

@@ -22,7 +22,7 @@ static const char *network_unmodelled(const struct job *job, const struct varian
 	const struct rc_topology *topology = rc_topology_of(&job->view->cluster, v->partition);
 
 	if (!topology)
-		return "a topology that the record lacks (add scontrol show topology)";
+		return "a topology that the record lacks (add the output of scontrol show topology)";
 	if (!v->network && rc_choice("flat", topology->kind) < 0)
 		return rc_format(job->arena, "the %s topology, which is not modelled",
 				 topology->kind);
@@ -40,7 +40,7 @@ const char *planner_unmodelled(const struct job *job)
 		return rc_format(job->arena, "select/%s, which is not modelled", config->select);
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		if (rc_has(&c->request, RC_NODE_COUNTS))
-			return "node_counts, which is not modelled";
+			return "its list of node counts, which is not modelled";
 		for (size_t i = 0; i < c->variant_count && !what; i++)
 			what = network_unmodelled(job, &c->variants[i]);
 	}

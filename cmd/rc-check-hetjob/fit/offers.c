@@ -134,7 +134,7 @@ static bool list_needs(struct job *job, const struct component *c, struct varian
 
 	if (1 + c->resource_count + v->counted.len > MAX_NEEDS)
 		return find(job, UNKNOWN,
-			    "%s counts more kinds of resource and feature than are modelled",
+			    "%s counts too many kinds of resource and feature to be checked",
 			    called(job, c));
 	v->needs.of[0] = v->cpus;
 	for (size_t i = 0; i < c->resource_count; i++)

@@ -34,7 +34,7 @@ static int64_t available(struct fit *fit, const struct resource *r)
 
 	if (is_share(r->name) && r->per_node > of_one &&
 	    !rc_selects(fit->job->view, "MULTIPLE_SHARING_GRES_PJ"))
-		fit->offer.on_paper = "as its shares must all be of one GPU";
+		fit->offer.on_paper = "as its shares must all come from one GPU";
 	return count;
 }
 
@@ -87,7 +87,8 @@ static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t u
 	if (unit_cpus)
 		each = rc_min(each, socket_cpus / unit_cpus);
 	*count = rc_min(*count, each * sockets);
-	limit_cpus(fit, each ? rc_divide_up(*count, each) * socket_cpus : 0, "beside its GPUs");
+	limit_cpus(fit, each ? rc_divide_up(*count, each) * socket_cpus : 0,
+		   "on the sockets of its GPUs");
 }
 
 /* Memory and CPUs for each GPU bound their number, even where they are only defaults. */
@@ -104,12 +105,14 @@ static bool holds_count(struct fit *fit, const struct resource *r, int64_t unit_
 		least = rc_max(least, r->per_job);
 	fit->offer.limiter = NULL;
 	if (!holds(fit, r->label, least, *count = available(fit, r)) ||
-	    (r->per_socket && !holds(fit, "GPUs a socket", r->per_socket,
+	    (r->per_socket && !holds(fit, "GPUs per socket", r->per_socket,
 				     *count / rc_max(1, bound_sockets(fit->node, r)))))
 		return false;
 	if (r->is_gpu && v->gpu_bytes && v->counts_memory && bytes != RC_UNSET) {
 		fit->offer.limiter =
-			v->memory_by_gpu ? NULL : "as DefMemPerGPU counts whatever it asks for";
+			v->memory_by_gpu
+				? NULL
+				: "as DefMemPerGPU applies even to a job that states its memory";
 		if (!holds(fit, "MiB of memory",
 			   rc_times(v->whole_nodes ? *count : least, v->gpu_bytes) / RC_MIB,
 			   bytes / RC_MIB))
@@ -203,7 +206,7 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *c
 
 	int64_t tasks = tasks_beside(fit, r, unit_cpus, count),
 		cpus = rc_times(tasks, v->task_cpus);
-	if (!holds(fit, "tasks beside its generic resources", lot_of_tasks(fit), tasks))
+	if (!holds(fit, "tasks with their generic resources", lot_of_tasks(fit), tasks))
 		return false;
 	if (r->per_task)
 		offer->most_tasks = rc_min(offer->most_tasks, tasks);

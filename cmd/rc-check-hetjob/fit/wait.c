@@ -16,6 +16,16 @@ static struct rc_spans missed_nodes(const struct job *job, bool down)
 	return nodes;
 }
 
+static const char *period_text(const struct job *job, const struct rc_reservation *r)
+{
+	const char *end = date_text(job->arena, r->end);
+
+	if (r->active || r->start <= job->view->cluster.date)
+		return rc_format(job->arena, "until %s", end);
+	return rc_format(job->arena, "from %s until %s, and its time limit reaches into that",
+			 date_text(job->arena, r->start), end);
+}
+
 static void report_reservations(struct job *job, struct rc_spans missed)
 {
 	rc_each (const struct rc_reservation, r, job->view->cluster.reservations) {
@@ -33,19 +43,12 @@ static void report_reservations(struct job *job, struct rc_spans missed)
 					    rc_overlap_of(missed.items[i], own.items[j]));
 		if (both.len)
 			find(job, WAITS,
-			     "the job needs nodes that reservation %s holds %suntil %s, among %.200s",
-			     r->name,
-			     r->start > job->view->cluster.date && !r->active
-				     ? rc_format(job->arena,
-						 "from %s, before its time limit ends, ",
-						 date_text(job->arena, r->start))
-				     : "",
-			     date_text(job->arena, r->end),
-			     node_names(job->view, job->arena, both));
+			     "the job needs nodes that reservation %s holds %s (some or all of %.200s)",
+			     r->name, period_text(job, r), node_names(job->view, job->arena, both));
 	}
 	if (missed.len && !job->view->cluster.reservations.items)
 		find(job, WAITS,
-		     "the job needs nodes that are reserved, among %.200s (add scontrol show reservations)",
+		     "the job needs nodes that are reserved (some or all of %.200s); to see until when, add the output of scontrol show reservations",
 		     node_names(job->view, job->arena, missed));
 }
 
@@ -60,6 +63,7 @@ void report_wait(struct job *job)
 	struct rc_spans down = missed_nodes(job, true);
 	report_reservations(job, missed_nodes(job, false));
 	if (down.len || job->verdict < WAITS)
-		find(job, WAITS, "the job needs nodes that are down or drained, among %.200s",
+		find(job, WAITS,
+		     "the job needs nodes that are down or drained (some or all of %.200s)",
 		     node_names(job->view, job->arena, down));
 }

@@ -88,7 +88,7 @@ static bool find_association(struct job *job, struct component *c, struct varian
 	if (!c->account && !(c->account = default_account(job)) && own.len)
 		return rc_refuse(
 			err,
-			"has no account, and the record does not say which is the default of %s (give --account)",
+			"names no account, and the record does not say which is the default of %s (give --account)",
 			user);
 	for (size_t i = 0; i < own.len; i++) {
 		const struct rc_association *a = association_at(job, own, i);
@@ -139,11 +139,15 @@ static bool check_qos(const struct job *job, const struct component *c,
 	if (!qos || c->qos_is_guess)
 		return true;
 	if (rc_listed(qos->flags, "RequiresReservation") && !rc_has(&c->request, RC_RESERVATION))
-		return rc_fail(err, "has no reservation, and QOS %.80s has RequiresReservation",
-			       name);
+		return rc_fail(
+			err,
+			"names no reservation, and QOS %.80s requires one (RequiresReservation)",
+			name);
 	if (rc_listed(qos->flags, "Relative") && is_partitions(job, qos))
-		return rc_fail(err, "needs QOS %.80s, which is Relative and belongs to a partition",
-			       name);
+		return rc_fail(
+			err,
+			"needs QOS %.80s, which no job may use, as it belongs to a partition and has the flag Relative",
+			name);
 	return true;
 }
 
@@ -168,7 +172,8 @@ static bool list_qos(struct job *job, struct component *c, const struct rc_assoc
 
 	c->qos_is_guess = !text && !(a && a->qos.items) && job->view->cluster.qos.len > 1;
 	if (asked.len > MAX_QOS)
-		return rc_refuse(err, "has more than %d QOS to choose from", MAX_QOS);
+		return rc_refuse(err, "lists more than %d QOS, which are too many to be checked",
+				 MAX_QOS);
 	for (size_t i = 0; i < asked.len; i++) {
 		if (!check_qos(job, c, a, asked.items[i].text, err))
 			return false;
@@ -179,8 +184,10 @@ static bool list_qos(struct job *job, struct component *c, const struct rc_assoc
 	    (names->len && !rc_listed(job->view->config->enforce, "qos")))
 		return true;
 	if (job->asker->release < 2411)
-		return rc_fail(err, "has a list of QOS, which needs Slurm 24.11");
-	return names->len > 1 || rc_fail(err, "has a list of QOS without two different ones");
+		return rc_fail(err, "has a list of QOS, which needs Slurm 24.11 or later");
+	return names->len > 1 ||
+	       rc_fail(err,
+		       "has a list of QOS, which Slurm takes only if it names at least two different ones");
 }
 
 bool account_among(const struct job *job, const struct component *c, const struct variant *v,
@@ -255,7 +262,7 @@ bool add_account_variants(struct job *job, struct component *c, struct variant v
 						     : job->asker->account;
 	if (!accounting && rc_listed(job->view->config->enforce, "limits"))
 		find(job, UNCHECKED,
-		     "the cluster enforces limits, and its record has no associations");
+		     "the cluster enforces limits, and its record has no associations to check them by (add the output of scontrol show assoc_mgr)");
 	if ((accounting && !find_association(job, c, &v, &err)) ||
 	    !list_qos(job, c, v.association, &names, &err))
 		return find(job, err.refusal ? UNKNOWN : REJECTED, "%s %s", called(job, c),

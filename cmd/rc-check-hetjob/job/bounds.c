@@ -80,21 +80,24 @@ static void check_access(struct job *job, const struct component *c, struct vari
 	for (size_t i = 0; i < p->unmodelled.len; i++)
 		if (reach_of(p->unmodelled.items[i].text, p, &c->request) > STARTS)
 			find(job, UNCHECKED,
-			     "partition %s has %s, of which the record has no details", p->name,
-			     p->unmodelled.items[i].text);
+			     "partition %s depends on %s, which the cluster record does not describe",
+			     p->name, p->unmodelled.items[i].text);
 	if (p->needs_reservation && !rc_has(&c->request, RC_RESERVATION))
-		bar(job, v, REJECTS, "has no reservation, and partition %s has ReqResv", p->name);
+		bar(job, v, REJECTS,
+		    "names no reservation, and partition %s requires one (ReqResv)", p->name);
 	if (p->root_only && !is_root(job))
-		bar(job, v, REJECTS, "is not root's, and partition %s has RootOnly", p->name);
+		bar(job, v, REJECTS,
+		    "is not submitted by root, and partition %s is for root only (RootOnly)",
+		    p->name);
 	if (member == OUTSIDER)
 		bar(job, v, on_breach(job, ACCEPTS),
-		    "is of user %.80s, who is in none of the AllowGroups of partition %s",
+		    "belongs to %.80s, who is in none of the groups that partition %s allows (AllowGroups)",
 		    job->asker->user, p->name);
 	else if (member == PERHAPS_MEMBER)
 		v->doubt = rc_format(
 			job->arena,
 			"partition %s has AllowGroups, and the record does not say who is in them "
-			"(add getent group)",
+			"(add the output of getent group)",
 			p->name);
 	if (p->state && job->queued && rc_choice("DRAIN", p->state) == 0)
 		return;
@@ -135,8 +138,8 @@ static void check_time(struct job *job, const struct component *c, struct varian
 		return;
 	if (has_least && most && least > most)
 		bar(job, v, REJECTS,
-		    "has a min_time of %s, which is over its time of %" PRId64 "%s",
-		    minutes_text(job->arena, least), most,
+		    "has a --time-min of %s, which is more than its time limit of %s%s",
+		    minutes_text(job->arena, least), minutes_text(job->arena, most),
 		    rc_has(&c->request, RC_TIME) ? "" : " (by default, under DefaultTime)");
 	if (p->max_seconds == RC_UNSET || rc_max(least, most) <= allowed)
 		return;
@@ -179,9 +182,9 @@ static void check_nodes(struct job *job, struct variant *v)
 		if (on_breach(job, ACCEPTS) == REJECTS ||
 		    (v->has_max && p->min_nodes > v->max_nodes) || p->min_nodes > v->floor_nodes)
 			bar(job, v, on_bad_size(job, ACCEPTS_IF_A_NODE_SUITS),
-			    "asks for %" PRId64
-			    " nodes, and partition %s takes no fewer than %" PRId64 " (MinNodes)",
-			    v->min_nodes, p->name, p->min_nodes);
+			    "asks for %s, and partition %s requires at least %" PRId64
+			    " (MinNodes)",
+			    count_text(job->arena, v->min_nodes, "nodes"), p->name, p->min_nodes);
 		else
 			v->min_nodes = p->min_nodes;
 		v->max_nodes = rc_max(v->max_nodes, v->min_nodes);
@@ -193,8 +196,8 @@ static void check_nodes(struct job *job, struct variant *v)
 		bar(job, v,
 		    on_bad_size(job, v->min_nodes > p->max_nodes ? ACCEPTS_IF_A_NODE_SUITS
 								 : ACCEPTS_IF_IT_FITS),
-		    "asks for %" PRId64 " nodes, and partition %s allows a job %" PRId64
-		    " (MaxNodes)",
+		    "asks for %" PRId64 " nodes, and partition %s allows %" PRId64
+		    " per job (MaxNodes)",
 		    asked, p->name, p->max_nodes);
 	v->max_nodes = rc_max(v->min_nodes, rc_min(v->max_nodes, p->max_nodes));
 	v->one_node |= p->max_nodes == 1;

@@ -44,9 +44,8 @@ static struct resource *resource_named(struct job *job, struct component *c, con
 		if (strcmp(c->resources[i].name, name) == 0)
 			return &c->resources[i];
 	c->resources = rc_grow(job->arena, c->resources, c->resource_count, sizeof *c->resources);
-	c->resources[c->resource_count] =
-		(struct resource){ name, rc_format(job->arena, "of %.80s", name),
-				   .is_gpu = rc_gpu_type(name) };
+	c->resources[c->resource_count] = (struct resource){ name, gres_label(job->arena, name),
+							     .is_gpu = rc_gpu_type(name) };
 	return &c->resources[c->resource_count++];
 }
 
@@ -81,7 +80,7 @@ static bool read_resources(struct job *job, struct component *c)
 
 		if (tally.len > MAX_NEEDS)
 			return find(job, UNKNOWN,
-				    "%s asks for more kinds of resource than are modelled",
+				    "%s asks for too many kinds of generic resource to be checked",
 				    called(job, c));
 		if (rc_has(request, rc_scopes[scope].gpus))
 			add_resource(job, c, type ? rc_format(job->arena, "gpu:%s", type) : "gpu",
@@ -95,20 +94,25 @@ static bool read_resources(struct job *job, struct component *c)
 		if ((type = rc_gpu_type(c->resources[i].name)))
 			*(*type ? &typed : &untyped) = true;
 	if (typed && untyped)
-		return find(job, REJECTED, "%s asks for GPUs both with and without a type",
-			    called(job, c));
+		return find(
+			job, REJECTED,
+			"%s asks for GPUs both with and without a type, which Slurm does not allow",
+			called(job, c));
 	if (!typed && !untyped &&
 	    (rc_has(request, RC_RAM_PER_GPU) || rc_has(request, RC_VCPUS_PER_GPU)))
 		return find(job, REJECTED, "%s asks for %s per GPU, but for no GPU", called(job, c),
 			    rc_has(request, RC_RAM_PER_GPU) ? "memory" : "CPUs");
 	for (size_t i = 0; (typed || untyped) && i < c->resource_count; i++)
 		if (is_share(c->resources[i].name))
-			return find(job, REJECTED, "%s asks for both whole GPUs and %.80s",
-				    called(job, c), c->resources[i].name);
+			return find(
+				job, REJECTED,
+				"%s asks for both whole GPUs and %.80s, which Slurm does not allow",
+				called(job, c), c->resources[i].name);
 	if (rc_has(request, RC_GPUS_PER_SOCKET) && !rc_has(request, RC_SOCKETS_PER_NODE))
-		return find(job, REJECTED,
-			    "%s asks for GPUs per socket, but not for sockets_per_node",
-			    called(job, c));
+		return find(
+			job, REJECTED,
+			"%s asks for GPUs per socket, but gives no number of sockets (add --sockets-per-node)",
+			called(job, c));
 	return true;
 }
 
@@ -122,7 +126,8 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 	if (!list || !job->view->cluster.nodes.len)
 		return true;
 	if (strpbrk(list, "/{") || !rc_hosts_add(job->arena, &hosts, list, 0, &err))
-		return find(job, UNKNOWN, "the %s of %s is not a plain list of nodes",
+		return find(job, UNKNOWN,
+			    "the --%s of %s is not a plain list of nodes, so it cannot be checked",
 			    rc_fields[field].name, called(job, c));
 	if (job->arena->bytes > MAX_LISTS_MIB * RC_MIB)
 		return find(job, UNKNOWN, TOO_LARGE);
@@ -130,7 +135,7 @@ static bool read_node_list(struct job *job, struct component *c, enum rc_field f
 	rc_hosts_sort(&hosts);
 	return rc_find_nodes(job->view, job->arena, hosts, nodes) ||
 	       find(job, rc_listed(job->view->config->private_data, "nodes") ? UNKNOWN : REJECTED,
-		    "the %s of %s, %.100s, names a node that the cluster lacks",
+		    "the --%s of %s, %.100s, names a node that the cluster lacks",
 		    rc_fields[field].name, called(job, c), list);
 }
 
@@ -158,13 +163,14 @@ static bool check_modelled(struct job *job, const struct component *c)
 
 	for (size_t i = 0; i < RC_LENGTH(beyond); i++)
 		if (rc_has(&c->request, beyond[i]))
-			return find(job, UNKNOWN, "%s has %s, which is not modelled",
+			return find(job, UNKNOWN, "%s uses the field %s, which is not modelled",
 				    called(job, c), rc_fields[beyond[i]].name);
 	if (rc_lists_tasks(&c->request))
-		return find(job, UNKNOWN, "%s lays out its own tasks, which is not modelled",
+		return find(job, UNKNOWN,
+			    "%s has an arbitrary distribution of tasks, which is not modelled",
 			    called(job, c));
 	if (unknown != RC_NO_FIELD)
-		find(job, UNKNOWN, "%s has %s, which is not modelled", called(job, c),
+		find(job, UNKNOWN, "%s uses the field %s, which is not modelled", called(job, c),
 		     rc_fields[unknown].name);
 	return true;
 }
@@ -187,7 +193,7 @@ static bool exclude_listed(struct job *job)
 				if (!c->list_is_pool && count_within(c->listed, span))
 					return find(
 						job, REJECTED,
-						"components %td and %td list the same node, and cannot share one",
+						"components %td and %td list the same node, but components never share a node",
 						c - all, other - all);
 				rc_add_span(job->arena, &c->excluded, span);
 			}
@@ -224,27 +230,30 @@ bool read_components(struct job *job, struct rc_request *request)
 	job->queued = request->job && !request->job->history;
 	job->components = rc_alloc(job->arena, job->count, sizeof *job->components);
 	if (!plan_flags(job, parts, &err))
-		return find(job, UNKNOWN, "%s: %s", err.field, err.text);
+		return find(job, UNKNOWN,
+			    "the job cannot be written for sbatch, so it is not checked (%s: %s)",
+			    err.field, err.text);
 	for (struct component *c = job->components; c < job->components + job->count; c++)
 		if (!check_modelled(job, c))
 			return false;
 	if (job->count > 1 && scheduler && strstr(scheduler, "builtin"))
 		return find(
 			job, REJECTED,
-			"only the backfill scheduler starts heterogeneous jobs, and this cluster has %s",
+			"only the backfill scheduler starts heterogeneous jobs, and this cluster has the %s scheduler",
 			scheduler);
 	for (struct component *c = job->components; c < job->components + job->count; c++) {
 		if (job->count > 1 && rc_has(&c->request, RC_ARRAY))
-			return find(job, REJECTED, "Slurm has no arrays of heterogeneous jobs");
+			return find(job, REJECTED,
+				    "Slurm does not allow a heterogeneous job to be an array");
 		if (!read_resources(job, c) || !read_node_list(job, c, RC_NODELIST, &c->listed) ||
 		    !read_node_list(job, c, RC_EXCLUDE, &c->excluded))
 			return false;
 		c->list_is_pool = lists_a_pool(c);
-		/* The plan has added what rc-to-sbatch would, but a line is judged as typed. */
+		/* The plan has added the count, but sbatch may get the line as it was typed. */
 		if (rc_has(&c->request, RC_TASKS) && !rc_has(&parts[c - job->components], RC_TASKS))
 			return find(
 				job, REJECTED,
-				"%s has an amount per task, but no number of tasks that sbatch can count",
+				"%s asks for an amount per task, but lacks the --ntasks that sbatch needs for that",
 				called(job, c));
 		if (!count_tasks_and_nodes(job, c))
 			return false;

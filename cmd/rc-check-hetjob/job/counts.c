@@ -4,40 +4,40 @@
 #include "rc-check-hetjob/job/findings.h"
 #include "record/gres.h"
 
-static bool check_resource(const struct component *c, const struct resource *r,
-			   struct rc_error *err)
+static bool check_resource(struct rc_arena *arena, const struct component *c,
+			   const struct resource *r, struct rc_error *err)
 {
 	const struct rc_usage *usage = &c->usage;
 
 	if (r->per_job && r->per_node &&
 	    (!rc_is_fixed(usage->nodes) || rc_times(r->per_node, usage->nodes.least) != r->per_job))
 		return rc_fail(err,
-			       "asks for %" PRId64 " of %s at %" PRId64
-			       " a node, which fits no number of nodes that it allows",
-			       r->per_job, r->name, r->per_node);
+			       "asks for %s in all and %" PRId64
+			       " per node, which does not match its number of nodes",
+			       count_text(arena, r->per_job, r->label), r->per_node);
 	if (r->per_job && r->per_task && rc_times(r->per_task, usage->task_count) != r->per_job)
 		return rc_fail(err,
-			       "asks for %" PRId64 " of %s at %" PRId64
-			       " a task, which is not its number of tasks",
-			       r->per_job, r->name, r->per_task);
+			       "asks for %s in all and %" PRId64
+			       " per task, which does not match its number of tasks",
+			       count_text(arena, r->per_job, r->label), r->per_task);
 	if (r->per_node && r->per_task &&
 	    (r->per_node % r->per_task ||
 	     (usage->tasks_per_node && usage->tasks_per_node != r->per_node / r->per_task)))
 		return rc_fail(err,
-			       "asks for %" PRId64 " of %s a node at %" PRId64
-			       " a task, which is not its tasks per node",
-			       r->per_node, r->name, r->per_task);
+			       "asks for %s per node and %" PRId64
+			       " per task, which does not match its tasks per node",
+			       count_text(arena, r->per_node, r->label), r->per_task);
 	if (r->per_node && r->per_task && usage->task_count &&
 	    r->per_node > rc_times(r->per_task, usage->task_count) - (usage->nodes.least - 1))
 		return rc_fail(err,
-			       "asks for %" PRId64 " of %s a node, which is more than its %" PRId64
-			       " tasks use at %" PRId64 " each",
-			       r->per_node, r->name, usage->task_count, r->per_task);
+			       "asks for %s per node, which is more than its %s can use at %" PRId64
+			       " per task",
+			       count_text(arena, r->per_node, r->label),
+			       count_text(arena, usage->task_count, "tasks"), r->per_task);
 	if (r->per_job && r->per_job < usage->nodes.least)
 		return rc_fail(err,
-			       "asks for %" PRId64 " nodes but only %" PRId64
-			       " of %s, and each node needs one",
-			       usage->nodes.least, r->per_job, r->name);
+			       "asks for %" PRId64 " nodes but only %s, and each node needs one",
+			       usage->nodes.least, count_text(arena, r->per_job, r->label));
 	return true;
 }
 
@@ -51,19 +51,24 @@ static bool check_tasks(const struct component *c, struct rc_error *err)
 
 	for (enum rc_field field = 0; per_gpu && field < RC_FIELD_COUNT; field++)
 		if (rc_rivals_tasks_per_gpu(field) && rc_has(request, field))
-			return rc_fail(err, "has both tasks_per_gpu and %s, which sbatch refuses",
-				       rc_fields[field].name);
+			return rc_fail(
+				err,
+				"has both tasks_per_gpu and %s, which sbatch does not allow together",
+				rc_fields[field].name);
 	if (per_gpu && !usage->task_count)
-		return rc_fail(err, "has tasks_per_gpu, but no number of GPUs, tasks or nodes");
+		return rc_fail(
+			err, "asks for tasks per GPU, but gives no number of GPUs, tasks or nodes");
 	if (per_gpu && usage->task_count % per_gpu)
 		return rc_fail(err,
-			       "has %" PRId64 " tasks, which is no multiple of %" PRId64 " a GPU",
+			       "has a number of tasks, %" PRId64
+			       ", that is not a multiple of its %" PRId64 " tasks per GPU",
 			       usage->task_count, per_gpu);
 	if (threads && threads < rc_number(request, RC_TASKS_PER_CORE))
-		return rc_fail(err, "asks for more tasks a core than threads a core");
+		return rc_fail(err, "asks for more tasks per core than threads per core");
 	return usage->task_count <= room ||
 	       rc_fail(err,
-		       "has %" PRId64 " tasks, but room for only %" PRId64 " at %" PRId64 " a node",
+		       "has %" PRId64 " tasks, but its nodes take only %" PRId64 " at %" PRId64
+		       " per node",
 		       usage->task_count, room, usage->tasks_per_node);
 }
 
@@ -133,7 +138,7 @@ bool count_tasks_and_nodes(struct job *job, struct component *c)
 	bool sound = check_tasks(c, &err);
 
 	for (size_t i = 0; sound && i < c->resource_count; i++)
-		sound = check_resource(c, &c->resources[i], &err);
+		sound = check_resource(job->arena, c, &c->resources[i], &err);
 	if (!sound)
 		return find(job, REJECTED, "%s %s", called(job, c), err.text);
 

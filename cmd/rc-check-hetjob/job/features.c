@@ -177,8 +177,9 @@ static void add_counted(struct job *job, struct component *c, struct variant v, 
 	}
 	if (v.firm_max_nodes && nodes > v.firm_max_nodes)
 		bar(job, &v, REJECTS,
-		    "counts %" PRId64 " nodes in its features, but asks for at most %" PRId64
-		    " (give --nodes)",
+		    "needs %" PRId64
+		    " nodes for the counts in its features, but asks for at most %" PRId64
+		    " (raise --nodes)",
 		    nodes, v.firm_max_nodes);
 	v.wanted_nodes = v.min_nodes = rc_max(v.min_nodes, nodes);
 	v.max_nodes = rc_max(v.max_nodes, nodes);

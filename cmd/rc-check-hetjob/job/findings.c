@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "core/text.h"
+#include "record/gres.h"
 
 /* Past these, only a finding that changes the verdict is kept. */
 enum { MAX_REASONS = 1000 };
@@ -112,6 +113,24 @@ const char *list_of(const struct job *job, const size_t *members, size_t count)
 	return count > 12 ? rc_format(job->arena, "%s and %zu more", text, count - 12) : text;
 }
 
+const char *count_text(struct rc_arena *arena, int64_t count, const char *things)
+{
+	size_t noun = strcspn(things, " ");
+
+	if (count != 1 || !noun || things[noun - 1] != 's')
+		return rc_format(arena, "%" PRId64 " %s", count, things);
+	return rc_format(arena, "1 %.*s%s", (int)noun - 1, things, things + noun);
+}
+
+const char *gres_label(struct rc_arena *arena, const char *name)
+{
+	const char *type = rc_gpu_type(name);
+
+	if (!type)
+		return rc_format(arena, "units of %.80s", name);
+	return *type ? rc_format(arena, "GPUs of type %.80s", type) : "GPUs";
+}
+
 const char *size_text(struct rc_arena *arena, int64_t bytes)
 {
 	return bytes % RC_GIB ? rc_format(arena, "%" PRId64 " MiB", rc_divide_up(bytes, RC_MIB))
@@ -121,5 +140,5 @@ const char *size_text(struct rc_arena *arena, int64_t bytes)
 const char *minutes_text(struct rc_arena *arena, int64_t minutes)
 {
 	return minutes == ENDLESS_MINUTES ? "unlimited time"
-					  : rc_format(arena, "%" PRId64 " minutes", minutes);
+					  : count_text(arena, minutes, "minutes");
 }

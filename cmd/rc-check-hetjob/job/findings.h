@@ -28,6 +28,12 @@ const char *called(const struct job *job, const struct component *component);
 /* "components 0, 1 and 2", or with many in a row "components 0 to 10". */
 const char *list_of(const struct job *job, const size_t *members, size_t count);
 
+/* "2 GPUs of type a100", or "1 GPU of type a100".  The first word of the things is the noun. */
+const char *count_text(struct rc_arena *arena, int64_t count, const char *things);
+
+/* For count_text: "GPUs", "GPUs of type a100" or "units of mps". */
+const char *gres_label(struct rc_arena *arena, const char *name);
+
 const char *date_text(struct rc_arena *arena, int64_t date);
 const char *size_text(struct rc_arena *arena, int64_t bytes);
 const char *minutes_text(struct rc_arena *arena, int64_t minutes);

@@ -46,7 +46,7 @@ struct segment {
 /* A generic resource, with "gpu" or "gpu:a100" as its name. */
 struct resource {
 	const char *name;
-	const char *label; /* after an amount: "of gpu" */
+	const char *label; /* from gres_label */
 	int64_t per_job, per_node, per_socket, per_task;
 	bool is_gpu;
 };

@@ -120,7 +120,7 @@ void apply_memory_rules(struct job *job, const struct component *c, struct varia
 				 v->whole_nodes ? extent.most_cpus : expected_cpus(v));
 	if (rules.max_per_node_bytes && bytes > rules.max_per_node_bytes)
 		bar(job, v, on_breach(job, ACCEPTS_IF_IT_FITS),
-		    "needs %" PRId64 " MiB on a node%s, and partition %s allows %" PRId64
+		    "needs %" PRId64 " MiB of memory on a node%s, and partition %s allows %" PRId64
 		    " (MaxMemPerNode)",
 		    bytes / RC_MIB, aside(job, v->memory_cause), v->partition->name,
 		    rules.max_per_node_bytes / RC_MIB);

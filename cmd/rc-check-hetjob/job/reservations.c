@@ -92,7 +92,7 @@ static bool add_named(struct job *job, struct component *c, struct variant v, co
 		   rc_listed(job->view->config->private_data, "reservations")))
 		return find(
 			job, UNKNOWN,
-			"%s names reservation %.80s, of which the record says nothing (add scontrol show reservations)",
+			"%s names reservation %.80s, of which the record says nothing (add the output of scontrol show reservations)",
 			called(job, c), name);
 	if (!r)
 		return find(job, REJECTED, "%s names reservation %.80s, which the cluster lacks",

@@ -119,7 +119,8 @@ static bool check_names(struct job *job, const struct component *c, struct rc_li
 {
 	for (size_t i = 0; i < names.len; i++) {
 		if (!job->view->has_partitions)
-			find(job, UNKNOWN, "%s names a partition, and the cluster record has none",
+			find(job, UNKNOWN,
+			     "%s names a partition, and the cluster record lists no partitions",
 			     called(job, c));
 		else if (!partition_named(job, names.items[i].text))
 			return find(job,
@@ -149,11 +150,13 @@ bool make_variants(struct job *job, struct component *c)
 		if ((v.place = place_of(job, names, p)) >= 0 && !add_account_variants(job, c, v))
 			return false;
 		if (c->variant_count > MAX_VARIANTS)
-			return find(job, UNKNOWN,
-				    "%s has more than %d partitions and features to choose from",
-				    called(job, c), MAX_VARIANTS);
+			return find(
+				job, UNKNOWN,
+				"%s has more than %d combinations of partitions and features, which are too many to be checked",
+				called(job, c), MAX_VARIANTS);
 	}
 	return c->variant_count ||
-	       find(job, REJECTED, "%s names no partition, and the cluster has no default",
+	       find(job, REJECTED,
+		    "%s names no partition, and the cluster has no default partition",
 		    called(job, c));
 }

@@ -32,8 +32,10 @@ static bool check_indexes(struct job *job, const char *text, struct indexes *ran
 	bool known = size != RC_UNSET;
 
 	if (!parse_indexes(text, range))
-		return find(job, REJECTED,
-			    "the job's array has %.80s, which is no range of indexes", text);
+		return find(
+			job, REJECTED,
+			"the job's array has %.80s, which is not a range of indexes such as 1-10 or 0-20:2",
+			text);
 
 	int64_t top = rc_max(range->last, range->step > 1 ? range->step : 0);
 	size = known ? rc_min(size, LARGEST_ARRAY_SIZE) : LARGEST_ARRAY_SIZE;
@@ -44,7 +46,8 @@ static bool check_indexes(struct job *job, const char *text, struct indexes *ran
 			    top == range->last ? "index" : "step", top, size);
 	if (!known && top >= USUAL_ARRAY_SIZE)
 		find(job, UNCHECKED,
-		     "the job's array has index %" PRId64 ", and the record lacks MaxArraySize",
+		     "the job's array has index %" PRId64
+		     ", and the record does not say how high an index may be (MaxArraySize)",
 		     top);
 	return true;
 }

@@ -148,7 +148,7 @@ static enum verdict judge_budget(const struct auditor *a, struct excess *excess)
 		return IMPOSSIBLE;
 	if (needed && spent == RC_UNSET)
 		find(a->job, UNCHECKED,
-		     "%s has %s, and the record does not say how much is spent (add scontrol show assoc_mgr)",
+		     "%s has %s, and the record does not say how much is spent (add the output of scontrol show assoc_mgr)",
 		     owner_text(a->job, limit), setting_name(limit));
 	excess->exhausted = needed && spent > limit->amount - needed;
 	if (!excess->exhausted)

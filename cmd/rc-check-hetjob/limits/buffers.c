@@ -42,13 +42,14 @@ static bool check_user(struct job *job, const struct component *c)
 	if (!user || !job->view->cluster.pools.len)
 		return true;
 	if (strcmp(user, "root") == 0)
-		return find(job, REJECTED, "%s asks for a burst buffer, which root may not",
+		return find(job, REJECTED,
+			    "%s asks for a burst buffer, which Slurm does not give to root",
 			    called(job, c));
 	if (pool->allow_users.len ? !rc_list_find(&pool->allow_users, user)
 				  : rc_list_find(&pool->deny_users, user) != NULL)
-		return find(job, REJECTED, "%s asks for a burst buffer, which %.80s may not (%s)",
-			    called(job, c), user,
-			    pool->allow_users.len ? "AllowUsers" : "DenyUsers");
+		return find(
+			job, REJECTED, "%s asks for a burst buffer, which %.80s may not use (%s)",
+			called(job, c), user, pool->allow_users.len ? "AllowUsers" : "DenyUsers");
 	return true;
 }
 
@@ -66,9 +67,9 @@ static bool add_buffer(struct job *job, const struct component *c, const char *l
 	if (!capacity && is_lua && pools->len)
 		return true;
 	if (!capacity || !pools->len || !rc_parse_size(capacity, RC_ROUND_UP, &bytes, &err)) {
-		find(job, UNCHECKED,
-		     "the burst buffer of %s is not modelled, or the cluster record has no pools",
-		     called(job, c));
+		find(job, UNCHECKED, "the burst buffer of %s is not checked, as %s", called(job, c),
+		     pools->len ? "its capacity cannot be read"
+				: "the cluster record has no pools");
 		return true;
 	}
 	if (!bytes || (!name && is_lua))

@@ -93,14 +93,14 @@ bool check_deadline(struct job *job, const struct component *c)
 
 	int64_t seconds = seconds_until(job, c, deadline);
 	if (seconds < 0)
-		return find(job, REJECTED, "the deadline of %s, %.80s, is past before it can begin",
+		return find(job, REJECTED,
+			    "the deadline of %s, %.80s, passes before the job can begin",
 			    called(job, c), text);
 	if (seconds < minutes * RC_MINUTE)
-		return find(job, REJECTED,
-			    "%s needs %s%s, and its deadline, %.80s, leaves it %" PRId64,
+		return find(job, REJECTED, "%s needs %s%s, and its deadline, %.80s, leaves only %s",
 			    called(job, c), minutes_text(job->arena, minutes),
 			    aside(job, least_minutes(c) ? NULL : c->time.cause), text,
-			    seconds / RC_MINUTE);
+			    minutes_text(job->arena, seconds / RC_MINUTE));
 	if (seconds == minutes * RC_MINUTE)
 		find(job, UNCHECKED,
 		     "%s meets its deadline, %.80s, only if it starts without a second's delay",

@@ -50,13 +50,15 @@ static bool check_form(struct job *job, const struct component *c, bool either)
 			    "%s asks for licenses, but Slurm takes them only from component 0",
 			    called(job, c));
 	if (either && job->asker->release < 2505)
-		return find(job, job->view->config->version ? REJECTED : UNKNOWN,
-			    "%s asks for one license or another, which needs Slurm 25.05",
-			    called(job, c));
+		return find(
+			job, job->view->config->version ? REJECTED : UNKNOWN,
+			"%s asks for a choice of licenses (a|b), which needs Slurm 25.05 or later",
+			called(job, c));
 	if (either && (own.len > 1 || rc_has(&c->request, RC_LICENSES_PER_TASK)))
-		return find(job, REJECTED,
-			    "%s asks for one license or another, and for more beside them",
-			    called(job, c));
+		return find(
+			job, REJECTED,
+			"%s asks for a choice of licenses (a|b) and for other licenses too, which Slurm does not allow",
+			called(job, c));
 	return true;
 }
 

@@ -36,7 +36,8 @@ static void cap_nodes(const struct limit *limit, void *data)
 static void note_gap(struct job *job, const struct rc_qos *qos)
 {
 	if (qos && qos->limits.on_usage)
-		find(job, UNCHECKED, "QOS %s has limits on minutes that the record lacks",
+		find(job, UNCHECKED,
+		     "QOS %s has limits on minutes of usage, and the record lacks their amounts",
 		     qos->name);
 }
 
@@ -49,7 +50,8 @@ static void note_gaps(struct job *job, const struct variant *v)
 	for (int depth = 0; a && depth < MAX_ACCOUNT_DEPTH; depth++, a = parent_of(job, a))
 		if (a->limits.on_usage)
 			find(job, UNCHECKED,
-			     "account %s has limits on minutes that the record lacks", a->account);
+			     "account %s has limits on minutes of usage, and the record lacks their amounts",
+			     a->account);
 }
 
 /* The time that a job gets from its limits may be more than its partition allows. */

@@ -7,17 +7,17 @@ static const struct {
 	const char *scope, *tres, *jobs, *submitted, *time;
 } kinds[RC_LIMIT_KINDS] = {
 	[RC_GROUP] = { "in all", "GrpTRES", "GrpJobs", "GrpSubmitJobs" },
-	[RC_EACH_USER] = { "a user", "MaxTRESPerUser", "MaxJobsPerUser", "MaxSubmitJobsPerUser" },
-	[RC_EACH_ACCOUNT] = { "an account", "MaxTRESPerAccount", "MaxJobsPerAccount",
+	[RC_EACH_USER] = { "per user", "MaxTRESPerUser", "MaxJobsPerUser", "MaxSubmitJobsPerUser" },
+	[RC_EACH_ACCOUNT] = { "per account", "MaxTRESPerAccount", "MaxJobsPerAccount",
 			      "MaxSubmitJobsPerAccount" },
-	[RC_EACH_JOB] = { "a job", "MaxTRESPerJob", .time = "MaxWall" },
-	[RC_EACH_NODE] = { "on a node", "MaxTRESPerNode" },
-	[RC_LEAST] = { "at the least", "MinTRESPerJob" },
-	[RC_JOB_MINUTES] = { "a job", "MaxTRESMinsPerJob" },
+	[RC_EACH_JOB] = { "per job", "MaxTRESPerJob", .time = "MaxWall" },
+	[RC_EACH_NODE] = { "per node", "MaxTRESPerNode" },
+	[RC_LEAST] = { "per job", "MinTRESPerJob" },
+	[RC_JOB_MINUTES] = { "per job", "MaxTRESMinsPerJob" },
 	[RC_BUDGET] = { "in all", "GrpTRESMins", .time = "GrpWall" },
 	[RC_GROUP_RUNNING] = { "running at once", "GrpTRESRunMins" },
-	[RC_USER_RUNNING] = { "running for a user", "MaxTRESRunMinsPerUser" },
-	[RC_ACCOUNT_RUNNING] = { "running for an account", "MaxTRESRunMinsPerAccount" },
+	[RC_USER_RUNNING] = { "running at once per user", "MaxTRESRunMinsPerUser" },
+	[RC_ACCOUNT_RUNNING] = { "running at once per account", "MaxTRESRunMinsPerAccount" },
 };
 
 const char *setting_name(const struct limit *limit)
@@ -57,8 +57,9 @@ static const char *minutes_of_tres(struct rc_arena *arena, const char *name, int
 
 static const char *amount_text(struct rc_arena *arena, const struct limit *limit, int64_t amount)
 {
-	static const char *const nouns[] = { "CPU", "node", "running job", "submitted job" };
+	static const char *const nouns[] = { "CPUs", "nodes", "running jobs", "submitted jobs" };
 	int noun = rc_choice("cpu|node|jobs|submitted", limit->name);
+	const char *gres = rc_after(limit->name, "gres/");
 
 	if (is_on(limit, "time"))
 		return minutes_text(arena, amount / RC_MINUTE);
@@ -66,9 +67,8 @@ static const char *amount_text(struct rc_arena *arena, const struct limit *limit
 		return minutes_of_tres(arena, limit->name, amount);
 	if (is_on(limit, "mem"))
 		return rc_format(arena, "%s of memory", size_text(arena, amount));
-	if (noun < 0)
-		return rc_format(arena, "%" PRId64 " of %.40s", amount, limit->name);
-	return rc_format(arena, "%" PRId64 " %s%s", amount, nouns[noun], amount == 1 ? "" : "s");
+	return count_text(arena, amount,
+			  noun >= 0 ? nouns[noun] : gres_label(arena, gres ? gres : limit->name));
 }
 
 /* What the user did not write, but is behind the amount; or NULL. */
@@ -106,7 +106,7 @@ static const char *adjustment(const struct limit *limit)
 		return is_on_tres(limit) && rc_listed(limit->qos->flags, "Relative") ? ", Relative"
 										     : "";
 	if (limit->lacks_factor)
-		return ", unless the QOS has a LimitFactor: add sacctmgr -P show qos format=Name,LimitFactor";
+		return ", unless the QOS has a LimitFactor: add the output of sacctmgr -P show qos format=Name,LimitFactor";
 	return limit->amount != amount_in(limit->association->limits.of[limit->kind], limit->name)
 		       ? " times the QOS's LimitFactor"
 		       : "";
@@ -127,7 +127,8 @@ const char *excess_text(const struct job *job, const struct excess *excess)
 			amount_text(arena, limit, rc_max(0, limit->amount - limit->spent)),
 			allowed);
 	else
-		allowed = rc_format(arena, "%s %s %s", limit->kind == RC_LEAST ? "takes" : "allows",
+		allowed = rc_format(arena, "%s %s %s",
+				    limit->kind == RC_LEAST ? "requires at least" : "allows",
 				    allowed, kinds[limit->kind].scope);
 	return rc_format(arena, "%s %s%s, and %s %s (%s%s)", verb,
 			 amount_text(arena, limit, excess->amount), aside(job, cause_of(excess)),

@@ -56,18 +56,18 @@ disagreements() {
 
 @test "a reason has both amounts, the setting, and what is a default" {
 	site 24.11
-	same "$(judged '-q mins -c6')" 'impossible: the job needs 360 CPU-minutes (by default, under a DefaultTime of 60 minutes), and QOS mins allows 240 CPU-minutes a job (MaxTRESMinsPerJob)'
-	same "$(judged '-q cpu8 --exclusive')" 'impossible: the job needs 16 CPUs (on whole nodes), and QOS cpu8 allows 8 CPUs a user (MaxTRESPerUser)'
+	same "$(judged '-q mins -c6')" 'impossible: the job needs 360 CPU-minutes (by default, under a DefaultTime of 60 minutes), and QOS mins allows 240 CPU-minutes per job (MaxTRESMinsPerJob)'
+	same "$(judged '-q cpu8 --exclusive')" 'impossible: the job needs 16 CPUs (on whole nodes), and QOS cpu8 allows 8 CPUs per user (MaxTRESPerUser)'
 	holds "$(judged '-q submit -a 1-3')" 'impossible!: the job needs 3 submitted jobs (one for each task of the array)'
 	holds "$(judged '-q longwall -p open')" 'needs 1000 minutes (by default, its time is all that MaxWall of QOS longwall allows)'
-	holds "$(judged '-q quarter -n20')" 'allows 18 CPUs a job (MaxTRESPerJob, Relative)'
+	holds "$(judged '-q quarter -n20')" 'allows 18 CPUs per job (MaxTRESPerJob, Relative)'
 	holds "$(judged '-q twice -n34' bob)" "account science allows 32 CPUs in all (GrpTRES times the QOS's LimitFactor)"
 	holds "$(judged '-L sim:2')" 'waits: the job needs 2 of license sim, and reservation held leaves 1 until'
 }
 
 @test "a limit that the only possible allocation breaks is proof, and otherwise a stall" {
 	site 24.11
-	holds "$(judged '-q least -n1')" 'impossible: the job would be given 2 CPUs, and QOS least takes 4 CPUs at the least'
+	holds "$(judged '-q least -n1')" 'impossible: the job would be given 2 CPUs, and QOS least requires at least 4 CPUs per job'
 	holds "$(judged '-p small,batch -c10 -q cpu8')" 'impossible: '
 	holds "$(judged '-q cpu8 -N1-4 --ntasks-per-node=4')" 'stalls: the job would be given 16 CPUs'
 }

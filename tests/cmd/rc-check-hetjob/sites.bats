@@ -32,7 +32,7 @@ MISSED+='|centre-095'
 	at site
 	answer carol -p cpu -N6 -t 10
 	holds "$out" '"verdict":"waits"'
-	holds "$out" "reservation class holds until $(grep -oP 'class .*EndTime=\K\S+' "$JOBS/site/reservations.txt"), among c06"
+	holds "$out" "reservation class holds until $(grep -oP 'class .*EndTime=\K\S+' "$JOBS/site/reservations.txt") (some or all of c06)"
 	holds "$out" '"rejected":false'
 }
 
@@ -45,7 +45,7 @@ MISSED+='|centre-095'
 	holds "$out" '"verdict":"starts"'
 	answer carol -p cpu -N6 -t 25:00:00
 	holds "$out" '"verdict":"waits"'
-	holds "$out" 'from 2030-01-02T00:00:00, before its time limit ends'
+	holds "$out" 'from 2030-01-02T00:00:00 until 2030-01-03T00:00:00, and its time limit reaches into that'
 	answer carol -p cpu -N6 -t 25:00:00 -w c06
 	same "$(jq .suggestion.time <<<"$out")" $((23 * 3600))
 }
@@ -146,7 +146,7 @@ verdicts() {
 	at centre 'del(.qos[].limit_factor)'
 	answer carol -c16
 	holds "$out" '"verdict":"unknown"'
-	holds "$out" 'add sacctmgr -P show qos format=Name,LimitFactor'
+	holds "$out" 'add the output of sacctmgr -P show qos format=Name,LimitFactor'
 	at centre 'del(.qos[].limit_factor) | (.associations[] | select(.user == "alice")).per_job.node = 2'
 	verdicts alice <<<'unknown -n80'
 	at centre '(.associations[] | select(.user == "carol")).qos += ["long"]'
