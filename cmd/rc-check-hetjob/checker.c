@@ -1,6 +1,7 @@
 #include "rc-check-hetjob/checker.h"
 
 #include "rc-check-hetjob/fix.h"
+#include "rc-check-hetjob/job/tally.h"
 #include "requests.h"
 
 void prepare_asker(struct asker *asker, struct rc_arena *arena)
@@ -46,11 +47,11 @@ static const char *summary_of(const struct job *job)
 
 static void put_allocation(struct rc_buf *out, const struct allocation *given)
 {
-	const struct rc_item *gpus = rc_list_find(&given->gres, "gpu");
+
 	const struct rc_item amounts[] = { { "nodes", given->nodes },
 					   { "cpus", given->cpus },
 					   { "ram", given->ram_bytes },
-					   { "gpus", gpus ? gpus->number : 0 },
+					   { "gpus", amount_in(given->gres, "gpu") },
 					   { "billing", given->billing } };
 
 	rc_put(out, ",\"allocated\":{");

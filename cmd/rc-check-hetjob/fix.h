@@ -1,4 +1,5 @@
-/* Repairs: changes to a request that leave its amounts, and the forms that it chose, as they are.
+/*
+ * Repairs: changes to a request that leave its amounts, and the forms that it chose, as they are.
  */
 #ifndef FIX_H
 #define FIX_H

@@ -169,7 +169,8 @@ static void report_doubts(struct job *job, const struct component *c)
 			find(job, UNCHECKED, "%s", v->doubt);
 }
 
-/* Such a component shares no leaf switch or block with another, which the planner does not model.
+/*
+ * Such a component shares no leaf switch or block with another, which the planner does not model.
  */
 static void doubt_if_apart(struct job *job, const struct component *c)
 {

@@ -16,7 +16,8 @@ bool lost_config(const struct rc_cluster_index *view);
  */
 const char *assume_the_best(struct job *job, struct rc_request **request);
 
-/* An unmodelled rule that might overturn the verdict, in a partition that the job may use; or NULL.
+/*
+ * An unmodelled rule that might overturn the verdict, in a partition that the job may use; or NULL.
  */
 const char *lacking_rule(const struct job *job);
 

@@ -73,8 +73,10 @@ bool rc_usage_fits(const struct rc_usage *usage, struct rc_error *err);
 /* The field's amount in any run: 0 if it is absent, and anything for a word or an expression. */
 struct rc_range rc_range_of(const struct rc_request *request, enum rc_field field);
 
-/* Whether the component gets every CPU of its nodes.  "user", "mcs" and "topo" only keep others
- * off. */
+/*
+ * Whether the component gets every CPU of its nodes.  "user", "mcs" and "topo" only keep others
+ * off.
+ */
 bool rc_takes_whole_nodes(const struct rc_request *request);
 
 /* Whether its distribution is arbitrary, so that each name in its list of nodes is a task. */

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/map.h"
+#include "core/text.h"
 #include "core/units.h"
 
 void rc_gather_licenses(struct rc_arena *arena, struct rc_request *parts, size_t count)
@@ -25,6 +26,32 @@ void rc_gather_licenses(struct rc_arena *arena, struct rc_request *parts, size_t
 		rc_clear(part, RC_LICENSES);
 	}
 	rc_set_list(arena, parts, RC_LICENSES, all);
+}
+
+bool rc_gres_is(const char *gres, const char *name)
+{
+	while (*name && *name == *gres) {
+		name++;
+		gres++;
+	}
+	return !*name && (!*gres || *gres == ':');
+}
+
+int64_t rc_gres_count(const struct rc_nodes *node, const char *name)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < node->gres.len; i++)
+		if (rc_gres_is(node->gres.items[i].text, name))
+			count = rc_plus(count, node->gres.items[i].number);
+	return count;
+}
+
+bool rc_gives_whole_nodes(const struct rc_cluster_index *view, const struct rc_partition *partition)
+{
+	const char *select = view->config->select;
+
+	return partition->exclusive || (select && rc_choice("linear", select) == 0);
 }
 
 static int64_t first_stated(int64_t own, int64_t other)

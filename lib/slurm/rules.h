@@ -8,6 +8,16 @@
 /* Slurm takes licenses from the first component only.  They are the cluster's, so that will do. */
 void rc_gather_licenses(struct rc_arena *arena, struct rc_request *parts, size_t count);
 
+/* Whether a generic resource goes by the name: "gpu" is that of "gpu:a100" too. */
+bool rc_gres_is(const char *gres, const char *name);
+
+/* How many of those that go by the name each of the nodes has. */
+int64_t rc_gres_count(const struct rc_nodes *node, const char *name);
+
+/* Whether every job in the partition gets whole nodes, whatever it asks for. */
+bool rc_gives_whole_nodes(const struct rc_cluster_index *view,
+			  const struct rc_partition *partition);
+
 /* Each default and each maximum is the partition's, or else the cluster's; 0 if neither has one. */
 struct rc_memory_rules rc_memory_rules_in(const struct rc_cluster_index *view,
 					  const struct rc_partition *partition);
@@ -20,7 +30,8 @@ const struct rc_qos *rc_qos_named(const struct rc_cluster_index *view, const cha
 
 bool rc_allows_qos(const struct rc_partition *partition, const char *name);
 
-/* A job's QOS and its partition's.  A limit of the first replaces the second's; either may be NULL.
+/*
+ * A job's QOS and its partition's.  A limit of the first replaces the second's; either may be NULL.
  */
 struct rc_qos_pair {
 	const struct rc_qos *first, *second;

@@ -1,5 +1,5 @@
 /*
- * A whole list of jobs at once.  audit.c judges each as it arrives, and like ones only once.  When
+ * A whole list of jobs at once.  audit.c takes each as it arrives, and shapes.c judges it.  When
  * all are there, chains.c follows their dependencies, blocks.c finds who keeps whom waiting, and
  * verdicts.c or table.c reports.
  */
@@ -96,12 +96,20 @@ struct audit {
 	int64_t date; /* on the cluster's clock, or 0 */
 };
 
-/* An rc_request_fn, with the audit as its data.  What need not wait goes straight to the checker.
+/*
+ * An rc_request_fn, with the audit as its data.  What need not wait goes straight to the checker.
  */
 bool take_request(struct rc_run *run, struct rc_request *request, void *data, struct rc_error *err);
 
 /* Reports on all that was taken, and frees the audit. */
 void close_audit(struct audit *audit);
+
+/* The judged shape of a request; and one that stands for an earlier filter's refusal. */
+struct shape *likeliest_shape(struct audit *audit, struct rc_request *request);
+struct shape *refusal_shape(struct audit *audit, const char *reason);
+
+/* A copy that lasts as long as the audit, or NULL for NULL. */
+const char *kept(struct audit *audit, const char *text);
 
 /* The shape's request, which lasts as long as the run's record and *json, which is to be freed. */
 struct rc_request request_of(const struct audit *audit, const struct shape *shape, jv *json);

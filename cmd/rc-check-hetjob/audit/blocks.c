@@ -61,8 +61,10 @@ static struct job try_on(struct audit *audit, const struct rc_cluster_index *vie
 	return try_request(&(struct effort){ asker, STEPS_A_MOMENT }, audit->run, request);
 }
 
-/* What Slurm will keep once the cluster has drained: each component's nodes, if any are left for
- * it. */
+/*
+ * What Slurm will keep once the cluster has drained: each component's nodes, if any are left for
+ * it.
+ */
 static struct rc_spans foresee_nodes(struct audit *audit, const struct shape *shape)
 {
 	struct rc_spans nodes = { 0 };

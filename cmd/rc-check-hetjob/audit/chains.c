@@ -39,7 +39,8 @@ static bool find_target(struct graph *g, const char *term, size_t *target)
 	return true;
 }
 
-/* A singleton waits for the owner's earlier jobs of its name.  Returns the last, or the job itself.
+/*
+ * A singleton waits for the owner's earlier jobs of its name.  Returns the last, or the job itself.
  */
 static size_t take_turn(struct graph *g, size_t own)
 {

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "rc-check-hetjob/fit/offer.h"
 #include "rc-check-hetjob/fit/pick.h"
+#include "rc-check-hetjob/job/tally.h"
 
 struct dealer {
 	const struct pick *p;
@@ -32,8 +33,10 @@ static int by_segment_then_room(const void *left, const void *right)
 	return (a->room < b->room) - (a->room > b->room);
 }
 
-/* As it takes nodes, Slurm leaves on each only what the job still lacks, less a core for each to
- * come. */
+/*
+ * As it takes nodes, Slurm leaves on each only what the job still lacks, less a core for each to
+ * come.
+ */
 static void set_rooms(struct dealer *d)
 {
 	const struct pick *p = d->p;
@@ -80,7 +83,8 @@ static int64_t count_tasks(const struct dealer *d)
 	       v->task_cpus;
 }
 
-/* Tasks are dealt in rounds: one to each node, then enough to fill that core, then a core's worth.
+/*
+ * Tasks are dealt in rounds: one to each node, then enough to fill that core, then a core's worth.
  */
 static int64_t tasks_after(const struct dealer *d, const struct lot *lot, int64_t round)
 {
@@ -102,28 +106,16 @@ static int64_t total_after(const struct dealer *d, int64_t round)
 	return tasks;
 }
 
-static void add_gres(struct dealer *d, const char *name, int64_t count)
-{
-	struct rc_item *known = rc_list_find(&d->given->gres, name);
-
-	if (known)
-		known->number = rc_plus(known->number, count);
-	else if (count)
-		rc_list_add(d->p->job->arena, &d->given->gres, name, count);
-}
-
 /* So many of a resource on each of the nodes, of whatever types they list first. */
 static void give_gres(struct dealer *d, const struct rc_nodes *node, int64_t nodes,
 		      const char *name, int64_t count)
 {
 	for (size_t i = 0; i < node->gres.len && count > 0; i++) {
 		const char *own = node->gres.items[i].text;
-		int64_t part = is_named(own, name) ? rc_min(count, node->gres.items[i].number) : 0;
+		int64_t part =
+			rc_gres_is(own, name) ? rc_min(count, node->gres.items[i].number) : 0;
 
-		add_gres(d, own, rc_times(nodes, part));
-		if (part && strchr(own, ':'))
-			add_gres(d, rc_copy(d->p->job->arena, own, strcspn(own, ":")),
-				 rc_times(nodes, part));
+		add_gres(d->p->job->arena, &d->given->gres, own, rc_times(nodes, part));
 		count -= part;
 	}
 }
@@ -143,7 +135,7 @@ static int64_t give_resources(struct dealer *d, const struct lot *lot, int64_t n
 			give_gres(d, node, nodes, node->gres.items[i].text,
 				  node->gres.items[i].number);
 	if (d->p->v->whole_nodes)
-		return rc_times(nodes, resource_count(node, "gpu"));
+		return rc_times(nodes, rc_gres_count(node, "gpu"));
 	for (const struct resource *r = c->resources; r && r < c->resources + c->resource_count;
 	     r++) {
 		int64_t total =

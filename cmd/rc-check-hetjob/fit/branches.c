@@ -67,7 +67,8 @@ static int64_t usable_nodes(const struct pick *p, const struct stock *stocks, si
 	return nodes;
 }
 
-/* Of switches, the highest with the lightest nodes.  Of blocks, the lightest and then the fullest.
+/*
+ * Of switches, the highest with the lightest nodes.  Of blocks, the lightest and then the fullest.
  */
 static size_t choose_top(const struct pick *p, const struct stock *stocks, int64_t level)
 {
@@ -150,8 +151,10 @@ static bool holds_rest(const struct pick *p, const struct stock *stock)
 	return stock->heap.nodes >= p->wanted && stock->heap.total.of[0] >= p->lacking.of[0];
 }
 
-/* The smaller of two that hold the rest.  If neither does, their parents decide, or else the
- * larger. */
+/*
+ * The smaller of two that hold the rest.  If neither does, their parents decide, or else the
+ * larger.
+ */
 static bool is_tighter(const struct pick *p, const struct stock *stocks, size_t a, size_t b)
 {
 	const struct branch *branches = p->v->network->branches;

@@ -54,7 +54,9 @@ static const struct supply *gives_at(const struct variant *v, size_t s)
 	return &offer_at(v, NOW, s)->gives;
 }
 
-/* The most nodes that a variant takes: as many as it wants, or as its weakest nodes make necessary.
+/*
+ * The most nodes that a variant takes: as many as it wants, or as many as it needs of its weakest
+ * nodes.
  */
 static int64_t most_nodes(const struct job *job, const struct variant *v)
 {
@@ -90,7 +92,7 @@ static int64_t all_threats(const struct job *job, const struct component *c, lon
 
 	for (const struct component *other = job->components; other < job->components + job->count;
 	     other++)
-		for (size_t i = 0; other != c && i<other->variant_count && * budget> 0; i++) {
+		for (size_t i = 0; *budget > 0 && other != c && i < other->variant_count; i++) {
 			*budget -= (long)job->segment_count;
 			nodes += threat(job, c->chosen, &other->variants[i]);
 		}

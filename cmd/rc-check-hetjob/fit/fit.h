@@ -1,4 +1,5 @@
-/* Where a job can go: what each node can give it, what Slurm would pick, and whether any pick fits.
+/*
+ * Where a job can go: what each node can give it, what Slurm would pick, and whether any pick fits.
  */
 #ifndef FIT_H
 #define FIT_H
@@ -7,12 +8,6 @@
 
 /* Cuts the cluster into segments, and fills in every variant's offers.  False if it cannot. */
 bool measure_nodes(struct job *job);
-
-/* "gpu" is the name of "gpu:a100" too. */
-bool is_named(const char *gres, const char *name);
-
-/* How many of a resource the node has. */
-int64_t resource_count(const struct rc_nodes *node, const char *name);
 
 /* How many nodes suit the variant. */
 int64_t count_suitable(const struct job *job, const struct variant *variant);
@@ -39,7 +34,9 @@ bool plan_in_any_order(struct job *job);
 const char *planner_unmodelled(const struct job *job);
 bool any_choice_fits(const struct job *job);
 
-/* For an ordinary job that is placed: nodes of which any as many as it got would do.  Maybe none.
+/*
+ * For an ordinary job that is placed: nodes that are so alike to it that it would start on any of
+ * them, given as many as it got.  There may be none.
  */
 struct rc_spans as_good_nodes(const struct job *job);
 

@@ -1,5 +1,7 @@
-/* One attempt to pick a variant's nodes, in each of the ways that Slurm has.  For this folder
- * alone. */
+/*
+ * One attempt to pick a variant's nodes, in each of the ways that Slurm has.  For this folder
+ * alone.
+ */
 #ifndef PICK_H
 #define PICK_H
 
@@ -60,7 +62,9 @@ int64_t next_weight(const struct pick *p, int64_t last);
 
 void take(struct pick *p, size_t segment, int64_t count, bool from_end);
 
-/* A pick of so many of the same free nodes, which lacks nothing else; and its nodes for the whole.
+/*
+ * begin_part starts a pick of so many of the same free nodes, with no other needs.  add_part then
+ * counts its nodes for the whole pick.
  */
 struct pick begin_part(const struct pick *p, int64_t nodes);
 void add_part(struct pick *p, const struct pick *part);

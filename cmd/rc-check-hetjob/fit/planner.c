@@ -68,7 +68,8 @@ static int64_t strength_of(const struct pick *p, size_t s)
 	return offered(p, s)->gives.of[0] + offered(p, s)->near_gpus;
 }
 
-/* After a failure, Slurm tries again without the weakest nodes, as long as it has nodes to spare.
+/*
+ * After a failure, Slurm tries again without the weakest nodes, as long as it has nodes to spare.
  */
 static void drop_weakest(const struct board *board, const struct pick *p, int64_t nodes)
 {
@@ -211,9 +212,7 @@ static struct turn turn_of(const struct job *job, const struct scales *scales, s
 			   size_t first)
 {
 	const struct variant *v = &c->variants[first];
-	struct turn turn = { c, first, first + 1,
-			     v->partition->tier == RC_UNSET ? 1 : v->partition->tier,
-			     .place = v->place };
+	struct turn turn = { c, first, first + 1, tier_of(v), .place = v->place };
 
 	while (turn.end < c->variant_count && is_same_turn(v, &c->variants[turn.end]))
 		turn.end++;

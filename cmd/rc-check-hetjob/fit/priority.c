@@ -60,8 +60,8 @@ static double tres_points(const struct job *job, const struct component *c, cons
 			if (contains(members, s->span.first))
 				all = rc_plus(all, rc_times(size_of(s),
 							    kind >= 0 ? each[kind]
-							    : gres ? resource_count(s->node, gres)
-								   : 0));
+							    : gres    ? rc_gres_count(s->node, gres)
+								      : 0));
 		}
 		points += share(weight->numerator, weight->denominator) *
 			  share(kind >= 0                       ? asked[kind]

@@ -1,36 +1,21 @@
-/* The GPUs and other generic resources that one node can give a variant, and the CPUs that go with
- * them. */
+/*
+ * The GPUs and other generic resources that one node can give a variant, and the CPUs that go with
+ * them.
+ */
 #include "core/text.h"
 #include "rc-check-hetjob/fit/offer.h"
 
 /* No node gives more of anything, which keeps the solver's products within range. */
 #define MAX_GIVEN (INT64_C(1) << 38)
 
-bool is_named(const char *gres, const char *name)
-{
-	while (*name && *name == *gres) {
-		name++;
-		gres++;
-	}
-	return !*name && (!*gres || *gres == ':');
-}
-
-int64_t resource_count(const struct rc_nodes *node, const char *name)
-{
-	int64_t count = 0;
-
-	for (size_t i = 0; i < node->gres.len; i++)
-		if (is_named(node->gres.items[i].text, name))
-			count = rc_plus(count, node->gres.items[i].number);
-	return count;
-}
-
-/* A job's shares must all be of one GPU unless the site allows several, but Slurm sees that too
- * late. */
+/*
+ * A job's shares must all be of one GPU unless the site allows several, but Slurm sees that too
+ * late.
+ */
 static int64_t available(struct fit *fit, const struct resource *r)
 {
-	int64_t count = resource_count(fit->node, r->name);
-	int64_t of_one = rc_divide_up(count, rc_max(1, resource_count(fit->node, "gpu")));
+	int64_t count = rc_gres_count(fit->node, r->name);
+	int64_t of_one = rc_divide_up(count, rc_max(1, rc_gres_count(fit->node, "gpu")));
 
 	if (is_share(r->name) && r->per_node > of_one &&
 	    !rc_selects(fit->job->view, "MULTIPLE_SHARING_GRES_PJ"))
@@ -63,16 +48,16 @@ static int64_t bound_sockets(const struct rc_nodes *node, const struct resource 
 	int64_t sockets = 0, bound = 0;
 
 	rc_each (const struct rc_binding, binding, node->bindings) {
-		if (is_named(binding->gres, r->name)) {
+		if (rc_gres_is(binding->gres, r->name)) {
 			sockets += rc_count_nodes(binding->sockets.set);
 			bound += binding->count;
 		}
 	}
-	return bound < resource_count(node, r->name) ? 0
-						     : rc_min(sockets, rc_max(0, node->sockets));
+	return bound < rc_gres_count(node, r->name) ? 0 : rc_min(sockets, rc_max(0, node->sockets));
 }
 
-/* Keeps to the fewest sockets that have so many of the resource, each with the CPUs for its share.
+/*
+ * Keeps to the fewest sockets that have so many of the resource, each with the CPUs for its share.
  */
 static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t unit_cpus,
 			    int64_t *count)
@@ -83,7 +68,7 @@ static void bind_to_sockets(struct fit *fit, const struct resource *r, int64_t u
 		return;
 
 	int64_t socket_cpus = fit->cores / fit->node->sockets * fit->offer.threads;
-	int64_t each = rc_divide_up(resource_count(fit->node, r->name), sockets);
+	int64_t each = rc_divide_up(rc_gres_count(fit->node, r->name), sockets);
 	if (unit_cpus)
 		each = rc_min(each, socket_cpus / unit_cpus);
 	*count = rc_min(*count, each * sockets);
@@ -132,7 +117,8 @@ static bool holds_count(struct fit *fit, const struct resource *r, int64_t unit_
 	return holds(fit, r->label, least, *count);
 }
 
-/* The most tasks that so many of the resource have room for.  Lowers the count to what those use.
+/*
+ * The most tasks that so many of the resource have room for.  Lowers the count to what those use.
  */
 static int64_t tasks_beside(const struct fit *fit, const struct resource *r, int64_t unit_cpus,
 			    int64_t *count)
@@ -187,7 +173,7 @@ static int64_t sockets_beside(const struct fit *fit, const struct resource *r, i
 	if (!sockets)
 		return rc_min(fit->cores, fit->node->sockets);
 
-	int64_t each = rc_divide_up(resource_count(fit->node, r->name), sockets);
+	int64_t each = rc_divide_up(rc_gres_count(fit->node, r->name), sockets);
 	return rc_min(sockets, rc_divide_up(count, rc_max(1, each)));
 }
 
@@ -201,7 +187,7 @@ static bool holds_resource(struct fit *fit, const struct resource *r, int64_t *c
 		return false;
 	if (r->is_gpu)
 		offer->near_gpus +=
-			rc_min(resource_count(fit->node, r->name),
+			rc_min(rc_gres_count(fit->node, r->name),
 			       v->whole_nodes ? RC_ENDLESS : stated_or(r->per_node, r->per_job));
 
 	int64_t tasks = tasks_beside(fit, r, unit_cpus, count),

@@ -1,4 +1,6 @@
-/* Which association and which QOS a component runs under.  An error that is a refusal is a doubt.
+/*
+ * Which association and which QOS a component runs under.  Here rc_fail means that Slurm rejects
+ * the job, and rc_refuse that the record cannot tell.
  */
 #include <stdlib.h>
 #include <strings.h>

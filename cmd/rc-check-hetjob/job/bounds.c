@@ -1,6 +1,7 @@
 /* A partition's bounds on a job's nodes and time, and who may use it at all. */
 #include "core/text.h"
 #include "rc-check-hetjob/job/findings.h"
+#include "record/gres.h"
 
 enum admission on_breach(const struct job *job, enum admission otherwise)
 {
@@ -13,17 +14,6 @@ enum admission on_breach(const struct job *job, enum admission otherwise)
 static enum admission on_bad_size(const struct job *job, enum admission otherwise)
 {
 	return on_breach(job, job->asker->release >= 2605 ? ACCEPTS : otherwise);
-}
-
-static bool is_root(const struct job *job)
-{
-	return job->asker->user && strcmp(job->asker->user, "root") == 0;
-}
-
-static bool asks_for_gpus(const struct rc_request *request)
-{
-	return rc_has(request, RC_GPUS) || rc_has(request, RC_GPUS_PER_NODE) ||
-	       rc_has(request, RC_GPUS_PER_SOCKET) || rc_has(request, RC_GPUS_PER_TASK);
 }
 
 static bool asks_for_remote_license(const struct rc_request *request)
@@ -39,7 +29,7 @@ static bool asks_for_remote_license(const struct rc_request *request)
 enum verdict reach_of(const char *rule, const struct rc_partition *p,
 		      const struct rc_request *request)
 {
-	bool gpus = asks_for_gpus(request), no_memory = rc_memory_field(request) == RC_NO_FIELD;
+	bool gpus = rc_has_gpu_count(request), no_memory = rc_memory_field(request) == RC_NO_FIELD;
 	bool no_cpus = !rc_has(request, RC_VCPUS) && !rc_has(request, RC_VCPUS_PER_GPU);
 	const struct {
 		const char *rules;
@@ -117,24 +107,18 @@ int64_t run_minutes(const struct component *c, const struct variant *v)
 				seconds > 0 ? seconds / RC_MINUTE : ENDLESS_MINUTES));
 }
 
-static bool is_lifted(const struct variant *v, const char *flag)
-{
-	return v->own_qos && rc_listed(v->own_qos->flags, flag);
-}
-
 /* min_time can save a job whose time is too long, but not from a site that enforces limits. */
 static void check_time(struct job *job, const struct component *c, struct variant *v)
 {
 	const struct rc_partition *p = v->partition;
 	const struct rc_value *time = &c->request.at[RC_TIME];
-	bool has_least = rc_has(&c->request, RC_MIN_TIME),
-	     lifted = is_lifted(v, "PartitionTimeLimit");
+	bool has_least = rc_has(&c->request, RC_MIN_TIME);
 	int64_t least = least_minutes(c), allowed = p->max_seconds / RC_MINUTE;
 	int64_t most = time->state == RC_WORD    ? ENDLESS_MINUTES
 		       : time->state == RC_GIVEN ? rc_divide_up(time->number, RC_MINUTE)
 						 : rc_max(0, p->default_seconds) / RC_MINUTE;
 
-	if (lifted)
+	if (is_lifted(v, "PartitionTimeLimit"))
 		return;
 	if (has_least && most && least > most)
 		bar(job, v, REJECTS,

@@ -61,14 +61,6 @@ static void add_resource(struct job *job, struct component *c, const char *name,
 	*counts[scope] = count;
 }
 
-bool is_share(const char *name)
-{
-	size_t len = strcspn(name, ":");
-
-	return (len == strlen("shard") && rc_after(name, "shard")) ||
-	       (len == strlen("mps") && rc_after(name, "mps"));
-}
-
 static bool read_resources(struct job *job, struct component *c)
 {
 	const struct rc_request *request = &c->request;

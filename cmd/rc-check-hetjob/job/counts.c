@@ -1,5 +1,7 @@
-/* A component's tasks, nodes and CPUs as slurmctld counts them, and what sbatch calls
- * contradictions. */
+/*
+ * A component's tasks, nodes and CPUs as slurmctld counts them, and what sbatch calls
+ * contradictions.
+ */
 #include "core/text.h"
 #include "rc-check-hetjob/job/findings.h"
 #include "record/gres.h"

@@ -220,9 +220,14 @@ bool is_closed(const struct rc_partition *partition);
 enum admission on_breach(const struct job *job, enum admission otherwise);
 
 /* Whether a generic resource is a part of a GPU. */
-bool is_share(const char *name);
+static inline bool is_share(const char *name)
+{
+	return rc_gres_is(name, "shard") || rc_gres_is(name, "mps");
+}
 
-/* The empty --prefer= that keeps another component's from it is a wish too, which any node meets.
+/*
+ * A component gets an empty --prefer= so as not to inherit another's.  Slurm takes that for a wish
+ * too, which any node meets.
  */
 static inline bool has_wish(const struct component *component)
 {
@@ -268,6 +273,22 @@ bool withholds(const struct job *job, const struct rc_reservation *reservation,
 
 /* Whether the variant must stay on the nodes of its reservation. */
 bool is_confined(const struct variant *variant);
+
+static inline bool is_root(const struct job *job)
+{
+	return job->asker->user && strcmp(job->asker->user, "root") == 0;
+}
+
+/* Whether a flag of its QOS lifts one of its partition's bounds. */
+static inline bool is_lifted(const struct variant *v, const char *flag)
+{
+	return v->own_qos && rc_listed(v->own_qos->flags, flag);
+}
+
+static inline int64_t tier_of(const struct variant *v)
+{
+	return v->partition->tier == RC_UNSET ? 1 : v->partition->tier;
+}
 
 static inline int64_t size_of(const struct segment *segment)
 {

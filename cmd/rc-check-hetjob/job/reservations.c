@@ -14,8 +14,10 @@ bool is_active(const struct job *job, const struct rc_reservation *r)
 	return r->active || (date > 0 && r->start >= 0 && r->start <= date && date < r->end);
 }
 
-/* A later reservation stops only a job whose time reaches into it.  Unlimited time counts as a
- * year. */
+/*
+ * A later reservation stops only a job whose time reaches into it.  Unlimited time counts as a
+ * year.
+ */
 static bool is_in_the_way(const struct job *job, const struct rc_reservation *r, int64_t minutes)
 {
 	int64_t date = job->view->cluster.date;
@@ -62,7 +64,7 @@ static enum membership access_to(const struct job *job, const struct component *
 
 	if (has_flag(r, "TIME_FLOAT"))
 		return OUTSIDER;
-	if (user && strcmp(user, "root") == 0)
+	if (is_root(job))
 		return MEMBER;
 	if ((r->users.len && !user) ||
 	    (r->accounts.len && !c->account && job->view->cluster.qos.len))

@@ -38,14 +38,13 @@ static void choose_unit(const struct job *job, struct variant *v)
 static struct variant variant_in(const struct job *job, const struct component *c,
 				 const struct rc_partition *p)
 {
-	const struct rc_config *config = job->view->config;
 	struct variant v = c->asked;
 
 	v.partition = p;
-	v.whole_nodes = rc_takes_whole_nodes(&c->request) || p->exclusive ||
-			(config->select && rc_choice("linear", config->select) == 0) ||
-			(config->jobs_specialize && (rc_has(&c->request, RC_CORE_SPEC) ||
-						     rc_has(&c->request, RC_THREAD_SPEC)));
+	v.whole_nodes =
+		rc_takes_whole_nodes(&c->request) || rc_gives_whole_nodes(job->view, p) ||
+		(job->view->config->jobs_specialize &&
+		 (rc_has(&c->request, RC_CORE_SPEC) || rc_has(&c->request, RC_THREAD_SPEC)));
 	choose_unit(job, &v);
 	return v;
 }

@@ -41,7 +41,7 @@ static bool check_user(struct job *job, const struct component *c)
 
 	if (!user || !job->view->cluster.pools.len)
 		return true;
-	if (strcmp(user, "root") == 0)
+	if (is_root(job))
 		return find(job, REJECTED,
 			    "%s asks for a burst buffer, which Slurm does not give to root",
 			    called(job, c));

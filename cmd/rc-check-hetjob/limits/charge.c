@@ -1,26 +1,6 @@
 /* What a component is charged, as a tally of Slurm's trackable resources. */
-#include <strings.h>
-
 #include "core/text.h"
-#include "rc-check-hetjob/limits/audit.h"
-
-int64_t amount_in(struct rc_list tally, const char *name)
-{
-	for (size_t i = 0; i < tally.len; i++)
-		if (strcasecmp(tally.items[i].text, name) == 0)
-			return tally.items[i].number;
-	return 0;
-}
-
-void add_amount(struct rc_arena *arena, struct rc_list *tally, const char *name, int64_t amount)
-{
-	struct rc_item *known = rc_list_find(tally, name);
-
-	if (known)
-		known->number = rc_plus(known->number, amount);
-	else
-		rc_list_add(arena, tally, name, amount);
-}
+#include "rc-check-hetjob/limits/breach.h"
 
 static void add_all(const struct job *job, struct rc_list *tres, const char *prefix,
 		    struct rc_list amounts)
@@ -82,14 +62,6 @@ static struct charge charge_for(const struct job *job, const struct component *c
 	};
 }
 
-/* A typed resource counts under its type and under its bare name. */
-static void add_gres(const struct job *job, struct rc_list *gres, const char *name, int64_t count)
-{
-	add_amount(job->arena, gres, name, count);
-	if (strchr(name, ':'))
-		add_amount(job->arena, gres, rc_copy(job->arena, name, strcspn(name, ":")), count);
-}
-
 /* A limit on one type of GPU does not see a job that names none, whichever type it gets. */
 static struct rc_list gres_asked(const struct job *job, const struct component *c,
 				 const struct variant *v, int64_t nodes)
@@ -99,7 +71,7 @@ static struct rc_list gres_asked(const struct job *job, const struct component *
 
 	for (const struct resource *r = c->resources; r && r < c->resources + c->resource_count;
 	     r++)
-		add_gres(job, &gres, r->name,
+		add_gres(job->arena, &gres, r->name,
 			 rc_max(r->per_job, rc_max(rc_times(r->per_node, nodes),
 						   rc_times(r->per_task, tasks))));
 	return gres;
@@ -234,7 +206,7 @@ static struct rc_list totals(const struct job *job, const struct rc_partition *p
 		all.cpus = rc_plus(all.cpus, rc_times(count, node->cpus));
 		all.ram_bytes = rc_plus(all.ram_bytes, rc_times(count, rc_max(0, node->ram_bytes)));
 		for (size_t g = 0; count && g < node->gres.len; g++)
-			add_gres(job, &all.gres, node->gres.items[g].text,
+			add_gres(job->arena, &all.gres, node->gres.items[g].text,
 				 rc_times(count, node->gres.items[g].number));
 	}
 	return tally(job, p, &all, job->view->cluster.licenses);

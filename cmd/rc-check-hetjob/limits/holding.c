@@ -1,6 +1,7 @@
-/* Which limits hold for a variant: those of its first QOS, then its second, then its associations.
+/*
+ * Which limits hold for a variant: those of its first QOS, then its second, then its associations.
  */
-#include "rc-check-hetjob/limits/audit.h"
+#include "rc-check-hetjob/limits/breach.h"
 
 int64_t scaled(int64_t amount, int64_t millionths)
 {

@@ -1,5 +1,5 @@
 /* Licenses, which belong to the whole cluster but may be held by a reservation. */
-#include "rc-check-hetjob/limits/audit.h"
+#include "rc-check-hetjob/limits/breach.h"
 
 /* A request keeps a:2|b:3 as 3 of "a:2|b". */
 static void add_license(const struct job *job, struct rc_list *all, const struct rc_item *item,

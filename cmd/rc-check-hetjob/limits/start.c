@@ -1,6 +1,6 @@
 /* The limits that keep a job that Slurm has accepted from starting. */
 #include "core/text.h"
-#include "rc-check-hetjob/limits/audit.h"
+#include "rc-check-hetjob/limits/breach.h"
 
 static void impose(struct job *job, struct variant *v, struct breach breach,
 		   enum admission admission)
@@ -15,9 +15,9 @@ static void impose(struct job *job, struct variant *v, struct breach breach,
 		find(job, breach.verdict, "%s %s", breach.who, breach.why);
 }
 
-static struct breach audit_alone(struct job *job, enum occasion occasion, struct charge charge)
+static struct breach breach_alone(struct job *job, enum occasion occasion, struct charge charge)
 {
-	return audit(job, occasion, &charge, 1, 0);
+	return worst_breach(job, occasion, &charge, 1, 0);
 }
 
 static void cap_nodes(const struct limit *limit, void *data)
@@ -62,7 +62,7 @@ static void check_open_time(struct job *job, const struct component *c, struct v
 	if (c->time.is_open && c->time.minutes != ENDLESS_MINUTES && allowed > 0 &&
 	    c->time.minutes > allowed && !c->qos_is_guess &&
 	    (!rc_has(&c->request, RC_MIN_TIME) || on_breach(job, ACCEPTS) == REJECTS) &&
-	    !(v->own_qos && rc_listed(v->own_qos->flags, "PartitionTimeLimit")))
+	    !is_lifted(v, "PartitionTimeLimit"))
 		bar(job, v, on_breach(job, ACCEPTS_IF_IT_FITS),
 		    "needs %s (%s), and partition %s allows %" PRId64 " (MaxTime)",
 		    minutes_text(job->arena, c->time.minutes), c->time.cause, v->partition->name,
@@ -72,7 +72,7 @@ static void check_open_time(struct job *job, const struct component *c, struct v
 static void bar_variant(struct job *job, const struct component *c, struct variant *v)
 {
 	struct rc_item nodes = { "node", v->min_nodes };
-	struct breach breach = audit_alone(job, QUEUE, (struct charge){ c, v, { &nodes, 1 } });
+	struct breach breach = breach_alone(job, QUEUE, (struct charge){ c, v, { &nodes, 1 } });
 
 	impose(job, v, breach,
 	       breach.verdict && is_on(&breach.limit, "node") ? ACCEPTS_IF_A_NODE_SUITS : ACCEPTS);
@@ -112,7 +112,8 @@ static struct charge bar_by_least(struct job *job, struct component *c)
 		struct charge charge = { c };
 
 		if (has_limits(job, v) && may_fit(job, v))
-			breaches[i] = audit_alone(job, ANY_START, charge = least_charge(job, c, v));
+			breaches[i] =
+				breach_alone(job, ANY_START, charge = least_charge(job, c, v));
 		if (is_usable(v, EVER) && breaches[i].verdict < IMPOSSIBLE)
 			only = open++ ? (struct charge){ c } : charge;
 	}
@@ -130,7 +131,7 @@ bool check_least_usage(struct job *job)
 	for (size_t i = 0; i < job->count; i++)
 		charges[i] = bar_by_least(job, &job->components[i]);
 	for (size_t i = 1; i < job->count; i++) {
-		struct breach breach = audit(job, ANY_START, charges, job->count, i);
+		struct breach breach = worst_breach(job, ANY_START, charges, job->count, i);
 
 		if (breach.verdict == IMPOSSIBLE)
 			return find(job, IMPOSSIBLE, "%s %s", breach.who, breach.why);
@@ -144,7 +145,7 @@ static bool cost_alike(const struct variant *v, const struct limit *limit, const
 {
 	const char *gres = is_on(limit, "billing") ? "gpu" : rc_after(limit->name, "gres/");
 
-	if (v->whole_nodes && gres && resource_count(a, gres) != resource_count(b, gres))
+	if (v->whole_nodes && gres && rc_gres_count(a, gres) != rc_gres_count(b, gres))
 		return false;
 	if (rc_choice("cpu|mem|billing", limit->name) < 0)
 		return true;
@@ -192,7 +193,7 @@ static bool is_inevitable(const struct job *job, const struct component *c,
 
 static struct breach breach_as_given(struct job *job, const struct charge *charges, size_t own)
 {
-	struct breach breach = audit(job, START, charges, job->count, own);
+	struct breach breach = worst_breach(job, START, charges, job->count, own);
 	bool alone = strcmp(breach.who ? breach.who : "", called(job, charges[own].c)) == 0;
 
 	if (breach.verdict == IMPOSSIBLE &&

@@ -2,12 +2,7 @@
  * The limits for which Slurm rejects a job.  It counts the request once, in its first partition and
  * QOS, and holds that to the limits of every partition that it lists.
  */
-#include "rc-check-hetjob/limits/audit.h"
-
-static int64_t tier_of(const struct variant *v)
-{
-	return v->partition->tier == RC_UNSET ? 1 : v->partition->tier;
-}
+#include "rc-check-hetjob/limits/breach.h"
 
 /* Slurm orders a job's partitions by tier, and then as they are named. */
 static bool precedes(const struct variant *a, const struct variant *b)
@@ -99,7 +94,7 @@ static bool check_partitions(struct job *job, enum occasion occasion, struct cha
 	for (const struct variant *v = c->variants; ok && v < c->variants + c->variant_count; v++) {
 		charges[own].v = v;
 		if (opens_partition(c, v) && (!job->anywhere || v == first))
-			ok = reject_for(job, audit(job, occasion, charges, job->count, own),
+			ok = reject_for(job, worst_breach(job, occasion, charges, job->count, own),
 					REJECTED);
 	}
 	charges[own].v = first;
@@ -195,7 +190,7 @@ bool check_joint_request(struct job *job)
 		const struct variant *v = tested_variant(job, c);
 
 		charges[i] = requested_charge(job, c, v, v->cpus);
-		if (!reject_for(job, audit(job, REQUEST, charges, job->count, i), REJECTED))
+		if (!reject_for(job, worst_breach(job, REQUEST, charges, job->count, i), REJECTED))
 			return false;
 		/* The CPUs that pay for its memory do not count against the others. */
 		charges[i] = requested_charge(job, c, v, 0);

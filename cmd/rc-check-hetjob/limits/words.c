@@ -1,6 +1,6 @@
 /* How a broken limit is told: both amounts, where the job's comes from, and the setting. */
 #include "core/text.h"
-#include "rc-check-hetjob/limits/audit.h"
+#include "rc-check-hetjob/limits/breach.h"
 
 /* As sacctmgr takes them. */
 static const struct {

@@ -361,7 +361,8 @@ static bool fit_greedily(struct search *s, struct rc_arena *arena)
 	return true;
 }
 
-/* The flow counts nodes alone, so it cannot see that all demands together need more than there is.
+/*
+ * The flow counts nodes alone, so it cannot see that all demands together need more than there is.
  */
 static bool has_enough(const struct search *s, struct rc_arena *arena)
 {

@@ -27,7 +27,8 @@ static bool has_option_of(struct rc_list words, const char *word)
 	return false;
 }
 
-/* " --mem=1000M without --tmp or --exclusive", " no --tmp", or nothing if the words are the same.
+/*
+ * " --mem=1000M without --tmp or --exclusive", " no --tmp", or nothing if the words are the same.
  */
 static const char *difference(struct rc_arena *arena, struct rc_list old, struct rc_list new)
 {

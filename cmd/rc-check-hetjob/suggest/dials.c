@@ -104,7 +104,8 @@ void add_dial(const struct job *job, struct dials *dials, struct dial dial)
 	dials->items[dials->len++] = dial;
 }
 
-/* The memory and time that a job gets by default can be too much, so they are cut by stating them.
+/*
+ * The memory and time that a job gets by default can be too much, so they are cut by stating them.
  */
 static bool can_cut(const struct rc_request *part, enum rc_field field)
 {

@@ -54,7 +54,7 @@ static bool is_for_gpus(const struct job *job, const struct rc_partition *p)
 	int64_t with_gpus = 0;
 
 	for (size_t i = 0; i < view->hosts.len; i++)
-		if (resource_count(nodes_at(view, i), "gpu") > 0)
+		if (rc_gres_count(nodes_at(view, i), "gpu") > 0)
 			with_gpus += members_at(view, p, i);
 	return 2 * with_gpus > rc_count_nodes(rc_members_of(view, p));
 }

@@ -1,21 +1,21 @@
 /* Holds a component to its limits, each summed over the components or not, as Slurm does. */
-#include "rc-check-hetjob/limits/audit.h"
+#include "rc-check-hetjob/limits/breach.h"
 #include "core/text.h"
 
-struct auditor {
+struct inquiry {
 	struct job *job;
 	enum occasion occasion;
 	const struct charge *charges, *end, *own;
 	struct breach worst;
 };
 
-static bool at_submission(const struct auditor *a)
+static bool at_submission(const struct inquiry *a)
 {
 	return a->occasion <= AS_ONE_JOB;
 }
 
 /* Before 26.05, either of these in the first QOS hides both in the second from DenyOnLimit. */
-static bool is_hidden(const struct auditor *a, const struct limit *limit)
+static bool is_hidden(const struct inquiry *a, const struct limit *limit)
 {
 	const struct rc_qos *first = a->own->v->qos.first;
 
@@ -25,7 +25,7 @@ static bool is_hidden(const struct auditor *a, const struct limit *limit)
 		rc_list_find(&first->limits.of[RC_EACH_USER], limit->name));
 }
 
-static bool applies(const struct auditor *a, const struct limit *limit)
+static bool applies(const struct inquiry *a, const struct limit *limit)
 {
 	const struct duration *time = &a->charges->c->time;
 
@@ -52,7 +52,7 @@ static bool is_under(const struct job *job, const struct rc_association *a,
 	return a == above;
 }
 
-static bool shares(const struct auditor *a, const struct limit *limit, const struct charge *other)
+static bool shares(const struct inquiry *a, const struct limit *limit, const struct charge *other)
 {
 	const struct variant *v = other->v;
 	const char *account = a->own->c->account;
@@ -70,7 +70,7 @@ static bool shares(const struct auditor *a, const struct limit *limit, const str
  * When 26.05 tries a request, it adds nothing up for an account, and counts submitted jobs afresh
  * after the first component.
  */
-static bool counts_with(const struct auditor *a, const struct limit *limit,
+static bool counts_with(const struct inquiry *a, const struct limit *limit,
 			const struct charge *other)
 {
 	if (other == a->own)
@@ -91,7 +91,7 @@ static bool counts_with(const struct auditor *a, const struct limit *limit,
 }
 
 /* The backfill scheduler tries min_time against minutes of TRES, but not against wall time. */
-static int64_t minutes_of(const struct auditor *a, const struct limit *limit,
+static int64_t minutes_of(const struct inquiry *a, const struct limit *limit,
 			  const struct charge *charge)
 {
 	const struct rc_qos *qos = charge->v->own_qos;
@@ -107,7 +107,7 @@ static int64_t minutes_of(const struct auditor *a, const struct limit *limit,
 	return rc_min(ENDLESS_MINUTES, scaled(minutes, qos->usage_millionths));
 }
 
-static int64_t part_of(const struct auditor *a, const struct limit *limit,
+static int64_t part_of(const struct inquiry *a, const struct limit *limit,
 		       const struct charge *charge)
 {
 	if (is_on(limit, "jobs"))
@@ -121,7 +121,7 @@ static int64_t part_of(const struct auditor *a, const struct limit *limit,
 }
 
 /* Slurm judges a limit for each node by the mean, in whole MiB. */
-static int64_t mean_of(const struct auditor *a, const struct limit *limit, int64_t amount)
+static int64_t mean_of(const struct inquiry *a, const struct limit *limit, int64_t amount)
 {
 	int64_t nodes = 0, unit = is_on(limit, "mem") ? RC_MIB : 1;
 
@@ -134,7 +134,7 @@ static int64_t mean_of(const struct auditor *a, const struct limit *limit, int64
 }
 
 /* Without `safe`, a job starts as long as anything is left. */
-static enum verdict judge_budget(const struct auditor *a, struct excess *excess)
+static enum verdict judge_budget(const struct inquiry *a, struct excess *excess)
 {
 	const struct limit *limit = excess->limit;
 	const struct rc_config *config = a->job->view->config;
@@ -158,7 +158,7 @@ static enum verdict judge_budget(const struct auditor *a, struct excess *excess)
 		       : WAITS;
 }
 
-static enum verdict judge_amount(const struct auditor *a, struct excess *excess)
+static enum verdict judge_amount(const struct inquiry *a, struct excess *excess)
 {
 	const struct limit *limit = excess->limit;
 
@@ -173,7 +173,7 @@ static enum verdict judge_amount(const struct auditor *a, struct excess *excess)
 }
 
 /* A limit proves nothing if a QOS that the record does not show could replace it. */
-static bool is_sure(const struct auditor *a, const struct limit *limit)
+static bool is_sure(const struct inquiry *a, const struct limit *limit)
 {
 	const struct rc_cluster *cluster = &a->job->view->cluster;
 	bool guessed = a->own->c->qos_is_guess;
@@ -191,7 +191,7 @@ static bool is_sure(const struct auditor *a, const struct limit *limit)
 }
 
 /* A record of 0.1.0 does not say whether a partition has weights. */
-static bool is_countable(const struct auditor *a, const struct limit *limit)
+static bool is_countable(const struct inquiry *a, const struct limit *limit)
 {
 	if (is_on(limit, "billing") && !a->own->v->partition->billing.len &&
 	    !a->job->view->config->scheduler_options.items)
@@ -206,7 +206,7 @@ static bool is_countable(const struct auditor *a, const struct limit *limit)
 
 static void check_limit(const struct limit *limit, void *data)
 {
-	struct auditor *a = data;
+	struct inquiry *a = data;
 	struct excess excess = { limit, a->own, a->occasion };
 	size_t members[RC_MAX_COMPONENTS];
 
@@ -229,10 +229,10 @@ static void check_limit(const struct limit *limit, void *data)
 					    excess_text(a->job, &excess) };
 }
 
-struct breach audit(struct job *job, enum occasion occasion, const struct charge *charges,
-		    size_t count, size_t own)
+struct breach worst_breach(struct job *job, enum occasion occasion, const struct charge *charges,
+			   size_t count, size_t own)
 {
-	struct auditor a = { job, occasion, charges, charges + count, charges + own };
+	struct inquiry a = { job, occasion, charges, charges + count, charges + own };
 
 	if (a.own->v)
 		each_limit(job, a.own->v, check_limit, &a);

@@ -1,8 +1,10 @@
-/* The limits of QOS and associations, what a component is charged, and the one against the other.
+/*
+ * The limits of QOS and associations, what a component is charged, and the one against the other.
  */
-#ifndef AUDIT_H
-#define AUDIT_H
+#ifndef BREACH_H
+#define BREACH_H
 
+#include "rc-check-hetjob/job/tally.h"
 #include "rc-check-hetjob/limits/limits.h"
 
 struct limit {
@@ -57,9 +59,6 @@ struct charge given_charge(const struct job *job, const struct component *compon
  */
 struct charge trial_charge(const struct job *job, const struct component *c);
 
-int64_t amount_in(struct rc_list tally, const char *name);
-void add_amount(struct rc_arena *arena, struct rc_list *tally, const char *name, int64_t amount);
-
 /* All that a partition has of a TRES, or without one the cluster. */
 int64_t total_of(const struct job *job, const struct rc_partition *partition, const char *name);
 
@@ -91,8 +90,8 @@ struct breach {
 };
 
 /* The worst limit that one of the charges breaks, with those of the others that count with it. */
-struct breach audit(struct job *job, enum occasion occasion, const struct charge *charges,
-		    size_t count, size_t own);
+struct breach worst_breach(struct job *job, enum occasion occasion, const struct charge *charges,
+			   size_t count, size_t own);
 
 /* The parts of a breach's text, in words.c. */
 struct excess {
