@@ -136,7 +136,7 @@ static bool read_record(const struct rc_json_record *json, void *data, struct rc
 	if (reader->knows_record ? rc_json_has(record, "refused") : !reader->read_report) {
 		if (read_own(source->sink, json, &request, err)) {
 			request.place = json->place;
-			return sink_take(source->sink, &request, err);
+			return sink_take_own(source->sink, &request, err);
 		}
 		if (rc_is_cluster(record) && !is_slurm_report(record))
 			return copy_cluster(source, record, err);
@@ -229,6 +229,7 @@ static bool read_file(struct rc_input *in, void *data, struct rc_error *err)
 	char first = rc_input_peek(in);
 	bool is_json = first == '{' || first == '[';
 
+	source->sink->merger.jobs_of_file = 0;
 	/* No word at all is also what a failed command leaves. */
 	if (survey &&
 	    (is_blank(in) || rc_after(rc_skip_spaces(in->window), "All queues are empty"))) {

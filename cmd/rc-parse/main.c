@@ -15,7 +15,8 @@ static struct {
 static const struct rc_option options[] = {
 	{ "from", NULL, "the input's format; auto tells it by content", .choice = &given.format,
 	  .alternative = format_name },
-	{ "merge", NULL, "fold all requests into one, later over earlier", .flag = &given.merge },
+	{ "merge", NULL, "lay the requests over each other, later over earlier",
+	  .flag = &given.merge },
 	{ "usage", NULL, "add the least and the most that each request uses",
 	  .flag = &given.usage },
 	{ "reserve-ram", "SIZE", "add this much memory to each task", .text = &given.reserve_ram },

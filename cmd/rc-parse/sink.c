@@ -62,7 +62,7 @@ static bool write_request(struct sink *sink, struct rc_request *request, struct 
 	int64_t reserve_bytes =
 		sink->reserve_bytes + (sink->holds_step ? sink->site->reserve_bytes : 0);
 
-	sink->holds_step = false;
+	sink->holds_step &= sink->merging;
 	if (request->refused)
 		rc_raise(sink->run, RC_REFUSED);
 	for (size_t i = 0; reserve_bytes && i < count; i++)
@@ -81,8 +81,16 @@ bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *e
 {
 	sink->took_any = true;
 	if (sink->merging)
-		return merge(&sink->merger, request, err) || rc_at(err, request->place);
+		return merge_job(&sink->merger, request, err) || rc_at(err, request->place);
 	return write_request(sink, request, err);
+}
+
+bool sink_take_own(struct sink *sink, struct rc_request *request, struct rc_error *err)
+{
+	if (!sink->merging)
+		return sink_take(sink, request, err);
+	sink->took_any = true;
+	return merge(&sink->merger, request, err) || rc_at(err, request->place);
 }
 
 bool sink_take_step(struct sink *sink, struct rc_request *request, struct rc_error *err)
@@ -101,19 +109,34 @@ bool sink_take_step(struct sink *sink, struct rc_request *request, struct rc_err
 	return sink_take(sink, request, err);
 }
 
-void sink_close(struct sink *sink)
+/* All are checked first, so that a bad one leaves nothing written. */
+static bool write_merged(struct sink *sink, struct rc_error *err)
 {
 	struct merger *merger = &sink->merger;
+	size_t count;
+
+	for (size_t i = 0; i < merger->count; i++) {
+		struct rc_request *parts = rc_parts(&merger->results[i], &count);
+
+		for (size_t part = 0; part < count; part++)
+			if (!rc_request_settle(&merger->arena, &parts[part], err))
+				return false;
+	}
+	for (size_t i = 0; i < merger->count; i++, rc_end_record(sink->run))
+		if (!write_request(sink, &merger->results[i], err))
+			return false;
+	return true;
+}
+
+void sink_close(struct sink *sink)
+{
 	struct rc_error err;
 
 	if (!sink->took_any && *sink->if_empty.text && sink->run->status < RC_BAD_INPUT)
 		rc_report(sink->run, RC_BAD_INPUT, &sink->if_empty);
-	if (merger->count && sink->run->status < RC_BAD_INPUT &&
-	    !((merger->request.refused ||
-	       rc_request_settle(&merger->arena, &merger->request, &err)) &&
-	      write_request(sink, &merger->request, &err)))
+	if (sink->run->status < RC_BAD_INPUT && !write_merged(sink, &err))
 		rc_report(sink->run, RC_BAD_INPUT, &err);
-	rc_arena_free(&merger->arena);
+	rc_arena_free(&sink->merger.arena);
 	if (sink->survey)
 		end_survey(sink->run, sink->survey);
 }

@@ -18,12 +18,17 @@ struct sink {
 	struct survey *survey; /* the cluster that the inputs so far describe, or NULL */
 };
 
+/* Takes a job.  It is never merged with another of its file. */
 bool sink_take(struct sink *sink, struct rc_request *request, struct rc_error *err);
 
-/* The same for a step of a workflow, a container or a pod. */
+/* The same for a request in our own JSON, which is merged with all others. */
+bool sink_take_own(struct sink *sink, struct rc_request *request, struct rc_error *err);
+
+/* As sink_take, for a step of a workflow, a container or a pod. */
 bool sink_take_step(struct sink *sink, struct rc_request *request, struct rc_error *err);
 
-/* Writes the merged request and the cluster, each unless a part of it is missing after an error. */
+/* Writes the merged requests and the cluster, each unless a part of it is missing after an error.
+ */
 void sink_close(struct sink *sink);
 
 /* The file that a submit command's arguments name. */

@@ -1,6 +1,6 @@
 # Written by "make completions" from the command's options.
 complete -c rc-parse -l from -x -a 'auto json arvados cwl k8s wdl pbs openpbs torque lsf sge flux sbatch sbatch-args submit submit-args slurm-conf scontrol slurm-json slurm-jobs condor-status' -d 'the input'\''s format; auto tells it by content'
-complete -c rc-parse -l merge -d 'fold all requests into one, later over earlier'
+complete -c rc-parse -l merge -d 'lay the requests over each other, later over earlier'
 complete -c rc-parse -l usage -d 'add the least and the most that each request uses'
 complete -c rc-parse -l reserve-ram -x -d 'add this much memory to each task'
 complete -c rc-parse -l time-attribute -x -d 'take a submit file'\''s run time from +NAME'

@@ -40,9 +40,37 @@ merged() {
 	reads '{"vcpus":8,"account":"a"}' rc-parse --merge defaults.json job.sh
 }
 
+@test "each job of a file is merged with the other files, and not with its neighbours" {
+	echo '{"vcpus":1,"account":"a"}' >defaults.json
+	echo '{"qos":"q","account":false}' >last.json
+	echo 'version 1.0 task big { runtime { cpu: 8 } } task gpu { runtime { gpu: true } }' >two.wdl
+	try 0 rc-parse --merge defaults.json two.wdl
+	same "$(jq -c '[.name, .vcpus, .gpus, .account]' <<<"$out")" $'["big",8,null,"a"]\n["gpu",1,1,"a"]'
+	try 0 rc-parse --merge defaults.json two.wdl last.json
+	same "$(jq -c '[.name, .account, .qos]' <<<"$out")" $'["big",null,"q"]\n["gpu",null,"q"]'
+	printf '%s\n' 'request_memory = $(m)' 'queue m in 1,2,3' >three.sub
+	try 0 rc-parse --merge three.sub last.json
+	same "$(jq -c '[.ram_per_node / 1048576, .qos]' <<<"$out")" $'[1,"q"]\n[2,"q"]\n[3,"q"]'
+	rejects 'each hold several jobs' rc-parse --merge two.wdl three.sub
+	rejects 'each hold several jobs' rc-parse --merge three.sub two.wdl
+}
+
+@test "each component is merged with the other requests" {
+	try 0 merged '{"vcpus":1,"account":"a"}' '{"components":[{"vcpus":2},{}],"hold":true}' '{"time":60}'
+	same "$(jq -c '[.hold, (.components[] | [.vcpus, .account, .time])]' <<<"$out")" '[true,[2,"a",60],[1,"a",60]]'
+	rejects 'less than nodes' merged '{"components":[{},{"nodes":3}]}' '{"max_nodes":2}'
+}
+
+@test "many jobs keep their values, and too many are refused" {
+	echo '{"account":"a"}' >defaults.json
+	{ echo version 1.0 && seq -f 'task t%.0f { runtime { cpu: 2 } }' 2000; } >many.wdl
+	try 0 rc-parse --merge many.wdl defaults.json
+	same "$(jq -r '"\(.name) \(.account)"' <<<"$out")" "$(seq -f 't%.0f a' 2000)"
+	rejects 'too much to merge' rc-parse --merge many.wdl <(lines 501 '{}')
+}
+
 @test "nothing is written after an error" {
-	rejects 'cannot be merged' merged '{"vcpus":1}' '{"components":[{},{}]}'
-	rejects 'cannot be merged' merged '{"components":[{},{}]}' '{}'
+	rejects 'cannot be merged' merged '{"components":[{},{}]}' '{"components":[{},{}]}'
 	rejects 'less than nodes' merged '{"nodes":3}' '{"max_nodes":2}'
 	echo '{"vcpus":1}' >defaults.json
 	rejects 'empty' rc-parse --merge defaults.json - </dev/null
