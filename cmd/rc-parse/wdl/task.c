@@ -6,6 +6,7 @@
 struct names {
 	struct rc_run *run;
 	struct task *task;
+	struct rc_request *request;
 	struct rc_map positions; /* of the declarations */
 };
 
@@ -37,14 +38,16 @@ static struct value value_of(struct scope *scope, const struct binding *b)
 				 b->name));
 }
 
-static void warn_if_passed(const struct names *names, const struct binding *input)
+static void lose_if_passed(const struct names *names, const struct binding *input)
 {
 	const struct task *task = names->task;
 	const char *path = rc_format(&names->run->arena, "%.80s.%s", task->name, input->name);
 
-	if (input->value.kind != UNKNOWN && rc_map_find(task->passed, path, &(size_t){ 0 }))
-		rc_warn(names->run, place_of(task, input), path,
-			"a call sets this input, and the request has the task's default instead");
+	if (input->value.kind == UNKNOWN || !rc_map_find(task->passed, path, &(size_t){ 0 }))
+		return;
+	names->request->place.line = input->line;
+	lose(names->run, names->request, input->name,
+	     "a call sets this input, and the request has the task's default instead");
 }
 
 /* Declarations may stand in any order, so each is worked out when it is first needed. */
@@ -66,7 +69,7 @@ static struct value look_up(struct scope *scope, const char *name)
 		b->value = value_of(scope, b);
 		b->value.may_be_real |= b->value.kind == NONE && strcmp(b->type, "Float") == 0;
 		b->state = WORKED_OUT;
-		warn_if_passed(names, b);
+		lose_if_passed(names, b);
 	}
 	return b->value;
 }
@@ -153,9 +156,9 @@ static void drop_repeats(struct rc_run *run, struct task *task)
 bool take_task(struct sink *sink, struct task *task, struct rc_error *err)
 {
 	struct rc_run *run = sink->run;
-	struct names names = { run, task, { .exact = true } };
-	struct scope scope = { WDL, &run->arena, look_up, &names };
 	struct rc_request request = { .place = task->place };
+	struct names names = { run, task, &request, { .exact = true } };
+	struct scope scope = { WDL, &run->arena, look_up, &names };
 
 	if (!index_declarations(&names, err))
 		return false;

@@ -70,6 +70,7 @@ task() {
 @test "what the request leaves out of the file is said" {
 	warns 't.n: a call sets this input' rc-parse <<<'version 1.0 task t { input { Int n = 1 } runtime { cpu: n } }
 		workflow w { call t { input: n = 8 } }'
+	refuses 'a call sets this input' rc-to-sbatch --strict <<<"$out"
 	warns 'imports are not read' rc-parse <<<'version 1.0 import "a.wdl" workflow w { call a.t }'
 	same "$out" ''
 	warns 't.zones: not carried over' task 'zones: need'
