@@ -62,6 +62,24 @@ void load_script(struct rc_run *run, const char *name, struct writer *writer)
 		      writer);
 }
 
+void find_named_script(struct rc_run *run, struct writer *writer)
+{
+	struct rc_sbatch_cursor cursor = { .words = writer->command, .next = 1 };
+	struct rc_sbatch_arg arg;
+	struct rc_error ignored; /* the command need not be sbatch */
+
+	while (rc_sbatch_more(&cursor))
+		if (!rc_sbatch_next(&cursor, &arg, &ignored))
+			return;
+	if (cursor.next >= writer->command.len)
+		return;
+
+	const char *path = writer->command.items[cursor.next].text;
+	writer->command_ends_in_script = cursor.next + 1 == writer->command.len;
+	writer->command_gives_arguments = !writer->command_ends_in_script;
+	rc_read_named_file(run, &run->lasting, path, &writer->named_script, &ignored);
+}
+
 /* The interpreter is the first word of the #! line, or a later one after env. */
 static bool is_shell_script(struct rc_arena *arena, const char *script)
 {

@@ -1,7 +1,5 @@
 #include "rc-to-sbatch/buffers.h"
 
-#include <sys/stat.h>
-
 #include "core/map.h"
 #include "core/text.h"
 #include "slurm/buffers.h"
@@ -24,29 +22,6 @@ const char *buffer_lines_in(const char *word)
 	const char *value = rc_after(word, "--bb=");
 
 	return value && is_buffer_lines(value) ? value : NULL;
-}
-
-/* Those of the script in "sbatch OPTION... SCRIPT", unless reading would use it up. */
-static struct rc_list lines_in_command(struct rc_run *run, struct rc_list command)
-{
-	struct rc_sbatch_cursor cursor = { .words = command, .next = 1 };
-	struct rc_sbatch_arg arg;
-	struct rc_error ignored; /* the command need not be sbatch */
-	struct rc_list lines = { 0 };
-	struct rc_input in;
-	struct stat status;
-
-	while (rc_sbatch_more(&cursor))
-		if (!rc_sbatch_next(&cursor, &arg, &ignored))
-			return lines;
-
-	const char *path = cursor.next < command.len ? command.items[cursor.next].text : "-";
-	if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return lines;
-	if (rc_input_open(&in, run, path, &ignored) && rc_input_rest(&in, &ignored))
-		lines = rc_buffer_lines(&run->arena, in.window);
-	rc_input_close(&in);
-	return lines;
 }
 
 /* The text without the lines, each as often as it is listed.  NULL if nothing is left. */
@@ -77,8 +52,8 @@ void leave_buffers_to_script(const struct writer *writer, struct rc_plan *plan)
 	if (!any)
 		return;
 
-	struct rc_list lines = writer->script.len ? rc_buffer_lines(arena, writer->script.data)
-						  : lines_in_command(plan->run, writer->command);
+	const char *script = writer->script.len ? writer->script.data : writer->named_script;
+	struct rc_list lines = script ? rc_buffer_lines(arena, script) : (struct rc_list){ 0 };
 	for (size_t i = 0; i < plan->count && lines.len; i++) {
 		const char *text = rc_text(&plan->parts[i], RC_BURST_BUFFER), *rest;
 

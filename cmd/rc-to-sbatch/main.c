@@ -55,6 +55,8 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		load_script(run, given.script, &writer);
 	else if (given.executable)
 		load_executable(given.executable, &writer);
+	else
+		find_named_script(run, &writer);
 	run->strict = given.strict;
 	run->keep_going = given.keep_going;
 	rc_each_request(run, files, write_request, &writer);

@@ -1,6 +1,8 @@
 /* --exec: hands a request to sbatch, or to whatever stands in for it. */
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "foreign/directives.h"
 #include "rc-to-sbatch/script.h"
 #include "rc-to-sbatch/writer.h"
 #include "record/gres.h"
@@ -77,9 +79,39 @@ static bool check_job_wide(const struct rc_plan *plan, struct rc_list command, s
 	return true;
 }
 
+void check_command(const struct writer *writer, const struct rc_plan *plan)
+{
+	if (writer->named_script && rc_dialects_of(writer->named_script))
+		rc_lose(plan->run, plan->place, "script",
+			"it is for another scheduler, and nothing will set that one's variables "
+			"(name it with --script)");
+	if (rc_has(plan->parts, RC_ARGUMENTS) && !writer->script.len &&
+	    !writer->command_ends_in_script && !writer->command_gives_arguments)
+		rc_lose(plan->run, plan->place, "arguments",
+			"only a script can take them (try --script)");
+	/* An absolute path may exist only on the nodes. */
+	if (writer->only_calls_program && *writer->program != '/' &&
+	    access(writer->program, F_OK) != 0)
+		rc_warn(plan->run, plan->place, "--executable",
+			"there is no file " RC_QUOTED " here, and the job will not search PATH",
+			writer->program);
+}
+
+/* Arguments in the command count over the request's. */
+static struct rc_list command_for(const struct writer *writer, const struct rc_plan *plan)
+{
+	struct rc_list lists[] = { writer->command, rc_items(plan->parts, RC_ARGUMENTS) },
+		       all = { 0 };
+
+	for (size_t list = 0; list <= writer->command_ends_in_script; list++)
+		for (size_t i = 0; i < lists[list].len; i++)
+			rc_list_add(&plan->run->arena, &all, lists[list].items[i].text, 0);
+	return all;
+}
+
 bool submit(struct writer *writer, const struct rc_plan *plan, struct rc_error *err)
 {
-	struct rc_exec exec = { .command = writer->command,
+	struct rc_exec exec = { .command = command_for(writer, plan),
 				.unset = overriding_variables(plan),
 				.keep_stdin = !writer->stdin_is_input };
 

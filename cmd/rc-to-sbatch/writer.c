@@ -154,6 +154,8 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data, s
 		rc_lose(run, request->place, NULL,
 			"the script has %zu components, and the request only %zu",
 			writer->script_separators + 1, plan.count);
+	if (writer->command.len)
+		check_command(writer, &plan);
 	if (run->strict && run->lossy)
 		return true;
 	if (writer->command.len)

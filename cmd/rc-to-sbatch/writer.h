@@ -23,6 +23,9 @@ struct writer {
 	bool script_is_foreign;   /* the script still has #PBS or #BSUB lines */
 	bool writes_buffer_lines; /* as lines of the script, where they can be, and not as --bb */
 	size_t script_separators;
+	const char *named_script;     /* the text of one that the command names, or NULL */
+	bool command_gives_arguments; /* words follow the name of its script */
+	bool command_ends_in_script;
 	bool stdin_is_input;
 
 	/* For the request at hand: the script that sbatch gets, and the commands to go into it. */
@@ -33,6 +36,9 @@ struct writer {
 
 /* body.c.  Reports an error, and stops the run, if the file cannot serve as a batch script. */
 void load_script(struct rc_run *run, const char *name, struct writer *writer);
+
+/* Looks for the script in a command of the form "sbatch OPTION... SCRIPT ARGUMENT...". */
+void find_named_script(struct rc_run *run, struct writer *writer);
 
 /* The writer will make a script that runs the file. */
 void load_executable(const char *name, struct writer *writer);
@@ -50,7 +56,10 @@ bool write_request(struct rc_run *run, struct rc_request *request, void *data,
 
 void writer_free(struct writer *writer);
 
-/* submit.c.  Runs the writer's command for a request whose words are ready. */
+/* submit.c.  Passes to rc_lose what the job would lack if it were submitted by that command. */
+void check_command(const struct writer *writer, const struct rc_plan *plan);
+
+/* Runs the writer's command for a request whose words are ready. */
 bool submit(struct writer *writer, const struct rc_plan *plan, struct rc_error *err);
 
 #endif

@@ -15,6 +15,21 @@ stub() {
 		rc-to-sbatch --exec -- ./stub 'a b' <<<'{"name":"$HOME\n *","tasks":2} {}'
 }
 
+@test "a script in the command gets the request's arguments, unless it has its own" {
+	stub 'printf "<%s>" "$@"'
+	script true
+	gives '<-Q><job.sh><a b><c>' rc-to-sbatch --strict --exec -- ./stub -Q job.sh <<<'{"arguments":["a b","c"]}'
+	gives '<job.sh><own>' rc-to-sbatch --strict --exec -- ./stub job.sh own <<<'{"arguments":["a"]}'
+	refuses 'only a script can take them' rc-to-sbatch --strict --exec -- ./stub --wrap=true <<<'{"arguments":["a"]}'
+}
+
+@test "a command that cannot run the job as it was is named" {
+	stub true
+	script '#PBS -l nodes=1'
+	refuses 'name it with --script' rc-to-sbatch --strict --exec -- ./stub job.sh <<<'{}'
+	warns 'will not search PATH' rc-to-sbatch --executable=echo --exec -- ./stub <<<'{}'
+}
+
 @test "nothing runs for a refusal, a bad record or empty input" {
 	stub 'touch ran'
 	refuses 'no' rc-to-sbatch --exec -- ./stub <<<'{"refused":"no"}'
