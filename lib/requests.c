@@ -27,7 +27,10 @@ static bool read_input(struct rc_input *in, void *data, struct rc_error *err)
 	struct stream *stream = data;
 
 	stream->in = in;
-	if (rc_input_peek(in) == '#')
+	/* A script, or a submit file. */
+	if (rc_input_peek(in) == '#' ||
+	    (!in->run->keep_going && strspn(rc_skip_spaces(in->window), RC_LETTERS) &&
+	     memchr(in->window, '=', strcspn(in->window, "\n"))))
 		return rc_fail_at(err, in->place, "this is not JSON (put rc-parse before %s)",
 				  in->run->program);
 	return rc_each_json(in, RC_MAX_RECORD_MIB, use_record, stream, err);

@@ -132,7 +132,10 @@ static void read_options(struct rc_run *run, const struct rc_command *command, i
 		else if (optopt == HELP || optopt >= VERSION)
 			rc_misuse(run, RC_QUOTED " takes no value", argv[at]);
 		else
-			rc_misuse(run, "unknown or ambiguous option " RC_QUOTED, argv[at]);
+			rc_misuse(run, "unknown or ambiguous option " RC_QUOTED "%s", argv[at],
+				  strstr(command->usage, " -- ")
+					  ? "; another command's options go after --"
+					  : "");
 		run->stopped |= code == HELP || code == VERSION;
 	}
 	operands->before_dashes = operands->words.len;

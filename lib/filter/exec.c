@@ -19,7 +19,7 @@ void rc_exec_prepare(struct rc_run *run, const struct rc_operands *operands, str
 	size_t split = operands->before_dashes;
 
 	if (split == operands->words.len) {
-		rc_misuse(run, "--exec needs -- and a command, as in --exec -- sbatch job.sh");
+		rc_misuse(run, "--exec needs -- and a command after it");
 		return;
 	}
 	*files = (struct rc_list){ operands->words.items, split };

@@ -53,6 +53,15 @@ static const char *doubt_about_extra(struct rc_arena *arena, const struct rc_sba
 	return NULL;
 }
 
+/* What people expect the options to be called. */
+static const struct {
+	const char *word, *option;
+} misnomers[] = {
+	{ "memory", "mem" },      { "ram", "mem" },        { "memory-per-cpu", "mem-per-cpu" },
+	{ "time-limit", "time" }, { "timelimit", "time" }, { "walltime", "time" },
+	{ "queue", "partition" }, { "name", "job-name" },  { "ncpus", "cpus-per-task" },
+};
+
 static void warn_of_typo(struct rc_run *run, const struct rc_sbatch_arg *arg)
 {
 	const char *label = arg_label(&run->arena, arg);
@@ -64,6 +73,9 @@ static void warn_of_typo(struct rc_run *run, const struct rc_sbatch_arg *arg)
 	}
 	for (const struct rc_sbatch_option *option = rc_sbatch_options; option->name; option++)
 		rc_guess_offer(&guess, option->name);
+	for (size_t i = 0; i < RC_LENGTH(misnomers); i++)
+		if (strcmp(misnomers[i].word, guess.word) == 0)
+			guess.best = misnomers[i].option;
 	if (guess.best)
 		rc_warn(run, arg->place, label, "kept as a plug-in's option (did you mean --%s?)",
 			guess.best);

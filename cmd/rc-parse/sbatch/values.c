@@ -37,9 +37,10 @@ static bool not_whole(const char *text, struct rc_error *err)
 	if (digits && rc_is_digit(*digits))
 		return rc_fail(err, RC_QUOTED " is negative", text);
 	return rc_fail(err, RC_QUOTED " is not a whole number%s", text,
-		       strchr(text, '$') ? " (sbatch expands no variables)"
-		       : *text == '='    ? " (a short option takes no \"=\")"
-					 : "");
+		       strchr(text, '$')        ? " (sbatch expands no variables)"
+		       : strcmp(text, "=") == 0 ? " (remove the spaces around it)"
+		       : *text == '='           ? " (a short option takes no \"=\")"
+						: "");
 }
 
 static bool read_count(const char *text, int64_t least, int64_t max, int64_t *count,

@@ -119,6 +119,7 @@ bytes() {
 	rejects 'cannot tell the format' json 'hello'
 	rejects 'no comment' json $'// mine\n{}'
 	rejects 'put rc-parse before' rc-to-sbatch <<<'#!/bin/sh'
+	rejects 'put rc-parse before' rc-to-classad <<<'executable = a'
 	rejects 'UTF-16' bytes '\377\376{\0}\0'
 	rejects 'UTF-16' bytes '{\0}\0'
 	try 2 json '[{"vcpus":1},'

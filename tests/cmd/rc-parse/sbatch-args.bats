@@ -41,6 +41,9 @@ load ../../helper
 	reads '{"extra":{"sbatch":["--site=value","--mail-type=END","--output=x","--mail-type=FAIL",
 		"--image=a b","--site-flag"]}}' args -ox --mail-type FAIL --image 'a b' --site-flag job.sh
 	warns 'did you mean --ntasks-per-node?' args --ntask-per-node=2
+	warns 'did you mean --mem?' args --memory=4G
+	rejects 'remove the spaces' args --mem = 4G
+	rejects 'options go after --' rc-parse --from=sbatch-args -N2
 	warns 'sbatch will refuse "finished"' args --mail-type=finished
 	same "$out" '{"extra":{"sbatch":["--mail-type=finished"]}}'
 }
