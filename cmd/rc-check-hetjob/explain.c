@@ -1,6 +1,4 @@
 /* --explain: a row for each component, across the cluster's nodes. */
-#include <inttypes.h>
-
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-check-hetjob/checker.h"
@@ -41,7 +39,7 @@ void explain(const struct job *job)
 		rc_format(job->arena, "%.200s",
 			  node_names(view, job->arena,
 				     (struct rc_spans){ &(struct rc_span){ 0, nodes }, 1 })));
-	rc_put_format(&text, ", %" PRId64 " to a column:\n", step);
+	rc_put_format(&text, ", %s per column:\n", count_text(job->arena, step, "nodes"));
 	for (const struct component *c = job->components; c < job->components + job->count; c++) {
 		rc_put_format(&text, "%4td |", c - job->components);
 		for (int64_t first = 0; first < nodes; first += step)

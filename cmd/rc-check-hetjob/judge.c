@@ -24,7 +24,7 @@ static void explain_stall(struct job *job, const struct component *stuck)
 	else
 		find(job, STALLS,
 		     "the job could fit, but Slurm's planner does not find the nodes for %s%s",
-		     called(job, stuck),
+		     job->count > 1 ? called(job, stuck) : "it",
 		     stuck->variants->network
 			     ? ", as it picks them along the network (TopologyPlugin)"
 			     : "");

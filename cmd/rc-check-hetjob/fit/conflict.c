@@ -1,6 +1,7 @@
 /* Says why some components cannot have their nodes: the resource, and both numbers. */
 #include <inttypes.h>
 
+#include "core/text.h"
 #include "core/units.h"
 #include "rc-check-hetjob/fit/network.h"
 
@@ -159,9 +160,20 @@ static const char *shortage_text(const struct job *job, const struct component *
 					   need_name(job, c, v, need)),
 				aside(job, need ? NULL : v->cpus_cause), most,
 				count_text(job->arena, rc_min(suitable, v->max_nodes), "nodes"),
-				ground_of(job, v), aside(job, limiter));
+				ground_of(job, v), aside(job, need ? NULL : limiter));
 	}
 	return NULL;
+}
+
+/* Why the other nodes do not suit, or nothing. */
+static const char *others_text(const struct job *job, const struct variant *v)
+{
+	const char *what = v->misfit.what, *stuff = what ? rc_after(what, "MiB of ") : NULL;
+
+	if (!what)
+		return "";
+	return rc_format(job->arena, ", as the others have too %s %s%s", stuff ? "little" : "few",
+			 stuff ? stuff : what, cause_of(job, v, what));
 }
 
 static const char *too_few_text(const struct job *job, const struct variant *v, int64_t suitable)
@@ -173,12 +185,8 @@ static const char *too_few_text(const struct job *job, const struct variant *v, 
 				 "needs %" PRId64 " nodes of partition %s, which has %" PRId64,
 				 v->min_nodes, v->partition->name, all);
 	return rc_format(job->arena,
-			 "needs %" PRId64 " nodes, and can use only %" PRId64 " in %s%s%s",
-			 v->min_nodes, suitable, ground_of(job, v),
-			 v->misfit.what ? rc_format(job->arena, ": the others have too few %s",
-						    v->misfit.what)
-					: "",
-			 v->misfit.what ? cause_of(job, v, v->misfit.what) : "");
+			 "needs %" PRId64 " nodes, and can use only %" PRId64 " in %s%s",
+			 v->min_nodes, suitable, ground_of(job, v), others_text(job, v));
 }
 
 /* Whether some branch of the topology could hold it. */

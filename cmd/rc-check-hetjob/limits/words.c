@@ -118,6 +118,7 @@ const char *excess_text(const struct job *job, const struct excess *excess)
 	const struct limit *limit = excess->limit;
 	const char *verb = excess->occasion == START && is_on_tres(limit) ? "would be given"
 			   : excess->components > 1                       ? "need"
+			   : limit->kind == RC_LEAST                      ? "asks for"
 									  : "needs";
 	const char *allowed = amount_text(arena, limit, limit->amount);
 
@@ -126,6 +127,8 @@ const char *excess_text(const struct job *job, const struct excess *excess)
 			arena, "has %s left of %s",
 			amount_text(arena, limit, rc_max(0, limit->amount - limit->spent)),
 			allowed);
+	else if (!limit->qos && limit->association->user && limit->kind == RC_EACH_USER)
+		allowed = rc_format(arena, "may have %s", allowed);
 	else
 		allowed = rc_format(arena, "%s %s %s",
 				    limit->kind == RC_LEAST ? "requires at least" : "allows",
