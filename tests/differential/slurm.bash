@@ -146,19 +146,26 @@ explain_rejection() {
 	detail=${detail#; } detail=${detail//$'\t'/ }
 }
 
+# check_answered STATUS LINE: a job can crash the controller, and sbatch then retries for very long.
+check_answered() {
+	(($1 != 124)) || die "the controller does not answer after: $2"
+}
+
 # observe ID USER LINE: prints the job's row of cases.tsv.
 observe() {
 	local user=$2 words job test_only=pass outcome detail allocated='' patience=$cycles
 	# A job gives up on --switches after five minutes, which is too long to wait here.
-	local sbatch=(env -C "$scratch" lab-as "$user" env SBATCH_WAIT4SWITCH=0:01 sbatch --parsable --output=/dev/null)
+	local sbatch=(env -C "$scratch" timeout 120 lab-as "$user" env SBATCH_WAIT4SWITCH=0:01 sbatch --parsable --output=/dev/null)
 	split "$3"
 	[[ $3 != *--bb* ]] || patience=$buffer_cycles
-	"${sbatch[@]}" --test-only "${words[@]}" "$scratch/job" &>/dev/null || test_only=fail
+	"${sbatch[@]}" --test-only "${words[@]}" "$scratch/job" &>/dev/null ||
+		{ check_answered $? "$3" && test_only=fail; }
 	if job=$("${sbatch[@]}" "${words[@]}" "$scratch/job" 2>"$scratch/errors"); then
 		# Cycles that began before the job came do not count.
 		skip_to "$job"
 		follow "$job" "$user" "$patience"
 	else
+		check_answered $? "$3"
 		outcome=rejected
 		explain_rejection
 		# Slurm 26.05 can keep a component of a job that it rejects.
