@@ -71,9 +71,9 @@ static bool is_replaced(const struct job *job, const struct variant *v, const st
 /* That of the first QOS that has one; or RC_UNSET, if the record does not say. */
 static int64_t limit_factor(const struct job *job, const struct variant *v)
 {
-	const struct rc_qos *const both[] = { v->qos.first, v->qos.second };
+	const struct rc_qos *const both[] = { v->qos.first, v->qos.second, NULL };
 
-	for (size_t i = 0; i < RC_LENGTH(both) && both[i]; i++) {
+	for (size_t i = 0; both[i]; i++) {
 		if (both[i]->limit_millionths > 0)
 			return both[i]->limit_millionths;
 		if (both[i]->limit_millionths == RC_UNSET && !is_by_hand(job->view))
