@@ -1,4 +1,5 @@
 /* rc-snapshot: record a Slurm cluster or an HTCondor pool, whole or not at all. */
+#include <fnmatch.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,6 +52,9 @@ static void take(struct rc_run *run, struct snapshot *s, int scheduler, const ch
 		if (!given.slots && !to_stdout)
 			files[count++] = (struct replacement){ rc_slots_beside(s->arena, path),
 							       condor_listing(s, slots) };
+		if (!to_stdout)
+			files[count - 1].text = with_absent_machines(
+				s->arena, files[count - 1].text, files[count - 1].path);
 	}
 	if (s->failed || (!to_stdout && !replace_files(s->arena, files, count, &s->err)))
 		rc_report(run, RC_BAD_INPUT, &s->err);
@@ -78,6 +82,9 @@ static void work(struct rc_run *run, const struct rc_operands *operands)
 		return;
 	if (misuse(scheduler, words->len))
 		rc_misuse(run, "%s", misuse(scheduler, words->len));
+	else if (scheduler == CONDOR && !given.slots && words->len > 1 &&
+		 fnmatch("*.ads", words->items[1].text, 0) == 0)
+		rc_misuse(run, "the record is JSON; for a file of ads, give --slots");
 	else if (!rc_parse_duration(given.timeout, RC_ROUND_UP, &s.timeout_seconds, &s.err))
 		rc_misuse(run, "--timeout: %s", s.err.text);
 	else

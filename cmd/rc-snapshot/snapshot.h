@@ -40,6 +40,9 @@ const char *condor_record(struct snapshot *s, const char *slots);
 const char *condor_slots(struct snapshot *s);
 const char *condor_listing(struct snapshot *s, const char *slots);
 
+/* The listing, and as absent the machines that only the one in the file has. */
+const char *with_absent_machines(struct rc_arena *arena, const char *listing, const char *path);
+
 /* A new content for a file, which takes its place only when all of it is on the disk. */
 struct replacement {
 	const char *path, *text;

@@ -97,3 +97,18 @@ replay() {
 	BROKEN='*-schedd*' FAULT='exit 1' rejects 'exit status 1' rc-snapshot condor pool.json
 	same "$(cksum pool.*)" "$(<before)"
 }
+
+@test "a machine that has left the pool is kept for a week, as absent" {
+	replay
+	machine() {
+		printf '%s\n' "Name = \"slot1@$1\"" "Machine = \"$1\"" "LastHeardFrom = $((EPOCHSECONDS - $2 * 3600))" ''
+	}
+	{ machine a 1 && machine down $((7 * 24 - 1)) && machine gone $((7 * 24 + 1)); } >pool.ads
+	for _ in once again; do
+		gives '' rc-snapshot condor pool.json
+		gives $'"a"\n"down"' rc-rank --eval=Machine pool.ads
+		same "$(grep -A3 'slot1@down' pool.ads | tail -n 1) $(grep -c Absent pool.ads)" 'Absent = true 1'
+		same "$(jq -r '.nodes[].names' pool.json)" a
+	done
+	rejects 'give --slots' rc-snapshot condor pool.ads
+}
