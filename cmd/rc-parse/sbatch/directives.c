@@ -1,6 +1,9 @@
 /* A script's #SBATCH lines, divided into words as sbatch divides them. */
-#include "foreign/directives.h"
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "core/text.h"
+#include "foreign/directives.h"
 #include "rc-parse/sbatch/sbatch.h"
 #include "slurm/buffers.h"
 #include "slurm/script.h"
@@ -215,12 +218,19 @@ static void warn_of_other_schedulers(const struct reading *r, const char *text)
 	}
 }
 
+static bool is_strangers(const struct rc_input *in)
+{
+	struct stat status;
+
+	return fstat(in->fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid != geteuid();
+}
+
 bool read_directives(struct rc_input *in, struct script *script, struct rc_error *err)
 {
 	struct reading r = { .run = in->run, .script = script, .line = { .next = in->window } };
 	bool crlf = false;
 
-	*script = (struct script){ .file = in->place.file };
+	*script = (struct script){ in->place.file, is_strangers(in) };
 	if (in->had_bom)
 		rc_warn(r.run, in->place, NULL,
 			"sbatch will refuse this script's byte-order mark (BOM; try dos2unix)");

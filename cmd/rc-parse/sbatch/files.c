@@ -28,6 +28,8 @@ static bool read_text(struct named *n, const char *path, const char **text)
 	struct named_files *files = n->files;
 
 	*text = "";
+	if (files->of_stranger)
+		return rc_fail(&n->why, "the script is another user's");
 	if (files->bytes <= MAX_FILES_MIB * RC_MIB &&
 	    !rc_read_named_file(files->run, &n->scratch, path, text, &n->why))
 		return false;
@@ -53,7 +55,7 @@ static bool split_names(struct named *n, const char *text, struct rc_list *names
 		size_t len = strcspn(line, "#");
 
 		if (len && (!isalnum((unsigned char)*line) || strspn(line, HOST_CHARACTERS) < len))
-			return rc_fail(&n->why, RC_QUOTED " is not a plain list of nodes", line);
+			return rc_fail(&n->why, "it is not a plain list of nodes");
 
 		struct rc_list own = rc_split(&n->scratch, rc_trimmed(&n->scratch, line, len), ",");
 		for (size_t at = 0; at < own.len; at++)
@@ -108,8 +110,7 @@ static bool read_buffers(struct named *n, enum rc_field field)
 	for (size_t i = 0; i < lines.len; i++)
 		if (!rc_after_buffer_directive(lines.items[i].text) ||
 		    !is_utf8(lines.items[i].text))
-			return rc_fail(&n->why, RC_QUOTED " is not a #BB_LUA, #BB or #DW line",
-				       lines.items[i].text);
+			return rc_fail(&n->why, "a line does not begin with #BB_LUA, #BB or #DW");
 	lines = rc_buffer_lines(&n->scratch, text);
 	for (size_t i = 0; i < lines.len; i++)
 		rc_put_format(&joined, "%s%s", i ? "\n" : "", lines.items[i].text);

@@ -441,7 +441,8 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 {
 	size_t count = line && line->len > script->groups.len ? line->len : script->groups.len;
 	struct job job = { sink->run, script, line, .component_count = count,
-			   .files = { sink->run, rc_whole_file(script->file) } };
+			   .files = { sink->run, rc_whole_file(script->file),
+				      script->is_strangers } };
 	struct rc_request *parts = rc_alloc(&job.run->arena, count, sizeof *parts);
 	struct rc_request whole = { .components = parts, .component_count = count };
 

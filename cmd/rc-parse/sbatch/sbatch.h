@@ -34,6 +34,7 @@ bool add_group(struct rc_run *run, struct groups *groups, struct rc_sbatch_curso
 
 struct script {
 	const char *file;
+	bool is_strangers; /* the file belongs to another user */
 	struct groups groups;
 	struct rc_list pbs_words, bsub_words;
 	struct rc_list arguments;
@@ -54,7 +55,8 @@ bool read_job(const struct script *script, const struct groups *line, struct sin
 struct named_files {
 	struct rc_run *run;
 	struct rc_place place;
-	int64_t bytes; /* read so far */
+	bool of_stranger; /* whose script must not make us show the caller's files */
+	int64_t bytes;    /* read so far */
 };
 
 /* These put what a component's files hold in place of their names, or warn that they cannot. */

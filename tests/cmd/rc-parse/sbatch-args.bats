@@ -226,6 +226,19 @@ load ../../helper
 	same "$(echo n1 | { args -F /dev/stdin 2>/dev/null; cat; })" $'{"nodefile":"/dev/stdin"}\nn1'
 }
 
+@test "another user's script cannot have the caller's files shown" {
+	((EUID == 0)) || skip 'only root can give a file away'
+	echo secret >private
+	script '#SBATCH -x ./private'
+	reads '{"exclude":"secret"}' rc-parse job.sh
+	chown 1 job.sh
+	warns "another user's" rc-parse job.sh
+	same "$out" '{"exclude":"./private"}'
+	echo a:secret >private
+	warns 'not a plain list' args -F private
+	lacks "$out$err" secret
+}
+
 @test "the wait for switches is the last that is given, apart from their number" {
 	script '#SBATCH --switches=1@2'
 	reads '{"switches":"2@2"}' args --switches=2 job.sh
