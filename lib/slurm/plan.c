@@ -113,7 +113,7 @@ bool rc_spell_out_hint(struct rc_request *request)
 	return true;
 }
 
-/* Of a hint and a count of sockets or cores, Slurm 24.11 drops the count and 26.05 the hint. */
+/* Beside a count of sockets or cores it stays, as the versions of Slurm differ in which counts. */
 static void settle_hint(const struct rc_plan *plan, size_t part)
 {
 	static const enum rc_field rivals[] = { RC_THREADS_PER_CORE, RC_TASKS_PER_CORE,
@@ -123,11 +123,14 @@ static void settle_hint(const struct rc_plan *plan, size_t part)
 	for (size_t i = 0; i < RC_LENGTH(rivals) && rc_has(request, RC_HINT); i++) {
 		bool overrules = rivals[i] == RC_THREADS_PER_CORE || rivals[i] == RC_TASKS_PER_CORE;
 
-		if (!rc_has(request, rivals[i]) || (!overrules && rc_spell_out_hint(request)))
+		if (!rc_has(request, rivals[i]))
 			continue;
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "hint"),
-			"sbatch ignores it beside %s", rc_fields[rivals[i]].name);
-		rc_clear(request, RC_HINT);
+			overrules ? "sbatch ignores it beside %s"
+				  : "sbatch ignores either it or %s (use threads_per_core)",
+			rc_fields[rivals[i]].name);
+		if (overrules)
+			rc_clear(request, RC_HINT);
 	}
 }
 

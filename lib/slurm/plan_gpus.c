@@ -76,7 +76,7 @@ static bool spell_out_tasks(const struct rc_plan *plan, size_t part, struct rc_e
 		return true;
 	if (rc_number(request, RC_MAX_NODES) > usage.nodes.least && usage.tasks_per_node) {
 		rc_lose(plan->run, plan->place, rc_plan_path(plan, part, "max_nodes"),
-			"sbatch must be told the tasks, so the job asks for %" PRId64 " nodes",
+			"sbatch must be told the tasks, so the job's number of nodes is %" PRId64,
 			usage.nodes.least);
 		rc_clear(request, RC_MAX_NODES);
 		rc_clear(request, RC_NODE_COUNTS);

@@ -84,11 +84,11 @@ flags() {
 		flags '{"gpus_per_task":1,"gpu_type":"t4","gres_per_task":{"gpumem":5}}'
 }
 
-@test "a hint beside a count of sockets or cores is spelled out, as Slurm would drop one of them" {
-	gives '--cores-per-socket=2 --threads-per-core=1' flags '{"hint":"nomultithread","cores_per_socket":2}'
-	gives '--sockets-per-node=2 --cores-per-socket=1 --threads-per-core=1' flags '{"hint":"memory_bound","sockets_per_node":2}'
-	warns 'hint: sbatch ignores it beside sockets_per_node' flags '{"hint":"multithread","sockets_per_node":2}'
-	same "$out" '--sockets-per-node=2'
+@test "a hint beside a count of sockets or cores is named, as each version of Slurm drops one of them" {
+	warns 'ignores either it or cores_per_socket' flags '{"hint":"nomultithread","cores_per_socket":2}'
+	same "$out" '--cores-per-socket=2 --hint=nomultithread'
+	warns 'hint: sbatch ignores either it or sockets_per_node' flags '{"hint":"multithread","sockets_per_node":2}'
+	same "$out" '--sockets-per-node=2 --hint=multithread'
 }
 
 @test "--gpu=gres counts per node, never giving fewer" {
