@@ -46,7 +46,7 @@ RC_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRC_VERSION='"$(VERSI
 
 COMMANDS = $(notdir $(wildcard cmd/rc-*))
 PROGRAMS = $(COMMANDS:%=$(BUILD)/%)
-WRAPPERS = $(addprefix $(BUILD)/wrappers/,sbatch condor_submit cli_filter)
+WRAPPERS = $(addprefix $(BUILD)/wrappers/,sbatch condor_submit cli_filter site_status)
 HOOK = $(wildcard cmd/wrappers/cli_filter/*.lua)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS = $(COMMANDS:%=$(BUILD)/fuzz/%)

@@ -190,6 +190,7 @@ struct rc_profile rc_load_profile(struct rc_run *run)
 	if (r.path && strcmp(r.path, "/dev/null") != 0)
 		rc_each_input(run, (struct rc_list){ &(struct rc_item){ r.path }, 1 }, read_input,
 			      &r);
+	r.profile.path = r.path;
 	return r.profile;
 }
 

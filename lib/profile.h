@@ -24,6 +24,7 @@ enum rc_site_scope { RC_UNKNOWN_SCOPE, RC_EACH_SLOT, RC_EACH_HOST, RC_WHOLE_JOB 
 
 /* What is not stated is zero, which for a choice is its first alternative. */
 struct rc_profile {
+	const char *path; /* of the profile itself, or NULL */
 	const char *files[RC_SITE_FILE_COUNT];
 	int memory, gpu; /* enum rc_memory_mode and rc_gpu_mode */
 	int64_t reserve_bytes;

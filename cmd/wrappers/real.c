@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -38,6 +39,15 @@ bool have_same_content(const char *path, const char *other)
 	return same;
 }
 
+/* rc-wrap leaves this link beside ours, for users whose PATH lacks the real command. */
+static const char *link_beside_us(struct rc_arena *arena)
+{
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes a pointer as a number
+	const char *path = rc_format(arena, "%s.unwrapped", (const char *)getauxval(AT_EXECFN));
+
+	return access(path, X_OK) == 0 && !have_same_content(path, "/proc/self/exe") ? path : NULL;
+}
+
 /* One before us may be a user's own wrapper that has called us, so it is the last resort. */
 const char *find_real(struct rc_arena *arena, const char *name)
 {
@@ -58,7 +68,7 @@ const char *find_real(struct rc_arena *arena, const char *name)
 		else if (is_past_us && !(first && have_same_content(path, first)))
 			return path;
 	}
-	return first;
+	return first ? first : link_beside_us(arena);
 }
 
 void submit(struct wrapper *w, struct rc_list args)

@@ -37,9 +37,16 @@ struct verdict first_verdict(struct wrapper *w, const char *request, struct ruli
 	return verdict;
 }
 
+/* The user can follow advice only about their own options, not about those that the rules added. */
 struct verdict full_verdict(struct wrapper *w, const char *path, const char *request)
 {
-	return judge(w, "--fix", path, request);
+	struct verdict verdict = judge(w, "--fix", path, request);
+
+	if (verdict.fate != IMPOSSIBLE || !w->asked)
+		return verdict;
+
+	struct verdict own = judge(w, "--fix", path, w->asked);
+	return own.fate == IMPOSSIBLE && own.rejected == verdict.rejected ? own : verdict;
 }
 
 /* Within a string, its quotes would have backslashes. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <syslog.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -45,7 +46,10 @@ void record(struct wrapper *w, const char *deed, const char *reason)
 	struct rc_buf line = { 0 };
 
 	if (fd >= 0) {
-		write_line(fd, w->name, text);
+		char now[sizeof "2026-12-31T23:59:59"] = "";
+
+		strftime(now, sizeof now, "%FT%T", localtime(&(time_t){ time(NULL) }));
+		write_line(fd, rc_format(w->arena, "%s %s", now, w->name), text);
 		close(fd);
 	} else if (!path) {
 		rc_put_printable(&line, text);

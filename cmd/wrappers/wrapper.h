@@ -14,6 +14,7 @@ struct wrapper {
 	const char *real;    /* the path of the real one; NULL in the hook */
 	struct rc_list args; /* the user's */
 	const char *user;    /* whose job it is, if not the caller's */
+	const char *asked;   /* the user's request, once the site's rules have changed it */
 	struct rc_profile site;
 	struct rc_run run;
 	struct rc_arena *arena; /* lasts to the end */

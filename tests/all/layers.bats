@@ -62,7 +62,7 @@ includes() {
 	includes cmd/wrappers >all
 	try 1 grep ' rc-' all
 	sed -n 's| wrappers/| |p' all >own
-	gives '' upward $'sbatch/ condor_submit/ cli_filter/\n[a-z]*\\.[ch]$' <own
+	gives '' upward $'sbatch/ condor_submit/ cli_filter/ site_status/\n[a-z]*\\.[ch]$' <own
 }
 
 @test "lib/core is tiny, and needs only libc" {

@@ -10,12 +10,17 @@ new_site() {
 	sed "s|@BINDIR@|$RC_BUILD|; s|@WRAPPERDIR@|$RC_BUILD/wrappers|" "$ROOT/cmd/wrappers/rc-wrap" |
 		install /dev/stdin stand-ins/rc-wrap
 	mkdir early
-	echo '{"wrappers": {"log": "/dev/null", "timeout": 100}}' >profile.json
+	echo '{"wrappers": {"log": "/dev/null", "timeout": 100}}' | install -m 644 /dev/stdin profile.json
 	export PATH=$PWD/early:$PATH RC_CLUSTER=$PWD/etc/cluster.json RC_PROFILE=$PWD/profile.json
 }
 
 switch() {
 	rc-wrap --dir="$PWD/early" "$@"
+}
+
+finds() {
+	try 1 switch status
+	holds "$err" "$1"
 }
 
 @test "one command turns a wrapper on, and one off, also for a shell that has run it" {
@@ -32,6 +37,37 @@ switch() {
 	try 0 switch on sbatch
 	rm stand-ins/sbatch
 	gives "$PWD/early/sbatch is removed." switch off sbatch
+}
+
+@test "users who reach sbatch only through the site's link keep it, whatever the PATH of rc-wrap off" {
+	new_site
+	mkdir opt
+	mv stand-ins/sbatch opt
+	ln -s "$PWD/opt/sbatch" early
+	PATH=$PATH:$PWD/opt try 0 switch on sbatch
+	gives 'Submitted batch job 1' sbatch --wrap=true
+	refuses 'need 11 nodes' sbatch -N10 : -N1 --wrap=true
+	try 0 switch off sbatch
+	same "$(readlink early/*)" "$PWD/opt/sbatch"
+}
+
+@test "the status shows what is in force, and names each file that turns a check off" {
+	new_site
+	try 0 switch on sbatch
+	gives "$(printf '%s\n' 'sbatch: on' 'condor_submit: off' 'mode: enforce' "cluster: $RC_CLUSTER, 0 min old" \
+		'policy: none' 'log: /dev/null')" switch status
+	echo '{"classes": 1}' >policy.json
+	RC_POLICY=policy.json finds 'policy.json: it has a mistake'
+	touch -d '2 hours ago' "$RC_CLUSTER"
+	finds 'out of date'
+	chmod 600 profile.json
+	warns 'profile.json: not every user can read it' switch on sbatch
+	echo '{"wrappers": {"log": "nowhere"}}' >profile.json
+	finds 'nowhere: No such file'
+	echo '{"wrappers": {"mode": "trail"}}' >profile.json
+	finds 'no job is checked'
+	echo "$RC_BUILD/wrappers/hook.lua" >cli_filter.lua
+	SLURM_CONF=$PWD/slurm.conf warns 'the hook still checks' switch off sbatch
 }
 
 @test "a file of the site's own is never replaced, and a scheduler that is down changes nothing" {
@@ -55,7 +91,8 @@ switch() {
 	PATH=$PWD/stand-ins:$PATH warns "whose PATH has $PWD/early before $PWD/stand-ins" switch on sbatch
 	stand_in systemctl 'exit 1'
 	warns 'have cron run' switch on sbatch
-	rejects 'salloc has no wrapper' switch on salloc
+	rejects 'salloc has no wrapper' switch off sbatch salloc
+	same "$(readlink early/sbatch)" "$RC_BUILD/wrappers/sbatch"
 	rejects usage: switch on
 	rejects usage: switch enable sbatch
 	rejects 'begins with /' rc-wrap --dir=early on sbatch

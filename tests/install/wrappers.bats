@@ -79,7 +79,7 @@ around() {
 	try 1 sbatch -N10 : -N1 --wrap=true
 	same "$out$err" 'sbatch: the job was refused: components 0 and 1 need 11 nodes of partition p1, which has 10
 sbatch: try --nodes=9 in component 0'
-	holds "$(<log)" "sbatch: refused a job of $(id -un): components 0 and 1"
+	[[ $(<log) == 2???-??-??T??:??:??" sbatch: refused a job of $(id -un): components 0 and 1"* ]]
 	echo 'NodeName=n11 CPUTot=8 RealMemory=32768 State=IDLE Owner=N/A' >>live/nodes
 	sed -i 's/1-10/1-11/' live/partitions
 	gives '<-N10><:><-N1><--wrap=true>' sbatch -N10 : -N1 --wrap=true
@@ -197,6 +197,12 @@ submit() {
 	around condor_submit 'jq ".vcpus = 1"'
 	warns 'did not pass it as it is' condor_submit <<<$'request_cpus = 2\nqueue'
 	holds "$out" '<hold = true>'
+}
+
+@test "the advice for a job that the rules have changed is about the user's own options" {
+	around sbatch 'jq ".nodes = 11"'
+	STATUS=1 try 1 sbatch -n88 --wrap=true
+	holds "$err" 'try --ntasks=80'
 }
 
 @test "a byte that is not UTF-8 skips no check" {

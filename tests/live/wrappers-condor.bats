@@ -17,7 +17,6 @@ protect() {
 	lab-as alice condor_submit -dry-run - n=9 "initialdir=$PWD" "$PWD/job.sub" >large.ad
 	export RC_POOL=$PWD/pool.json
 	eventually is_settled
-	sed -i 's/^DaemonStartTime.*/DaemonStartTime = 1/' pool.ads # as if five minutes had passed
 	wrap condor_submit "${1:-}"
 }
 
@@ -34,7 +33,7 @@ as_alice() {
 	sed -i 's/^TotalSlotCpus = .*/TotalSlotCpus = 1/; s/^Cpus = .*/Cpus = 1/' pool.ads
 	try 0 as_alice n=8 job.sub
 	same "$err" ''
-	same "$(cut -d' ' -f2 log | xargs)" 'refused warned'
+	same "$(cut -d' ' -f3 log | xargs)" 'refused warned'
 }
 
 # bats test_tags=slow

@@ -65,7 +65,7 @@ reconfigured() {
 	refuses 'MaxTime' lab-as alice timeout 100 srun -t 100 -J "it's" --exclusive --mem=0 --gres=gpu:1 -O true
 	refuses 'account science' sbatch --uid=alice -n12 job.sh
 	eventually is_idle
-	same "$(cut -d: -f2 /run/lab/work/log | sort -u)" ' refused a job of alice'
+	same "$(cut -d: -f4 /run/lab/work/log | sort -u)" ' refused a job of alice'
 }
 
 @test "Slurm's own refusal comes first, and then why" {

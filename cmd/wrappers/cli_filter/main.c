@@ -104,6 +104,7 @@ static const char *make_change(struct wrapper *w, const char *request, const str
 	} else if (may_change(w, story)) {
 		for (size_t i = 0; i < change.parts[newest].gained.len; i++)
 			puts(change.parts[newest].gained.items[i].text + strlen("--"));
+		w->asked = request;
 		return ruling->changed;
 	}
 	return request;

@@ -9,6 +9,9 @@
 enum trait { NO_JOB = 1 << 0, OTHER_POOL = 1 << 1, SPOOLS = 1 << 2, NO_DRY_RUN = 1 << 3 };
 enum { PAUSE_MICROSECONDS = 100000 };
 
+/* That the collector had just started when they were saved is no reason not to ask it now. */
+#define FOR_SAVED_SLOTS "UPDATE_INTERVAL = 0\n"
+
 /* Each with the fewest letters that name it. */
 static const struct option {
 	const char *name;
@@ -103,7 +106,6 @@ static void hold(struct wrapper *w, const char *reason, bool spools)
 	exit(status);
 }
 
-/* The settings may be NULL. */
 static struct verdict judge(struct wrapper *w, const char *ads, const char *slots,
 			    const char *settings)
 {
@@ -113,8 +115,7 @@ static struct verdict judge(struct wrapper *w, const char *ads, const char *slot
 	add(w, &command, rc_format(w->arena, "--job=%s", ads));
 	if (user)
 		add(w, &command, rc_format(w->arena, "--user=%s", user));
-	if (settings)
-		add(w, &command, rc_format(w->arena, "--config=%s", lend(w, settings)));
+	add(w, &command, rc_format(w->arena, "--config=%s", lend(w, settings)));
 	add(w, &command, "--");
 	add(w, &command, slots);
 	return verdict_of(w, command, NULL);
@@ -140,7 +141,8 @@ static void stop_if_impossible(struct wrapper *w, const struct operand *file, co
 {
 	const char *ads = ads_of(w, file), *settings, *slots;
 
-	if (!ads || !judge(w, ads, rc_slots_beside(w->arena, pool), NULL).impossible_jobs ||
+	if (!ads ||
+	    !judge(w, ads, rc_slots_beside(w->arena, pool), FOR_SAVED_SLOTS).impossible_jobs ||
 	    !(settings = output_of(w, rc_split(w->arena, "condor_config_val -schedd -dump", " "),
 				   NULL)) ||
 	    !(slots = output_of(w, ours(w, "rc-snapshot --slots condor -"), NULL)))

@@ -41,7 +41,7 @@ static void submit_and_explain(struct wrapper *w, const char *request)
 void tell_of_hold(struct wrapper *w, const struct verdict *verdict)
 {
 	explain(w, "warning: the job is held: ", verdict);
-	say(w, "to let it wait all the same, run scontrol release JOBID");
+	say(w, "it will not start until you run scontrol release with its number");
 }
 
 static void hold(struct wrapper *w, const struct line *line, const char *request,
@@ -121,6 +121,7 @@ static const char *make_change(struct wrapper *w, struct line *line, const char 
 	if (!result || story_of(w, change_between(w, result, ruling->changed), 0)) {
 		demand_change(w, ruling, story);
 	} else if (may_change(w, story)) {
+		w->asked = request;
 		w->args = args;
 		split_line(w, line);
 		return result;
