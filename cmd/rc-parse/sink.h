@@ -27,7 +27,8 @@ bool sink_take_own(struct sink *sink, struct rc_request *request, struct rc_erro
 /* As sink_take, for a step of a workflow, a container or a pod. */
 bool sink_take_step(struct sink *sink, struct rc_request *request, struct rc_error *err);
 
-/* Writes the merged requests and the cluster, each unless a part of it is missing after an error.
+/*
+ * Writes the merged requests and the cluster, each unless a part of it is missing after an error.
  */
 void sink_close(struct sink *sink);
 

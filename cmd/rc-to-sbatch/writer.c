@@ -1,11 +1,10 @@
 #include "rc-to-sbatch/writer.h"
 
 #include "carry.h"
-#include "core/map.h"
-#include "core/units.h"
 #include "rc-to-sbatch/buffers.h"
 #include "rc-to-sbatch/script.h"
 #include "requests.h"
+#include "slurm/rules.h"
 #include "slurm/words.h"
 
 void writer_free(struct writer *writer)
@@ -87,29 +86,6 @@ static void ignore_foreign_lines(struct rc_arena *arena, struct rc_request *firs
 			    rc_sbatch_option("ignore-pbs") - rc_sbatch_options);
 }
 
-/* Slurm takes licenses from the first component only.  They are the cluster's, so that will do. */
-static void gather_licenses(struct rc_arena *arena, const struct rc_plan *plan)
-{
-	struct rc_map positions = { .exact = true };
-	struct rc_list all = { 0 };
-
-	for (struct rc_request *part = plan->parts; part < plan->parts + plan->count; part++) {
-		struct rc_list own = rc_items(part, RC_LICENSES);
-
-		for (size_t i = 0; i < own.len; i++) {
-			size_t at = rc_map_add(arena, &positions, own.items[i].text);
-
-			if (at < all.len)
-				all.items[at].number =
-					rc_plus(all.items[at].number, own.items[i].number);
-			else
-				rc_list_add(arena, &all, own.items[i].text, own.items[i].number);
-		}
-		rc_clear(part, RC_LICENSES);
-	}
-	rc_set_list(arena, plan->parts, RC_LICENSES, all);
-}
-
 static bool plan_request(struct writer *writer, struct rc_request *request, struct rc_plan *plan,
 			 struct rc_error *err)
 {
@@ -123,7 +99,7 @@ static bool plan_request(struct writer *writer, struct rc_request *request, stru
 		rc_keep_first_run(run, &plan->parts[part], plan->place);
 	}
 	if (plan->count > 1)
-		gather_licenses(&run->arena, plan);
+		rc_gather_licenses(&run->arena, plan->parts, plan->count);
 	if (writer->script_is_foreign)
 		ignore_foreign_lines(&run->arena, plan->parts);
 	leave_buffers_to_script(writer, plan);

@@ -125,10 +125,10 @@ struct rc_partition {
 	/* A record of 0.1.0 lacks these, and names in unmodelled those that keep a job out. */
 	struct rc_list allow_groups, select_options, preempt_mode;
 	bool root_only, needs_reservation, hidden;
-	bool exclusive_user, exclusive_topology; /* the second implies exclusive */
-	const char *oversubscribe;               /* "YES:2" or "FORCE:4" */
-	const char *topology;                    /* see rc_topology_of */
-	const char *alternate;                   /* takes its jobs while it is DRAIN or INACTIVE */
+	bool exclusive_user, exclusive_topology;
+	const char *oversubscribe; /* "YES:2" or "FORCE:4" */
+	const char *topology;      /* see rc_topology_of */
+	const char *alternate;     /* takes its jobs while it is DRAIN or INACTIVE */
 	int64_t max_cpus_per_socket, priority_factor;
 	struct rc_array billing; /* of struct rc_weight */
 };

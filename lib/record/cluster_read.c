@@ -11,6 +11,9 @@
 enum { MAX_HOSTS_MIB = 128, LARGE_HOSTS_BYTES = 256 * 1024 };
 enum { BYTES_PER_SHARED_RANGE = 32 /* for the span that its user makes of it */ };
 
+/* A group takes forty times the room of its shortest text. */
+enum { MAX_NODE_GROUPS = 130000 };
+
 struct reader {
 	struct rc_arena *arena;
 	size_t hosts_bytes;
@@ -182,6 +185,11 @@ static bool read_field(struct reader *r, jv value, const struct field *field, vo
 		return read_object(r, value, rc_cluster_parts[field->part].fields,
 				   rc_part_add(arena, member, field->part), err);
 	case MANY:
+		if (field->part == RC_NODES_PART && rc_json_length(value) > MAX_NODE_GROUPS)
+			return rc_fail(
+				err,
+				"has more than %d groups (put like nodes in one, as in n[1-100])",
+				MAX_NODE_GROUPS);
 		((struct rc_array *)member)->items = rc_alloc(arena, 1, 1);
 		return rc_json_is(value, JV_KIND_ARRAY) || rc_json_unexpected(value, "a list", err);
 	default:

@@ -91,6 +91,7 @@ each_row() {
 		cluster publish ~ echo '{"nodes":[{"names":"n1","cpus":65536}]}' ~ more CPUs than Slurm can count
 		cluster ~ echo '{"nodes":[{"names":"r[1-9999]c[1-9999]n1","cpus":1}]}' ~ 200000 ranges
 		cluster ~ echo "{\"nodes\":[$(many 2000 '{"names":"g@r[1-90000]n[1-2]","cpus":1}')]}" ~ more than 128 MiB
+		cluster publish ~ nodes 130001 ~ more than 130000 groups
 		cluster ~ nodes 1 "\"licenses\":{$(many 4097 '"l@":1')}" ~ 4096 entries
 		publish ~ nodes 20001 ~ 20000 groups
 		publish ~ nodes 1 "\"partitions\":[$(many 1001 '{"name":"p@"}')]" ~ 1000 partitions

@@ -8,6 +8,7 @@
 #include "rc-parse/encoding.h"
 #include "rc-parse/sbatch/sbatch.h"
 #include "record/hostlist.h"
+#include "record/usage.h"
 #include "slurm/buffers.h"
 
 #define HOST_CHARACTERS RC_LETTERS RC_DIGITS "-_.[], \t"
@@ -64,18 +65,10 @@ static bool split_names(struct named *n, const char *text, struct rc_list *names
 	return names->len || rc_fail(&n->why, "it names no node");
 }
 
-static bool is_arbitrary(const struct rc_request *request)
-{
-	const char *distribution = rc_text(request, RC_DISTRIBUTION);
-
-	return distribution &&
-	       (strcasestr(distribution, "arbitrary") || strcasestr(distribution, "hostfile"));
-}
-
 /* Under an arbitrary distribution each name is a task, and --nodelist takes only as many. */
 static bool read_nodes(struct named *n, enum rc_field field)
 {
-	bool by_task = is_arbitrary(n->request);
+	bool by_task = rc_lists_tasks(n->request);
 	size_t tasks =
 		by_task && field != RC_NODEFILE ? (size_t)rc_number(n->request, RC_TASKS) : 0;
 	struct rc_list names = { 0 };

@@ -176,12 +176,12 @@ static void read_access(struct entry *entry, struct rc_partition *p)
 			    0);
 }
 
-/* Slurm 26.05 has one key, Exclusive, for what were three. */
+/* Slurm 26.05 has one key, Exclusive, for what were three.  Only its TOPO gives whole nodes. */
 static void read_sharing(struct entry *entry, struct rc_partition *p)
 {
 	p->exclusive_topology = entry_says(entry, "ExclusiveTopo|Exclusive", "YES|TOPO");
 	p->exclusive_user = entry_says(entry, "ExclusiveUser|Exclusive", "YES|USER");
-	p->exclusive = p->exclusive_topology || entry_says(entry, "Exclusive", "NODE") ||
+	p->exclusive = entry_says(entry, "Exclusive", "NODE|TOPO") ||
 		       entry_says(entry, "OverSubscribe", "EXCLUSIVE");
 	if (!entry_says(entry, "OverSubscribe", "NO|EXCLUSIVE"))
 		p->oversubscribe = entry_text(entry, "OverSubscribe");

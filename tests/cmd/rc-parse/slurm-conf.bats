@@ -6,10 +6,10 @@ load ../../helper
 
 DATA=$ROOT/tests/data
 
-# What a file can say.  The lab adds its own SchedulerParameters.
+# What a file can say.  The lab adds its own SchedulerParameters, and ExclusiveTopo depends on the version.
 stated() {
 	jq -c 'del(.date, .busy, .config.version, .config.scheduler_options, (.nodes[] | .arch, .os), .partitions[].unmodelled)
-		| .nodes |= sort_by(.names)
+		| del(.partitions[] | select(.exclusive_topology).exclusive) | .nodes |= sort_by(.names)
 		| walk(if type == "array" and (.[0] | type) == "string" then sort else . end)'
 }
 
@@ -24,6 +24,14 @@ shows() {
 verdict() {
 	rc-parse slurm.conf >cluster.json
 	args "$@" | or_no rc-check-hetjob --cluster=cluster.json --format=json 2>/dev/null | jq -r .verdict
+}
+
+@test "a partition that takes whole blocks gives whole nodes only since 26.05" {
+	whole() {
+		rc-parse "$DATA/forms/$1/installed.txt" | jq -c '.partitions[] | select(.exclusive_topology).exclusive'
+	}
+	gives null whole 24.11
+	gives true whole 26.05
 }
 
 @test "slurm.conf gives the record that slurmctld shows" {
