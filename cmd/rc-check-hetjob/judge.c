@@ -279,6 +279,20 @@ static void confirm_if_exclusive(struct job *job, struct job other, struct rc_re
 		"but the job may be exclusive, which the list of jobs does not show");
 }
 
+/* sacct shows how many nodes a job got, but not the most that it would have taken. */
+static void confirm_if_past(struct job *job, struct job other, struct rc_request *request)
+{
+	if (!request->job || !request->job->history || job->hasty || job->verdict <= UNCHECKED ||
+	    job->verdict == UNKNOWN)
+		return;
+	other.spreads = true;
+	judge_once(&other, request);
+	if (other.verdict < rc_min(job->verdict, IMPOSSIBLE))
+		take_back(
+			job,
+			"but it may fit on more nodes, and sacct does not say whether it allowed that");
+}
+
 void judge(struct job *job, struct rc_request *request)
 {
 	static const int releases[] = { OLDEST_RELEASE, USUAL_RELEASE };
@@ -297,6 +311,7 @@ void judge(struct job *job, struct rc_request *request)
 	}
 	other.asker = job->asker;
 	confirm_if_exclusive(job, other, request);
+	confirm_if_past(job, other, request);
 	other.anywhere = true;
 	if (job->view->config->job_submit.len && leaves_partition_open(job))
 		confirm(job, other, request,

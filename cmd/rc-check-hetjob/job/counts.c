@@ -148,6 +148,10 @@ bool count_tasks_and_nodes(struct job *job, struct component *c)
 	v->min_nodes = usage->nodes.least;
 	v->max_nodes =
 		has_max || usage->task_count ? rc_min(usage->nodes.most, INT32_MAX) : INT32_MAX;
+	if (job->spreads && usage->task_count > v->max_nodes) {
+		v->max_nodes = rc_min(usage->task_count, INT32_MAX);
+		has_max = false;
+	}
 	v->has_max = has_max;
 	v->firm_max_nodes = has_max ? v->max_nodes : implied_max_nodes(job, c);
 	v->one_node = v->firm_max_nodes == 1;

@@ -187,6 +187,7 @@ struct job {
 	size_t segment_count;
 	struct network *networks; /* of the topologies that its partitions use */
 	bool anywhere;            /* a component without a partition may be put in any */
+	bool spreads;             /* a component may have any number of nodes above its fewest */
 	bool hasty;               /* only whether it starts is asked, and not why it does not */
 	bool queued;              /* Slurm has accepted it, so the rules of submission are past */
 	bool wary; /* it is to start for sure, and also if it is submitted a little later */

@@ -386,26 +386,44 @@ static bool read_totals(const struct shaping *s)
 	return true;
 }
 
-/* The accounts have only totals.  A job that ran is held to as many nodes as it had. */
+/* The table does not say whether memory was asked for by the CPU, but the allocation may show it.
+ */
+static bool got_memory_by_cpu(const struct shaping *s, int64_t cpu_bytes)
+{
+	struct rc_error ignored;
+	int64_t cpus = count_in(tres_in(s->at[ALLOCATED], "cpu")), bytes;
+
+	return read_size(tres_in(s->at[ALLOCATED], "mem"), &bytes, &ignored) &&
+	       bytes == rc_times(cpus, cpu_bytes);
+}
+
+/*
+ * The accounts have only totals, and the fewest nodes.  A job that needed only one and did not run
+ * on one has most likely left the number open.  Any other gets as many as it had.
+ */
 static bool read_past(const struct shaping *s)
 {
 	struct rc_request *request = s->request;
 	int64_t nodes = rc_max(1, count_in(tres_in(s->at[REQUESTED], "node"))), bytes;
 	int64_t cpus = rc_max(nodes, count_in(tres_in(s->at[REQUESTED], "cpu")));
-	int64_t had = count_in(tres_in(s->at[ALLOCATED], "node")), most = had ? had : cpus;
+	int64_t had = count_in(tres_in(s->at[ALLOCATED], "node"));
 
 	rc_set_number(request, RC_TASKS, cpus > 1 ? cpus : 0);
-	if (had || nodes > 1) {
+	if (had == 1 || nodes > 1) {
 		rc_set_number(request, RC_NODES, nodes);
-		rc_set_number(request, RC_MAX_NODES, most > nodes ? most : 0);
-		rc_set_number(request, RC_USE_MIN_NODES, most > nodes);
+		rc_set_number(request, RC_MAX_NODES, had > nodes ? had : 0);
+		rc_set_number(request, RC_USE_MIN_NODES, had > nodes);
 	}
 	if (!read_totals(s) || !read_size(tres_in(s->at[REQUESTED], "mem"), &bytes, s->err))
 		return false;
 	if (s->at[CPU_MEMORY] || s->at[NODE_MEMORY])
 		return read_memory(s);
-	rc_set_number(request, most == nodes ? RC_RAM_PER_NODE : RC_RAM_PER_CPU,
-		      bytes / RC_MIB / (most == nodes ? nodes : cpus) * RC_MIB);
+
+	int64_t cpu_bytes = bytes / RC_MIB / cpus * RC_MIB;
+	if (cpus == nodes ? had <= nodes : had == nodes && !got_memory_by_cpu(s, cpu_bytes))
+		rc_set_number(request, RC_RAM_PER_NODE, bytes / RC_MIB / nodes * RC_MIB);
+	else
+		rc_set_number(request, RC_RAM_PER_CPU, cpu_bytes);
 	return true;
 }
 

@@ -176,6 +176,26 @@ verdicts() {
 	rejects '--without: "x1" names a node that the cluster lacks' table --without=x1 queue
 }
 
+# The totals are those that sacct 24.11 shows for -n100, -c64, -N2-3 -n100 and a cancelled -N2 -n8.
+@test "the nodes that a past job happened to get are not the most that it may have" {
+	cluster=$PWD/cluster.json
+	cat >"$cluster" <<-'END'
+		{"cluster":"c", "config":{"select_options":["CR_CORE_MEMORY"]},
+		 "nodes":[{"names":"c[1-6]", "cpus":32, "ram":"125Gi", "weight":1}, {"names":"m", "cpus":64, "ram":"1Ti", "weight":5}],
+		 "partitions":[{"name":"batch", "nodes":"c[1-6],m"}, {"name":"debug", "nodes":"c[1-2]", "max_nodes":2}]}
+	END
+	rc-parse >queue <<-'END'
+		JobID|User|Partition|State|ReqTRES|AllocTRES
+		1|bob|batch|COMPLETED|cpu=100,mem=200000M,node=1|cpu=100,mem=200000M,node=3
+		2|bob|batch|COMPLETED|cpu=64,mem=250G,node=1|cpu=64,mem=250G,node=1
+		3|bob|batch|COMPLETED|cpu=100,mem=200000M,node=2|cpu=100,mem=200000M,node=3
+		4|bob|debug|CANCELLED|cpu=8,mem=16000M,node=2|
+		5|bob|batch|COMPLETED|cpu=1,mem=500G,node=1|cpu=1,mem=500G,node=1
+	END
+	same "$(verdicts '[.verdict]' --without=m <queue)" 'starts unknown unknown starts impossible'
+	same "$(verdicts 'select(.id != "3") | [.verdict]' <queue)" 'starts starts starts starts'
+}
+
 @test "a baseline leaves only the verdicts that a new limit changes, with those that depend on them" {
 	cluster=$PWD/cluster.json
 	jq '.partitions[0].max_time = "1h"' "$EXAMPLE" >"$cluster"
