@@ -386,15 +386,16 @@ static bool read_totals(const struct shaping *s)
 	return true;
 }
 
-/* The table does not say whether memory was asked for by the CPU, but the allocation may show it.
+/* The table does not say whether memory was asked for by the CPU, but its totals may rule it out.
  */
-static bool got_memory_by_cpu(const struct shaping *s, int64_t cpu_bytes)
+static bool may_be_by_cpu(const struct shaping *s, int64_t cpus, int64_t bytes)
 {
 	struct rc_error ignored;
-	int64_t cpus = count_in(tres_in(s->at[ALLOCATED], "cpu")), bytes;
+	int64_t had_cpus = count_in(tres_in(s->at[ALLOCATED], "cpu")), had_bytes;
 
-	return read_size(tres_in(s->at[ALLOCATED], "mem"), &bytes, &ignored) &&
-	       bytes == rc_times(cpus, cpu_bytes);
+	return bytes / RC_MIB % cpus == 0 &&
+	       read_size(tres_in(s->at[ALLOCATED], "mem"), &had_bytes, &ignored) &&
+	       had_bytes == rc_times(had_cpus, bytes / cpus);
 }
 
 /*
@@ -418,12 +419,11 @@ static bool read_past(const struct shaping *s)
 		return false;
 	if (s->at[CPU_MEMORY] || s->at[NODE_MEMORY])
 		return read_memory(s);
-
-	int64_t cpu_bytes = bytes / RC_MIB / cpus * RC_MIB;
-	if (cpus == nodes ? had <= nodes : had == nodes && !got_memory_by_cpu(s, cpu_bytes))
+	if (had <= nodes &&
+	    (cpus == nodes || (rc_has(request, RC_NODES) && !may_be_by_cpu(s, cpus, bytes))))
 		rc_set_number(request, RC_RAM_PER_NODE, bytes / RC_MIB / nodes * RC_MIB);
 	else
-		rc_set_number(request, RC_RAM_PER_CPU, cpu_bytes);
+		rc_set_number(request, RC_RAM_PER_CPU, bytes / RC_MIB / cpus * RC_MIB);
 	return true;
 }
 
