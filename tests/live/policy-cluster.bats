@@ -92,6 +92,18 @@ fates() {
 	same "$(field "$job" NumTasks)" 19
 }
 
+@test "a limit on nodes leaves the placement to Slurm, and sends no job to the large nodes" {
+	classes '{"name":"c","nodes":["c*"],"max":{"ram":"120GB","nodes":3}}' '{"name":"m","nodes":["m1"],"above":{"ram":"120GB"}}' \
+		'{"name":"g","nodes":["g?"],"above":{"gpus":0}}'
+	fates <<-'END'
+		-n8|c[1-4] 8 16000 0 8
+		-n64|c?[1-4][-,][1-4]? 32 64000 0 64
+		-n48 --mem-per-cpu=5G|c?[1-4][-,][1-4]? 24 122880 0 48
+		-n97 -p cpu|c: it has too few nodes for the job
+	END
+	same "$(field "$(held bob -n8 2>/dev/null)" NumNodes)" 1-3
+}
+
 @test "a job that states no memory or time ends up within its class" {
 	classes '{"name":"c","max":{"ram":"40GiB","time":"1h"}}'
 	fates <<-'END'

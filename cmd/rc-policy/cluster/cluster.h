@@ -29,7 +29,8 @@ struct site {
 	const struct rc_cluster_index *view;
 	struct kind *kinds; /* from the smallest up */
 	size_t kind_count;
-	struct rc_list walls; /* minutes for "qos NAME", "partition NAME" and "account NAME" */
+	/* The most that one job can have, as in "time qos NAME" or "cpu account NAME". */
+	struct rc_list walls;
 };
 
 /* kinds.c.  NULL unless the policy has the record of a Slurm cluster with its nodes. */
@@ -72,6 +73,7 @@ struct trial {
 	const struct site *site;
 	const char *partition, *account, *qos;
 	struct rules rules;
+	struct rc_range nodes;       /* that the job's partitions allow */
 	const struct choice *owners; /* the classes that are open to the job's owner */
 	struct choice open;          /* and to this job here */
 	struct stake {
@@ -87,7 +89,7 @@ struct outcome {
 	const char *named;       /* a node that the job names and that is barred */
 };
 
-/* The trial has its arena, site, owners, account, QOS and default time. */
+/* The trial has its arena, site, owners, account, QOS, nodes and default time. */
 void begin_trial(struct trial *trial, const struct rc_partition *partition,
 		 const struct rc_request *job);
 
@@ -102,7 +104,8 @@ struct ruling why_not(const struct trial *trial, const struct rc_request *asked,
 
 /* fit.c.  What a job is given, so that a class takes it; 0 where it stays as it is. */
 struct changes {
-	int64_t minutes, node_mib, cpu_mib, nodes, tasks, node_tasks, node_gpus;
+	int64_t minutes, node_mib, cpu_mib, nodes, max_nodes, tasks, node_tasks, node_gpus;
+	bool use_min_nodes;
 };
 
 struct ruling fit(const struct trial *trial, const struct rc_request *job, struct changes *changes);

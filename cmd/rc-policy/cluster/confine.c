@@ -80,6 +80,21 @@ static struct rc_range default_minutes(const struct rc_partition *all, struct rc
 	return range;
 }
 
+/* A job waits for ever if its range of nodes goes beyond its partition's. */
+static struct rc_range allowed_nodes(const struct rc_partition *all, struct rc_list partitions)
+{
+	struct rc_range range = { RC_ENDLESS, RC_ENDLESS };
+
+	for (size_t i = 0; i < partitions.len; i++) {
+		const struct rc_partition *partition = &all[partitions.items[i].number];
+
+		range.least = rc_min(range.least, partition->min_nodes);
+		if (partition->max_nodes > 0)
+			range.most = rc_min(range.most, partition->max_nodes);
+	}
+	return range;
+}
+
 static void find_account(struct trial *trial, const struct rc_request *job)
 {
 	const char *user = trial->site->policy->user, *qos = rc_text(job, RC_QOS);
@@ -99,10 +114,14 @@ static void find_account(struct trial *trial, const struct rc_request *job)
 /* As options of sbatch, or NULL if there are none. */
 static const char *describe(struct rc_arena *arena, const struct changes *changes)
 {
+	const char *range = changes->max_nodes > changes->nodes
+				    ? rc_format(arena, "-%" PRId64 "%s", changes->max_nodes,
+						changes->use_min_nodes ? " --use-min-nodes" : "")
+				    : "";
 	const struct {
 		const char *option, *unit;
 		int64_t value;
-	} all[] = { { "nodes", "", changes->nodes },
+	} all[] = { { "nodes", range, changes->nodes },
 		    { "ntasks-per-node", "", changes->node_tasks },
 		    { "gpus-per-node", "", changes->node_gpus },
 		    { "mem", "M", changes->node_mib },
@@ -125,6 +144,7 @@ static struct ruling judge_in(struct trial *trial, struct rc_list partitions,
 	struct ruling best = { 0 };
 
 	trial->rules.minutes = default_minutes(all, partitions);
+	trial->nodes = allowed_nodes(all, partitions);
 	for (size_t i = 0; i < partitions.len && (!i || best.reason); i++) {
 		struct changes changes;
 

@@ -4,6 +4,8 @@
 
 enum { MAX_TRIES = 1000 }; /* bounds the work on one job in one partition */
 
+static const struct hardware any_node = { RC_ENDLESS, RC_ENDLESS, RC_ENDLESS, 1, 1 };
+
 struct search {
 	const struct trial *trial;
 	const struct rc_request *job;
@@ -33,6 +35,10 @@ void apply_changes(struct rc_request *job, const struct changes *changes)
 		rc_clear(job, RC_MAX_NODES);
 		rc_clear(job, RC_NODE_COUNTS);
 	}
+	if (changes->max_nodes > changes->nodes)
+		rc_set_number(job, RC_MAX_NODES, changes->max_nodes);
+	if (changes->use_min_nodes)
+		rc_set_flag(job, RC_USE_MIN_NODES);
 	if (changes->node_tasks) {
 		rc_set_number(job, RC_TASKS, changes->tasks);
 		rc_set_number(job, RC_TASKS_PER_NODE, changes->node_tasks);
@@ -121,7 +127,89 @@ static int64_t next_count(const struct rc_usage *usage, int64_t count)
 	return fewer_tasks > 0 ? rc_divide_up(usage->task_count, fewer_tasks) : RC_ENDLESS;
 }
 
-/* With these changes: as it is, or else spread evenly over more and more nodes. */
+/* No more time or CPUs than the job's QOS, its partition's or its account allow. */
+static int64_t within_walls(const struct trial *trial, const char *what, int64_t amount)
+{
+	const char *const keys[][2] = { { "qos", trial->qos ? trial->qos : "normal" },
+					{ "partition", trial->partition },
+					{ "account", trial->account ? trial->account : "" } };
+
+	for (size_t i = 0; i < RC_LENGTH(keys); i++) {
+		const struct rc_item *wall =
+			rc_list_find(&trial->site->walls, rc_format(trial->arena, "%s %s %s", what,
+								    keys[i][0], keys[i][1]));
+
+		amount = wall ? rc_min(amount, wall->number) : amount;
+	}
+	return amount;
+}
+
+/* Slurm charges for --ntasks-per-node on every node, in whole cores, even if tasks are fewer. */
+static int64_t cpus_charged(const struct trial *trial, const struct rc_request *job,
+			    const struct changes *changes)
+{
+	int64_t unit = 1, cpus = rc_times(changes->node_tasks, rc_max(1, rc_number(job, RC_VCPUS)));
+
+	for (size_t i = 0; i < trial->site->kind_count; i++)
+		if (trial->stakes[i].is_here)
+			unit = rc_max(unit, trial->site->kinds[i].node.unit);
+	return rc_times(changes->nodes, rc_times(rc_divide_up(cpus, unit), unit));
+}
+
+/* The highest limit of an open class on nodes that is below the number, or 0. */
+static int64_t node_limit_below(const struct trial *trial, int64_t number)
+{
+	int64_t highest = 0;
+
+	for (size_t i = 0; i < trial->open.count; i++) {
+		int64_t limit = trial->open.classes[i]->jobs.box.most[NODES];
+
+		highest = limit < number ? rc_max(highest, limit) : highest;
+	}
+	return highest;
+}
+
+/*
+ * With no more nodes than a class allows, and the rest left to Slurm.  That takes the most nodes of
+ * a range, but the fewest for a job without one, so a job that had none gets --use-min-nodes.
+ */
+static bool works_in_range(struct search *search, struct changes changes,
+			   const struct rc_usage *usage)
+{
+	const struct trial *trial = search->trial;
+	int64_t gpus = gpus_to_spread(usage->request), limit = usage->nodes.most;
+	bool is_open = !rc_has(usage->request, RC_MAX_NODES);
+
+	changes.nodes = rc_max(usage->nodes.least, is_open ? trial->nodes.least : 0);
+	while ((limit = node_limit_below(trial, limit))) {
+		changes.max_nodes = rc_min(rc_min(limit, trial->nodes.most), gpus ? gpus : limit);
+		changes.use_min_nodes = is_open && changes.max_nodes > changes.nodes;
+		if (changes.max_nodes >= changes.nodes && works(search, changes))
+			return true;
+	}
+	return false;
+}
+
+/* Spread evenly over more and more nodes, leaving out the shapes that cost more than these CPUs. */
+static bool works_spread(struct search *search, struct changes changes,
+			 const struct rc_usage *usage, int64_t cpus)
+{
+	struct rc_range counts = node_counts(search->trial, usage->request);
+	int64_t count = counts.least;
+
+	while (count <= rc_min(usage->nodes.most, counts.most) && search->tries < MAX_TRIES) {
+		struct changes shape = pinned(search->job, changes, count);
+
+		if (cpus_charged(search->trial, usage->request, &shape) <= cpus &&
+		    works(search, shape))
+			return true;
+		count = next_count(usage, count);
+	}
+	search->is_short |= !search->in_doubt || (count < RC_ENDLESS && count <= usage->nodes.most);
+	return false;
+}
+
+/* With these changes: as it is, or else on fewer nodes, or else spread evenly. */
 static bool works_somehow(struct search *search, struct changes changes)
 {
 	if (works(search, changes))
@@ -134,39 +222,15 @@ static bool works_somehow(struct search *search, struct changes changes)
 	job = with_defaults(&job, &search->trial->rules);
 
 	struct rc_usage usage = rc_usage_asked(&job);
-	struct rc_range counts = node_counts(search->trial, &job);
-	int64_t count = counts.least;
-	while (count <= rc_min(usage.nodes.most, counts.most) && search->tries < MAX_TRIES) {
-		if (works(search, pinned(search->job, changes, count)))
-			return true;
-		count = next_count(&usage, count);
-	}
-	search->is_short |= !search->in_doubt || (count < RC_ENDLESS && count <= usage.nodes.most);
-	return false;
-}
-
-/* No longer than the job's QOS, its partition's or its account allow. */
-static int64_t within_walls(const struct trial *trial, int64_t minutes)
-{
-	const char *const keys[][2] = { { "qos", trial->qos ? trial->qos : "normal" },
-					{ "partition", trial->partition },
-					{ "account", trial->account ? trial->account : "" } };
-
-	for (size_t i = 0; i < RC_LENGTH(keys); i++) {
-		const struct rc_item *wall =
-			rc_list_find(&trial->site->walls,
-				     rc_format(trial->arena, "%s %s", keys[i][0], keys[i][1]));
-
-		minutes = wall ? rc_min(minutes, wall->number) : minutes;
-	}
-	return minutes;
+	int64_t cpus = within_walls(search->trial, "cpu", RC_ENDLESS);
+	return works_in_range(search, changes, &usage) ||
+	       works_spread(search, changes, &usage, cpus) ||
+	       (cpus < RC_ENDLESS && works_spread(search, changes, &usage, RC_ENDLESS));
 }
 
 static struct box on_any_node(const struct rc_request *job)
 {
-	static const struct hardware any = { RC_ENDLESS, RC_ENDLESS, RC_ENDLESS, 1, 1 };
-
-	return amounts_on(job, &(struct rules){ 0 }, &any);
+	return amounts_on(job, &(struct rules){ 0 }, &any_node);
 }
 
 static int64_t mib_or_endless(int64_t bytes)
@@ -224,7 +288,7 @@ static bool works_in(struct search *search, const struct class *class)
 
 	/* To Slurm, a time of 0 is no limit. */
 	if (!rc_has(job, RC_TIME) && search->trial->rules.minutes.most > limit &&
-	    !(minutes = within_walls(search->trial, limit)))
+	    !(minutes = within_walls(search->trial, "time", limit)))
 		return false;
 	return (minutes && works_somehow(search, (struct changes){ minutes })) ||
 	       (memory.cpu_mib &&
@@ -233,7 +297,8 @@ static bool works_in(struct search *search, const struct class *class)
 		works_somehow(search, (struct changes){ minutes, memory.node_mib }));
 }
 
-struct ruling fit(const struct trial *trial, const struct rc_request *job, struct changes *changes)
+static struct ruling first_fit(const struct trial *trial, const struct rc_request *job,
+			       struct changes *changes)
 {
 	struct search search = { trial, job, changes, .is_hopeless = !has_room(trial, job) };
 	bool fits = works_somehow(&search, (struct changes){ 0 });
@@ -247,4 +312,40 @@ struct ruling fit(const struct trial *trial, const struct rc_request *job, struc
 					rc_format(trial->arena, "no class of node %s takes the job",
 						  search.named) };
 	return why_not(trial, job, search.is_short);
+}
+
+/* Leaves open only the classes whose thresholds the job is above, however it is placed. */
+static struct trial surely_above(struct trial trial, const struct rc_request *asked)
+{
+	struct rc_request job = with_defaults(asked, &trial.rules);
+	struct box box = amounts_on(&job, &trial.rules, &any_node);
+	size_t count = 0;
+
+	for (size_t i = 0; i < trial.open.count; i++) {
+		const struct selector *jobs = &trial.open.classes[i]->jobs;
+		bool is_above = true;
+
+		for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+			is_above &= !jobs->above[r].text || box.least[r] >= jobs->box.least[r];
+		if (is_above)
+			trial.open.classes[count++] = trial.open.classes[i];
+	}
+	trial.open.count = count;
+	return trial;
+}
+
+/* A new shape lifts a job above a class's threshold only if no other class can take it. */
+struct ruling fit(const struct trial *trial, const struct rc_request *job, struct changes *changes)
+{
+	struct ruling ruling = first_fit(trial, job, changes);
+
+	if (ruling.verdict == ADMITTED && changes->nodes) {
+		struct trial modest = surely_above(*trial, job);
+		struct changes others;
+
+		if (modest.open.count < trial->open.count &&
+		    first_fit(&modest, job, &others).verdict == ADMITTED)
+			*changes = others;
+	}
+	return ruling;
 }

@@ -128,10 +128,19 @@ static void add_wall(struct survey *survey, const char *kind, const char *name,
 		     const struct rc_limits *limits)
 {
 	const struct rc_item *wall = rc_list_find(&limits->of[RC_EACH_JOB], "time");
+	int64_t cpus = RC_ENDLESS;
 
+	for (int scope = RC_GROUP; scope <= RC_EACH_JOB; scope++) {
+		const struct rc_item *limit = rc_list_find(&limits->of[scope], "cpu");
+
+		cpus = limit && limit->number > 0 ? rc_min(cpus, limit->number) : cpus;
+	}
+	if (cpus < RC_ENDLESS)
+		rc_list_add(survey->arena, &survey->site->walls,
+			    rc_format(survey->arena, "cpu %s %s", kind, name), cpus);
 	if (wall && wall->number >= RC_MINUTE)
 		rc_list_add(survey->arena, &survey->site->walls,
-			    rc_format(survey->arena, "%s %s", kind, name),
+			    rc_format(survey->arena, "time %s %s", kind, name),
 			    wall->number / RC_MINUTE);
 }
 

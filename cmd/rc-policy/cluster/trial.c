@@ -81,7 +81,7 @@ bool has_room(const struct trial *trial, const struct rc_request *asked)
 {
 	struct rc_request job = with_defaults(asked, &trial->rules);
 	struct rc_usage usage = rc_usage_asked(&job);
-	int64_t nodes = 0, tasks = 0, gpus = 0;
+	int64_t nodes = 0, tasks = 0, gpus = 0, most_tasks = 0, most_gpus = 0;
 
 	for (size_t i = 0; i < trial->site->kind_count; i++) {
 		const struct hardware *node = &trial->site->kinds[i].node;
@@ -93,7 +93,11 @@ bool has_room(const struct trial *trial, const struct rc_request *asked)
 		nodes += count;
 		tasks = rc_plus(tasks, rc_times(count, held));
 		gpus = rc_plus(gpus, rc_times(count, node->gpus));
+		most_tasks = rc_max(most_tasks, held);
+		most_gpus = rc_max(most_gpus, node->gpus);
 	}
+	tasks = rc_min(tasks, rc_times(usage.nodes.most, most_tasks));
+	gpus = rc_min(gpus, rc_times(usage.nodes.most, most_gpus));
 	return nodes >= usage.nodes.least && tasks >= usage.task_count &&
 	       gpus >= rc_number(&job, RC_GPUS);
 }

@@ -19,8 +19,8 @@ end
 ---@return Trial[]
 local function trials_of(job, owner, partitions)
   local names, site, trials = partition_names(partitions, job.partition), site_of(partitions), {}
-  local time = default_time(partitions, names)
-  for i, name in ipairs(names) do trials[i] = new_trial(site, name, job, owner, time) end
+  local time, nodes = default_time(partitions, names), allowed_nodes(partitions, names)
+  for i, name in ipairs(names) do trials[i] = new_trial(site, name, job, owner, time, nodes) end
   return trials
 end
 
@@ -71,10 +71,16 @@ end
 
 -- What a change is called when the user is told of it.
 local OPTIONS = {
-  {"partition", "--partition=%s"}, {"min_nodes", "--nodes=%.0f"}, {"ntasks_per_node", "--ntasks-per-node=%.0f"},
+  {"partition", "--partition=%s"}, {"min_nodes", "--nodes=%s"}, {"ntasks_per_node", "--ntasks-per-node=%.0f"},
   {"tres_per_node", "--gpus-per-node=%s"}, {"min_mem_per_node", "--mem=%.0fM"},
   {"min_mem_per_cpu", "--mem-per-cpu=%.0fM"}, {"time_limit", "--time=%.0f"},
 }
+
+---@param changes Job
+local function nodes_text(changes)
+  local range = changes.max_nodes > changes.min_nodes and "%.0f-%.0f" or "%.0f"
+  return range:format(changes.min_nodes, changes.max_nodes) .. (changes.use_min_nodes and " --use-min-nodes" or "")
+end
 
 --- Writes the verdict into the job, and tells its owner of the changes.
 ---@param verdict Verdict
@@ -82,10 +88,17 @@ local OPTIONS = {
 local function apply(job_desc, verdict, own)
   local barred, told = host_list(verdict.trials[1].site, verdict.barred), {}
   job_desc.exc_nodes = (own or "") .. ((own or "") ~= "" and barred ~= "" and "," or "") .. barred
-  for field, value in pairs(verdict.changes) do job_desc[field] = value end
+  for field, value in pairs(verdict.changes) do
+    if UNSET[field] ~= nil then job_desc[field] = value end
+  end
+  local flags = verdict.changes.use_min_nodes and job_desc.bitflags
+  if flags and floor(flags / slurm.USE_MIN_NODES) % 2 == 0 then
+    job_desc.bitflags = flags + slurm.USE_MIN_NODES
+  end
   for _, option in ipairs(OPTIONS) do
     local value = verdict.changes[option[1]]
     value = option[1] == "tres_per_node" and value and value:match("%d+$") or value
+    value = option[1] == "min_nodes" and value and nodes_text(verdict.changes) or value
     table.insert(told, value and option[2]:format(value) or nil)
   end
   if #told > 0 then slurm.log_user("%s", policy.words.fitted .. table.concat(told, " ")) end

@@ -9,13 +9,15 @@
 
 local MAX_TRIES = 1000 -- bounds the work on one job in one partition
 
---- No longer than the job's QOS, its partition's or its account allow.
+--- No more time or CPUs than the job's QOS, its partition's or its account allow.
 ---@param trial Trial
----@param minutes number
-local function within_walls(trial, minutes)
+---@param what "time"|"cpu"
+---@param amount number
+local function within_walls(trial, what, amount)
   local walls, owner = policy.cluster and policy.cluster.walls or {}, trial.owner
-  return min(minutes, walls["qos " .. (owner.qos or "normal")] or ENDLESS,
-    walls["partition " .. trial.partition] or ENDLESS, walls["account " .. (owner.account or "")] or ENDLESS)
+  local function wall(key) return walls[what .. " " .. key] or ENDLESS end
+  return min(amount, wall("qos " .. (owner.qos or "normal")), wall("partition " .. trial.partition),
+    wall("account " .. (owner.account or "")))
 end
 
 --- The memory that a job without any may have in the class, for each node and for each CPU.
@@ -51,7 +53,7 @@ local function grants_for(trial, job)
   local grants = {{}}
   for _, class in ipairs(trial.open) do
     local time = not job.time_limit and trial.rules.time.most > class.box.time.most
-      and within_walls(trial, class.box.time.most) or nil
+      and within_walls(trial, "time", class.box.time.most) or nil
     local node_ram, cpu_ram = unrounded(class, job), nil
     if policy.cluster and not states_memory(job) then node_ram, cpu_ram = lowered_default(class, trial, job) end
     -- To Slurm, 0 is all that there is.
@@ -99,11 +101,11 @@ end
 
 --- The numbers of nodes that are worth a try, from the fewest that may hold the job.
 ---@param trial Trial
----@param asked Job
+---@param job Job with its defaults
 ---@return number[] counts
 ---@return boolean is_short whether the job could go on to more nodes than there are
-local function node_counts(trial, asked)
-  local job, counts, most_tasks, most_gpus, present = with_defaults(asked, trial.rules), {}, 1, 1, 0
+local function node_counts(trial, job)
+  local counts, most_tasks, most_gpus, present = {}, 1, 1, 0
   for kind, count in pairs(trial.counts) do
     most_tasks, most_gpus = max(most_tasks, tasks_held(job, kind.node)), max(most_gpus, kind.node.gpus)
     present = present + count
@@ -119,13 +121,46 @@ local function node_counts(trial, asked)
   return counts, count < ENDLESS and count <= nodes.most
 end
 
+--- Slurm charges for --ntasks-per-node on every node, in whole cores, even if tasks are fewer.
+---@param trial Trial
+---@param job Job with its defaults
+---@param changes Job
+local function cpus_charged(trial, job, changes)
+  local unit, cpus = 1, (changes.ntasks_per_node or 0) * (positive(job.cpus_per_task) or 1)
+  for kind in pairs(trial.counts) do unit = max(unit, kind.node.unit) end
+  return changes.min_nodes * ceil(cpus / unit) * unit
+end
+
+--- The changes that give the job no more nodes than a class allows, from the widest range down.  Slurm
+--- takes the most nodes of a range, but the fewest for a job without one, which gets --use-min-nodes.
+---@param trial Trial
+---@param job Job with its defaults
+---@return Job[]
+local function node_ranges(trial, job)
+  local nodes, is_open, ranges = layout_of(job), not positive(job.max_nodes), {}
+  local least, limit = max(nodes.least, is_open and trial.nodes.least or 0), nodes.most
+  while limit > 0 do
+    local highest = 0
+    for _, class in ipairs(trial.open) do
+      if class.box.nodes.most < limit then highest = max(highest, class.box.nodes.most) end
+    end
+    limit = highest
+    local most = min(limit, trial.nodes.most, positive((gpus_to_spread(job))) or ENDLESS)
+    if most >= least then
+      table.insert(ranges, {min_nodes = least, max_nodes = most, use_min_nodes = is_open and most > least or nil})
+    end
+  end
+  return ranges
+end
+
 --- Tries the job as it is, and then in other shapes, until a class takes it on enough nodes.
 ---@param trial Trial
 ---@param job Job
 ---@param may_pin boolean? its owner cannot change how a queued job is spread
+---@param last_resort boolean? whether doubt passes if no shape settles it
 ---@return Verdict?
 ---@return string? reason why not
-local function fit(trial, job, may_pin)
+local function first_fit(trial, job, may_pin, last_resort)
   -- Slurm has the last word on a job for which it has no room anyway.
   local hopeless = not has_room(trial, with_defaults(job, trial.rules), {})
   local tries, is_short, named, doubt = 0, false, nil, false
@@ -136,25 +171,62 @@ local function fit(trial, job, may_pin)
     return outcome.taken and not outcome.named and (outcome.has_room or hopeless)
       and {changes = changes, barred = outcome.barred, trials = {trial}}
   end
+  local function works_spread(grant, shaped, cpus)
+    local counts, too_few = node_counts(trial, shaped)
+    for _, count in ipairs(counts) do
+      local shape = changed(grant, pinned(job, count))
+      local verdict = tries < MAX_TRIES and cpus_charged(trial, shaped, shape) <= cpus and works(shape)
+      if verdict then return verdict end
+    end
+    is_short = is_short or too_few or not doubt
+  end
+  local function works_reshaped(grant)
+    local shaped, cpus = with_defaults(changed(job, grant), trial.rules), within_walls(trial, "cpu", ENDLESS)
+    for _, range in ipairs(node_ranges(trial, shaped)) do
+      local verdict = tries < MAX_TRIES and works(changed(grant, range))
+      if verdict then return verdict end
+    end
+    return works_spread(grant, shaped, cpus) or cpus < ENDLESS and works_spread(grant, shaped, ENDLESS)
+  end
   local verdict = works({})
   if verdict then return verdict end
 
   local grants = grants_for(trial, job)
   for _, grant in ipairs(grants) do
-    verdict = tries < MAX_TRIES and works(grant)
+    verdict = tries < MAX_TRIES and works(grant) or doubt and may_pin and policy.cluster and works_reshaped(grant)
     if verdict then return verdict end
-    if doubt and may_pin and policy.cluster then
-      local counts, too_few = node_counts(trial, changed(job, grant))
-      for _, count in ipairs(counts) do
-        verdict = tries < MAX_TRIES and works(changed(grant, pinned(job, count)))
-        if verdict then return verdict end
-      end
-      is_short = is_short or too_few or not doubt
-    end
   end
-  for _, grant in ipairs(policy.doubt_passes and not is_short and grants or {}) do
+  for _, grant in ipairs(last_resort and not is_short and grants or {}) do
     verdict = works(grant, true)
     if verdict then return verdict end
   end
   return nil, named and "no class of node " .. named .. " takes the job" or why_not(trial, job, is_short)
+end
+
+--- The open classes whose thresholds the job is above, however it is placed.
+---@param trial Trial
+---@param job Job
+local function surely_above(trial, job)
+  local amounts, classes = amounts_on(with_defaults(job, trial.rules), trial.rules, UNKNOWN), {}
+  for _, class in ipairs(trial.open) do
+    local is_above = true
+    for name in pairs(class.above) do is_above = is_above and amounts[name].least >= class.box[name].least end
+    table.insert(classes, is_above and class or nil)
+  end
+  return classes
+end
+
+--- A new shape lifts a job above a class's threshold only if no other class can take it.
+---@param trial Trial
+---@param job Job
+---@return Verdict?
+---@return string? reason why not
+local function fit(trial, job, may_pin)
+  local open, verdict, reason = trial.open, first_fit(trial, job, may_pin, policy.doubt_passes)
+  if verdict and verdict.changes.min_nodes then
+    trial.open = surely_above(trial, job)
+    verdict = #trial.open < #open and first_fit(trial, job, may_pin) or verdict
+    trial.open = open
+  end
+  return verdict, reason
 end

@@ -56,5 +56,5 @@ local function submit(job_desc, partitions)
   local verdict, reason = judge(job, trials, true)
   if not verdict then return reason end
   apply(job_desc, verdict, job.exc_nodes)
-  job_desc.admin_comment = with_note(job_desc.admin_comment, changed(job, verdict.changes))
+  job_desc.admin_comment = with_note(job_desc.admin_comment, fields_of(changed(job, verdict.changes)))
 end

@@ -7,6 +7,7 @@
 ---@field partition string
 ---@field rules Rules
 ---@field owner Owner
+---@field nodes Span that the job's partitions allow
 ---@field counts table<Kind, number> the nodes that the job could have, but for the policy
 ---@field named table<Kind, string> one of those that it names
 ---@field open table[] classes
@@ -32,13 +33,26 @@ local function default_time(partitions, names)
   return time
 end
 
+--- A job waits for ever if its range of nodes goes beyond its partition's.
+---@param names string[]
+---@return Span
+local function allowed_nodes(partitions, names)
+  local nodes = span(ENDLESS)
+  for _, name in ipairs(names) do
+    local partition = partitions[name]
+    nodes = span(min(nodes.least, partition.min_nodes or 0), min(nodes.most, positive(partition.max_nodes) or ENDLESS))
+  end
+  return nodes
+end
+
 ---@param job Job
 ---@param owner Owner
 ---@param time Span by default
+---@param nodes Span
 ---@return Trial
-local function new_trial(site, partition, job, owner, time)
+local function new_trial(site, partition, job, owner, time, nodes)
   local cluster = policy.cluster or {partitions = {}, rules = {}}
-  local trial = {site = site, partition = partition, owner = owner, counts = {}, named = {}, open = {},
+  local trial = {site = site, partition = partition, owner = owner, nodes = nodes, counts = {}, named = {}, open = {},
     rules = changed(cluster.partitions[partition] or cluster.rules, {time = time, gpus_everywhere = true})}
   for _, kind in ipairs(site.kinds) do
     trial.counts[kind] = kind.counts[partition]
@@ -65,14 +79,16 @@ end
 ---@param job Job with its defaults
 ---@param barred table<Kind, boolean>
 local function has_room(trial, job, barred)
-  local nodes, tasks, gpus = 0, 0, 0
+  local nodes, tasks, gpus, most_tasks, most_gpus = 0, 0, 0, 0, 0
   for kind, count in pairs(trial.counts) do
     local held = tasks_held(job, kind.node)
     if count > 0 and held > 0 and not barred[kind] and suits(kind.node, job, trial.owner.features) then
       nodes, tasks, gpus = nodes + count, tasks + count * held, gpus + count * kind.node.gpus
+      most_tasks, most_gpus = max(most_tasks, held), max(most_gpus, kind.node.gpus)
     end
   end
   local needed, _, total = layout_of(job)
+  if needed.most < nodes then tasks, gpus = min(tasks, needed.most * most_tasks), min(gpus, needed.most * most_gpus) end
   return nodes >= needed.least and tasks >= (total or 0) and gpus >= gpu_count(job.tres_per_job)
 end
 

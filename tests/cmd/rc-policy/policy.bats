@@ -120,6 +120,30 @@ check() {
 	warns 'gets --time=60' rc-policy --profile=profile.json --user=bob <<<'{"ram":"1GiB"}'
 }
 
+# both_say TEXT JOB_DESC OPTION...: the filter and the script, on the job as each is shown it.
+both_say() {
+	rc-policy --emit=slurm --cluster=cluster.json policy.json >job_submit.lua 2>/dev/null
+	same "$(lua5.1 "$ROOT/tests/slurmctld.lua" job_submit.lua <<<"$2" | sed 's/.*\(gets\|the job:\) //')" "$1"
+	same "$(args "${@:3}" | or_no rc-policy --policy=policy.json --cluster=cluster.json --user=alice 2>&1 >/dev/null |
+		sed 's/.*\(gets\|the job:\) //')" "$1"
+}
+
+# Slurm 26.05 charged 66 CPUs for 63 tasks on three nodes, and 64 on four.
+@test "a job is reshaped no more than its class needs, and within the CPUs of its QOS" {
+	jq -n '{config: {select_options: ["CR_CORE_MEMORY"], enforce: ["limits"], ram_per_cpu: "2000M"}, partitions: [{name: "p"}],
+		nodes: [{names: "n[1-98]", cpus: 32, threads: 2, ram: "125G"}, {names: "n99", cpus: 64, threads: 2, ram: "999G", features: ["big"]}],
+		qos: [{name: "long", per_user: {cpu: 64}}]}' >cluster.json
+	echo '{"classes":[{"name":"c","nodes":["n[1-98]"],"max":{"ram":"120GB","nodes":4}},
+		{"name":"m","nodes":["n99"],"above":{"ram":"120GB"}}]}' >policy.json
+	both_say '--nodes=1-4 --use-min-nodes' '{num_tasks=64}' -n64
+	both_say '--nodes=2-4' '{num_tasks=64, min_nodes=2, max_nodes=9}' -n64 -N2-9
+	both_say '--nodes=3 --ntasks-per-node=21' '{num_tasks=63, min_mem_per_cpu=5120}' -n63 --mem-per-cpu=5G
+	both_say '--nodes=4 --ntasks-per-node=16' '{num_tasks=63, min_mem_per_cpu=5120, qos="long"}' -n63 --mem-per-cpu=5G -q long
+	warns 'gets --nodes=1-2 --use-min-nodes' rc-policy --policy=policy.json --user=alice \
+		--cluster=<(jq '.partitions[0].max_nodes = 2' cluster.json) <<<'{"tasks":8}'
+	same_json "$out" '{"tasks":8,"nodes":1,"max_nodes":2,"use_min_nodes":true}'
+}
+
 @test "with a cluster, --check names the nodes and partitions that it lacks" {
 	echo '{"config":{},"nodes":[{"names":"n[1-4]","cpus":1}],"partitions":[{"name":"p"}]}' >cluster.json
 	warns 'has no node N5, gpu*' rc-policy --check --cluster=cluster.json \
