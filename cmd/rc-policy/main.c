@@ -116,11 +116,12 @@ static void filter(struct rc_run *run, struct policy *policy, struct rc_list fil
 static void take_site_files(void)
 {
 	bool has_own_policy = given.policy || !filters();
+	bool only_checks = given.check && given.emit == NOT_GIVEN && !given.slots;
 
 	if (!has_own_policy)
 		given.policy = rc_site_file(&profile, RC_POLICY_FILE);
-	if (!given.cluster &&
-	    (given.emit == SLURM || (!has_own_policy && !rc_site_file(&profile, RC_POOL_FILE))))
+	if (!given.cluster && (given.emit == SLURM || ((only_checks || !has_own_policy) &&
+						       !rc_site_file(&profile, RC_POOL_FILE))))
 		given.cluster = rc_site_file(&profile, RC_CLUSTER_FILE);
 }
 

@@ -1,6 +1,8 @@
 /* Warnings about a policy that is legal, but probably not what its author meant. */
 #include <inttypes.h>
+#include <pwd.h>
 
+#include "core/text.h"
 #include "core/units.h"
 #include "rc-policy/policy.h"
 
@@ -15,13 +17,34 @@ struct review {
 static void review_bound(const struct review *review, const char *path, enum resource r,
 			 const struct bound *bound)
 {
+	bool is_bare = !bound->spelled || !bound->spelled[strspn(bound->spelled, RC_DIGITS)];
+	const char *rounding =
+		r == TIME ? ", since jobs ask in whole minutes" : ", since jobs ask in whole MiB";
+
 	path = rc_format(&review->run->arena, "%s.%s", path, resources[r].name);
-	if (bound->exact % resources[r].grain)
+	/* Someone who counts in seconds writes whole quarters of an hour, unlike 60 or 1440. */
+	if (bound->exact % (r == TIME && is_bare ? 15 * RC_MINUTE : resources[r].grain))
 		rc_lose(review->run, review->place, path,
-			"%" PRId64 " %s count as %s, since jobs ask in whole %s%s", bound->exact,
-			resources[r].kind == RC_BYTES ? "bytes" : "seconds", bound->text,
-			resources[r].kind == RC_BYTES ? "MiB" : "minutes",
-			bound->spelled ? "" : " (is a unit missing?)");
+			"%" PRId64 " %s count as %" PRId64 "%s%s%s", bound->exact,
+			r == TIME ? "seconds" : "bytes", bound->grains, resources[r].unit,
+			bound->exact % resources[r].grain ? rounding : "",
+			is_bare ? " (is a unit missing?)" : "");
+}
+
+/* HTCondor shows a user as name@domain, but only the name is compared. */
+static void review_group(const struct review *review, const struct user_group *group)
+{
+	struct rc_arena *arena = &review->run->arena;
+	struct rc_list odd = { 0 };
+
+	for (size_t i = 0; i < group->users.len && !group->is_unix; i++)
+		if (strchr(group->users.items[i].text, '@') &&
+		    !getpwnam(group->users.items[i].text))
+			rc_list_add(arena, &odd, group->users.items[i].text, 0);
+	if (odd.len)
+		rc_lose(review->run, review->place, rc_format(arena, "groups.%s", group->name),
+			"a member must be a login name, without a domain: %s",
+			some_of(arena, &odd));
 }
 
 static void review_bounds(const struct review *review, const char *path,
@@ -105,6 +128,8 @@ void review_policy(struct rc_run *run, const struct policy *policy)
 {
 	const struct review review = { run, policy, rc_whole_file(policy->file) };
 
+	for (size_t i = 0; i < policy->group_count; i++)
+		review_group(&review, &policy->groups[i]);
 	for (size_t i = 0; i < policy->class_count; i++) {
 		const struct class *class = &policy->classes[i];
 		const char *path = rc_format(&run->arena, "classes[%zu]", i);

@@ -30,6 +30,47 @@ static void review_class(struct rc_run *run, const struct site *site, const stru
 			"associations (set that, or use groups)");
 }
 
+static void review_names(struct rc_run *run, const struct site *site, const char *path,
+			 const char *kind, const struct rc_list *names, const struct rc_map *known)
+{
+	struct rc_list missing = { 0 };
+	size_t at;
+
+	for (size_t i = 0; i < names->len && known->len; i++)
+		if (!rc_map_find(known, names->items[i].text, &at))
+			rc_list_add(&run->arena, &missing, names->items[i].text, 0);
+	if (missing.len)
+		rc_lose(run, rc_whole_file(site->policy->file), path, "the cluster has no %s %s",
+			kind, some_of(&run->arena, &missing));
+}
+
+static void add_name(struct rc_arena *arena, struct rc_map *names, const char *name)
+{
+	size_t at;
+
+	if (name && !rc_map_find(names, name, &at))
+		rc_map_add(arena, names, name);
+}
+
+static void review_owners(struct rc_run *run, const struct site *site)
+{
+	const struct policy *policy = site->policy;
+	struct rc_map users = { .exact = true }, accounts = { 0 };
+
+	rc_each (const struct rc_association, association, site->view->cluster.associations) {
+		add_name(&run->arena, &users, association->user);
+		add_name(&run->arena, &accounts, association->account);
+	}
+	for (size_t i = 0; i < policy->group_count; i++)
+		if (!policy->groups[i].is_unix)
+			review_names(run, site,
+				     rc_format(&run->arena, "groups.%s", policy->groups[i].name),
+				     "user", &policy->groups[i].users, &users);
+	for (size_t i = 0; i < policy->class_count; i++)
+		review_names(run, site, rc_format(&run->arena, "classes[%zu]", i), "account",
+			     &policy->classes[i].accounts.names, &accounts);
+}
+
 void review_site(struct rc_run *run, const struct site *site)
 {
 	const struct rc_hosts *ranges = &site->view->hosts;
@@ -41,4 +82,7 @@ void review_site(struct rc_run *run, const struct site *site)
 				    host_in(&run->arena, &ranges->ranges[i], n), 0);
 	for (size_t i = 0; i < site->policy->class_count; i++)
 		review_class(run, site, &hosts, i);
+	/* Otherwise jobs need no association. */
+	if (rc_listed(site->view->config->enforce, "associations"))
+		review_owners(run, site);
 }
