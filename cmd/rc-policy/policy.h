@@ -137,6 +137,7 @@ static inline bool is_pattern(const char *node)
 	"give --ntasks-per-node and --gpus-per-node, and do not use --exclusive, --core-spec or --mem=0"
 #define ELSEWHERE "it has no node in partition "
 #define TOO_FEW "it has too few nodes for the job"
+#define UNSUITED "it has no node with the job's features or type of GPU"
 #define FITTED "to keep it within the site's policy, the job gets "
 
 enum verdict { ADMITTED, IN_DOUBT, REFUSED };

@@ -95,6 +95,7 @@ seeded() {
 		OverSubscribe=no|may be over
 		TresPerTask=cpu=6|vcpus 12 is
 	END
+	refuses 'set NumNodes in the same update' update bob "$(held bob)" NumTasks=12
 	update bob "$(held bob -N2 --ntasks-per-node=10)" NumNodes=1-1
 	refuses 'vcpus 12 is' update bob "$(held bob -N2 -n4 -c3)" NumNodes=1-1
 	refuses 'vcpus 11 is' update bob "$(held bob -a1-3)_2" MinCPUsNode=11
@@ -147,10 +148,17 @@ seeded() {
 	runs_on n02 "$job"
 	job=$(held bob)
 	update bob "$job" ExcNodeList=n01
+	moved=$(held alice) kept=$(held bob --begin=now+1hour)
+	update alice "$moved" MinMemoryNode=50000
+	update bob "$kept" ExcNodeList=n01
 	sleep 1
 	enforce
 	try 0 update bob "$job" TimeLimit=5
-	holds "$err" 'if you had changed it, change it again'
+	holds "$err" 'only a note: the site'\''s policy accepts the update'
+	gives '' lab-as bob scontrol release "$kept"
+	same "$(field "$kept" ExcNodeList)" "n01,$BIG"
+	lab-as alice scontrol release "$moved"
+	same "$(field "$moved" ExcNodeList)" 'n[01-02]'
 }
 
 @test "root is not restricted" {

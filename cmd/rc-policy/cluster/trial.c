@@ -150,6 +150,15 @@ static const struct hardware *typical_node(const struct trial *trial, size_t cla
 	return node;
 }
 
+static bool has_suitable_node(const struct trial *trial, size_t class, const struct rc_request *job)
+{
+	for (size_t i = 0; i < trial->site->kind_count; i++)
+		if (trial->stakes[i].is_here && trial->site->kinds[i].in_class[class] &&
+		    suits(trial->arena, &trial->site->kinds[i].node, job))
+			return true;
+	return false;
+}
+
 /* A default is no objection, as it could have been lowered. */
 static void lower(struct box *box, const struct class *class, enum resource r)
 {
@@ -177,9 +186,12 @@ static const char *opinion_of(const struct trial *trial, size_t index,
 	}
 	if (!rc_has(asked, RC_TIME))
 		lower(&box, class, TIME);
-	if (!(objection = objection_of(trial->arena, class, &box)))
-		*doubt = doubt_of(trial->arena, class, &box);
-	return objection;
+	if ((objection = objection_of(trial->arena, class, &box)))
+		return objection;
+	if (!has_suitable_node(trial, index, &job))
+		return UNSUITED;
+	*doubt = doubt_of(trial->arena, class, &box);
+	return NULL;
 }
 
 struct ruling why_not(const struct trial *trial, const struct rc_request *asked, bool is_short)

@@ -200,7 +200,8 @@ local function first_fit(trial, job, may_pin, last_resort)
     verdict = works(grant, true)
     if verdict then return verdict end
   end
-  return nil, named and "no class of node " .. named .. " takes the job" or why_not(trial, job, is_short)
+  local advice = may_pin and policy.words.advice or "set NumNodes in the same update, or submit the job again"
+  return nil, named and "no class of node " .. named .. " takes the job" or why_not(trial, job, is_short, advice)
 end
 
 --- The open classes whose thresholds the job is above, however it is placed.

@@ -7,7 +7,8 @@ extern const unsigned char job_submit_lua[]; /* the Makefile joins this folder's
 
 static const char preamble[] =
 	"-- Site policy for Slurm, compiled by rc-policy.  Change the policy, not this file.\n"
-	"-- Install it as job_submit.lua beside slurm.conf, with JobSubmitPlugins=lua.  A site that\n"
+	"-- Install it as job_submit.lua beside slurm.conf, with lua in JobSubmitPlugins.  Write it\n"
+	"-- under another name and move it there, since an empty script stops slurmctld.  A site that\n"
 	"-- has such a file already ends it with dofile() of this one; its own functions run first.\n"
 	"-- Slurm watches only job_submit.lua, so touch that after compiling this one again.\n"
 	"-- rc-policy(1) says what it does to a job, and what Slurm cannot express.\n\n";
@@ -157,6 +158,7 @@ static const char words[] = "  words = {\n"
 			    "    not_above = \"" NOT_ABOVE "\",\n"
 			    "    elsewhere = \"" ELSEWHERE "\",\n"
 			    "    too_few = \"" TOO_FEW "\",\n"
+			    "    unsuited = \"" UNSUITED "\",\n"
 			    "    doubt = \"" DOUBT "\",\n"
 			    "    advice = \"" ADVICE "\",\n"
 			    "    fitted = \"" FITTED "\",\n"

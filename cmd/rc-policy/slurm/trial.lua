@@ -122,11 +122,12 @@ end
 ---@return string? objection
 ---@return string? doubt
 local function opinion_of(class, trial, asked)
-  local job, chosen = with_defaults(asked, trial.rules), nil
+  local job, chosen, is_suited = with_defaults(asked, trial.rules), nil, false
   local closed = why_closed(class, trial.owner, trial.partition)
   for _, kind in ipairs(trial.site.kinds) do
-    if trial.counts[kind] and kind.classes[class] and not (chosen and tasks_held(job, chosen) > 0) then
-      chosen = kind.node
+    if trial.counts[kind] and kind.classes[class] then
+      chosen = chosen and tasks_held(job, chosen) > 0 and chosen or kind.node
+      is_suited = is_suited or suits(kind.node, job, trial.owner.features)
     end
   end
   if closed or not chosen then return closed or policy.words.elsewhere .. trial.partition end
@@ -141,15 +142,16 @@ local function opinion_of(class, trial, asked)
   if not asked.time_limit then
     amounts.time = up_to(span(0, policy.cluster and amounts.time.most or 0), class.box.time.most)
   end
-  local objection = objection_of(class, amounts)
+  local objection = objection_of(class, amounts) or not is_suited and policy.words.unsuited or nil
   return objection, not objection and doubt_of(class, amounts) or nil
 end
 
 ---@param trial Trial
 ---@param job Job
 ---@param is_short boolean? of nodes, in every shape in which the job could be taken
+---@param advice string for a job in doubt
 ---@return string
-local function why_not(trial, job, is_short)
+local function why_not(trial, job, is_short, advice)
   local objections, first_doubt = {}, nil
   for _, class in ipairs(policy.classes) do
     local objection, doubt = opinion_of(class, trial, job)
@@ -157,5 +159,5 @@ local function why_not(trial, job, is_short)
     first_doubt = first_doubt or doubt and class.name .. ": " .. doubt
   end
   if is_short or not first_doubt then return policy.words.no_class .. table.concat(objections, "; ") end
-  return policy.words.doubt .. first_doubt .. " (" .. policy.words.advice .. ")"
+  return policy.words.doubt .. first_doubt .. " (" .. advice .. ")"
 end

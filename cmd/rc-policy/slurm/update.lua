@@ -148,11 +148,24 @@ local function move(job_desc, job_rec, partitions, before, changes, is_confined)
     return "the job must move to the nodes of another class: hold it, update it, and release it"
   end
   if is_confined and not (changes.exc_nodes or recall(job_rec)) and job_rec.submit_time < recent_since then
-    slurm.log_user("%s", "the site's policy has set the job's ExcNodeList anew: if you had changed it, change it again")
+    slurm.log_user("%s", "this is only a note: the site's policy accepts the update, and has reset ExcNodeList; "
+      .. "if you had changed it, change it again")
   end
   remember(job_rec.job_id, {is_moving = is_moving, req_nodes = job.req_nodes,
     exc_nodes = known_nodes(first.site, job.exc_nodes)})
   apply(job_desc, verdict, job.exc_nodes)
+end
+
+--- Whether updates have taken the job to other nodes than those of its note.
+---@param job Job as it is
+---@param noted Job
+local function has_moved(job_desc, job_rec, partitions, job, noted)
+  local function barred(state)
+    local verdict = judge(state, trials_of(state, owner_of(job_desc, state, job_rec), partitions))
+    return verdict and host_list(verdict.trials[1].site, verdict.barred)
+  end
+  local now = barred(job)
+  return now and now ~= barred(noted)
 end
 
 --- Whether every class says the same of both amounts of disk.
@@ -211,7 +224,9 @@ local function modify(job_desc, job_rec, partitions, uid)
   local is_pending = job_rec.job_state % 256 == 0 -- the higher bits are flags
   if not is_pending then return uid ~= 0 and extend(job_desc, job_rec, partitions, job) or nil end
 
-  local is_due = next(changes) or latest.is_moving and job_desc.priority == slurm.INFINITE
+  local is_release = job_desc.priority == slurm.INFINITE
+  local is_due = next(changes) or is_release
+    and (latest.is_moving or noted and not recall(job_rec) and has_moved(job_desc, job_rec, partitions, job, noted))
   local obstacle = uid ~= 0 and why_untraceable(job, changes, noted ~= nil)
   if obstacle then return obstacle end
   if noted then show_counts(job, changes) end

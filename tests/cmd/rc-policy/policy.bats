@@ -139,6 +139,8 @@ both_say() {
 	both_say '--nodes=2-4' '{num_tasks=64, min_nodes=2, max_nodes=9}' -n64 -N2-9
 	both_say '--nodes=3 --ntasks-per-node=21' '{num_tasks=63, min_mem_per_cpu=5120}' -n63 --mem-per-cpu=5G
 	both_say '--nodes=4 --ntasks-per-node=16' '{num_tasks=63, min_mem_per_cpu=5120, qos="long"}' -n63 --mem-per-cpu=5G -q long
+	both_say "c: it has no node with the job's features or type of GPU; m: ram 4000 MiB is not above 122880 MiB (120GB)" \
+		'{features="big"}' -C big
 	warns 'gets --nodes=1-2 --use-min-nodes' rc-policy --policy=policy.json --user=alice \
 		--cluster=<(jq '.partitions[0].max_nodes = 2' cluster.json) <<<'{"tasks":8}'
 	same_json "$out" '{"tasks":8,"nodes":1,"max_nodes":2,"use_min_nodes":true}'
@@ -150,6 +152,12 @@ both_say() {
 		<<<'{"classes":[{"name":"c","nodes":["N[1-5]","n?","gpu*"],"partitions":["p","q"],"accounts":["a"]}]}'
 	holds "$err" 'has no partition "q"'
 	holds "$err" 'any user can name any account'
+	echo '{"config":{"enforce":["associations"]},"nodes":[{"names":"n1","cpus":1}],"associations":[{"account":"lab","user":"alice"}]}' >cluster.json
+	echo '{"cluster":"cluster.json"}' >profile.json
+	echo '{"groups":{"g":["alice","alcie"]},"classes":[{"name":"c","nodes":["n2"],"accounts":["Lab","lba"]}]}' >policy.json
+	warns 'has no node n2' rc-policy --check --profile=profile.json policy.json
+	holds "$err" 'groups.g: the cluster has no user alcie'
+	holds "$err" 'classes[0]: the cluster has no account lba'
 }
 
 @test "a record's names stay text in the script" {
@@ -311,6 +319,10 @@ both_say() {
 	warns 'any user with time 61 to 120 min' check '{"classes":[{"name":"a","max":{"time":"1h"}},{"name":"b","above":{"time":"2h"}}]}'
 	warns 'count as 38146 MiB' check '{"classes":[{"name":"a","max":{"ram":40000000000}}]}' # 40e9 / 2^20 = 38146.97
 	warns '90 seconds count as 1 min' check '{"classes":[{"name":"a","max":{"time":90}}]}'
+	warns '60 seconds count as 1 min (is a unit missing?)' check '{"classes":[{"name":"a","max":{"time":60}}]}'
+	warns '1440 seconds count as 24 min (is a unit missing?)' check '{"classes":[{"name":"a","max":{"time":"1440"}}]}'
+	gives '' check '{"classes":[{"name":"a","max":{"time":1800}},{"name":"b","max":{"time":"1m"}}]}'
+	warns 'groups.g: a member must be a login name, without a domain: alice@lab.test' check '{"groups":{"g":["bob","alice@lab.test"]}}'
 	warns 'the rule applies to no job' check '{"steer":[{"jobs":{"groups":[]},"to":{"attribute":"A"}}]}'
 	warns 'vcpus up to 16 and gpus 1 to 2' check '{"classes":[{"name":"cpu","max":{"vcpus":64,"gpus":0}},{"name":"gpu","above":{"gpus":2},"max":{"vcpus":16,"gpus":4}}]}'
 	gives '' check '{"classes":[{"name":"short","max":{"vcpus":64,"time":"1h"}},{"name":"long","max":{"vcpus":4,"time":"7d"}}]}'
