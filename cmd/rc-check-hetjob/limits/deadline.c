@@ -4,6 +4,9 @@
 #include "record/cluster_values.h"
 #include "slurm/options.h"
 
+/* sbatch reads a date in the user's time zone, and zones run from UTC-12 to UTC+14. */
+#define MAX_ZONE_GAP (26 * RC_HOUR)
+
 /* A relative one counts from the submission, and any other from the record's date. */
 struct moment {
 	bool is_relative;
@@ -64,16 +67,20 @@ static bool parse_moment(const struct job *job, const char *text, struct moment 
 	return false;
 }
 
-/* The most seconds that the component can have between its start and its deadline. */
+/*
+ * The most seconds that the component can have between its start and its deadline, if the record's
+ * clock is so many seconds ahead of the user's.
+ */
 static int64_t seconds_until(const struct job *job, const struct component *c,
-			     struct moment deadline)
+			     struct moment deadline, int64_t lead)
 {
 	const char *text = option_value(c, "--begin=");
 	struct moment begin;
+	int64_t now = deadline.is_relative ? 0 : -lead;
 
 	if (text && parse_moment(job, text, &begin) && begin.is_relative == deadline.is_relative)
-		return deadline.seconds - rc_max(0, begin.seconds);
-	return deadline.seconds;
+		return deadline.seconds - rc_max(now, begin.seconds);
+	return deadline.seconds - now;
 }
 
 bool check_deadline(struct job *job, const struct component *c)
@@ -91,8 +98,15 @@ bool check_deadline(struct job *job, const struct component *c)
 		return true;
 	}
 
-	int64_t seconds = seconds_until(job, c, deadline);
-	if (seconds < 0)
+	int64_t seconds = seconds_until(job, c, deadline, 0);
+	int64_t most = seconds_until(job, c, deadline, MAX_ZONE_GAP);
+	if (seconds < minutes * RC_MINUTE && most >= minutes * RC_MINUTE) {
+		find(job, UNCHECKED,
+		     "%s misses its deadline, %.80s, unless that is meant in another time zone than the cluster record's",
+		     called(job, c), text);
+		return true;
+	}
+	if (most < 0)
 		return find(job, REJECTED,
 			    "the deadline of %s, %.80s, passes before the job can begin",
 			    called(job, c), text);
@@ -100,7 +114,7 @@ bool check_deadline(struct job *job, const struct component *c)
 		return find(job, REJECTED, "%s needs %s%s, and its deadline, %.80s, leaves only %s",
 			    called(job, c), minutes_text(job->arena, minutes),
 			    aside(job, least_minutes(c) ? NULL : c->time.cause), text,
-			    minutes_text(job->arena, seconds / RC_MINUTE));
+			    minutes_text(job->arena, rc_max(0, seconds) / RC_MINUTE));
 	if (seconds == minutes * RC_MINUTE)
 		find(job, UNCHECKED,
 		     "%s meets its deadline, %.80s, only if it starts without a second's delay",

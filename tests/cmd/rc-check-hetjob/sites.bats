@@ -183,8 +183,11 @@ verdicts() {
 		impossible --deadline=now+30minutes -t 10 --begin=now+25minutes
 		impossible -t 60 : -t 10 --deadline=now+30minutes
 		starts --deadline=2030-01-01T01:01 -t 60
-		impossible --deadline=2030-01-01T00:59 -t 60
-		impossible --deadline=2029-12-31 -p gpu
+		unknown --deadline=2030-01-01T00:59 -t 60
+		unknown --deadline=2029-12-31T18:00 -t 60
+		unknown --deadline=2029-12-31T18:00 -t 60 --begin=2029-12-31T16:30
+		impossible --deadline=2029-12-31T18:00 -t 60 --begin=2029-12-31T17:30
+		impossible --deadline=2029-12-30 -p gpu
 		unknown --deadline=teatime -t 60
 	END
 }
