@@ -189,6 +189,11 @@ static void put_help(struct audit *audit, struct rc_buf *out, const struct entry
 			      cure.change);
 	else if (cure.advice)
 		rc_put_format(out, "# %s must be submitted anew: %s\n", id, cure.advice);
+	if (cure.change && (entry->pause == HELD || entry->idle))
+		rc_put_format(out, "#   scontrol release %s\n", id);
+	if (cure.repair && entry->pause == HELD && !is_our_hold(entry))
+		rc_put_format(out, "# and, if whoever held it agrees,\n#   scontrol release %s\n",
+			      id);
 	if (is_our_hold(entry) && (verdict <= UNCHECKED || cure.repair))
 		rc_put_format(
 			out,

@@ -155,6 +155,21 @@ verdicts() {
 	[[ ! -e x ]]
 }
 
+@test "an update that is to start a held job is followed by its release" {
+	local ours='"comment":"held by rc-tools: it stalls","reason":"JobHeldUser"'
+	local stall='"hold":true,"components":[{"nodes":2},{"gpus":1}]'
+	{
+		queued 1 '"components":[{"nodes":2},{"features":"none"}]'
+		queued 2 "$stall" "$ours"
+		queued 3 "$stall" '"reason":"JobHeldAdmin"'
+		queued 4 '"hold":true,"time":"3d"' "$ours"
+		queued 5 '"time":"3d"'
+	} >queue
+	try 1 table queue
+	same "$(grep -oP '^(#   )?scontrol \w+ (JobId=)?\d' <<<"$out" | sed 's/scontrol \|JobId=//g; s/#   /#/' | paste -sd ,)" \
+		'hold 1,#update 1,#release 1,#update 4,#release 4,#update 5,update 2,release 2,update 3,#release 3'
+}
+
 @test "an empty queue is a clean report, and a failed query is none" {
 	gives 'No job is waiting.' table < <(rc-parse "$QUEUES/24.11/empty.json")
 	gives '1 job: 1 can start.' table < <(queued 1)
