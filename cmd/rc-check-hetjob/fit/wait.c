@@ -26,22 +26,44 @@ static const char *period_text(const struct job *job, const struct rc_reservatio
 			 date_text(job->arena, r->start), end);
 }
 
+/* Those of the missed nodes that the reservation keeps from the job. */
+static struct rc_spans withheld(const struct job *job, const struct rc_reservation *r,
+				struct rc_spans missed)
+{
+	struct rc_spans own = nodes_among(job->view, job->arena, r->hosts), both = { 0 };
+	bool matters = false;
+
+	for (const struct component *c = job->components; c < job->components + job->count; c++)
+		matters |= withholds(job, r, c, c->chosen);
+	for (size_t i = 0; matters && i < missed.len; i++)
+		for (size_t j = 0; count_within(own, missed.items[i]) && j < own.len; j++)
+			rc_add_span(job->arena, &both,
+				    rc_overlap_of(missed.items[i], own.items[j]));
+	return both;
+}
+
+/* Of the reservations that each keep all the missed nodes whole, the one that ends last; or NULL.
+ */
+static const struct rc_reservation *widest(const struct job *job, struct rc_spans missed)
+{
+	const struct rc_reservation *last = NULL;
+
+	rc_each (const struct rc_reservation, r, job->view->cluster.reservations)
+		if (!r->cores.len && (!last || r->end > last->end) &&
+		    rc_count_nodes(withheld(job, r, missed)) == rc_count_nodes(missed))
+			last = r;
+	return last;
+}
+
+/* A reservation that is over before the widest gives the job no node when it ends. */
 static void report_reservations(struct job *job, struct rc_spans missed)
 {
-	rc_each (const struct rc_reservation, r, job->view->cluster.reservations) {
-		struct rc_spans own = nodes_among(job->view, job->arena, r->hosts), both = { 0 };
-		bool matters = false;
+	const struct rc_reservation *wide = widest(job, missed);
 
-		for (const struct component *c = job->components; c < job->components + job->count;
-		     c++)
-			matters |= withholds(job, r, c, c->chosen);
-		if (!matters)
-			continue;
-		for (size_t i = 0; i < missed.len; i++)
-			for (size_t j = 0; count_within(own, missed.items[i]) && j < own.len; j++)
-				rc_add_span(job->arena, &both,
-					    rc_overlap_of(missed.items[i], own.items[j]));
-		if (both.len)
+	rc_each (const struct rc_reservation, r, job->view->cluster.reservations) {
+		struct rc_spans both = withheld(job, r, missed);
+
+		if (both.len && (!wide || r->end >= wide->end))
 			find(job, WAITS,
 			     "the job needs nodes that reservation %s holds %s (some or all of %.200s)",
 			     r->name, period_text(job, r), node_names(job->view, job->arena, both));

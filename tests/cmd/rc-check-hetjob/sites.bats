@@ -50,6 +50,13 @@ MISSED+='|centre-095'
 	same "$(jq .suggestion.time <<<"$out")" $((23 * 3600))
 }
 
+@test "a reservation is left out of the reasons if a later one holds all the same nodes" {
+	at site '.reservations += [{name: "maint", nodes: "c[01-08]", users: ["root"],
+		start: "2040-01-01T00:00:00", end: "2040-01-02T00:00:00"}] | .date = "2039-12-31T23:00:00"'
+	answer carol -p cpu -t 120
+	same "$(jq -r '.reasons[]' <<<"$out" | grep -o 'reservation [a-z]*')" 'reservation maint'
+}
+
 @test "a job cannot span switches that nothing joins" {
 	at site
 	answer alice -p cpu -N7
