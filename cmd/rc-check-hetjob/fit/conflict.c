@@ -121,6 +121,22 @@ static const char *cause_of(const struct job *job, const struct variant *v, cons
 						   : NULL);
 }
 
+/* "a100, t4" if the variant needs a type of GPU that is not among those of its partition; or NULL.
+ */
+static const char *other_gpus(const struct job *job, const struct variant *v)
+{
+	const char *asked = rc_after(v->misfit.what, "GPUs of type "), *text = NULL;
+	struct rc_list types =
+		asked ? gpu_types(job->view, job->arena, v->partition) : (struct rc_list){ 0 };
+
+	if (types.len && rc_list_find(&types, asked))
+		return NULL;
+	for (size_t i = 0; i < types.len; i++)
+		text = rc_format(job->arena, "%s%s%s", i ? text : "", i ? ", " : "",
+				 types.items[i].text);
+	return text;
+}
+
 static const char *misfit_text(const struct job *job, const struct variant *v)
 {
 	const struct misfit *misfit = &v->misfit;
@@ -134,6 +150,11 @@ static const char *misfit_text(const struct job *job, const struct variant *v)
 		return rc_format(job->arena, "%s features %.100s, which no node of %s has",
 				 v->preferred ? "prefers" : "needs", v->features,
 				 ground_of(job, v));
+
+	const char *types = other_gpus(job, v);
+	if (types)
+		return rc_format(job->arena, "needs %s, and partition %s has only %.100s",
+				 misfit->what, v->partition->name, types);
 	return rc_format(job->arena, "needs %s on a node%s, and %s offers it at most %" PRId64 "%s",
 			 count_text(job->arena, misfit->need, misfit->what),
 			 cause_of(job, v, misfit->what), ground_of(job, v), misfit->have,

@@ -1,6 +1,7 @@
 #include "rc-check-hetjob/job/nodes.h"
 
 #include "core/units.h"
+#include "record/gres.h"
 
 /* The first span that does not lie wholly before the node. */
 static size_t seek(struct rc_spans nodes, int64_t node)
@@ -77,6 +78,26 @@ struct extent extent_of(const struct rc_cluster_index *view, const struct rc_par
 		extent.most_cpus = rc_max(extent.most_cpus, count ? node->cpus : 0);
 	}
 	return extent;
+}
+
+struct rc_list gpu_types(const struct rc_cluster_index *view, struct rc_arena *arena,
+			 const struct rc_partition *partition)
+{
+	enum { MAX_TYPES = 64 };
+	struct rc_list types = { 0 };
+
+	for (size_t i = 0; i < view->hosts.len; i++) {
+		struct rc_list gres = nodes_at(view, i)->gres;
+
+		for (size_t g = 0; g < gres.len && types.len < MAX_TYPES; g++) {
+			const char *type = rc_gpu_type(gres.items[g].text);
+
+			if (type && *type && !rc_list_find(&types, type) &&
+			    members_at(view, partition, i))
+				rc_list_add(arena, &types, type, 0);
+		}
+	}
+	return types;
 }
 
 struct rc_spans nodes_among(const struct rc_cluster_index *view, struct rc_arena *arena,

@@ -37,4 +37,8 @@ struct rc_spans nodes_among(const struct rc_cluster_index *view, struct rc_arena
 const char *node_names(const struct rc_cluster_index *view, struct rc_arena *arena,
 		       struct rc_spans nodes);
 
+/* The types of GPU in a partition, or for NULL in the cluster. */
+struct rc_list gpu_types(const struct rc_cluster_index *view, struct rc_arena *arena,
+			 const struct rc_partition *partition);
+
 #endif

@@ -144,6 +144,22 @@ static void add_feature_typo(const struct job *job, struct dials *dials, size_t 
 	add_dial(job, dials, dial);
 }
 
+static void add_gpu_typo(const struct job *job, struct dials *dials, size_t part)
+{
+	struct rc_guess guess = { rc_text(part_of(dials->request, part), RC_GPU_TYPE) };
+	struct rc_list types =
+		guess.word ? gpu_types(job->view, job->arena, NULL) : (struct rc_list){ 0 };
+	struct dial dial = { RC_GPU_TYPE, part };
+
+	if (!types.len || rc_list_find(&types, guess.word))
+		return;
+	for (size_t i = 0; i < types.len; i++)
+		rc_guess_offer(&guess, types.items[i].text);
+	if (guess.best)
+		add_choice(job, &dial, (struct choice){ guess.best, .loss = LOSS_WISH });
+	add_dial(job, dials, dial);
+}
+
 static void raise_to(const struct job *job, struct dial *dial, int64_t number)
 {
 	if (number > (dial->field != RC_GPUS))
@@ -198,6 +214,7 @@ void add_moves(const struct job *job, struct dials *dials)
 	add_accounting(job, dials);
 	for (size_t part = 0; part < job->count; part++) {
 		add_feature_typo(job, dials, part);
+		add_gpu_typo(job, dials, part);
 		add_raises(job, dials, part);
 	}
 }

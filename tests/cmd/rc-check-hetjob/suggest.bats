@@ -60,6 +60,11 @@ advises() {
 	advises 'try it without --tmp' --tmp=1G
 	advises 'try it without --constraint' -C 'sparc&ib'
 	advises 'try --constraint=intel' -C intl
+	cluster '.nodes[2].gres = {"gpu:a100": 2, "gpu:t4": 1}'
+	advises 'try --gres=gpu:a100:1' -p gpu --gres=gpu:A100:1
+	same "$(jq -r '.reasons[]' verdict)" 'the job needs GPUs of type A100, and partition gpu has only a100, t4'
+	advises 'try --partition=gpu --gpus=t4:1' --gpus=T4:1
+	advises 'try --gpus=1' -p gpu --gpus=mi250:1
 }
 
 @test "changes are combined, in each component that needs them" {
