@@ -43,6 +43,7 @@ const char *condor_stamp(const struct compiler *c, bool has_map_file);
 
 /* The parts of emit_condor. */
 void lose_condor_filters(const struct compiler *c);
+void put_condor_time_step(const struct compiler *c);
 void put_condor_limits(const struct compiler *c);
 void put_condor_steering(const struct compiler *c);
 

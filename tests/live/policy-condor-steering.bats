@@ -34,6 +34,23 @@ kinds() {
 	probe table
 }
 
+@test "a job gets the GPU that it asks for, since only nodes without any have a consumption policy" {
+	job=$(submit alice 'executable=/bin/sleep;arguments=600;request_gpus=1;gpus_minimum_capability=8.0')
+	eventually gives GPU-aaaa0002 condor_q "$job" -af AssignedGPUs
+	condor_status -long >ads
+	gives '' rc-policy --check --slots=ads "$ROOT/tests/live/pools/steer/policy.json"
+	while read -r consuming setting; do
+		printf '%s\n' LIBEXEC=/usr/libexec/condor "$setting" 'include : /lab/files/policy.conf' >node.conf
+		gives "$consuming" env CONDOR_CONFIG=node.conf condor_config_val -subsystem startd CONSUMPTION_POLICY
+	done <<-'END'
+		true # HTCondor looks for GPUs by default, and the lab has none
+		true use feature:GPUs
+		false GPU_DISCOVERY_EXTRA = -simulate:0,2
+		false MACHINE_RESOURCE_GPUs = 2
+		false RC_HAS_GPUS = true
+	END
+}
+
 # ranked PRE POST: places 2 small and 2 large jobs under a site's ranks; - leaves HTCondor's own.
 ranked() {
 	printf 'NEGOTIATOR_%s_JOB_RANK = %s\n' PRE "$1" POST "$2" | sed '/= -$/d' >/lab/files/ranks.conf

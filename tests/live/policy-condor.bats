@@ -150,6 +150,17 @@ verdict() {
 	probe table
 }
 
+@test "a job whose memory only a slot knows gets the shortest time, as does one that was queued before" {
+	early=$(submit bob 'hold=true;request_memory=1')
+	condor_qedit "$early" AllowedExecuteDuration undefined
+	enforce <<<'{"classes": [{"name": "a", "max": {"ram": "4GiB", "time": "48h"}}, {"name": "b", "above": {"ram": "4GiB"}, "max": {"time": "2h"}}]}'
+	reconfigure schedd
+	same "$(condor_q "$(submit bob 'hold=true;request_memory=TARGET.TotalMemory/4')" -af AllowedExecuteDuration)" 7200
+	same "$(condor_q "$(submit bob 'hold=true;request_memory=1')" -af AllowedExecuteDuration)" 172800
+	sed -n 's/^# *\(condor_qedit \)/\1/p' /lab/files/policy.conf | sh
+	gives 7200 condor_q "$early" -af AllowedExecuteDuration
+}
+
 @test "classes name accounts, Unix groups and patterns, and bound memory per CPU" {
 	echo '{"classes": [{"name": "a", "nodes": ["F?LL*"], "accounts": ["Lab"], "max": {"ram_per_cpu": "1000MiB", "nodes": 1}},
 		{"name": "b", "nodes": ["s*.lab.test", "fre?"], "unix_groups": ["carol"]}]}' >policy.json

@@ -9,7 +9,8 @@
 static const char preamble[] =
 	"# Site policy for HTCondor, compiled by rc-policy.  Change the policy, not this file.\n"
 	"# Install it on every machine of the pool, to be read after the site's own settings:\n"
-	"# for instance as /etc/condor/config.d/99-rc-policy.conf.  Then see that it is in force:\n"
+	"# for instance as /etc/condor/config.d/99-rc-policy.conf.  Write it outside that folder and\n"
+	"# move it in, since HTCondor would read a half-written file.  Then see that it is in force:\n"
 	"#   condor_status -long | rc-policy --check --slots=- POLICY\n";
 
 #define OF_VM(attribute, least)                                                                    \
@@ -258,6 +259,7 @@ void emit_condor(const struct compiler *c)
 	if (c->run->strict && c->run->lossy)
 		return;
 	rc_put(c->out, preamble);
+	put_condor_time_step(c);
 	if (!c->policy->class_count && !c->policy->steer_count) {
 		rc_put(c->out, "\n# The policy has neither classes nor steering.\n");
 		return;

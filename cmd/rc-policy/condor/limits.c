@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "core/units.h"
 #include "rc-policy/emit.h"
 
 static const char *macro(const struct compiler *c, const char *kind, size_t class)
@@ -159,29 +160,65 @@ static void put_submit_requirement(const struct compiler *c)
 	rc_put(c->out, ")\n");
 }
 
-static void put_default_time(const struct compiler *c)
+static const char *time_attribute(const struct compiler *c)
 {
-	const char *name =
-		c->time.name[0] ? rc_after(c->time.name, "MY.") : "AllowedExecuteDuration";
-	const char *unit = c->time.name[0] && c->time.unit_seconds > 1
-				   ? rc_format(c->arena, " / %" PRId64 ".0", c->time.unit_seconds)
-				   : "";
+	return c->time.name[0] ? rc_after(c->time.name, "MY.") : "AllowedExecuteDuration";
+}
 
-	rc_put_format(
-		c->out,
-		"\n# A job that states no time has no end.  If no class takes it so, it gets the time of the first\n"
-		"# that then does.  The slots publish this rule, for rc-rank --check.\n"
-		"RcTimeAttribute = \"%s\"\n"
-		"RcDefaultTime = (($(RC_TIME_SECONDS) <= 0 && !($(SUBMIT_REQUIREMENT_RcPolicy))) =!= true ? undefined : \\\n    ",
-		name);
+/* As an expression, in the unit of that attribute. */
+static const char *time_value(const struct compiler *c, int64_t grains)
+{
+	const char *seconds = rc_format(c->arena, "%" PRId64, condor_units(TIME, grains));
+
+	return c->time.name[0] && c->time.unit_seconds > 1
+		       ? rc_format(c->arena, "%s / %" PRId64 ".0", seconds, c->time.unit_seconds)
+		       : seconds;
+}
+
+void put_condor_time_step(const struct compiler *c)
+{
+	int64_t shortest = INT64_MAX;
+
+	for (size_t i = 0; i < c->policy->class_count; i++)
+		if (c->policy->classes[i].jobs.max[TIME].grains)
+			shortest = rc_min(shortest, c->policy->classes[i].jobs.max[TIME].grains);
+	if (shortest < INT64_MAX)
+		rc_put_format(
+			c->out,
+			"#\n# A class with a time limit starts no job that states no time, and the schedd gives a time\n"
+			"# only to new jobs.  Give one to those already queued.  This is the shortest limit:\n"
+			"#   condor_qedit -constraint 'isUndefined(%s) && JobUniverse == 5' %s '%s'\n",
+			time_attribute(c), time_attribute(c), time_value(c, shortest));
+}
+
+/* "condition ? time : " for each class that has a time to give, and after each the separator. */
+static void put_times(const struct compiler *c, unsigned skipped, const char *separator)
+{
 	for (size_t i = 0; i < c->policy->class_count; i++) {
 		const struct class *class = &c->policy->classes[i];
 
 		if (class->jobs.max[TIME].grains && !class->jobs.above[TIME].text)
-			rc_put_format(c->out, "%s ? %" PRId64 "%s : \\\n    ",
-				      takes(c, class, ONLY(TIME)),
-				      condor_units(TIME, class->jobs.max[TIME].grains), unit);
+			rc_put_format(c->out, "%s ? %s : %s\\\n    ", takes(c, class, skipped),
+				      time_value(c, class->jobs.max[TIME].grains), separator);
 	}
+}
+
+static void put_default_time(const struct compiler *c)
+{
+	const char *name = time_attribute(c);
+
+	rc_put_format(
+		c->out,
+		"\n# A job that states no time has no end.  If no class takes it so, it gets the time of the first\n"
+		"# that then does.  If only a slot can work out its memory, it gets the shortest time of those\n"
+		"# that may.  The slots publish this rule, for rc-rank --check.\n"
+		"RcTimeAttribute = \"%s\"\n"
+		"RcDefaultTime = (($(RC_TIME_SECONDS) <= 0 && !($(SUBMIT_REQUIREMENT_RcPolicy))) =!= true ? undefined : \\\n    ",
+		name);
+	rc_put(c->out, "isUndefined($(RC_JOB)RequestMemory) ? min({");
+	put_times(c, ONLY(TIME) | ONLY(RAM) | ONLY(RAM_PER_CPU), "undefined, ");
+	rc_put(c->out, "undefined}) : \\\n    ");
+	put_times(c, ONLY(TIME), "");
 	rc_put_format(c->out,
 		      "undefined)\nJOB_TRANSFORM_RcPolicy @=end\n"
 		      "  EVALMACRO RcNeedsTime !isUndefined($(RcDefaultTime))\n"

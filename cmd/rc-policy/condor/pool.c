@@ -5,16 +5,22 @@
 enum { MAX_LINE_MIB = 16 };
 
 /* What an ad shows, or all ads of a machine.  A later state hides an earlier one. */
-enum state { NO_START, CURRENT, NOT_STEERED, OTHER_POLICY, NO_POLICY };
+enum state { NO_START, CURRENT, NOT_STEERED, MIXES_GPUS, OTHER_POLICY, NO_POLICY };
 
 struct slot {
 	enum state state; /* by its Start, which a drain takes out of the ad */
 	bool has_state, partitionable, consuming;
+	bool has_gpus;
+	unsigned described, common; /* the properties below that some GPU has, and that all share */
 };
+
+/* A startd publishes each of these for the slot only if its GPUs agree in it. */
+static const char *const gpu_properties[] = { "DeviceName", "Capability", "GlobalMemoryMb" };
 
 struct pool {
 	const struct compiler *compiler;
 	struct rc_arena arena;
+	const char *file;
 	const char *stamps[2];   /* with the groups listed, and in a map file */
 	struct rc_list machines; /* each numbered with its state */
 	struct rc_map names;
@@ -28,9 +34,12 @@ static void end_ad(struct pool *pool)
 	struct slot slot = pool->slot;
 	size_t at;
 
-	if (slot.state == CURRENT && pool->compiler->policy->steer_count && slot.partitionable &&
-	    !slot.consuming)
-		slot.state = NOT_STEERED;
+	if (slot.state == CURRENT && pool->compiler->policy->steer_count && slot.partitionable) {
+		if (!slot.consuming && !slot.has_gpus)
+			slot.state = NOT_STEERED;
+		if (slot.consuming && slot.described & ~slot.common)
+			slot.state = MIXES_GPUS;
+	}
 	if (pool->machine.len && (slot.state != NO_START || slot.has_state)) {
 		if (!rc_map_find(&pool->names, pool->machine.data, &at)) {
 			const char *name =
@@ -55,6 +64,19 @@ static const char *value_of(const char *line, const char *name)
 	return rest ? rc_skip_spaces(rest) : NULL;
 }
 
+static void read_gpus(struct slot *slot, const char *line)
+{
+	const char *total = value_of(line, "TotalSlotGPUs"),
+		   *rest = rc_after_any_case(line, "GPUs_");
+
+	slot->has_gpus |= total && *total != '0';
+	for (size_t i = 0; rest && i < RC_LENGTH(gpu_properties); i++)
+		if (value_of(rest, gpu_properties[i]))
+			slot->common |= 1U << i;
+		else if (strchr(rest, '[') && strstr(rest, gpu_properties[i]))
+			slot->described |= 1U << i;
+}
+
 static void read_line(struct pool *pool, const char *line)
 {
 	const struct policy *policy = pool->compiler->policy;
@@ -75,6 +97,7 @@ static void read_line(struct pool *pool, const char *line)
 	if ((value = value_of(line, "PartitionableSlot")))
 		pool->slot.partitionable = rc_after_any_case(value, "true");
 	pool->slot.consuming |= value_of(line, "ConsumptionCpus") != NULL;
+	read_gpus(&pool->slot, line);
 	pool->slot.has_state |= value_of(line, "State") != NULL;
 	for (size_t i = 0; i < policy->steer_count; i++)
 		if (policy->steers[i].attribute &&
@@ -86,6 +109,7 @@ static bool read_ads(struct rc_input *in, void *data, struct rc_error *err)
 {
 	struct pool *pool = data;
 
+	pool->file = rc_copy(&pool->arena, in->place.file, strlen(in->place.file));
 	for (size_t len; in->len || rc_input_more(in); rc_end_record(in->run)) {
 		if (!rc_input_line(in, MAX_LINE_MIB, &len, err))
 			return false;
@@ -123,10 +147,10 @@ static const char *machines_in(struct pool *pool, enum state state)
 	return some_of(&pool->arena, &names);
 }
 
-static void report_machines(struct pool *pool, const char *file)
+static void report_machines(struct pool *pool)
 {
 	const struct policy *policy = pool->compiler->policy;
-	const char *unseen = machines_in(pool, NO_START);
+	const char *file = pool->file, *unseen = machines_in(pool, NO_START);
 
 	if (policy->class_count || policy->steer_count)
 		report(pool, file, "no policy is in force", machines_in(pool, NO_POLICY));
@@ -134,6 +158,9 @@ static void report_machines(struct pool *pool, const char *file)
 	report(pool, file,
 	       "steering is not in force without CONSUMPTION_POLICY (restart the startd)",
 	       machines_in(pool, NOT_STEERED));
+	report(pool, file,
+	       "a job may get the wrong kind of GPU (turn CONSUMPTION_POLICY off, and restart the startd)",
+	       machines_in(pool, MIXES_GPUS));
 	if (unseen)
 		rc_warn(pool->compiler->run, rc_whole_file(file), NULL,
 			"these machines were not checked, because a drained machine shows no Start: %s",
@@ -168,7 +195,7 @@ void check_pool(const struct compiler *c, const char *file)
 		pool.stamps[i] = rc_format(&pool.arena, "\"%s\"", condor_stamp(c, i == 1));
 	rc_each_input(c->run, (struct rc_list){ &(struct rc_item){ file }, 1 }, read_ads, &pool);
 	if (!c->run->stopped) {
-		report_machines(&pool, file);
+		report_machines(&pool);
 		report_rules(&pool);
 	}
 	rc_buf_free(&pool.machine);

@@ -13,10 +13,6 @@ static const char joint_rank[] =
 static const struct {
 	const char *daemon, *name, *value, *without, *cost;
 } safeguards[] = {
-	{ "STARTD", "CONSUMPTION_POLICY", "true",
-	  "a node takes one job a cycle, and the rest of a burst goes to worse nodes",
-	  "more work for the negotiator, and a restart of each startd.  The site's own START\n"
-	  "# then sees requests rounded up, memory to a multiple of 128 MiB" },
 	{ "SCHEDD", "CLAIM_PARTITIONABLE_LEFTOVERS", "false",
 	  "the schedd fills the rest of a matched node with any jobs, unranked",
 	  "every job needs a match of its own from the negotiator" },
@@ -27,6 +23,43 @@ static const struct {
 	  "a node that took a job is put back behind worse nodes",
 	  "every job is ranked against every slot, so cycles are longer in a large pool" },
 };
+
+/*
+ * A startd finds its GPUs only after it has read its configuration, so the file must ask as it
+ * will. The shell keeps the program's messages and status from being taken for a faulty
+ * configuration.
+ */
+static const char gpu_test[] =
+	"\n# Under a consumption policy a job gets any free GPU, even one that require_gpus rules out.\n"
+	"# So a startd asks condor_gpu_discovery whether its node has GPUs.  A node with an inventory\n"
+	"# of its own is taken to have some.  To overrule either, set RC_HAS_GPUS before this file.\n"
+	"RC_GPU_DISCOVERY = $(LIBEXEC)/condor_gpu_discovery\n"
+	"if defined MACHINE_RESOURCE_GPUs\n"
+	"  RC_GPU_INVENTORY = listed\n"
+	"elif defined MACHINE_RESOURCE_INVENTORY_GPUs\n"
+	"  RC_GPU_INVENTORY = $(MACHINE_RESOURCE_INVENTORY_GPUs)\n"
+	"elif defined STARTD_DETECT_GPUS\n"
+	"  RC_GPU_INVENTORY = $(RC_GPU_DISCOVERY) $(STARTD_DETECT_GPUS)\n"
+	"endif\n"
+	"if defined RC_HAS_GPUS\n"
+	"elif ! defined RC_GPU_INVENTORY\n"
+	"elif $(IsStartd:false)\n"
+	"  RC_HAS_GPUS = true\n"
+	"  include ifexist : \"/bin/sh -c 'test $0 != $(RC_GPU_DISCOVERY) || \\\n"
+	"    $0 $* 2>/dev/null | grep -q ^DetectedGPUs=.. || echo RC_HAS_GPUS=false' $(RC_GPU_INVENTORY)\" |\n"
+	"endif\n";
+
+static void put_consumption_policy(const struct compiler *c)
+{
+	rc_put(c->out, gpu_test);
+	rc_put(c->out,
+	       "\n# Without this, a node takes one job a cycle, and the rest of a burst goes to worse nodes.\n"
+	       "# Cost: more work for the negotiator, and a restart of each startd.  The site's own START\n"
+	       "# then sees requests rounded up, memory to a multiple of 128 MiB.\n"
+	       "if ! $(RC_HAS_GPUS:false)\n");
+	put_condor_setting(c, "STARTD", "CONSUMPTION_POLICY", "true");
+	rc_put(c->out, "endif\n");
+}
 
 static void put_rule(const struct compiler *c, size_t i)
 {
@@ -108,6 +141,7 @@ void put_condor_steering(const struct compiler *c)
 	for (size_t i = 0; i < c->policy->steer_count; i++)
 		put_rule(c, i);
 	put_rank(c);
+	put_consumption_policy(c);
 	for (size_t i = 0; i < RC_LENGTH(safeguards); i++) {
 		rc_put_format(c->out, "\n# Without this, %s.\n# Cost: %s.\n", safeguards[i].without,
 			      safeguards[i].cost);

@@ -349,6 +349,10 @@ both_say() {
 	warns 'a drained machine shows no Start: n2.site' rc-policy --check --slots=<(sed '6s/.*/State = "Drained"/' ads) policy.json
 	refuses '(restart the startd): n2.site' rc-policy --check --slots=<(sed '6a PartitionableSlot = true' ads) policy.json
 	gives '' rc-policy --check --slots=<(sed '6a PartitionableSlot = true\nConsumptionCpus = 1' ads) policy.json
+	gives '' rc-policy --check --slots=<(sed '6a PartitionableSlot = true\nTotalSlotGPUs = 2' ads) policy.json
+	gpus='6a PartitionableSlot = true\nConsumptionCpus = 1\nTotalSlotGPUs = 2\nGPUs_GPU_1 = [ Capability = 7.0 ]'
+	refuses 'stdin: refused: a job may get the wrong kind of GPU' rc-policy --check --slots=- policy.json < <(sed "$gpus" ads)
+	gives '' rc-policy --check --slots=<(sed "$gpus\\nGPUs_Capability = 7.0" ads) policy.json
 	ad n2 </dev/null >>ads
 	sed 's/"a"/"b"/' policy.json | rc-policy --emit=condor | ad n3 >>ads
 	refuses 'no policy is in force: n2.site' rc-policy --check --slots=ads policy.json
