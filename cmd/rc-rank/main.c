@@ -14,7 +14,7 @@ static const struct rc_option options[] = {
 	{ "job", "FILE", "the job's ad; for --check, any number", .text = &query.job },
 	{ "check", NULL, "say of each job whether any machine can ever run it",
 	  .flag = &query.check },
-	{ "user", "NAME", "for --check, the owner of jobs that name none", .text = &query.user },
+	{ "user", "NAME", "the owner of jobs that name none", .text = &query.user },
 	{ "config", "FILE", "HTCondor's configuration: a file or a folder",
 	  .texts = &query.configs },
 	{ "format", "table|json", "a table, or a line of JSON for each slot or job",
@@ -34,8 +34,8 @@ static const char *misuse(void)
 
 	if (query.check && (!query.job || !ranks || query.explain || top))
 		return "--check needs --job, and takes only --config, --format and --user besides";
-	if (query.user && !query.check)
-		return "--user is for --check";
+	if (query.user && !query.job)
+		return "--user needs --job";
 	if (ranks && !query.job)
 		return "one of --job, --eval and --param is needed";
 	if (query.param && (query.eval || query.job || query.slots.len))

@@ -17,7 +17,7 @@ static bool keep_first(struct ad *ad, void *data, struct rc_error *err)
 	return true;
 }
 
-static void load_job(struct pool *pool, const char *name)
+static void load_job(struct pool *pool, const char *name, const char *user)
 {
 	struct ad_reader reader = { keep_first, pool, &pool->arena };
 
@@ -26,6 +26,10 @@ static void load_job(struct pool *pool, const char *name)
 	if (reader.count > 1 && !pool->run->stopped)
 		rc_warn(pool->run, rc_whole_file(pool->job->place.file), NULL,
 			"only the first of its %zu ads is used", reader.count);
+	if (user && pool->job && !pool->run->stopped) {
+		pool->job = overlay(&pool->arena, pool->job);
+		give_owner(&(struct evaluation){ &pool->arena }, pool->job, user);
+	}
 }
 
 /* As in condor_config_val, NEGOTIATOR.NAME is what that daemon sees, and NAME what a tool does. */
@@ -149,7 +153,7 @@ void answer(struct rc_run *run, const struct query *query)
 	struct rc_error err = { 0 };
 
 	if (query->job && !query->check)
-		load_job(&pool, query->job);
+		load_job(&pool, query->job, query->user);
 	if (!run->stopped && !dispatch(&pool, query, &err))
 		rc_report(run, err.refusal ? RC_REFUSED : RC_BAD_INPUT, &err);
 	free_config(&config);

@@ -1,7 +1,7 @@
 # Written by "make completions" from the command's options.
 complete -c rc-rank -l job -r -d 'the job'\''s ad; for --check, any number'
 complete -c rc-rank -l check -d 'say of each job whether any machine can ever run it'
-complete -c rc-rank -l user -x -d 'for --check, the owner of jobs that name none'
+complete -c rc-rank -l user -x -d 'the owner of jobs that name none'
 complete -c rc-rank -l config -r -d 'HTCondor'\''s configuration: a file or a folder (may be repeated)'
 complete -c rc-rank -l format -x -a 'table json' -d 'a table, or a line of JSON for each slot or job'
 complete -c rc-rank -l top -x -d 'show so many slots (10 in a table, all in JSON)'

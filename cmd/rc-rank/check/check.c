@@ -91,8 +91,7 @@ static struct job job_of(struct queue *queue, struct evaluation *ev, struct ad *
 	job.partial = job.origin == QUEUED ? queue->reader.may_be_cut && !has_attribute(ad, "User")
 					   : has_cluster && !has_attribute(ad, "ProcId");
 	rc_set_attribute(job.ad, "JobStatus", integer_value(IDLE));
-	if (queue->check->user && !string_in(ev, ad, "Owner"))
-		rc_set_attribute(job.ad, "Owner", string_value(queue->check->user));
+	give_owner(ev, job.ad, queue->check->user);
 	for (size_t i = 0; job.origin == SKETCH && i < RC_LENGTH(counters); i++)
 		if (!has_attribute(ad, counters[i]))
 			rc_set_attribute(job.ad, counters[i], integer_value(0));

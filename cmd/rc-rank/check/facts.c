@@ -19,12 +19,14 @@ struct fact {
 /* One clause.  Machines may differ in the clause of START that fails. */
 struct account {
 	const struct node *clause;
-	const char *text, *machine;
+	const char *text, *machine; /* the text is by_policy for the START of rc-policy */
 	size_t machines;
 	struct fact facts[MAX_FACTS];
 	size_t count;
 	struct trial *trial; /* the one under way */
 };
+
+static const char by_policy[] = "a job that the site's policy allows there";
 
 static const struct {
 	const char *name, *meaning;
@@ -56,6 +58,17 @@ static void add_value(struct rc_arena *arena, struct fact *fact, const struct no
 	fact->count += i == fact->count;
 }
 
+static bool is_time(const struct check *check, const char *name)
+{
+	return check->time_attribute && strcasecmp(name, check->time_attribute) == 0;
+}
+
+/* Its START also reads much that few jobs have. */
+static bool matters_to_policy(const struct check *check, const char *name, const struct node *found)
+{
+	return found ? strcasecmp(name, "JobUniverse") != 0 : is_time(check, name);
+}
+
 static void watch_values(void *watcher, const struct ad *ad, const char *name,
 			 const struct node *found)
 {
@@ -64,6 +77,8 @@ static void watch_values(void *watcher, const struct ad *ad, const char *name,
 	struct fact *fact = account->facts;
 
 	if (rc_choice("my|target|CurrentTime", name) >= 0 || (!found && rc_after(name, "_condor_")))
+		return;
+	if (account->text == by_policy && !matters_to_policy(account->trial->check, name, found))
 		return;
 	while (fact < account->facts + account->count && strcasecmp(fact->name, name) != 0)
 		fact++;
@@ -133,10 +148,22 @@ static const char *told(const struct check *check, const struct account *account
 		separator = "; ";
 		if (fact->found)
 			put_values(&out, fact);
+		else if (is_time(check, fact->name))
+			rc_put_format(&out, "the job states no time (%s)", fact->name);
 		else
 			put_missing(&out, check, fact->name);
 	}
 	return rc_buf_keep(&check->run->arena, &out);
+}
+
+/* rc-policy writes: in no class || (isUndefined(TARGET.Owner) ? undefined : taken here). */
+static bool is_policy(const struct node *clause)
+{
+	static const char mark[] = "isUndefined(TARGET.Owner) ? undefined : ";
+	struct slice text =
+		clause->kind == OR ? rc_without_parentheses(clause->kids[1])->source : slice_of("");
+
+	return text.len >= strlen(mark) && rc_after(text.at, mark);
 }
 
 /* NULL if there are too many to tell. */
@@ -148,7 +175,9 @@ static struct account *account_for(struct account *accounts, const struct trial 
 	for (struct account *account = accounts; account < accounts + MAX_ACCOUNTS; account++) {
 		if (account->clause == clause)
 			return account;
-		text = text ? text : clause_text(trial->check, clause);
+		text = text                ? text
+		       : is_policy(clause) ? by_policy
+					   : clause_text(trial->check, clause);
 		if (!account->clause)
 			*account = (struct account){ clause, text, trial->machine->name };
 		if (strcmp(account->text, text) == 0)
@@ -172,8 +201,9 @@ static void gather(struct account *accounts, struct trial *trial, size_t conditi
 {
 	struct evaluation *ev = &trial->match.ev;
 	const struct scope *side = trial->side;
-	const struct node *clause =
-		condition == START ? narrowest_failure(ev, trial->failure, &side) : trial->failure;
+	const struct node *clause = condition == START && !is_policy(trial->failure)
+					    ? narrowest_failure(ev, trial->failure, &side)
+					    : trial->failure;
 	struct account *account = account_for(accounts, trial, clause);
 
 	if (!account)

@@ -230,15 +230,22 @@ void find_reasons(const struct obstacles *obstacles, struct rc_list *reasons);
 void tell_of_clause(const struct obstacles *obstacles, size_t condition, struct others others,
 		    struct rc_list *reasons);
 
-/* suggest.c: submit lines with which the job starts; none if there are none. */
-struct rc_list suggest(const struct obstacles *obstacles);
+/* The changes with which a job starts. */
+struct advice {
+	struct rc_list lines; /* for the submit file; none if nothing helps */
+	const char *edit; /* the same as arguments of condor_qedit, each after a space; or NULL */
+};
+
+/* suggest.c */
+struct advice suggest(const struct obstacles *obstacles);
 
 /* verdict.c.  Of the job, only the ad, its origin and whether it is partial need be set. */
 enum verdict { STARTS, WAITS, UNKNOWN, IMPOSSIBLE };
 
 struct finding {
 	enum verdict verdict;
-	struct rc_list reasons, suggestion; /* in the record's arena */
+	struct rc_list reasons; /* in the record's arena, as is the suggestion */
+	struct advice suggestion;
 };
 
 struct finding judge(struct check *check, struct job *job);

@@ -21,14 +21,19 @@ static const char *words_for(const struct outcomes *all, const struct finding *f
 	if (all->json) {
 		rc_put_format(&out, "\"verdict\":\"%s\",\"reasons\":", verdicts[finding->verdict]);
 		rc_put_json_list(&out, &finding->reasons, false);
-		if (finding->suggestion.len) {
+		if (finding->suggestion.lines.len) {
 			rc_put_json_key(&out, "suggestion");
-			rc_put_json_list(&out, &finding->suggestion, false);
+			rc_put_json_list(&out, &finding->suggestion.lines, false);
 		}
 	} else {
 		rc_put_format(&out, "%s\n", verdicts[finding->verdict]);
 		put_lines(&out, "  ", &finding->reasons);
-		put_lines(&out, "  try: ", &finding->suggestion);
+		put_lines(&out, "  try: ", &finding->suggestion.lines);
+		if (finding->suggestion.edit) {
+			rc_put(&out, "  or, in the queue: condor_qedit JOB");
+			rc_put_printable(&out, finding->suggestion.edit);
+			rc_put_char(&out, '\n');
+		}
 	}
 	return rc_buf_keep(&all->run->arena, &out);
 }

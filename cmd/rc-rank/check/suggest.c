@@ -3,10 +3,12 @@
  * amounts are taken together, and nothing is suggested that has not passed a trial on one of them.
  */
 #include <math.h>
+#include <strings.h>
 
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-rank/check/judge.h"
+#include "slurm/words.h"
 
 enum { MAX_KINDS = 12 };
 
@@ -21,6 +23,9 @@ struct draft {
 	int64_t asked[MAX_AMOUNTS], steps[MAX_AMOUNTS];
 	struct value *values[MAX_AMOUNTS]; /* in the job's ad */
 	bool reworded;
+	const char *timed; /* the attribute in which it was given a time, or NULL */
+	double time;
+	const char *gpus; /* what is left of RequireGPUs, if require_gpus was dropped */
 	double cost;
 };
 
@@ -56,6 +61,25 @@ static void set_amount(struct draft *draft, size_t amount, int64_t steps)
 		draft->job.waived |= ONLY(amount);
 }
 
+/* For Machine == "node01": the value on some machine that only adds a domain; or NULL. */
+static const char *with_domain(struct check *check, const struct node *name,
+			       const struct node *host)
+{
+	if ((name->kind != NAME && name->kind != SELECT) ||
+	    rc_choice("Machine|Name", name->name) < 0 || host->kind != LITERAL ||
+	    host->value.type != STRING)
+		return NULL;
+	for (size_t i = 0; i < check->count; i++) {
+		const char *full = string_in(&(struct evaluation){ &check->run->arena },
+					     check->machines[i].ad, name->name);
+		const char *rest = full ? rc_after_any_case(full, host->value.string) : NULL;
+
+		if (rest && *rest == '.')
+			return full;
+	}
+	return NULL;
+}
+
 /* A copy with the names that were meant in place of those that nothing has. */
 static const struct node *respelled(const struct draft *draft, const struct node *node,
 				    bool *changed)
@@ -74,6 +98,11 @@ static const struct node *respelled(const struct draft *draft, const struct node
 	copy->kids = rc_alloc(&check->run->arena, node->count, sizeof(struct node *));
 	for (size_t i = 0; i < node->count; i++)
 		copy->kids[i] = respelled(draft, node->kids[i], changed);
+	for (size_t i = 0; (node->kind == EQUAL || node->kind == IS) && i < 2; i++)
+		if ((meant = with_domain(check, node->kids[!i], node->kids[i]))) {
+			copy->kids[i] = rc_literal(&check->run->arena, string_value(meant));
+			*changed = true;
+		}
 	return copy;
 }
 
@@ -188,52 +217,149 @@ static size_t best_example(struct draft *draft, size_t machine)
 	return machine;
 }
 
-static bool make_draft(struct draft *draft, const struct obstacles *obstacles, size_t machine)
+/* The schedd gives no time to a job that was queued before the policy came. */
+static void add_time(struct draft *draft, size_t machine)
+{
+	struct check *check = draft->obstacles->check;
+	const char *attribute = check->machines[machine].time_attribute;
+	struct trial trial;
+
+	if (!attribute || draft->job.origin != QUEUED)
+		return;
+	begin_trial(&trial, check, &draft->job, &check->machines[machine]);
+
+	struct value time = evaluate_attribute(&trial.match.ev, "RcDefaultTime", &trial.match.slot);
+	if (!is_number(time))
+		return;
+	draft->timed = attribute;
+	draft->time = as_real(time);
+	draft->job.ad = overlay(&check->run->arena, draft->job.ad);
+	rc_set_attribute(draft->job.ad, attribute, time);
+}
+
+static const char *conjunction(struct rc_arena *arena, const struct node **clauses, size_t count)
+{
+	struct rc_buf text = { 0 };
+
+	rc_put(&text, count ? "" : "true");
+	for (size_t i = 0; i < count; i++) {
+		enum kind kind = clauses[i]->kind;
+		bool loose = count > 1 && (kind == OR || kind == CONDITIONAL || kind == ELVIS);
+
+		rc_put_format(&text, "%s%s", i ? " && " : "", loose ? "(" : "");
+		rc_print_node(&text, clauses[i], OLD_SYNTAX);
+		rc_put(&text, loose ? ")" : "");
+	}
+	return rc_buf_keep(arena, &text);
+}
+
+/* Keeps the clauses that condor_submit made of gpus_minimum_capability and its like. */
+static bool drop_require_gpus(struct draft *draft)
+{
+	struct check *check = draft->obstacles->check;
+	struct trial alone;
+	struct evaluation *ev = begin_alone(&alone, check, &draft->job);
+	const struct node *wish = attribute_node(ev, draft->job.ad, "RequireGPUs");
+	struct job parts = { 0 };
+	size_t kept = 0;
+	const char *fault;
+
+	if (wish)
+		add_clauses(ev->arena, &parts, wish);
+	for (size_t i = 0; i < parts.count; i++)
+		if (strstr(clause_text(check, parts.clauses[i]), "GPUsM"))
+			parts.clauses[kept++] = parts.clauses[i];
+	if (kept == parts.count)
+		return false;
+	draft->gpus = conjunction(ev->arena, parts.clauses, kept);
+	if (!(wish = parse(ev->arena, slice_of(draft->gpus), OLD_SYNTAX, &fault, &ev->err)))
+		return false;
+	draft->job.ad = overlay(ev->arena, draft->job.ad);
+	rc_add_attribute(draft->job.ad, slice_of("RequireGPUs"))->node = wish;
+	draft->cost++;
+	return true;
+}
+
+/* A job that asks for GPUs is no use without any, so only a pool that has none may say so. */
+static bool gives_up_too_much(const struct draft *draft)
+{
+	struct check *check = draft->obstacles->check;
+	struct evaluation ev = { &check->run->arena };
+
+	for (size_t i = 0; i < draft->job.amount_count; i++)
+		for (size_t j = 0; draft->job.waived & ONLY(i) && j < check->count; j++) {
+			ev.work = 0;
+			if (integer_in(&ev, check->machines[j].ad, draft->job.amounts[i].resource))
+				return true;
+		}
+	return false;
+}
+
+static bool make_draft(struct draft *draft, const struct obstacles *obstacles, size_t machine,
+		       bool any_gpu)
 {
 	*draft = (struct draft){ obstacles, *obstacles->job, machine };
+	if (any_gpu && !drop_require_gpus(draft))
+		return false;
 	machine = best_example(draft, machine);
+	add_time(draft, machine);
 	reword(draft, machine);
 	if (!lower(draft, machine))
 		return false;
 	for (size_t i = 0; i < draft->job.amount_count; i++)
 		if (draft->lowered & ONLY(i))
 			raise_amount(draft, i);
-	return judge_submission(obstacles->check, &draft->job).verdict != IMPOSSIBLE;
+	return !gives_up_too_much(draft) &&
+	       judge_submission(obstacles->check, &draft->job).verdict != IMPOSSIBLE;
 }
 
-static const char *requirements_line(struct rc_arena *arena, const struct job *job)
+static void advise(struct rc_arena *arena, struct advice *advice, const char *line,
+		   const char *attribute, const char *value)
 {
-	struct rc_buf line = { 0 };
+	struct rc_buf words = { 0 };
 
-	rc_put(&line, job->own ? "requirements = " : "requirements = true");
-	for (size_t i = 0; i < job->own; i++) {
-		enum kind kind = job->clauses[i]->kind;
-		bool loose = job->own > 1 && (kind == OR || kind == CONDITIONAL || kind == ELVIS);
-
-		rc_put_format(&line, "%s%s", i ? " && " : "", loose ? "(" : "");
-		rc_print_node(&line, job->clauses[i], OLD_SYNTAX);
-		rc_put(&line, loose ? ")" : "");
-	}
-	return rc_buf_keep(arena, &line);
+	rc_list_add(arena, &advice->lines, line, 0);
+	rc_put_format(&words, "%s %s ", advice->edit ? advice->edit : "", attribute);
+	rc_put_shell_word(&words, value);
+	advice->edit = rc_buf_keep(arena, &words);
 }
 
-static struct rc_list lines_of(struct rc_arena *arena, const struct draft *draft)
+static struct advice advice_of(struct rc_arena *arena, const struct draft *draft)
 {
-	struct rc_list lines = { 0 };
+	const struct job *job = &draft->job;
+	struct advice advice = { 0 };
 
-	for (size_t i = 0; i < draft->job.amount_count; i++) {
-		const struct amount *amount = &draft->job.amounts[i];
+	for (size_t i = 0; i < job->amount_count; i++) {
+		const struct amount *amount = &job->amounts[i];
+		const char *value =
+			rc_format(arena, "%.16g", (double)draft->steps[i] / amount->steps);
 
 		if (draft->steps[i] < draft->asked[i])
-			rc_list_add(arena, &lines,
-				    rc_format(arena, "%s = %.16g%s", amount->command,
-					      (double)draft->steps[i] / amount->steps,
-					      amount->suffix),
-				    0);
+			advise(arena, &advice,
+			       rc_format(arena, "%s = %s%s", amount->command, value,
+					 amount->suffix),
+			       amount->attribute, value);
 	}
+	if (draft->timed) {
+		const char *value = rc_format(arena, "%.16g", draft->time);
+
+		advise(arena, &advice,
+		       strcasecmp(draft->timed, "AllowedExecuteDuration") == 0
+			       ? rc_format(arena, "allowed_execute_duration = %s", value)
+			       : rc_format(arena, "+%s = %s", draft->timed, value),
+		       draft->timed, value);
+	}
+	if (draft->gpus)
+		advise(arena, &advice, "require_gpus = true", "RequireGPUs", draft->gpus);
 	if (draft->reworded)
-		rc_list_add(arena, &lines, requirements_line(arena, &draft->job), 0);
-	return lines;
+		advise(arena, &advice,
+		       rc_format(arena, "requirements = %s",
+				 conjunction(arena, job->clauses, job->own)),
+		       "Requirements", conjunction(arena, job->clauses, job->count));
+	/* Only condor_submit leaves out the clause for an amount of 0. */
+	if (job->origin != QUEUED || job->waived)
+		advice.edit = NULL;
+	return advice;
 }
 
 /* Of the machines whose failures are not yet tried, one with the fewest; or the count of all. */
@@ -256,7 +382,7 @@ static size_t next_kind(const struct obstacles *obstacles, const size_t *tried, 
 	return best;
 }
 
-struct rc_list suggest(const struct obstacles *obstacles)
+struct advice suggest(const struct obstacles *obstacles)
 {
 	struct draft draft, best = { .cost = HUGE_VAL };
 	size_t tried[MAX_KINDS];
@@ -267,8 +393,10 @@ struct rc_list suggest(const struct obstacles *obstacles)
 		if (machine == obstacles->check->count)
 			break;
 		tried[count] = machine;
-		if (make_draft(&draft, obstacles, machine) && draft.cost < best.cost)
-			best = draft;
+		for (int any_gpu = 0; any_gpu < 2; any_gpu++)
+			if (make_draft(&draft, obstacles, machine, any_gpu) &&
+			    draft.cost < best.cost)
+				best = draft;
 	}
-	return lines_of(&obstacles->check->run->arena, &best);
+	return advice_of(&obstacles->check->run->arena, &best);
 }

@@ -106,6 +106,27 @@ static conditions shortages(struct trial *trial, conditions among)
 	return found;
 }
 
+/* Which of the amounts are worked out from what the slot has left, like TARGET.Memory. */
+static conditions elastic(struct trial *trial, conditions among)
+{
+	struct reading read = trial->read;
+	struct ad *rounded = trial->match.job.ad;
+	conditions found = 0;
+
+	use_job(&trial->match, trial->asked);
+	for (size_t i = 0; trial->machine->partitionable && i < trial->job->amount_count; i++)
+		if (among & ONLY(i)) {
+			trial->read.traits = 0;
+			asked_of(trial, i);
+			found |= trial->read.traits & RESOURCE ? ONLY(i) : 0;
+		}
+	use_job(&trial->match, rounded);
+	trial->read = read;
+	return found;
+}
+
+#define LEFT_OVER "what it has left at the time, from which the job works out a request"
+
 /* Whether devices that are offline or not described could be enough for what was read. */
 static bool hides_enough(struct trial *trial, conditions offers)
 {
@@ -123,13 +144,16 @@ static void refute(struct trial *trial, const struct node *clause, const struct 
 		   size_t condition)
 {
 	struct reading read = trial->read;
-	conditions lacking = shortages(trial, read.asks & read.offers);
+	conditions open = elastic(trial, read.asks);
+	conditions lacking = shortages(trial, read.asks & read.offers & ~open);
 
 	if (read.passing) {
 		doubt(trial, "", read.passing, ", which changes with time");
 	} else if (hides_enough(trial, read.offers)) {
 		doubt(trial, "", trial->machine->hiding,
 		      " that are offline, or that the ad does not describe");
+	} else if (open && !lacking) {
+		doubt(trial, "", LEFT_OVER, "");
 	} else if (!lacking && trial->machine->partitionable && read.traits & RESOURCE &&
 		   !wants_more(trial, clause, side)) {
 		doubt(trial, "", clause_text(trial->check, clause),
@@ -271,6 +295,8 @@ static void try_amounts(struct trial *trial)
 	conditions lacking = shortages(trial, ~(trial->job->waived | trial->unsettled));
 	if (trial->read.doubt) {
 		doubt_job(trial, trial->read.doubt);
+	} else if (lacking && lacking == elastic(trial, lacking)) {
+		doubt(trial, "", LEFT_OVER, "");
 	} else if (!hides_enough(trial, lacking)) {
 		trial->failed |= lacking;
 		trial->blamed |= lacking;

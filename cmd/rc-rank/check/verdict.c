@@ -65,7 +65,9 @@ static void explain_refusal(struct check *check, const struct job *job, struct f
 		begin_trial(&trial, check, job, &check->machines[i]);
 		run_trial(&trial, EVERY);
 		obstacles.failed[i] = trial.failed;
-		obstacles.blamed[i] = trial.blamed;
+		/* A machine on which nothing can be promised must not stand for others. */
+		obstacles.blamed[i] =
+			trial.blamed | (trial.doubt || trial.closed ? ONLY(START) : 0);
 	}
 	if (check->broken || !check->count)
 		return;
@@ -95,14 +97,14 @@ static struct finding judge_machines(struct check *check, const struct job *job)
 				     needed, slots));
 		if (room.slots[STARTS])
 			rc_list_add(
-				arena, &finding.suggestion,
+				arena, &finding.suggestion.lines,
 				rc_format(arena, "machine_count = %" PRId64, room.slots[STARTS]),
 				0);
 	} else if (finding.verdict == IMPOSSIBLE || finding.verdict == WAITS) {
 		explain_refusal(check, job, &finding);
 	}
 	if (needed > 1 && !slots)
-		finding.suggestion.len = 0;
+		finding.suggestion = (struct advice){ 0 };
 	return finding;
 }
 
@@ -114,6 +116,9 @@ static const char *why_unjudged(struct check *check, const struct job *job, stru
 
 	if (universe == SCHEDULER || universe == LOCAL || universe == GRID)
 		return "a job of the local, scheduler or grid universe needs no machine of the pool";
+	if (attribute_node(ev, job->ad, "IsNoopJob") &&
+	    !is_false(evaluate_attribute(ev, "IsNoopJob", &(struct scope){ job->ad })))
+		return "with noop_job, the schedd may complete the job without a machine";
 	if (left_out)
 		return rc_format(
 			ev->arena,
@@ -174,7 +179,7 @@ struct finding unless_unproven(struct check *check, const struct job *job, struc
 	return finding;
 }
 
-/* The machines' reasons come with a suggestion, so the schedd's count only if they are graver. */
+/* A job that the schedd refuses meets no machine, but only the machines yield a suggestion. */
 static struct finding judge_in_pool(struct check *check, const struct job *job,
 				    struct evaluation *ev)
 {
@@ -191,6 +196,8 @@ static struct finding judge_in_pool(struct check *check, const struct job *job,
 	struct finding at_schedd = judge_submission(check, job);
 	if (at_schedd.verdict == IMPOSSIBLE && job->partial)
 		at_schedd.verdict = UNKNOWN;
+	if (at_schedd.verdict == IMPOSSIBLE && finding.verdict == IMPOSSIBLE)
+		finding.reasons = at_schedd.reasons;
 	return at_schedd.verdict > finding.verdict ? at_schedd : finding;
 }
 

@@ -72,6 +72,10 @@ static inline bool is_name(struct slice name)
 
 static bool not_an_attribute(struct slice line, struct rc_error *err)
 {
+	if (*line.at == '+' || rc_after_any_case(line.at, "queue"))
+		return rc_fail(
+			err,
+			"this is a submit file, not an ad (give the output of condor_submit -dry-run - FILE)");
 	return rc_fail(err, "\"%.*s\" is not of the form Name = value (%s)",
 		       (int)rc_min(60, (int64_t)line.len), line.at,
 		       memmem(line.at, line.len, RC_NO_BREAK_SPACE, 2)

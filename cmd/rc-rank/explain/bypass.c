@@ -38,7 +38,9 @@ bool find_bypasses(const struct pool *pool, struct rc_list *findings, struct rc_
 	if (pool->any_not_consuming && !on[CONSUMPTION] && !(on[DEPTH_FIRST] && on[LEFTOVERS]))
 		advise(pool, findings, CONSUMPTION,
 		       "One match a cycle: a partitionable slot takes one job in each cycle, so the rest of a burst bypasses the rank and goes to worse nodes.",
-		       "true");
+		       pool->any_gpus
+			       ? "true on the nodes without GPUs only, since under it a job may get a GPU that require_gpus rules out"
+			       : "true");
 	if (pool->any_partitionable && on[LEFTOVERS])
 		advise(pool, findings, LEFTOVERS,
 		       "Leftovers: the schedd fills the rest of a matched node with any of the user's jobs, which bypass the rank.",

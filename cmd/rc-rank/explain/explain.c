@@ -46,13 +46,40 @@ static void draw(struct rc_buf *out, const struct study *study, enum level level
 	}
 }
 
+/* Of the terms from the first on, the one that puts the best slot furthest ahead; or NULL. */
+static const struct term *leading_term(const struct study *study, size_t first, enum level level,
+				       const struct slot *next, double *lead)
+{
+	const struct slot *best = study->pool->slots;
+	const struct term *leading = NULL;
+
+	*lead = 0;
+	for (size_t t = first; t < study->terms->count; t++)
+		if (is_at(study, t, level) && best->terms[t] - next->terms[t] > *lead) {
+			leading = &study->terms->items[t];
+			*lead = best->terms[t] - next->terms[t];
+		}
+	return leading;
+}
+
+static const char *what_steered(const struct study *study, const struct slot *best,
+				const struct slot *next)
+{
+	size_t total = study->terms->steering;
+	const struct term *rule = leading_term(study, total + 1, STEERING, next, &(double){ 0 });
+
+	return rc_format(study->arena, "%s decided: in %s it puts %s ahead of %s.",
+			 !(best->terms[total] > next->terms[total]) ? "The site's own rank"
+			 : rule                                     ? rule->label
+								    : "Steering",
+			 level_names[PRE_JOB], best->name, next->name);
+}
+
 static const char *what_decided(const struct study *study)
 {
 	const struct pool *pool = study->pool;
 	const struct slot *best = pool->slots, *next = best;
-	const struct term *decisive = NULL;
 	enum level level = LEVEL_COUNT;
-	double lead = 0;
 
 	while (level == LEVEL_COUNT && ++next < best + pool->count && next->standing >= UNSURE)
 		level = deciding_level(pool, best, next);
@@ -62,11 +89,11 @@ static const char *what_decided(const struct study *study)
 		return pool->known_levels < LEVEL_COUNT
 			       ? "What decides cannot be told without the live pool."
 			       : "Nothing decided: all candidates tie, and any of them may win.";
-	for (size_t t = 0; t < study->terms->count; t++)
-		if (is_at(study, t, level) && best->terms[t] - next->terms[t] > lead) {
-			decisive = &study->terms->items[t];
-			lead = best->terms[t] - next->terms[t];
-		}
+	if (level == PRE_JOB && study->terms->steering)
+		return what_steered(study, best, next);
+
+	double lead;
+	const struct term *decisive = leading_term(study, 0, level, next, &lead);
 	if (!decisive || next->ranks[level] == NO_RANK)
 		return rc_format(study->arena, "What decided between %s and %s is %s.", best->name,
 				 next->name, level_names[level]);

@@ -62,7 +62,8 @@ struct pool {
 	struct groups reasons[CANDIDATE]; /* by standing */
 	struct groups spoiled;            /* by a rank that is no number */
 	enum level known_levels;          /* the later ones need the live pool */
-	bool any_partitionable, any_consuming, any_not_consuming;
+	bool any_partitionable, any_consuming, any_gpus;
+	bool any_not_consuming; /* of the partitionable slots without GPUs */
 };
 
 /* Both sides of a match. */
@@ -139,6 +140,13 @@ static inline int64_t integer_in(struct evaluation *ev, struct ad *ad, const cha
 	return is_number(value) && as_real(value) > 0 && as_real(value) < 0x1p62
 		       ? (int64_t)as_real(value)
 		       : 0;
+}
+
+/* A dry run says Owner = undefined.  The user may be NULL. */
+static inline void give_owner(struct evaluation *ev, struct ad *job, const char *user)
+{
+	if (user && !string_in(ev, job, "Owner"))
+		rc_set_attribute(job, "Owner", string_value(user));
 }
 
 static inline bool has_attribute(struct ad *ad, const char *name)

@@ -123,10 +123,12 @@ static void check_match(struct pool *pool, struct slot *slot, struct match *matc
 	bool partitionable =
 		is_true(evaluate_attribute(&match->ev, "PartitionableSlot", &match->slot));
 	struct ad *consumed = partitionable ? job_as_consumed(match, &shortage) : NULL;
+	bool has_gpus = integer_in(&match->ev, match->slot.ad, "TotalSlotGPUs");
 
 	pool->any_partitionable |= partitionable;
 	pool->any_consuming |= consumed != NULL;
-	pool->any_not_consuming |= partitionable && !consumed;
+	pool->any_gpus |= has_gpus;
+	pool->any_not_consuming |= partitionable && !consumed && !has_gpus;
 	use_job(match, consumed ? consumed : pool->job);
 	check_requirements(pool, slot, match);
 	use_job(match, pool->job);

@@ -169,6 +169,52 @@ static bool split(const struct splitter *s, struct leaf leaf)
 	       split(s, (struct leaf){ node->kids[1], minus ? -leaf.sign : leaf.sign, leaf.guard });
 }
 
+/* "" if it is not defined. */
+static const char *expanded(struct pool *pool, const char *name)
+{
+	struct setting setting;
+
+	return expand_setting(pool->config, "NEGOTIATOR", name, &setting, &(struct rc_error){ 0 })
+		       ? setting.text
+		       : "";
+}
+
+static bool add_steering_term(struct terms *terms, const char *label, const char *text)
+{
+	const char *fault;
+	const struct node *node =
+		parse(terms->arena, slice_of(text), OLD_SYNTAX, &fault, &(struct rc_error){ 0 });
+
+	if (!node || terms->count == MAX_TERMS || terms->leaf_count == MAX_LEAVES)
+		return false;
+	terms->leaves[terms->leaf_count++] = (struct leaf){ node, 1, .term = terms->count };
+	terms->items[terms->count++] = (struct term){ label, STEERING, 1 };
+	return true;
+}
+
+/* rc-policy multiplies its steering with the site's own rank, so there is no sum to split. */
+static void split_steering(struct pool *pool, struct terms *terms)
+{
+	struct rc_arena *arena = terms->arena;
+	const char *rank = pool->ranks[PRE_JOB].text;
+	size_t first = terms->count;
+
+	if (!rc_after(rank, rc_format(arena, "pow(2.0, %s * ", expanded(pool, "RC_STEP"))) ||
+	    !add_steering_term(terms, "", expanded(pool, "RC_RANK")))
+		return;
+	terms->steering = first;
+	terms->items[0].label = "steering, then the site's rank";
+
+	bool more = add_steering_term(terms, "Steering's preference for free slots",
+				      expanded(pool, "RC_FREE_SLOT"));
+	for (size_t i = 1; more; i++)
+		more = add_steering_term(
+			terms, rc_format(arena, "Steering rule %zu", i),
+			rc_format(arena, "%s * (%s ? 2 : -1)",
+				  expanded(pool, rc_format(arena, "RC_STEER_%zu_NODES", i)),
+				  expanded(pool, rc_format(arena, "RC_STEER_%zu_JOBS", i))));
+}
+
 struct terms *split_ranks(struct pool *pool)
 {
 	struct terms *terms = rc_alloc(&pool->arena, 1, sizeof *terms);
@@ -185,5 +231,6 @@ struct terms *split_ranks(struct pool *pool)
 		terms->leaf_count = leaf_count;
 		add_leaf(&s, whole);
 	}
+	split_steering(pool, terms);
 	return terms;
 }

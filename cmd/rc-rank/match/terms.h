@@ -6,6 +6,9 @@
 
 enum { MAX_TERMS = 96, MAX_LEAVES = 256 };
 
+/* The level of the parts of rc-policy's rank, which are measured but are no summands of it. */
+#define STEERING RANK_COUNT
+
 struct term {
 	const char *label; /* its macro's name, or else its text */
 	enum level level;
@@ -36,6 +39,7 @@ struct terms {
 	struct term items[MAX_TERMS];
 	struct leaf leaves[MAX_LEAVES];
 	size_t count, leaf_count;
+	size_t steering; /* the first of the terms at STEERING, which is their total; or 0 */
 	size_t measured;
 	struct range {
 		double least, most;

@@ -80,6 +80,68 @@ judged() {
 	holds "$out" 'GPUs that are offline'
 }
 
+@test "a job keeps its GPUs in a suggestion, unless the pool has none" {
+	local gpus=(RequestGPUs=1 GPUsMinCapability=8.0 "$(requires true) && (countMatches(MY.RequireGPUs,TARGET.AvailableGPUs) >= RequestGPUs)")
+	dry_run "${gpus[@]}" 'RequireGPUs=DeviceName == "H100" && Capability >= GPUsMinCapability' GlobalJobId='"s#1.0#1"' >job
+	judged impossible --user=bob
+	holds "$out" $'try: require_gpus = true\n  or, in the queue: condor_qedit JOB RequireGPUs \'Capability >= GPUsMinCapability\''
+	dry_run RequestGPUs=1 "$(requires true) && (TARGET.GPUs >= RequestGPUs)" >job
+	echo 'NEGOTIATOR_SLOT_CONSTRAINT = GPUs =!= 3' >conf
+	judged waits --user=bob --config=conf
+	lacks "$out" try:
+	machine 'GPUs = 0' >slots
+	judged impossible
+	holds "$out" 'try: request_gpus = 0'
+}
+
+@test "a host's name gets its domain, and a machine that takes nothing spoils no suggestion" {
+	dry_run "$(requires 'Machine == "n1"')" >job
+	judged impossible --user=bob
+	holds "$out" 'try: requirements = Machine == "n1.lab.test"'
+	dry_run RequestCpus=9 >job
+	{ machine 'Start = false' && machine; } >slots
+	judged impossible
+	holds "$out" 'try: request_cpus = 8'
+}
+
+# HTCondor 25.14 ran the first job once another had taken half of the machine.
+@test "a request that follows what a slot has left is no proof, and a noop job needs no slot" {
+	local slot=('MachineResources = "Cpus Memory"' 'Disk = 999' 'Start = TARGET.RequestMemory <= 4000') cpus='ConsumptionCpus = 1'
+	for memory in 'ConsumptionMemory = TARGET.RequestMemory' 'Plain = true'; do
+		dry_run RequestMemory=TARGET.Memory >job
+		machine "${slot[@]}" "$cpus" "$memory" >slots
+		judged unknown
+		sed -i 's/^RequestMemory=TARGET.Memory/& * 2 - 4000/' job
+		judged unknown
+		sed -i 's/^RequestGPUs=0/RequestCpus=9/' job
+		[[ $memory != Plain* ]] || judged impossible
+		cpus='Other = 1'
+	done
+	dry_run RequestCpus=999 IsNoopJob=true >job
+	judged unknown
+	dry_run RequestCpus=999 IsNoopJob=false >job
+	judged impossible
+}
+
+@test "rc-policy's START is told in words, and a job that was queued before it gets a time" {
+	rc-policy --emit=condor <<<'{"classes":[{"name":"c","max":{"vcpus":4,"time":"1h"}}]}' >conf
+	dry_run 'Owner="bob"' 'GlobalJobId="s#1.0#1"' >job
+	machine "Start = $(rc-rank --param=RC_START --config=conf)" "RcDefaultTime = $(rc-rank --param=RcDefaultTime --config=conf)" \
+		'RcTimeAttribute = "AllowedExecuteDuration"' >slots
+	judged impossible
+	holds "$out" "m needs a job that the site's policy allows there: "
+	holds "$out" 'the job states no time (AllowedExecuteDuration)'
+	holds "$out" 'condor_qedit JOB AllowedExecuteDuration 3600'
+	sed -i 's/^GlobalJobId.*/RequestCpus=5/' job
+	judged impossible --config=conf
+	same "${out#*$'\n'}" $'  the schedd refuses the job (SUBMIT_REQUIREMENT_RcPolicy): no class takes the job: c: vcpus 5 is over the limit of 4\n  try: request_cpus = 4'
+}
+
+@test "a submit file is not taken for an ad" {
+	machine >slots
+	rejects 'condor_submit -dry-run' rc-rank --check --job=- slots <<<$'executable = x\nqueue'
+}
+
 @test "a limit in START is named, and the suggestion is the most that it allows" {
 	dry_run RequestMemory=7000 >job
 	machine 'Start = (TARGET.RequestMemory <= 4321 && TARGET.RequestCpus < 4) =?= true' >slots
@@ -214,7 +276,7 @@ fates() {
 			impossible|Num=0|SUBMIT_REQUIREMENT_Num
 			starts|Num=2.5|starts
 			starts|Num=0;GlobalJobId="queued#1.0#1"|starts
-			impossible|RequestMemory=40000|the most on any machine is 30000
+			impossible|RequestMemory=40000|ask for less than 40000
 		END
 	[[ $out != *try:* ]] || fail 'the schedd would refuse the suggestion'
 }

@@ -190,6 +190,25 @@ explained() {
 	done
 }
 
+@test "--explain names the steering rule, and advises no consumption policy for GPUs" {
+	printf 'Name = "%s"\nRequirements = TARGET.Owner == "bob"\nPartitionableSlot = true\n%s\nDiskKBS = %s\n\n' \
+		a 'Big = true' 1 b 'TotalSlotGPUs = 2' 2 >slots
+	printf '%s\n' 'Requirements = true' 'RequestMemory = 2000' 'Owner = undefined' >job
+	try 1 rc-rank --job=job slots
+	try 0 rc-rank --job=job --user=bob --explain slots
+	holds "$out" 'Set CONSUMPTION_POLICY = true on the nodes without GPUs only'
+	echo 'NEGOTIATOR_PRE_JOB_RANK = DiskKBS' >site.conf
+	while read -r attribute decider; do
+		jq -n --arg a "$attribute" '{steer: [{jobs: {}, to: {attribute: "Other"}}, {jobs: {above: {ram: "1GB"}}, to: {attribute: $a}}]}' |
+			rc-policy --emit=condor >policy.conf
+		try 0 rc-rank --job=job --user=bob --explain --config=site.conf --config=policy.conf slots
+		holds "$out" "$decider"
+	done <<-'END'
+		Big Steering rule 2 decided: in NEGOTIATOR_PRE_JOB_RANK it puts a ahead of b.
+		None The site's own rank decided: in NEGOTIATOR_PRE_JOB_RANK it puts b ahead of a.
+	END
+}
+
 @test "options that do not go together are misuse" {
 	rejects 'one of --job, --eval and --param' rc-rank
 	rejects 'takes only --config' rc-rank --param=A slots
