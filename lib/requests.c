@@ -9,6 +9,19 @@ struct stream {
 	struct rc_input *in;
 };
 
+/* Always false.  What is no request may be one of two things that are often given by mistake. */
+static bool fail_as_other(const struct rc_run *run, jv object, struct rc_error *err)
+{
+	if (rc_json_has(object, "jobs") && rc_json_has(object, "meta"))
+		return rc_fail(err, "this is Slurm's list of jobs (put rc-parse before %s)",
+			       run->program);
+	if (rc_json_is(rc_json_item(rc_json_get(object, "nodes"), 0), JV_KIND_OBJECT) &&
+	    !rc_json_has(object, "meta"))
+		return rc_fail(err, "this is a cluster record, not a request "
+				    "(give it to rc-check-hetjob or rc-policy with --cluster)");
+	return false;
+}
+
 static bool use_record(const struct rc_json_record *json, void *data, struct rc_error *err)
 {
 	const struct stream *stream = data;
@@ -17,7 +30,7 @@ static bool use_record(const struct rc_json_record *json, void *data, struct rc_
 	explicit_bzero(&request, sizeof request); /* quicker than what GCC makes of { 0 } */
 	if (!rc_request_read(&(struct rc_reading){ &stream->in->run->arena, rc_schedulers }, json,
 			     &request, err))
-		return false;
+		return fail_as_other(stream->in->run, json->object, err);
 	request.place = json->place;
 	return stream->use(stream->in->run, &request, stream->data, err);
 }

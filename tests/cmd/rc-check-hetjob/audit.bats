@@ -179,6 +179,13 @@ verdicts() {
 	rejects 'not closed' table < <(queued 1; queued 2 | head -c 20)
 }
 
+@test "a list that has not been parsed, or a cluster record, is named for what it is" {
+	rejects 'put rc-parse before rc-check-hetjob' table "$QUEUES/24.11/few.json"
+	rejects 'with --cluster' table "$EXAMPLE"
+	rejects 'with --cluster' table "$QUEUES/24.11/cluster.json"
+	rejects 'unknown field (try job)' table <<<'{"jobs":1}'
+}
+
 @test "what-if counts the stranded jobs of the history, by user and account" {
 	cluster=$QUEUES/24.11/cluster.json
 	rc-parse "$QUEUES/24.11/sacct.txt" >queue
