@@ -122,6 +122,33 @@ static const char *date_of(struct rc_arena *arena, const struct rc_cluster *clus
 	return time_text(arena, mktime(&clock));
 }
 
+/* The operands, or else the site's record of its cluster, or else that of its pool. */
+static struct rc_list record_files(struct rc_run *run, struct rc_list operands,
+				   const struct rc_profile *profile)
+{
+	struct rc_list files = rc_or_site_file(run, operands, RC_CLUSTER_FILE);
+
+	if (!files.len && rc_or_site_file(run, operands, RC_POOL_FILE).len)
+		rc_list_add(&run->lasting, &files, rc_site_file(profile, RC_POOL_FILE), 0);
+	return files;
+}
+
+static void warn_of_bare_rules(struct rc_run *run)
+{
+	for (size_t i = 0; i < wanted.rules.len; i++) {
+		const char *text = wanted.rules.items[i].text;
+		size_t len = name_length(text);
+		const char *rule = text + len + (len > 0),
+			   *denied = rc_after_any_case(rule, "DENY:");
+
+		rule = denied ? denied : rule;
+		if (!strchr(rule, ':') && rc_choice("ALL|NONE", rule) < 0)
+			rc_warn(run, (struct rc_place){ 0 }, "--rule",
+				RC_QUOTED " does not say what it names (for a VO, write VO:%.80s)",
+				rule, rule);
+	}
+}
+
 static void publish(struct rc_run *run, struct rc_list files, time_t now)
 {
 	static void (*const writers[])(struct rc_buf *, const struct document *,
@@ -134,7 +161,8 @@ static void publish(struct rc_run *run, struct rc_list files, time_t now)
 
 	if (run->stopped)
 		return;
-	rc_load_cluster(run, rc_or_site_file(run, files, RC_CLUSTER_FILE), &view);
+	warn_of_bare_rules(run);
+	rc_load_cluster(run, record_files(run, files, &profile), &view);
 	if (!run->stopped)
 		rc_take_all(view.shelf);
 	publisher.has_policy = rc_site_file(&profile, RC_POLICY_FILE);

@@ -214,11 +214,13 @@ void query(struct rc_run *run, struct rc_list files, const struct question *ques
 	rc_each_input(run, files, read_published, &q.document);
 
 	size_t count = report_shares(&q);
-	if (!run->stopped && (!count || (q.demand.given && !q.answers[YES])))
-		rc_tell(run, RC_REFUSED, (struct rc_place){ 0 },
-			!count ? "the input has no ComputingShare"
-			: q.answers[UNKNOWN]
-				? "no share is known to accept the job, though some may"
-				: "no share accepts the job");
+	if (!run->stopped && (!count || (q.demand.given && !q.answers[YES]))) {
+		/* An unknown is no refusal, though it has the exit status of one. */
+		rc_tell(run, q.answers[UNKNOWN] ? RC_DONE : RC_REFUSED, (struct rc_place){ 0 },
+			!count               ? "the input has no ComputingShare"
+			: q.answers[UNKNOWN] ? "it is unknown whether any share accepts the job"
+					     : "no share accepts the job");
+		rc_raise(run, RC_REFUSED);
+	}
 	rc_arena_free(&q.document.arena);
 }
