@@ -157,6 +157,10 @@ bool take_census(struct census *census, struct rc_error *err)
 					  " is not running, waiting or suspended",
 					  jobs->state);
 	census->users = survey_users(census->arena, view);
+	rc_each (const struct users, users, census->users)
+		census->limits_lists |= users->partition != NULL;
+	rc_each (const struct rc_partition, partition, view->cluster.partitions)
+		census->limits_lists |= partition->qos && rc_enforces_limits(view);
 	census->knows_use = view->cluster.busy.items && view->cluster.nodes.len;
 	rc_each (const struct rc_nodes, group, view->cluster.nodes)
 		census->lost_config |= group->cores >= 0 && !view->cluster.config.len;

@@ -18,18 +18,20 @@ struct run {
 				*/
 };
 
-/* What the associations say of all users together. */
+/* Users whose default associations are alike, but for the amounts of their limits. */
 struct users {
-	struct rc_array usual_qos; /* pointers to each QOS that is some user's default */
-	struct rc_limits tightest; /* of those that a share publishes */
-	bool has_other_rules;
+	const char *partition;    /* to which the associations are bound, or NULL */
+	const char *qos_name;     /* their default */
+	const struct rc_qos *qos; /* NULL if the record lacks it */
+	struct rc_limits limits;  /* the tightest of any of them; of a budget, what is left */
 };
 
 struct census {
 	struct rc_arena *arena;
 	const struct rc_cluster_index *view;
-	struct rc_array runs; /* of all nodes, in order */
-	struct users users;
+	struct rc_array runs;  /* of all nodes, in order */
+	struct rc_array users; /* of struct users */
+	bool limits_lists; /* a job that names several partitions may be rejected for one of them */
 	bool knows_use;
 	bool lost_config; /* scontrol showed the nodes, and the record has no configuration */
 };
@@ -77,8 +79,10 @@ struct limits {
 struct queue {
 	struct load load;
 	struct limits max,
-		usual;     /* under the most generous QOS, and for any user's job that names none */
-	bool knows_limits; /* so that RC_UNSET among them is unlimited */
+		usual; /* under the most generous QOS, and for any user's job that names none */
+	int64_t usual_slot_minutes, usual_least_gpus;
+	bool knows_limits;    /* so that RC_UNSET among them is unlimited */
+	bool qos_limits_time; /* which, unlike the partition's limit, no min_time gets round */
 	struct rc_list unpublished; /* rules that may keep any job out */
 	int64_t unit; /* the most slots that come as one; RC_ENDLESS for whole nodes */
 	int64_t default_seconds, free_slots, used_slots;

@@ -113,9 +113,12 @@ static void add_limits(struct document *document, struct entity *share, const st
 
 		if (fits)
 			add_number(document, share, rows[i].max_name, rows[i].max);
-		if (!fits || rows[i].usual != rows[i].max)
+		if (!fits || rows[i].usual != rows[i].max ||
+		    (rows[i].usual_name == USUAL_WALL_TIME && queue->qos_limits_time))
 			add_number(document, share, rows[i].usual_name, rows[i].usual);
 	}
+	add_number(document, share, USUAL_SLOT_MINUTES, queue->usual_slot_minutes);
+	add_number(document, share, USUAL_LEAST_GPUS, queue->usual_least_gpus);
 	add_number(document, share, MAX_MULTI_SLOT_WALL_TIME,
 		   max->slots == 1 ? RC_UNSET : max->seconds);
 	add_text(document, share, UNLIMITED,
@@ -267,7 +270,10 @@ static void add_share(struct publisher *p, const struct rc_partition *partition)
 	add_text(document, share, NAME, name);
 	add_text(document, share, QUEUE, view->has_partitions ? name : NULL);
 	add_text(document, share, SERVING_STATE, serving_state(partition));
+	if (rc_choice("draining|closed", serving_state(partition)) >= 0)
+		add_text(document, share, ALTERNATE, partition->alternate);
 	add_figures(document, share, &queue);
+	add_number(document, share, USUAL_QUEUES, census.limits_lists ? 1 : RC_UNSET);
 	add_number(document, share, MIN_NODES,
 		   partition->min_nodes > 1 ? partition->min_nodes : RC_UNSET);
 	add_number(document, share, MAX_DISK_SPACE, largest_disk(p, runs));

@@ -189,9 +189,9 @@ static struct rc_list unpublished_rules(const struct rules *rules, bool knows_li
 	const struct rc_item all[] = {
 		{ "ReqResv", partition->needs_reservation },
 		{ "MaxCPUsPerSocket", partition->max_cpus_per_socket >= 0 },
-		{ "AllowQos", !allows_usual_qos(rules) },
-		{ "QOS", !knows_limits || has_other_qos_rules(rules) },
-		{ "associations", rules->census->users.has_other_rules },
+		{ "AllowQos", rules->usual->denies_qos },
+		{ "QOS", !knows_limits || rules->usual->other_qos_rules },
+		{ "associations", rules->usual->other_association_rules },
 		{ "topology",
 		  islands.total < rc_count_nodes(rc_members_of(rules->view, partition)) },
 		{ "slurm.conf", rules->census->lost_config },
@@ -217,19 +217,22 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 			   struct rc_array runs)
 {
 	const struct rc_cluster_index *view = census->view;
-	struct rules rules = rules_of(census, partition, false),
-		     usual = rules_of(census, partition, true);
+	struct usual for_all = usual_in(census, partition, runs);
+	struct rules rules = rules_of(census, partition, NULL),
+		     usual = rules_of(census, partition, &for_all);
 	struct islands islands = islands_of(&rules, runs);
 	struct queue queue = {
 		load_of(&view->cluster, view->has_partitions ? partition->name : NULL),
 		no_limits,
 		no_limits,
+		for_all.slot_minutes,
+		for_all.least_gpus,
 		knows_limits(census, partition),
 		.default_seconds = RC_UNSET,
 		.free_slots = RC_UNSET,
 	};
 
-	queue.unpublished = unpublished_rules(&rules, queue.knows_limits, islands);
+	queue.unpublished = unpublished_rules(&usual, queue.knows_limits, islands);
 	/*
 	 * A pool's jobs may be in many schedds, and get more than they ask, so its slots know best.
 	 */
@@ -244,6 +247,7 @@ struct queue measure_queue(const struct census *census, const struct rc_partitio
 		return queue;
 	queue.max = limits_of(&rules, runs, RC_UNSET);
 	queue.usual = limits_of(&usual, runs, nodes_together(islands, runs));
+	queue.qos_limits_time = queue.max.seconds != partition->max_seconds;
 	if (!hands_out_memory(view))
 		queue.max.megabytes = queue.max.node_megabytes = RC_UNSET;
 	if (partition->default_seconds >= 0)

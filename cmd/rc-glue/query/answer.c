@@ -151,28 +151,54 @@ static void doubt_nodes(struct hearing *h, const struct need *asked)
 	const char *lack = shortage(share, share->sure_kinds, &need);
 	int64_t node_mb = need.all_memory ? largest_of(share->kinds).megabytes
 					  : megabytes(need.fullest.ram_bytes);
-	int64_t node_slots = need.exclusive ? largest_of(share->kinds).cpus : 0;
 
 	if (lack && !needs_only_slots(share, &need))
 		object(h, UNKNOWN,
 		       rc_format(share->arena,
 				 "%s, counting only nodes that are known to be in service%s", lack,
 				 has_reservations(share) ? " and not reserved" : ""));
-	doubt_past(h, node_slots, "slots on a whole node", MAX_NODE_SLOTS, USUAL_NODE_SLOTS);
-	doubt_past(h, rc_times(node_slots, need.nodes), "slots on whole nodes", MAX_SLOTS_PER_JOB,
-		   USUAL_SLOTS);
+	if (h->answer == YES && needs_best_nodes(share, &need))
+		object(h, UNKNOWN,
+		       "only the nodes with the most GPUs will do, and the scheduler may pick others");
 	/* Slurm adds slots to pay for memory.  Only for one plain task do the limits allow for
 	 * that. */
 	if (need.tasks > 1 || need.gpus)
 		doubt_past(h, megabytes(asked->every.ram_bytes / rc_max(1, asked->every.slots)),
 			   "MB for each slot", MAX_SLOT_MEMORY, MAX_SLOT_MEMORY);
-	if (need.states_memory && !need.all_memory)
-		return;
-	doubt_past(h, node_mb, "MB on one node", MAX_NODE_MEMORY, USUAL_NODE_MEMORY);
+	if (need.gpus && !need.states_cpus)
+		doubt_past(h, rc_divide_up(need.tasks, need.gpus), "slots for each GPU",
+			   DEFAULT_GPU_SLOTS, DEFAULT_GPU_SLOTS);
+	if (!need.states_memory || need.all_memory)
+		doubt_past(h, node_mb, "MB on one node", MAX_NODE_MEMORY, USUAL_NODE_MEMORY);
+}
+
+/* Limits count what a job is given, which may be more than it needs. */
+static void doubt_charge(struct hearing *h, const struct need *asked)
+{
+	const int64_t *at = h->share->at;
+	struct need need = as_given(h->share, *asked);
+	struct room most = most_given(h->share, &need);
+	struct node_kind largest = largest_of(h->share->kinds);
+
+	doubt_past(h, most.slots, "slots at most", MAX_SLOTS_PER_JOB, USUAL_SLOTS);
+	doubt_past(h, rc_min(rc_divide_up(most.slots, need.nodes), largest.cpus),
+		   "slots on one node at most", MAX_NODE_SLOTS, USUAL_NODE_SLOTS);
+	doubt_past(h, rc_min(rc_divide_up(most.gpus, need.nodes), largest.gpus),
+		   "GPUs on one node at most", MAX_NODE_GPUS, USUAL_NODE_GPUS);
+	doubt_past(h, megabytes(most.ram_bytes), "MB at most", MAX_MAIN_MEMORY, USUAL_MEMORY);
+	doubt_past(h, most.gpus, "GPUs at most", MAX_GPUS, USUAL_GPUS);
+	doubt_past(h, asked->seconds ? asked->seconds : at[DEFAULT_WALL_TIME], "seconds",
+		   USUAL_WALL_TIME, USUAL_WALL_TIME);
 	doubt_past(h,
-		   rc_max(rc_times(node_mb, need.nodes),
-			  megabytes(rc_times(need.tasks, need.task.ram_bytes))),
-		   "MB", MAX_MAIN_MEMORY, USUAL_MEMORY);
+		   need.seconds == RC_ENDLESS
+			   ? RC_ENDLESS
+			   : rc_times(most.slots, rc_divide_up(need.seconds, RC_MINUTE)),
+		   "slot-minutes at most", USUAL_SLOT_MINUTES, USUAL_SLOT_MINUTES);
+	if (need.gpus < at[USUAL_LEAST_GPUS])
+		object(h, UNKNOWN,
+		       rc_format(h->share->arena,
+				 "the job has fewer GPUs than %s, which is %" PRId64,
+				 attributes[USUAL_LEAST_GPUS].name, at[USUAL_LEAST_GPUS]));
 }
 
 /* Such a site holds a job to all that it would like, and not only to what it needs. */
@@ -180,6 +206,8 @@ static void doubt_wishes(struct hearing *h, const struct need *need)
 {
 	const char *strict = value_of(h->share->entity, STRICT_LIMITS);
 
+	doubt_past(h, (int64_t)need->queues.len, "queues to choose from", USUAL_QUEUES,
+		   USUAL_QUEUES);
 	if (!strict)
 		return;
 	doubt_past(h, need->seconds, "seconds", MAX_WALL_TIME, USUAL_WALL_TIME);
@@ -249,10 +277,19 @@ static void hold_to_state(struct hearing *h)
 				 rules));
 }
 
+static const char *queue_instead(const struct share *share, const struct need *need)
+{
+	const char *queue = value_of(share->entity, QUEUE);
+
+	return queue && rc_list_find(&need->queues, queue) ? value_of(share->entity, ALTERNATE)
+							   : NULL;
+}
+
 enum answer accepts(const struct share *share, const struct demand *demand, const char *vo,
 		    struct rc_list *reasons)
 {
 	struct hearing h = { share, reasons, YES };
+	const char *instead = queue_instead(share, demand->needs);
 
 	if (demand->contradiction)
 		object(&h, NO, demand->contradiction);
@@ -260,6 +297,10 @@ enum answer accepts(const struct share *share, const struct demand *demand, cons
 		object(&h, UNKNOWN, "what is published has expired");
 	else if (demand->is_split)
 		object(&h, UNKNOWN, "the components name different queues: ask for each by itself");
+	else if (instead)
+		object(&h, UNKNOWN,
+		       rc_format(share->arena,
+				 "the share passes its jobs to %s: ask for that queue", instead));
 	if (h.answer != YES)
 		return h.answer;
 	hold_to_limits(&h, demand);
@@ -276,6 +317,7 @@ enum answer accepts(const struct share *share, const struct demand *demand, cons
 		doubt_without_nodes(&h, demand);
 	if (h.answer == YES) {
 		doubt_nodes(&h, demand->needs);
+		doubt_charge(&h, demand->needs);
 		doubt_wishes(&h, demand->needs);
 	}
 	return h.answer;

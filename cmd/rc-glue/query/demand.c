@@ -39,6 +39,8 @@ static struct need need_of(struct rc_arena *arena, const struct rc_request *requ
 		.exclusive = rc_takes_whole_nodes(request),
 	};
 
+	need.spreads = rc_has(request, RC_SPREAD) ||
+		       (need.states_nodes && !rc_has(request, RC_USE_MIN_NODES));
 	if (!rc_has(request, RC_OVERCOMMIT)) {
 		need.tasks = usage.tasks.job.least;
 		need.task.gpus = rc_number(request, RC_GPUS_PER_TASK);

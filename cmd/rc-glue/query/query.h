@@ -62,6 +62,7 @@ struct demand {
 					 may get */
 		const char *gpu_model;
 		bool exclusive, states_nodes, states_cpus, states_memory, all_memory;
+		bool spreads; /* it takes as many nodes as it may, and not as few as it needs */
 		struct rc_list queues;
 	} * needs;
 	const char *open;          /* why an answer can be no better than unknown, or NULL */
@@ -75,7 +76,7 @@ bool read_demand(struct rc_arena *arena, struct rc_request *request, struct dema
 /* nodes.c.  How many nodes may be that large; RC_UNSET if that is not known. */
 int64_t nodes_for(struct rc_array kinds, const struct need *need, struct room room);
 
-/* The most CPUs and the most memory that any kind is known to have. */
+/* The most CPUs, memory and GPUs that any kind is known to have. */
 struct node_kind largest_of(struct rc_array kinds);
 
 /* What the nodes are known to lack for the component, within the share's limits; or NULL. */
@@ -83,6 +84,12 @@ const char *shortage(const struct share *share, struct rc_array kinds, const str
 
 /* With what the share may add: its defaults, and the rest of a core or a node. */
 struct need as_given(const struct share *share, struct need need);
+
+/* Whether only some choices among several suitable nodes have all of the component's GPUs. */
+bool needs_best_nodes(const struct share *share, const struct need *need);
+
+/* The most that an idle share may give, and so charge, a component that is as_given. */
+struct room most_given(const struct share *share, const struct need *need);
 
 /* answer.c.  Unless the answer is yes, *reasons say why.  The VO may be NULL. */
 enum answer accepts(const struct share *share, const struct demand *demand, const char *vo,

@@ -343,9 +343,75 @@ answers() {
 		[null] {"time":61}
 		[null] {"components":[{"vcpus":1},{"vcpus":1}]}
 	END
-	for rule in 'running_minutes.cpu = 100' 'partition = "p"'; do
-		holds "$(jq ".associations[1].$rule" record | rc-glue --site=S)" UnpublishedRules=associations
+}
+
+# under RECORD <lines of the expected answers, a request without spaces, and a change to the record.
+under() {
+	local expected request change
+	while read -r expected request change; do
+		same "$request $change $(jq -n "$1 | ${change:-.}" | rc-glue --site=S | ask "$request" .accepts)" "$request $change $expected"
 	done
+}
+
+@test "a yes is for those who can run anything in a share by default, and counts their minutes" {
+	# 4 CPUs for 25 minutes are 100 CPU-minutes.  A slot in q may be billed 2 + 16 GiB x 0.5 = 10.
+	under 'def a: .associations[1]; def u: .associations[2]; def v: .associations[3];
+		{nodes: [{names: "n", cpus: 8, ram: "16G"}], qos: [{name: "normal"}],
+		partitions: [{name: "p"}, {name: "q", billing: {cpu: "2", mem: "0.5G"}}],
+		associations: [{account: "root", user: "root"}, {account: "a"}, {account: "a", user: "u", default: true}, {account: "b", user: "v"}]}' <<-'END'
+		[true,true] {"vcpus":4,"time":"25m"} a += {budget: {cpu: 150}, spent: {cpu: 50}}
+		[null,null] {"vcpus":4,"time":"26m"} a += {budget: {cpu: 150}, spent: {cpu: 50}}
+		[null,null] {"time":60} a.budget.cpu = 150
+		[null,null] {} a.running_minutes.cpu = 100
+		[true,true] {"vcpus":4,"time":"25m"} a.minutes_per_job.billing = 1000
+		[true,null] {"vcpus":4,"time":"26m"} a.minutes_per_job.billing = 1000
+		[true,true] {} a += {budget: {cpu: 9}, spent: {cpu: 9}}
+		[true,true] {"vcpus":8} u += {per_user: {jobs: 0}, per_job: {cpu: 1}}
+		[true,null] {"vcpus":8} u += {per_user: {jobs: 0}, per_job: {cpu: 1}} | .qos += [{name: "x", per_user: {jobs: 1}}] | .partitions[1].qos = "x"
+		[null,null] {} (u, v).per_user.jobs = 0
+		[true,true] {"vcpus":8} .associations += [{account: "c", user: "u", per_job: {cpu: 1}}]
+		[null,true] {"vcpus":8} u += {partition: "p", per_job: {cpu: 1}}
+		[null,null] {"partitions":["p","q"]} u.partition = "p"
+		[true,true] {"vcpus":8} a.per_job.cpu = 1 | u.per_job.cpu = 8
+		[null,null] {"vcpus":8} a.group.cpu = 8 | .qos[0].limit_factor = "0.5"
+		[null,null] {"time":"3h","min_time":"1h"} .qos[0].per_job.time = "1h"
+		[null,true] {} u.per_job.time = 60 | .partitions[0].default_time = 120
+	END
+}
+
+@test "a limit counts what a job may be given: the most nodes of its range, and all that is on whole ones" {
+	under '{nodes: [{names: "n[1-6]", cpus: 32, ram: "64G", gres: {gpu: 4}}],
+		associations: [{account: "a", group: {cpu: 64}}, {account: "a", user: "u", default: true}]}' <<-'END'
+		[null] {"nodes":1,"max_nodes":6,"exclusive":true}
+		[true] {"nodes":1,"max_nodes":2,"exclusive":true}
+		[true] {"nodes":1,"max_nodes":6,"exclusive":true,"use_min_nodes":true}
+		[null] {"nodes":1,"max_nodes":6,"tasks_per_node":16}
+		[null] {"tasks":33,"exclusive":true} .associations[0].group.cpu = 48
+		[null] {"nodes":1,"max_nodes":3,"ram_per_node":"4G"} .associations[0].group.mem = "8G"
+		[null] {"gpus":1,"exclusive":true} .associations[0].group["gres/gpu"] = 2
+		[null] {"gpus":2} .associations[0].per_node["gres/gpu"] = 1
+	END
+}
+
+@test "on recorded sites with accounting, jobs that started get a yes, and those that did not get none" {
+	local site expected args
+	for site in uni centre site; do
+		rc-parse "$ROOT/tests/data/jobs/$site"/*.txt 2>/dev/null | rc-glue --site=S --no-own-rules >$site.ldif
+	done
+	# The partition old is closed, and Slurm passed the job on to norm.
+	while read -r site expected args; do
+		# shellcheck disable=SC2086 # words
+		same "$args $(ask "$(rc-parse --from=sbatch-args -- $args)" '.accepts | select(. != false)' <"$site.ldif")" "$args $expected"
+	done <<-'END'
+		uni [true] -p cpu -c4 --mem=8G -t 2:00:00
+		uni [null] -p cpu -N 1-6 --exclusive
+		uni [true] -p gpu --gres=gpu:1
+		uni [null] -p gpu -c4
+		uni [null] -p gpu -N2 --gpus=7
+		centre [true] -p norm -c2
+		centre [null] -p old -c2
+		site [true] -p gpu -N1 -c2 --mem-per-cpu=1G -t 1-0
+	END
 }
 
 @test "no job is sure of a reserved node, and only a short one of a node that will be reserved" {
@@ -388,4 +454,28 @@ answers() {
 	rc-glue --site=S "$ROOT/man/examples/busy.json" >site.ldif
 	same "$(ask '{"ram":"100GB"}' .reasons <site.ldif | jq -r '.[0][]')" \
 		'the job needs 1 node with 1 slot and 100000 MB of memory, but the share has 0'
+}
+
+@test "a share without GPUs says so, and an unknown is not called a refusal" {
+	rc-glue --site=S "$ROOT/man/examples/busy.json" >site.ldif
+	try 1 rc-glue --query --request=<(echo '{"gpus":5}') site.ldif
+	holds "$out" 'the job needs 5 GPUs, but the share has none'
+	same "$err" 'rc-glue: refused: no share accepts the job'
+	try 1 rc-glue --query --request=<(echo '{"qos":"a"}') site.ldif
+	same "$err" 'rc-glue: it is unknown whether any share accepts the job'
+}
+
+@test "a rule that is a bare name gets a warning" {
+	warns 'write VO:atlas' rc-glue --site=S --rule=atlas "$ROOT/man/examples/busy.json"
+	warns 'write VO:cms' rc-glue --site=S --rule=short=DENY:cms "$ROOT/man/examples/busy.json"
+	try 0 rc-glue --site=S --rule=ALL --rule=short=DENY:VO:cms "$ROOT/man/examples/busy.json"
+	same "$err" ''
+}
+
+@test "with --profile, a site that has no cluster publishes its pool" {
+	echo '{"config":{"system":"htcondor"},"nodes":[{"names":"n","cpus":3}]}' >pool.json
+	echo '{"pool":"pool.json"}' >profile.json
+	[ ! -e /etc/rc-tools/cluster.json ] || skip 'this machine has a cluster'
+	try 0 env -u RC_CLUSTER -u RC_POOL rc-glue --site=S --profile=profile.json </dev/null
+	holds "$out" 'MaxSlotsPerJob: 3'
 }
