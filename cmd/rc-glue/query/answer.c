@@ -185,6 +185,8 @@ static void doubt_charge(struct hearing *h, const struct need *asked)
 		   "slots on one node at most", MAX_NODE_SLOTS, USUAL_NODE_SLOTS);
 	doubt_past(h, rc_min(rc_divide_up(most.gpus, need.nodes), largest.gpus),
 		   "GPUs on one node at most", MAX_NODE_GPUS, USUAL_NODE_GPUS);
+	doubt_past(h, rc_min(megabytes(most.ram_bytes / rc_max(1, need.nodes)), largest.megabytes),
+		   "MB on one node at most", MAX_NODE_MEMORY, USUAL_NODE_MEMORY);
 	doubt_past(h, megabytes(most.ram_bytes), "MB at most", MAX_MAIN_MEMORY, USUAL_MEMORY);
 	doubt_past(h, most.gpus, "GPUs at most", MAX_GPUS, USUAL_GPUS);
 	doubt_past(h, asked->seconds ? asked->seconds : at[DEFAULT_WALL_TIME], "seconds",

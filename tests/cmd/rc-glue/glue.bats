@@ -389,6 +389,7 @@ under() {
 		[null] {"tasks":33,"exclusive":true} .associations[0].group.cpu = 48
 		[null] {"nodes":1,"max_nodes":3,"ram_per_node":"4G"} .associations[0].group.mem = "8G"
 		[null] {"gpus":1,"exclusive":true} .associations[0].group["gres/gpu"] = 2
+		[null] {"tasks":5,"ram_per_cpu":"2G"} .associations[0].per_node.mem = "8G"
 		[null] {"gpus":2} .associations[0].per_node["gres/gpu"] = 1
 	END
 }
