@@ -144,7 +144,7 @@ static bool take_ad(struct ad *ad, void *data, struct rc_error *err)
 	if (listing->reader.may_be_cut)
 		note_gap(check, "the listing is cut short (it does not end with a blank line)");
 	listing->ads++;
-	if (!type || rc_choice("Machine|Slot", type) >= 0) {
+	if (is_of_a_machine(&ev, ad)) {
 		if (!take_slot(listing, &ev, ad, err))
 			return false;
 	} else if (rc_choice("Listing", type) == 0) {

@@ -85,6 +85,9 @@ void begin_match(struct match *match, struct rc_arena *arena, struct ad *slot, s
 /* Catches files that were swapped, and ads that have lost the blank lines between them. */
 bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type, struct rc_error *err);
 
+/* A listing may have the ads of daemons too, as a snapshot does. */
+bool is_of_a_machine(struct evaluation *ev, struct ad *ad);
+
 /* Each is an error for an ad that lacks what every one of its kind has. */
 bool is_slot_ad(struct ad *ad, struct rc_error *err);
 bool is_job_ad(struct ad *ad, struct rc_error *err);

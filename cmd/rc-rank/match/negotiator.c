@@ -30,6 +30,13 @@ bool is_one_ad(struct evaluation *ev, struct ad *ad, const char *other_type, str
 	return true;
 }
 
+bool is_of_a_machine(struct evaluation *ev, struct ad *ad)
+{
+	const char *type = string_in(ev, ad, "MyType");
+
+	return !type || rc_choice("Machine|Slot", type) >= 0;
+}
+
 bool is_slot_ad(struct ad *ad, struct rc_error *err)
 {
 	return has_attribute(ad, "Name") || has_attribute(ad, "Requirements") ||
@@ -292,7 +299,11 @@ bool consider_slot(struct ad *ad, void *data, struct rc_error *err)
 	struct match match;
 
 	begin_match(&match, &pool->run->arena, ad, pool->job);
-	if (!is_one_ad(&match.ev, ad, "Job", err) || !is_slot_ad(ad, err))
+	if (!is_one_ad(&match.ev, ad, "Job", err))
+		return false;
+	if (!is_of_a_machine(&match.ev, ad) || integer_in(&match.ev, ad, "Absent"))
+		return true;
+	if (!is_slot_ad(ad, err))
 		return false;
 	if (pool->count == MAX_SLOTS || pool->arena.bytes > MAX_KEPT_MIB * RC_MIB)
 		return rc_fail(

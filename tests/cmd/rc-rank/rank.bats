@@ -24,6 +24,13 @@ best() {
 	rank "$1" --format=json | jq -r 'select(.best).name' | xargs
 }
 
+@test "a snapshot's ads of daemons and of absent machines are not ranked" {
+	printf '%s\n' 'MyType="Collector"' '' 'MyType = "Scheduler"' 'Name = "head"' 'Requirements = true' '' >slots
+	slot up 'P = 1'
+	slot down 'P = 2' 'Absent = true'
+	same "$(rank P --format=json | jq -r .name)" up
+}
+
 @test "the order is pre-job rank, job rank, post-job rank" {
 	slot a 'P = 1' 'J = 9' 'Q = 9'
 	slot b 'P = 2' 'J = 1' 'Q = 9'
