@@ -4,7 +4,6 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "rc-glue/publish/rules.h"
-#include "record/gres.h"
 
 static void add_run(struct rc_arena *arena, struct rc_array *runs, struct run run)
 {
@@ -197,12 +196,7 @@ int64_t working_cpus(const struct run *run)
 
 int64_t gpus_of(const struct rc_nodes *group)
 {
-	int64_t gpus = 0;
-
-	for (size_t i = 0; i < group->gres.len; i++)
-		if (rc_gpu_type(group->gres.items[i].text))
-			gpus = rc_plus(gpus, group->gres.items[i].number);
-	return gpus;
+	return rc_gres_count(group, "gpu");
 }
 
 bool hands_out_memory(const struct rc_cluster_index *view)

@@ -5,9 +5,7 @@
 
 bool gives_whole_nodes(const struct rules *rules)
 {
-	const char *select = rules->view->config->select;
-
-	return rules->partition->exclusive || (select && rc_choice("linear", select) == 0);
+	return rc_gives_whole_nodes(rules->view, rules->partition);
 }
 
 static bool gives_sockets(const struct rules *rules)

@@ -4,12 +4,8 @@
 
 struct rules rules_in(const struct rc_cluster_index *view, const struct rc_partition *partition)
 {
-	const char *select = view->config->select;
-
-	return (struct rules){
-		rc_memory_rules_in(view, partition),
-		partition->exclusive || (select && strcmp(select, "linear") == 0),
-	};
+	return (struct rules){ rc_memory_rules_in(view, partition),
+			       rc_gives_whole_nodes(view, partition) };
 }
 
 static bool wants_gpus(const struct rc_request *job)
