@@ -185,6 +185,28 @@ static void doubt_if_apart(struct job *job, const struct component *c)
 		     called(job, c));
 }
 
+static bool may_come_first(const struct variant *a, const struct variant *b)
+{
+	if (tier_of(a) != tier_of(b))
+		return tier_of(a) > tier_of(b);
+	return a->place < b->place || a->partition->priority_factor > b->partition->priority_factor;
+}
+
+/*
+ * Unless the site enforces limits, Slurm plans a component even in a partition that is closed to
+ * it. Whether it tries that one first turns on priorities that the model gets wrong too often.
+ */
+static void doubt_if_shut_out(struct job *job, const struct component *c)
+{
+	if (job->count == 1 || !c->chosen || on_breach(job, ACCEPTS) == REJECTS)
+		return;
+	for (const struct variant *v = c->variants; v < c->variants + c->variant_count; v++)
+		if (v->shut_out && may_come_first(v, c->chosen) && has_room(job, v))
+			find(job, UNCHECKED,
+			     "%s may not use partition %s, and never starts if Slurm tries that one first (leave it out of the list)",
+			     called(job, c), v->partition->name);
+}
+
 static void judge_once(struct job *job, struct rc_request *request)
 {
 	if (!read_components(job, request) || !check_array(job) || !check_licenses(job) ||
@@ -215,6 +237,7 @@ static void judge_once(struct job *job, struct rc_request *request)
 	for (size_t i = 0; i < job->count; i++) {
 		report_doubts(job, &job->components[i]);
 		doubt_if_apart(job, &job->components[i]);
+		doubt_if_shut_out(job, &job->components[i]);
 	}
 	bill(job);
 }

@@ -227,7 +227,10 @@ static void check_allowed(struct job *job, const struct component *c, struct var
 
 	if (!accounting && !p->allow_accounts.len && !p->allow_qos.len)
 		return;
-	if (!allows_account(job, c, v))
+
+	bool allowed = allows_account(job, c, v);
+	v->shut_out |= !allowed;
+	if (!allowed)
 		rc_error_set(&err, "has account %.80s, which partition %s does not allow (%s)",
 			     c->account ? c->account : "(none)", p->name,
 			     p->allow_accounts.len ? "AllowAccounts" : "DenyAccounts");

@@ -79,6 +79,7 @@ static void check_access(struct job *job, const struct component *c, struct vari
 		bar(job, v, REJECTS,
 		    "is not submitted by root, and partition %s is for root only (RootOnly)",
 		    p->name);
+	v->shut_out |= member == OUTSIDER;
 	if (member == OUTSIDER)
 		bar(job, v, on_breach(job, ACCEPTS),
 		    "belongs to %.80s, who is in none of the groups that partition %s allows (AllowGroups)",

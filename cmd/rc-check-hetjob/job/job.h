@@ -114,6 +114,7 @@ struct variant {
 	struct rc_list counted; /* features, each with the nodes that must have it */
 	bool preferred;         /* these are the features of --prefer */
 	bool magnetic;          /* the job did not ask for the reservation */
+	bool shut_out;          /* its partition is closed to the job's user or account */
 
 	int64_t min_nodes, max_nodes, wanted_nodes;
 	int64_t floor_nodes;    /* the lowest MinNodes among the component's partitions */

@@ -67,6 +67,18 @@ advises() {
 	advises 'try --gpus=1' -p gpu --gpus=mi250:1
 }
 
+# On 24.11 and 26.05 the first never starts, and the others do.
+@test "a component that lists a closed partition first is told to leave it out" {
+	local condo='.partitions += [{name: "condo", nodes: "n[1-4]", allow_groups: ["lab"]}] |
+		.groups = [{name: "lab", members: ["bob"], with_primary: true}]'
+	cluster "$condo"
+	warns 'unknown: component 0 may not use partition condo' check < <(args -p condo,cpu : -N1)
+	holds "$(args -p cpu,condo : -N1 | check --format=json)" '"verdict":"starts"'
+	holds "$(args -p condo,cpu | check --format=json)" '"verdict":"starts"'
+	cluster "$condo"' | .config.enforce_part_limits = "ANY"'
+	holds "$(args -p condo,cpu : -N1 | check --format=json)" '"verdict":"starts"'
+}
+
 @test "changes are combined, in each component that needs them" {
 	cluster
 	advises 'try --partition=gpu --gpus=2 --time=0-02:00:00 without --tmp' --gpus=4 -t 1-0 --tmp=1G
