@@ -1,8 +1,8 @@
 /*
  * Judges changed requests, and keeps the one that starts with the least loss.  First come single
- * changes and pairs of moves.  If those cost much, the job is stripped to the least that it can ask
- * for, and given back as much as still starts.  Whenever the effort runs out, the best so far
- * stands.
+ * changes, pairs of moves, and a move with a cut.  If those cost much, the job is stripped to the
+ * least that it can ask for, and given back as much as still starts.  Whenever the effort runs out,
+ * the best so far stands.
  */
 #include "rc-check-hetjob/fix.h"
 #include "rc-check-hetjob/suggest/dials.h"
@@ -121,6 +121,24 @@ static void cut_alone(struct search *s, size_t i)
 	s->levels[i] = dial->top;
 }
 
+/* After a move, the amount that the best so far has cut may need less of a cut. */
+static void cut_less(struct search *s)
+{
+	for (size_t i = s->dials.moves; i < s->dials.len; i++) {
+		int64_t top = s->dials.items[i].top;
+
+		if (!s->best[i] || s->best[i] + 1 >= top)
+			continue;
+		s->levels[i] = top - 1;
+		if (is_nearer(s, 0)) {
+			s->levels[i] = s->best[i] + 1;
+			if (probe(s))
+				bisect(s, i);
+		}
+		s->levels[i] = top;
+	}
+}
+
 /* Raises dials to their tops, or to the cap if that is less: all at once, or else each half. */
 static void give_back(struct search *s, size_t first, size_t count, int64_t cap)
 {
@@ -177,6 +195,7 @@ static struct rc_request *nearest(const struct job *job, struct rc_request *requ
 		for (size_t i = s.dials.len; i-- > s.dials.moves;)
 			cut_alone(&s, i);
 		each_move(&s, 0, 2, probe_if_nearer);
+		each_move(&s, 0, 1, cut_less);
 	}
 	for (int moves = 0; moves <= 3 && s.best_loss > 4 * LOSS_CUT; moves++)
 		if (moves < 2 || s.best_loss == RC_ENDLESS)

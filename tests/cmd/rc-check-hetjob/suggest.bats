@@ -37,6 +37,11 @@ advises() {
 	advises 'try --partition=bigmem' -p bigmen
 }
 
+@test "a move and a small cut come before a large cut alone" {
+	cluster '.nodes[1].cpus = 16'
+	advises 'try --partition=bigmem --cpus-per-task=16' -c17
+}
+
 @test "an amount is cut to the most that fits" {
 	cluster
 	advises 'try --mem=16384M' -N2 --mem=20G
