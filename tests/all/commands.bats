@@ -23,7 +23,8 @@ bash_completion() {
 		holds "$out" "usage: $command "
 		gives "$out" "$command" -h
 		gives "$command (rc-tools) $(sed -n 's/^VERSION = //p' "$ROOT/Makefile")" "$command" --version <&-
-		rejects "\"--nonsense\" (see $command --help)" "$command" --nonsense
+		rejects 'option "--nonsense"' "$command" --nonsense
+		holds "$err" "(see $command --help)"
 		rejects 'takes no value' "$command" --help=1
 	done
 	rejects '"xml" is not one of' rc-to-sbatch --format=xml
