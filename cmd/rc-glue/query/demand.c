@@ -1,6 +1,8 @@
 /* A request in GLUE's terms. */
+#include "core/text.h"
 #include "rc-glue/query/query.h"
 #include "record/usage.h"
+#include "slurm/options.h"
 
 /* What the published figures can be held against. */
 static const enum rc_field modelled[] = {
@@ -59,6 +61,16 @@ static struct need need_of(struct rc_arena *arena, const struct rc_request *requ
 	return need;
 }
 
+static bool has_deadline(const struct rc_request *request)
+{
+	struct rc_list options = rc_extra(request, RC_SBATCH);
+
+	for (size_t i = 0; i < options.len; i++)
+		if (rc_after(options.items[i].text, "--deadline"))
+			return true;
+	return false;
+}
+
 static const char *why_open(struct rc_arena *arena, const struct rc_request *request)
 {
 	enum rc_field unknown = rc_unknown_field(request, RC_PLACEMENT, modelled);
@@ -68,6 +80,8 @@ static const char *why_open(struct rc_arena *arena, const struct rc_request *req
 	for (enum rc_field field = 0; field < RC_FIELD_COUNT; field++)
 		if (request->at[field].state == RC_EXPR)
 			return "an amount of the job's is an expression";
+	if (has_deadline(request))
+		return "the job has a deadline, which may be too near";
 	if (rc_has(request, RC_GPUS) + rc_has(request, RC_GPUS_PER_NODE) +
 		    rc_has(request, RC_GPUS_PER_TASK) >
 	    1)

@@ -320,6 +320,7 @@ answers() {
 		[null] {"tasks":9,"ram_per_node":"60G"}
 		[true] {"ram_per_node":"60G"}
 		[null] {"switches":"1"}
+		[null] {"time":"2h","extra":{"sbatch":["--deadline=now+1hour"]}}
 		[false] {"time":"1h","min_time":"4h"}
 	END
 }
