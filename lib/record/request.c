@@ -245,26 +245,68 @@ static bool one_of_each_group(const struct rc_request *request, struct rc_error 
 	return true;
 }
 
+struct step {
+	int64_t first, last, stride; /* the last is one of the counts */
+};
+
+/* Returns its end, or NULL. */
+static const char *scan_step(const char *p, struct step *step)
+{
+	*step = (struct step){ .stride = 1 };
+	p = rc_scan_digits(p, &step->first);
+	step->last = step->first;
+	if (p && *p == '-' && (p = rc_scan_digits(p + 1, &step->last)) && *p == ':')
+		p = rc_scan_digits(p + 1, &step->stride);
+	if (!p || (*p && *p != ',') || step->first < 1 || step->last < step->first ||
+	    step->stride < 1)
+		return NULL;
+	step->last -= (step->last - step->first) % step->stride;
+	return p;
+}
+
 bool rc_parse_node_counts(const char *text, int64_t *fewest, int64_t *most, struct rc_error *err)
 {
+	struct step step;
+
 	*fewest = INT64_MAX;
 	*most = 0;
-	for (const char *p = text;; p++) {
-		int64_t first = 0, stride = 1;
-
-		p = rc_scan_digits(p, &first);
-		int64_t last = first;
-		if (p && *p == '-' && (p = rc_scan_digits(p + 1, &last)) && *p == ':')
-			p = rc_scan_digits(p + 1, &stride);
-		if (!p || (*p && *p != ',') || first < 1 || last < first || stride < 1)
-			return rc_fail(
-				err, RC_QUOTED " is not a list of node counts (try 1,2,4 or 2-8:2)",
-				text);
-		*fewest = rc_min(*fewest, first);
-		*most = rc_max(*most, last - (last - first) % stride);
+	for (const char *p = text; (p = scan_step(p, &step)); p++) {
+		*fewest = rc_min(*fewest, step.first);
+		*most = rc_max(*most, step.last);
 		if (!*p)
 			return true;
 	}
+	return rc_fail(err, RC_QUOTED " is not a list of node counts (try 1,2,4 or 2-8:2)", text);
+}
+
+bool rc_narrow_nodes(struct rc_arena *arena, struct rc_request *request, int64_t fewest,
+		     int64_t most)
+{
+	const char *p = rc_text(request, RC_NODE_COUNTS);
+	struct rc_buf kept = { 0 };
+	struct step step;
+	bool is_listed = p;
+
+	for (; p && (p = scan_step(p, &step)); p = *p ? p + 1 : NULL) {
+		if (step.last < fewest)
+			continue;
+		if (step.first < fewest)
+			step.first = step.last - (step.last - fewest) / step.stride * step.stride;
+		if (step.first > most)
+			continue;
+		rc_put_format(&kept, "%s%" PRId64, kept.len ? "," : "", step.first);
+		if (rc_min(step.last, most) - step.first >= step.stride)
+			rc_put_format(&kept, "-%" PRId64 ":%" PRId64, rc_min(step.last, most),
+				      step.stride);
+	}
+
+	const char *counts = rc_buf_keep(arena, &kept);
+	if (is_listed && !rc_parse_node_counts(counts, &fewest, &most, &(struct rc_error){ 0 }))
+		return false;
+	rc_set_number(request, RC_NODES, fewest);
+	rc_set_number(request, RC_MAX_NODES, most > fewest ? most : 0);
+	rc_set_text(request, RC_NODE_COUNTS, most > fewest ? counts : NULL);
+	return true;
 }
 
 static bool settle_node_counts(struct rc_request *request, struct rc_error *err)

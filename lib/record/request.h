@@ -250,6 +250,10 @@ bool rc_check_memory(const struct rc_request *request, struct rc_error *err);
 /* counts = step ("," step)*;  step = count ["-" count [":" stride]] */
 bool rc_parse_node_counts(const char *text, int64_t *fewest, int64_t *most, struct rc_error *err);
 
+/* Gives the request that range of nodes, within its list of counts.  False if none is left. */
+bool rc_narrow_nodes(struct rc_arena *arena, struct rc_request *request, int64_t fewest,
+		     int64_t most);
+
 /* Checks the rules between the fields of one component, and gives each thing its one spelling. */
 bool rc_request_settle(struct rc_arena *arena, struct rc_request *request, struct rc_error *err);
 

@@ -109,7 +109,8 @@ struct changes {
 };
 
 struct ruling fit(const struct trial *trial, const struct rc_request *job, struct changes *changes);
-void apply_changes(struct rc_request *job, const struct changes *changes);
+/* False if the job's list of node counts allows none of those of the changes. */
+bool apply_changes(struct rc_arena *arena, struct rc_request *job, const struct changes *changes);
 
 /* confine.c: the components as rc-to-sbatch writes them, or NULL if Slurm cannot be asked so. */
 const struct rc_request *as_for_sbatch(struct rc_run *run, const struct rc_request *parts,

@@ -188,6 +188,6 @@ struct ruling judge_on_cluster(struct rc_arena *arena, const struct site *site,
 
 	struct ruling ruling = judge_in(&trial, partitions, &job, &changes);
 	if (ruling.verdict == ADMITTED)
-		apply_changes(request, &changes);
+		apply_changes(trial.arena, request, &changes);
 	return ruling;
 }

@@ -24,19 +24,15 @@ static void set_memory(struct rc_request *job, enum rc_field field, int64_t mib)
 		rc_set_number(job, field, mib * RC_MIB);
 }
 
-void apply_changes(struct rc_request *job, const struct changes *changes)
+bool apply_changes(struct rc_arena *arena, struct rc_request *job, const struct changes *changes)
 {
 	set_memory(job, RC_RAM_PER_NODE, changes->node_mib);
 	set_memory(job, RC_RAM_PER_CPU, changes->cpu_mib);
 	if (changes->minutes)
 		rc_set_number(job, RC_TIME, changes->minutes * RC_MINUTE);
-	if (changes->nodes) {
-		rc_set_number(job, RC_NODES, changes->nodes);
-		rc_clear(job, RC_MAX_NODES);
-		rc_clear(job, RC_NODE_COUNTS);
-	}
-	if (changes->max_nodes > changes->nodes)
-		rc_set_number(job, RC_MAX_NODES, changes->max_nodes);
+	if (changes->nodes && !rc_narrow_nodes(arena, job, changes->nodes,
+					       rc_max(changes->nodes, changes->max_nodes)))
+		return false;
 	if (changes->use_min_nodes)
 		rc_set_flag(job, RC_USE_MIN_NODES);
 	if (changes->node_tasks) {
@@ -45,15 +41,15 @@ void apply_changes(struct rc_request *job, const struct changes *changes)
 	}
 	if (changes->node_gpus)
 		rc_set_number(job, RC_GPUS_PER_NODE, changes->node_gpus);
+	return true;
 }
 
 static bool works(struct search *search, struct changes changes)
 {
 	struct rc_request job = *search->job;
 
-	if (search->tries++ >= MAX_TRIES)
+	if (search->tries++ >= MAX_TRIES || !apply_changes(search->trial->arena, &job, &changes))
 		return false;
-	apply_changes(&job, &changes);
 
 	struct outcome outcome = try_job(search->trial, &job);
 	search->in_doubt = outcome.in_doubt;
@@ -218,7 +214,7 @@ static bool works_somehow(struct search *search, struct changes changes)
 		return false;
 
 	struct rc_request job = *search->job;
-	apply_changes(&job, &changes);
+	apply_changes(search->trial->arena, &job, &changes);
 	job = with_defaults(&job, &search->trial->rules);
 
 	struct rc_usage usage = rc_usage_asked(&job);

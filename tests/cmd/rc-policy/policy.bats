@@ -144,6 +144,15 @@ both_say() {
 	warns 'gets --nodes=1-2 --use-min-nodes' rc-policy --policy=policy.json --user=alice \
 		--cluster=<(jq '.partitions[0].max_nodes = 2' cluster.json) <<<'{"tasks":8}'
 	same_json "$out" '{"tasks":8,"nodes":1,"max_nodes":2,"use_min_nodes":true}'
+	while read -r counts request; do
+		try 0 rc-policy --policy=policy.json --user=alice --cluster=cluster.json <<<"{\"node_counts\":\"$counts\",$request}"
+		jq -c '[.nodes, .max_nodes, .node_counts]' <<<"$out"
+	done >narrowed <<-'END'
+		2,4,8 "tasks":64
+		1-9:2 "tasks":9
+		2,4,8 "tasks":63,"ram_per_cpu":"5G"
+	END
+	same "$(xargs <narrowed)" '[2,4,2,4] [1,3,1-4:2] [4,null,null]'
 }
 
 @test "with a cluster, --check names the nodes and partitions that it lacks" {
