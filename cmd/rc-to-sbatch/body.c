@@ -75,8 +75,7 @@ void find_named_script(struct rc_run *run, struct writer *writer)
 		return;
 
 	const char *path = writer->command.items[cursor.next].text;
-	writer->command_ends_in_script = cursor.next + 1 == writer->command.len;
-	writer->command_gives_arguments = !writer->command_ends_in_script;
+	writer->words_from_script = writer->command.len - cursor.next;
 	rc_read_named_file(run, &run->lasting, path, &writer->named_script, &ignored);
 }
 

@@ -85,8 +85,7 @@ void check_command(const struct writer *writer, const struct rc_plan *plan)
 		rc_lose(plan->run, plan->place, "script",
 			"it is for another scheduler, and nothing will set that one's variables "
 			"(name it with --script)");
-	if (rc_has(plan->parts, RC_ARGUMENTS) && !writer->script.len &&
-	    !writer->command_ends_in_script && !writer->command_gives_arguments)
+	if (rc_has(plan->parts, RC_ARGUMENTS) && !writer->script.len && !writer->words_from_script)
 		rc_lose(plan->run, plan->place, "arguments",
 			"only a script can take them (try --script)");
 	/* An absolute path may exist only on the nodes. */
@@ -100,12 +99,14 @@ void check_command(const struct writer *writer, const struct rc_plan *plan)
 /* Arguments in the command count over the request's. */
 static struct rc_list command_for(const struct writer *writer, const struct rc_plan *plan)
 {
-	struct rc_list lists[] = { writer->command, rc_items(plan->parts, RC_ARGUMENTS) },
-		       all = { 0 };
+	struct rc_list arguments = rc_items(plan->parts, RC_ARGUMENTS), all = { 0 };
 
-	for (size_t list = 0; list <= writer->command_ends_in_script; list++)
-		for (size_t i = 0; i < lists[list].len; i++)
-			rc_list_add(&plan->run->arena, &all, lists[list].items[i].text, 0);
+	if (writer->words_from_script != 1)
+		return writer->command;
+	for (size_t i = 0; i < writer->command.len; i++)
+		rc_list_add(&plan->run->arena, &all, writer->command.items[i].text, 0);
+	for (size_t i = 0; i < arguments.len; i++)
+		rc_list_add(&plan->run->arena, &all, arguments.items[i].text, 0);
 	return all;
 }
 

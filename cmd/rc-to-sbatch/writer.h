@@ -23,9 +23,8 @@ struct writer {
 	bool script_is_foreign;   /* the script still has #PBS or #BSUB lines */
 	bool writes_buffer_lines; /* as lines of the script, where they can be, and not as --bb */
 	size_t script_separators;
-	const char *named_script;     /* the text of one that the command names, or NULL */
-	bool command_gives_arguments; /* words follow the name of its script */
-	bool command_ends_in_script;
+	const char *named_script; /* the text of one that the command names, or NULL */
+	size_t words_from_script; /* its name and arguments in the command; 0 without one */
 	bool stdin_is_input;
 
 	/* For the request at hand: the script that sbatch gets, and the commands to go into it. */

@@ -44,22 +44,16 @@ static void review_names(struct rc_run *run, const struct site *site, const char
 			kind, some_of(&run->arena, &missing));
 }
 
-static void add_name(struct rc_arena *arena, struct rc_map *names, const char *name)
-{
-	size_t at;
-
-	if (name && !rc_map_find(names, name, &at))
-		rc_map_add(arena, names, name);
-}
-
 static void review_owners(struct rc_run *run, const struct site *site)
 {
 	const struct policy *policy = site->policy;
 	struct rc_map users = { .exact = true }, accounts = { 0 };
 
 	rc_each (const struct rc_association, association, site->view->cluster.associations) {
-		add_name(&run->arena, &users, association->user);
-		add_name(&run->arena, &accounts, association->account);
+		if (association->user)
+			rc_map_add(&run->arena, &users, association->user);
+		if (association->account)
+			rc_map_add(&run->arena, &accounts, association->account);
 	}
 	for (size_t i = 0; i < policy->group_count; i++)
 		if (!policy->groups[i].is_unix)
